@@ -1,0 +1,109 @@
+"""The kernel that steps rows of a finite world.
+
+A row of each plane is `n` vectors, and cell `x` is bit `x // n` of vector `x % n`. A cell's left and
+right neighbours are then the same bit of the vectors beside it, so the inner loop has no shifts. It
+walks along the row, summing each column of three cells once for the three cells that need it.
+
+Only at the ends of a row do bits move: before the first vector comes the last, rotated by one bit.
+Two spare positions, just after the last cell and just before the first, hold ghost cells: dead, or on
+a torus copies of the opposite edge. The kernel sets them in each row that it writes.
+"""
+
+from functools import lru_cache
+
+from llvmlite import ir
+
+from lifeloom.kernels.machine import HOST, Kernels
+from lifeloom.kernels.vectors import BYTE, INT64, Kernel, Value, Vector
+from lifeloom.rules.circuit import Circuit
+from lifeloom.rules.logic import Row, add
+
+UNROLL = 4
+_ROW_FIELDS = len(Row._fields)
+
+
+@lru_cache(maxsize=64)
+def dense_kernel(circuit: Circuit) -> Kernels:
+    """`step(source, target, rows, plane_bytes, edges)`, which also reads one row above and below.
+
+    `edges` is the address of three integers: the bit offsets in a row of the last cell and of the
+    ghost after it, and 1 for a torus.
+    """
+    return Kernels(dense_module(circuit, HOST.vector_bits))
+
+
+def dense_module(circuit: Circuit, vector_bits: int) -> ir.Module:
+    """The kernel's code, for any machine with vectors of this width."""
+    module = ir.Module()
+    kernel = Kernel(module, "step", 64, vector_bits)
+    builder = kernel.builder
+    source, target, rows, plane_bytes, edges = kernel.arguments
+    row_bytes = builder.mul(plane_bytes, INT64(circuit.planes))
+    last_cell, ghost, wrap = (
+        builder.load(kernel.offset(kernel.pointer(edges), 8 * field), typ=INT64)
+        for field in range(3)
+    )
+    first_ghost = builder.sub(builder.mul(plane_bytes, INT64(8)), INT64(1))
+
+    def step_row(offset: Value, _: list[Vector]) -> list[Vector]:
+        old, new = (kernel.offset(kernel.pointer(base), offset) for base in (source, target))
+        _step_row(kernel, circuit.transposed(), old, new, plane_bytes, row_bytes)
+        _copy_bit(kernel, new, INT64(0), ghost, wrap)
+        _copy_bit(kernel, new, last_cell, first_ghost, wrap)
+        return []
+
+    kernel.loop(INT64(0), builder.mul(rows, row_bytes), row_bytes, [], step_row)
+    builder.ret(rows)
+    return module
+
+
+def _step_row(
+    kernel: Kernel, circuit: Circuit, old: Value, new: Value, plane_bytes: Value, row_bytes: Value
+) -> None:
+    builder, size = kernel.builder, kernel.vector_bytes
+    lines = [kernel.offset(old, builder.neg(row_bytes)), old, kernel.offset(old, row_bytes)]
+    planes = [builder.mul(plane_bytes, INT64(plane)) for plane in range(circuit.planes)]
+    last = builder.sub(plane_bytes, INT64(size))
+
+    def column(offset: Value, ahead: int = 0) -> list[Vector]:
+        return [kernel.load(kernel.offset(line, offset), ahead) for line in lines]
+
+    def finish(offset: Value, ahead: int, state: list[Vector], east: Row) -> list[Vector]:
+        west, middle = Row(*state[:_ROW_FIELDS]), Row(*state[_ROW_FIELDS:])
+        counter = [
+            kernel.load(kernel.offset(kernel.offset(old, plane), offset), ahead)
+            for plane in planes[1:]
+        ]
+        for plane, vector in zip(planes, circuit(west, middle, east, counter), strict=True):
+            kernel.store(vector, kernel.offset(kernel.offset(new, plane), offset), ahead)
+        return [*middle, *east]
+
+    def walk(start: Value, state: list[Vector], count: int) -> tuple[Value, list[Vector]]:
+        def body(offset: Value, state: list[Vector]) -> list[Vector]:
+            for ahead in range(0, count * size, size):
+                state = finish(offset, ahead, state, add(*column(offset, ahead + size)))
+            return state
+
+        stop = builder.sub(last, INT64((count - 1) * size))
+        return kernel.loop(start, stop, INT64(count * size), state, body)
+
+    before_first = [vector << 1 | vector.rotated(-1) >> 63 for vector in column(last)]
+    offset, state = walk(INT64(0), [*add(*before_first), *add(*column(INT64(0)))], UNROLL)
+    offset, state = walk(offset, state, 1)
+    after_last = [vector >> 1 | vector.rotated(1) << 63 for vector in column(INT64(0))]
+    finish(last, 0, state, add(*after_last))
+
+
+def _copy_bit(kernel: Kernel, row: Value, source: Value, target: Value, mask: Value) -> None:
+    """Set the bit at offset `target` to the one at offset `source`, or to 0 if `mask` is 0."""
+    builder = kernel.builder
+
+    def locate(bit: Value) -> tuple[Value, Value]:
+        place = builder.trunc(builder.and_(bit, INT64(7)), BYTE)
+        return kernel.offset(row, builder.lshr(bit, INT64(3))), place
+
+    byte, place = locate(source)
+    bit = builder.and_(builder.lshr(builder.load(byte, typ=BYTE), place), builder.trunc(mask, BYTE))
+    byte, place = locate(target)
+    others = builder.and_(builder.load(byte, typ=BYTE), builder.not_(builder.shl(BYTE(1), place)))
+    builder.store(builder.or_(others, builder.shl(bit, place)), byte)

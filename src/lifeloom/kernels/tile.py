@@ -1,0 +1,98 @@
+"""The kernels that step one 32 x 32 tile of the unbounded plane.
+
+A row is a 32-bit lane, its leftmost cell lowest. Each lane of a tile's vectors holds a run of
+consecutive rows, so the row below is nearly always the same lane of the next vector.
+
+Generations are staggered. From an even one a tile computes the square one cell right of and below its
+own, and from an odd one it moves back. So it reads three neighbours and not eight: east, south and
+south-east, then west, north and north-west.
+"""
+
+from functools import lru_cache, reduce
+from operator import or_
+
+import numpy as np
+from llvmlite import ir
+
+from lifeloom.kernels.machine import HOST, Kernels
+from lifeloom.kernels.vectors import INT32, Kernel, Value, Vector
+from lifeloom.rules.circuit import Circuit
+from lifeloom.rules.logic import add
+
+SIDE = 32
+PLANE_BYTES = SIDE * SIDE // 8
+
+
+def row_places(vector_bits: int) -> list[int]:
+    """Where each row of a tile stands in memory."""
+    lanes = vector_bits // SIDE
+    vectors = SIDE // lanes
+    return [row % vectors * lanes + row // vectors for row in range(SIDE)]
+
+
+ROW_PLACE = np.array(row_places(HOST.vector_bits), np.uint8)
+
+
+@lru_cache(maxsize=64)
+def tile_kernels(circuit: Circuit) -> Kernels:
+    """`step(target, tile, beside, over_or_under, diagonal)` from an even and an odd generation.
+
+    Each returns the columns in which `target` changed: anywhere, in the low 32 bits, and in the two
+    rows that border the vertical neighbour, in the high 32.
+    """
+    return Kernels(tile_module(circuit, HOST.vector_bits))
+
+
+def tile_module(circuit: Circuit, vector_bits: int) -> ir.Module:
+    """The kernels' code, for any machine with vectors of this width."""
+    module = ir.Module()
+    for name, forward in (("from_even", True), ("from_odd", False)):
+        _write_step(Kernel(module, name, SIDE, vector_bits), circuit, forward)
+    return module
+
+
+def _write_step(kernel: Kernel, circuit: Circuit, forward: bool) -> None:
+    target, tile, beside, vertical, diagonal = map(kernel.pointer, kernel.arguments)
+    count = PLANE_BYTES // kernel.vector_bytes
+    lanes = SIDE // count
+
+    def place(plane: int, index: int) -> int:
+        return plane * PLANE_BYTES + index % count * kernel.vector_bytes
+
+    def rows(own: Value, next_to: Value, plane: int, index: int) -> Vector:
+        """Vector `index` of a tile, running on into the tile over or under it."""
+        inside = kernel.load(own, place(plane, index))
+        if 0 <= index < count:
+            return inside
+        outside = kernel.load(next_to, place(plane, index))
+        if forward:
+            return inside.shuffled(range(1, lanes + 1), outside)
+        return outside.shuffled(range(lanes - 1, 2 * lanes - 1), inside)
+
+    def window(plane: int, index: int) -> tuple[Vector, Vector, Vector]:
+        """The left, centre and right cells in the `index`th of the rows that the step reads."""
+        index -= 0 if forward else 2
+        own, other = rows(tile, vertical, plane, index), rows(beside, diagonal, plane, index)
+        if forward:
+            return own, own >> 1 | other << 31, own >> 2 | other << 30
+        return own << 2 | other >> 30, own << 1 | other >> 31, own
+
+    sums = [add(*window(0, index)) for index in range(2)]
+    changes = []
+    for index in range(count):
+        sums = [*sums[-2:], add(*window(0, index + 2))]
+        counter = [window(plane, index + 1)[1] for plane in range(1, circuit.planes)]
+        differences = []
+        for plane, vector in enumerate(circuit(sums[0], sums[1], sums[2], counter)):
+            differences.append(vector ^ kernel.load(target, place(plane, index)))
+            kernel.store(vector, target, place(plane, index))
+        changes.append(reduce(or_, differences))
+
+    border, rest = (changes[-2:], changes[:-2]) if forward else (changes[:2], changes[2:])
+    at_border = reduce(or_, border)
+    anywhere = reduce(or_, rest, at_border)
+    while lanes > 1:
+        lanes //= 2
+        anywhere = anywhere | anywhere.rotated(lanes)
+    both = anywhere.shuffled([0, 2 * anywhere.lanes - 1 if forward else anywhere.lanes], at_border)
+    kernel.builder.ret(kernel.builder.extract_element(both.as_lanes_of(64).value, INT32(0)))

@@ -1,0 +1,125 @@
+"""Writing LLVM vector code as ordinary Python expressions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from llvmlite import ir
+
+Value = Any
+"""A value in LLVM's intermediate language."""
+
+BYTE, INT32, INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+POINTER = ir.PointerType()
+
+
+@dataclass(frozen=True)
+class Vector:
+    """A vector of integer lanes. Each operator adds an instruction to the kernel being written."""
+
+    builder: Any
+    value: Value
+
+    @property
+    def lanes(self) -> int:
+        """How many integers the vector holds."""
+        return int(self.value.type.count)
+
+    def _with(self, value: Value) -> Self:
+        return type(self)(self.builder, value)
+
+    def _splat(self, number: int) -> Value:
+        return ir.Constant(self.value.type, [number] * self.lanes)
+
+    def __and__(self, other: Self) -> Self:
+        return self._with(self.builder.and_(self.value, other.value))
+
+    def __or__(self, other: Self) -> Self:
+        return self._with(self.builder.or_(self.value, other.value))
+
+    def __xor__(self, other: Self) -> Self:
+        return self._with(self.builder.xor(self.value, other.value))
+
+    def __invert__(self) -> Self:
+        return self._with(self.builder.xor(self.value, self._splat(-1)))
+
+    def __lshift__(self, bits: int) -> Self:
+        return self._with(self.builder.shl(self.value, self._splat(bits)))
+
+    def __rshift__(self, bits: int) -> Self:
+        return self._with(self.builder.lshr(self.value, self._splat(bits)))
+
+    def shuffled(self, lanes: Iterable[int], following: Self | None = None) -> Self:
+        """The chosen lanes of this vector and, numbered after them, those of `following`."""
+        chosen = list(lanes)
+        mask = ir.Constant(ir.VectorType(INT32, len(chosen)), chosen)
+        return self._with(self.builder.shuffle_vector(self.value, (following or self).value, mask))
+
+    def rotated(self, lanes: int) -> Self:
+        """The vector in which lane `i` holds what lane `i + lanes` did, wrapping around."""
+        return self.shuffled((lane + lanes) % self.lanes for lane in range(self.lanes))
+
+    def as_lanes_of(self, bits: int) -> Self:
+        """The same bytes, read as lanes of another width."""
+        lanes = self.lanes * self.value.type.element.width // bits
+        return self._with(self.builder.bitcast(self.value, ir.VectorType(ir.IntType(bits), lanes)))
+
+
+class Kernel:
+    """One kernel being written: `arguments` are its five integers."""
+
+    def __init__(self, module: ir.Module, name: str, lane_bits: int, vector_bits: int) -> None:
+        function = ir.Function(module, ir.FunctionType(INT64, [INT64] * 5), name)
+        function.attributes.add("nounwind")
+        self.arguments: Sequence[Value] = function.args
+        self.builder = ir.IRBuilder(function.append_basic_block())
+        self.vector_bytes = vector_bits // 8
+        self._vector = ir.VectorType(ir.IntType(lane_bits), vector_bits // lane_bits)
+
+    def pointer(self, address: Value) -> Value:
+        """An integer argument, as a pointer."""
+        return self.builder.inttoptr(address, POINTER)
+
+    def offset(self, pointer: Value, distance: Value | int) -> Value:
+        """The pointer that lies `distance` bytes on."""
+        distance = INT64(distance) if isinstance(distance, int) else distance
+        return self.builder.gep(pointer, [distance], source_etype=BYTE)
+
+    def load(self, pointer: Value, distance: Value | int = 0, kind: Any = None) -> Vector:
+        """The vector that lies `distance` bytes after a pointer."""
+        value = self.builder.load(self.offset(pointer, distance), align=2, typ=kind or self._vector)
+        return Vector(self.builder, value)
+
+    def store(self, vector: Vector, pointer: Value, distance: Value | int = 0) -> None:
+        """Write a vector `distance` bytes after a pointer."""
+        self.builder.store(vector.value, self.offset(pointer, distance), align=2)
+
+    def loop(
+        self,
+        start: Value,
+        stop: Value,
+        stride: Value,
+        state: list[Vector],
+        body: Callable[[Value, list[Vector]], list[Vector]],
+    ) -> tuple[Value, list[Vector]]:
+        """Run `state = body(index, state)` while `index < stop`; give the last index and state."""
+        builder = self.builder
+        before = builder.block
+        inside, after = builder.append_basic_block(), builder.append_basic_block()
+        first = [start, *(vector.value for vector in state)]
+        builder.cbranch(builder.icmp_signed("<", start, stop), inside, after)
+
+        builder.position_at_end(inside)
+        index, *carried = entering = [builder.phi(value.type) for value in first]
+        updated = body(index, [Vector(builder, value) for value in carried])
+        following = [builder.add(index, stride), *(vector.value for vector in updated)]
+        end = builder.block
+        builder.cbranch(builder.icmp_signed("<", following[0], stop), inside, after)
+
+        builder.position_at_end(after)
+        index, *carried = leaving = [builder.phi(value.type) for value in first]
+        for merges in (entering, leaving):
+            for merge, initial, later in zip(merges, first, following, strict=True):
+                merge.add_incoming(initial, before)
+                merge.add_incoming(later, end)
+        return index, [Vector(builder, value) for value in carried]

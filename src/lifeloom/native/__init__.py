@@ -1,0 +1,55 @@
+"""Running Python loops as machine code, through Numba.
+
+Compiled functions allocate nothing: callers hand them NumPy arrays. That spares reference counting
+in the inner loops. They release the GIL, cannot see Ctrl-C, and so work in bounded slices.
+"""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+from numpy.typing import NDArray
+
+from lifeloom.native.cache import MachineCodeCache
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE_LINE = 64
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba turns a mix of signed and unsigned 64-bit integers into a float, so loops cast what they load.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
+
+if hasattr(os, "register_at_fork"):  # a child must not inherit a half-finished compilation
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=lambda: global_compiler_lock.__init__(),
+    )
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls, and keep its machine code on disk."""
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = MachineCodeCache(function)
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function into the compiled functions that call it. Python cannot call it."""
+    return cast(
+        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
+    """An array of zeros that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + size].view(dtype).reshape(shape)

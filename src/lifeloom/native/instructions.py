@@ -1,0 +1,49 @@
+"""Machine instructions that Numba has no name for. Only compiled code can call these."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def _instruction(name: str, arity: int, emit: Callable[..., Any]) -> Callable[..., int]:
+    """A function from 64-bit integers to one, whose code is `emit(builder, *arguments)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return emit(builder, *arguments)
+
+    typed = types.int64(*[types.int64] * arity), generate
+    definition: Any = {
+        1: lambda context, a: typed,
+        6: lambda context, a, b, c, d, e, f: typed,
+    }[arity]
+    definition.__name__ = name
+    return cast(Callable[..., int], intrinsic(definition))
+
+
+def _call(builder: Any, address: Any, *arguments: Any) -> Any:
+    kernel = ir.FunctionType(_I64, [_I64] * len(arguments))
+    return builder.call(builder.inttoptr(address, kernel.as_pointer()), arguments)
+
+
+def _prefetch(builder: Any, address: Any) -> Any:
+    pointer = ir.IntType(8).as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [pointer, _I32, _I32, _I32])
+    declared = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    for_reading, keep_close, data = _I32(0), _I32(3), _I32(1)
+    builder.call(declared, [builder.inttoptr(address, pointer), for_reading, keep_close, data])
+    return address
+
+
+count_ones = _instruction("count_ones", 1, lambda builder, word: builder.ctpop(word))
+lowest_bit = _instruction("lowest_bit", 1, lambda b, word: b.cttz(word, ir.IntType(1)(0)))
+"""The position of a word's lowest one; 64 if it has none."""
+leading_zeros = _instruction("leading_zeros", 1, lambda b, word: b.ctlz(word, ir.IntType(1)(0)))
+prefetch = _instruction("prefetch", 1, _prefetch)
+"""Start loading the cache line at an address."""
+call_kernel = _instruction("call_kernel", 6, _call)
+"""Call the kernel at an address with its five arguments."""

@@ -1,0 +1,74 @@
+"""Sets of neighbourhoods, from which every rule's table is put together.
+
+A neighbourhood is a number from 0 to 511 that reads the 3 x 3 square row by row, north-west as its
+highest bit. A set of them is a 512-bit integer, so `&` and `|` intersect and join sets.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+COMPASS = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
+BIT = {name: 256 >> index for index, name in enumerate(COMPASS)}
+EVERYTHING = 2**512 - 1
+
+MOORE = 511 - BIT["C"]
+COUNTED = {
+    "": MOORE,
+    "V": BIT["N"] | BIT["E"] | BIT["S"] | BIT["W"],
+    "H": MOORE - BIT["NE"] - BIT["SW"],
+}
+"""The neighbours that a rule counts, by its final letter."""
+
+_RING = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+_LETTERS = {
+    1: "c NE, e N",
+    2: "c NE SE, e N E, k N SE, a N NE, i N S, n NE SW",
+    3: "c NE SE SW, e N E S, k N E SW, a N NE E, i NE E SE, n N NE SE, y N SE SW, q N NE SW, "
+    "j N E SE, r N NE S",
+    4: "c NE SE SW NW, e N E S W, k N E SE SW, a N NE E SE, i N NE SE S, n NE E SE SW, "
+    "y N NE SE SW, q N NE E SW, j N E S SW, r N NE E S, t N SE S SW, w NE E S SW, z N NE S SW",
+}
+
+
+def where(test: Callable[[int], object]) -> int:
+    """The set of the neighbourhoods that pass a test."""
+    return sum(1 << neighbourhood for neighbourhood in range(512) if test(neighbourhood))
+
+
+@cache
+def alive(position: str) -> int:
+    """The neighbourhoods whose cell at a compass position is alive."""
+    return where(lambda neighbourhood: neighbourhood & BIT[position])
+
+
+@cache
+def with_count(count: int, counted: int = MOORE) -> int:
+    """The neighbourhoods in which exactly `count` of the `counted` cells are alive."""
+    return where(lambda neighbourhood: (neighbourhood & counted).bit_count() == count)
+
+
+@cache
+def lettered(count: int) -> dict[str, int]:
+    """The isotropic letters of a count, in alphabetical order, each with its neighbourhoods."""
+    letters = {}
+    for entry in filter(None, _LETTERS.get(min(count, 8 - count), "").split(", ")):
+        letter, *names = entry.split()
+        places = [_RING.index(name) for name in names]
+        images = {
+            sum(BIT[_RING[(mirror * place + turn) % 8]] for place in places)
+            for mirror in (1, -1)
+            for turn in (0, 2, 4, 6)
+        }
+        if count > 4:
+            images = {MOORE - image for image in images}
+        letters[letter] = sum(1 << image | 1 << (image | BIT["C"]) for image in images)
+    return dict(sorted(letters.items()))
+
+
+def transposed(neighbourhoods: int) -> int:
+    """The same set with x and y exchanged."""
+
+    def mirrored(neighbourhood: int) -> int:
+        return sum((neighbourhood >> bit & 1) << (bit % 3 * 3 + bit // 3) for bit in range(9))
+
+    return where(lambda neighbourhood: neighbourhoods >> mirrored(neighbourhood) & 1)

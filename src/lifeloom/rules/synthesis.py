@@ -1,0 +1,115 @@
+"""Finding a small circuit for any rule's table.
+
+A wire is known by its truth table: the set of neighbourhoods in which it is 1. To build a wire that
+is 1 on one set and 0 on another, reuse any that already fits; otherwise split both sets on an input
+and select between the two halves. Splitting first on the bits of the neighbour count leaves little
+to do for a totalistic rule. Several orders of splitting are tried, and the smallest circuit wins.
+"""
+
+import itertools
+import operator
+from collections.abc import Callable, Iterator, Sequence
+
+from lifeloom.rules.logic import Bits, Row, add, select
+from lifeloom.rules.neighbourhoods import COMPASS, EVERYTHING, alive
+
+Gate = tuple[Callable[..., Bits], tuple[int, ...]]
+"""An operation, and the positions of the wires that it reads."""
+
+_SUMS = range(5)  # positions in `_inputs`
+
+
+def synthesise(table: int) -> Callable[[Row, Row, Row], Bits]:
+    """A function from the rows above, at and below a cell to the cell's next state."""
+    cells = [alive(position) for position in COMPASS]
+    wires = _inputs(add(*cells[:3]), add(*cells[3:6]), add(*cells[6:]))
+    drafts = (_Draft(wires, table, order) for order in _orders(wires, table))
+    best = min(drafts, key=lambda draft: len(draft.gates))
+
+    def next_state(above: Row, middle: Row, below: Row) -> Bits:
+        values = _inputs(above, middle, below)
+        for operation, operands in best.gates:
+            values.append(operation(*(values[operand] for operand in operands)))
+        return values[best.output]
+
+    return next_state
+
+
+def _inputs(above: Row, middle: Row, below: Row) -> list[Bits]:
+    """The centre and the sum of all nine cells, then the neighbours, then other cheap wires."""
+    ones = add(above.ones, middle.ones, below.ones)
+    twos = add(above.twos, middle.twos, below.twos)
+    zero = middle.centre ^ middle.centre
+    return [
+        *(middle.centre, ones.ones, ones.twos ^ twos.ones, ones.twos, twos.twos),
+        *(above.centre, below.centre, middle.left, middle.right),
+        *(above.left, below.right, above.right, below.left),
+        *(zero, ~zero, twos.ones, *above[3:], *middle[3:], *below[3:]),
+    ]
+
+
+def _orders(wires: list[int], table: int) -> Iterator[Sequence[int]]:
+    if _decide(table, [wires[position] for position in _SUMS]):
+        yield from itertools.permutations(_SUMS)
+        return
+    for cells in (
+        (5, 6, 7, 8, 9, 10, 11, 12),
+        (9, 10, 11, 12, 5, 6, 7, 8),
+        (9, 5, 11, 7, 8, 12, 6, 10),
+    ):
+        yield (0, *cells)
+        yield (4, 2, 1, 0, *cells)
+        yield (0, 4, 1, 2, *cells)
+
+
+def _decide(table: int, inputs: list[int]) -> bool:
+    """Whether the values of these inputs alone decide the next state."""
+    cases = [EVERYTHING]
+    for wire in inputs:
+        cases = [half for case in cases for half in (case & wire, case & ~wire)]
+    return all(case & table in (0, case) for case in cases)
+
+
+def _and_not(wire: Bits, excluded: Bits) -> Bits:
+    return wire & ~excluded
+
+
+class _Draft:
+    """The circuit that one order of splitting gives."""
+
+    def __init__(self, wires: list[int], table: int, order: Sequence[int]) -> None:
+        self._wires = [wire & EVERYTHING for wire in wires]
+        self.gates: list[Gate] = []
+        self.output = self._build(table, EVERYTHING & ~table, order)
+
+    def _build(self, on: int, off: int, order: Sequence[int]) -> int:
+        """The position of a wire that is 1 throughout `on` and 0 throughout `off`."""
+        care = on | off
+        for position, wire in enumerate(self._wires):
+            if wire & care == on:
+                return position
+        for position, wire in enumerate(self._wires):
+            if wire & care == off:
+                return self._gate(operator.invert, position)
+        split, rest = order[0], order[1:]
+        where = self._wires[split]
+        if where & care in (0, care):
+            return self._build(on, off, rest)
+        if not on & where:
+            return self._gate(_and_not, self._build(on, off & ~where, rest), split)
+        if not on & ~where:
+            return self._gate(operator.and_, self._build(on, off & where, rest), split)
+        if not off & where:
+            return self._gate(operator.or_, self._build(on & ~where, off, rest), split)
+        if_clear = self._build(on & ~where, off & ~where, rest)
+        agreement = self._wires[if_clear] & care & where
+        if agreement == on & where:
+            return if_clear
+        if agreement == off & where:
+            return self._gate(operator.xor, if_clear, split)
+        return self._gate(select, split, self._build(on & where, off & where, rest), if_clear)
+
+    def _gate(self, operation: Callable[..., Bits], *operands: int) -> int:
+        self.gates.append((operation, operands))
+        self._wires.append(operation(*(self._wires[operand] for operand in operands)) & EVERYTHING)
+        return len(self._wires) - 1
