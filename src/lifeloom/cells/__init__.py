@@ -1,0 +1,13 @@
+"""Sets of live cells, as immutable values.
+
+`Blocks` is a sparse list of small bitmaps, and can carry ages. `Quadtree` stores each distinct square
+once, and so holds patterns far too large to list. Both answer the same questions.
+"""
+
+from lifeloom.cells.blocks import Blocks
+from lifeloom.cells.geometry import Box, Sample, Viewport
+from lifeloom.cells.quadtree import Quadtree
+
+Cells = Blocks | Quadtree
+
+__all__ = ["Blocks", "Box", "Cells", "Quadtree", "Sample", "Viewport"]

@@ -1,0 +1,275 @@
+"""Live cells as a sparse list of 32 x 32 bitmaps."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells.bitmaps import LEVEL, SIDE, add_to_sample, list_cells
+from lifeloom.cells.geometry import Box, Sample
+from lifeloom.errors import CustomLifeException
+from lifeloom.native import Array
+
+_REACH = 2 * limits.SPAN
+_ADDRESSABLE = Box.between(-_REACH, -_REACH, _REACH, _REACH)
+"""Every offset of a cell from its blocks' origin lies in this box, so sums of two fit in int64."""
+
+
+def group(columns: Array, rows: Array) -> tuple[Array, Array]:
+    """The distinct `(column, row)` pairs in reading order, and the place of each given pair there."""
+    if not len(rows):
+        return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
+    left, top = int(columns.min()), int(rows.min())
+    width, height = int(columns.max()) - left + 1, int(rows.max()) - top + 1
+    if width * height <= 4 * len(rows) + 4096:  # close together: tick them off, with no sort
+        places = (rows - top) * width + (columns - left)
+        present = np.zeros(width * height, bool)
+        present[places] = True
+        down, across = np.divmod(present.nonzero()[0], width)
+        return np.stack([across + left, down + top], axis=1), (present.cumsum() - 1)[places]
+    order = np.lexsort((columns, rows))
+    pairs = np.stack([columns[order], rows[order]], axis=1)
+    fresh = np.concatenate([[True], (pairs[1:] != pairs[:-1]).any(axis=1)])
+    places = np.empty_like(order)
+    places[order] = fresh.cumsum() - 1
+    return pairs[fresh], places
+
+
+def grid_keys(box: Box) -> Array:
+    """Every `(column, row)` of a box, in reading order."""
+    rows, columns = np.divmod(np.arange(box.area), max(box.width, 1))
+    return np.stack([columns + box.x, rows + box.y], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """The occupied squares of a grid of 32 x 32 cells. Nobody changes the arrays."""
+
+    keys: Array
+    """`(n, 2)` int64: each block's column and row, in reading order."""
+    planes: Array
+    """`(n, planes, 32)` uint32: each block's rows, leftmost cell lowest. No block is empty.
+
+    Plane 0 is the live cells. Any others are the bits of their ages, as in `rules.circuit`.
+    """
+    origin: tuple[int, int] = (0, 0)
+    """The top left cell of block (0, 0), which may be anywhere."""
+
+    @classmethod
+    def of(cls, keys: Array, planes: Array, origin: tuple[int, int] = (0, 0)) -> Self:
+        """Blocks from distinct keys in reading order, some of which may be empty."""
+        occupied = planes[:, 0].any(axis=1)
+        if not occupied.all():
+            keys, planes = keys[occupied], planes[occupied]
+        return cls(keys, np.ascontiguousarray(planes), origin)
+
+    @classmethod
+    def empty(cls) -> Self:
+        """No cells."""
+        return cls(np.zeros((0, 2), np.int64), np.zeros((0, 1, SIDE), np.uint32))
+
+    @classmethod
+    def from_words(
+        cls, columns: Array, ys: Array, words: Array, origin: tuple[int, int] = (0, 0)
+    ) -> Self:
+        """The union of 32-cell pieces of rows. `words` is `(n, planes)`, in columns of blocks."""
+        keys, blocks = group(columns, ys >> LEVEL)
+        limits.check(len(keys), limits.BLOCKS, "occupied 32 x 32 squares", "use a macrocell file")
+        depth = words.shape[1]
+        planes = np.zeros((len(keys), depth, SIDE), np.uint32)
+        places = blocks * (depth * SIDE) + (ys & SIDE - 1)
+        for plane in range(depth):
+            np.bitwise_or.at(planes.reshape(-1)[plane * SIDE :], places, words[:, plane])
+        return cls.of(keys, planes, origin)
+
+    @classmethod
+    def from_points(
+        cls, points: Array, origin: tuple[int, int] = (0, 0), ages: Array | None = None
+    ) -> Self:
+        """The cells at an `(n, 2)` array of offsets from `origin`, each of age 1 unless given."""
+        x, y = points.T
+        words = (np.uint32(1) << (x & SIDE - 1).astype(np.uint32))[:, None]
+        if ages is not None and len(ages):
+            counters = (ages - 1).astype(np.uint32)[:, None]
+            places = np.arange(int(counters.max()).bit_length(), dtype=np.uint32)
+            words = np.hstack([words, words * (counters >> places & 1)])
+        return cls.from_words(x >> LEVEL, y, words, origin)
+
+    @classmethod
+    def from_array(cls, array: Array) -> Self:
+        """The true cells of a `[y, x]` bool array."""
+        grid = Box(0, 0, *array.shape[::-1]).in_units(LEVEL)
+        packed = np.zeros((grid.height * SIDE, grid.width * SIDE // 8), np.uint8)
+        rows = np.packbits(array, axis=1, bitorder="little")
+        packed[: rows.shape[0], : rows.shape[1]] = rows
+        planes = packed.view(np.uint32).reshape(grid.height, SIDE, grid.width).transpose(0, 2, 1)
+        return cls.of(grid_keys(grid), planes.reshape(-1, 1, SIDE))
+
+    @cached_property
+    def population(self) -> int:
+        """How many cells are alive."""
+        return int(np.bitwise_count(self.planes[:, 0].view(np.uint64)).sum())
+
+    @cached_property
+    def bounding_box(self) -> Box | None:
+        """The smallest box that holds every live cell."""
+        if not len(self.keys):
+            return None
+
+        def edge(axis: int, last: bool) -> int:
+            keys = self.keys[:, axis]
+            key = int(keys.max() if last else keys.min())
+            rows = np.bitwise_or.reduce(self.planes[keys == key, 0])
+            mask = np.packbits(rows != 0, bitorder="little") if axis else np.bitwise_or.reduce(rows)
+            used = int.from_bytes(mask.tobytes(), "little")
+            inside = used.bit_length() if last else (used & -used).bit_length() - 1
+            return self.origin[axis] + key * SIDE + inside
+
+        return Box.between(edge(0, False), edge(1, False), edge(0, True), edge(1, True))
+
+    def offsets(self, with_ages: bool = False) -> tuple[Array, Array]:
+        """Each live cell's `(x, y)` from the origin, in reading order; and their ages, if asked."""
+        check_listable(self.population)
+        points = np.empty((self.population, 2), np.int64)
+        ages = np.empty(self.population * with_ages, np.int64)
+        list_cells(self.keys, self.planes, points, ages)
+        return points, ages
+
+    def points(self) -> Array:
+        """An `(n, 2)` int64 array of the live cells' x and y, in reading order."""
+        box = self.bounding_box
+        if box and not -(2**63) <= min(box.x, box.y) <= max(box.right, box.bottom) <= 2**63:
+            raise CustomLifeException(
+                "these cells lie past the limit of 64-bit coordinates; use to_array() and bounding_box"
+            )
+        points = self.offsets()[0]
+        if self.origin != (
+            0,
+            0,
+        ):  # the origin itself may not fit, but sums that wrap come out right
+            points += np.array([value % 2**64 for value in self.origin], np.uint64).view(np.int64)
+        return points
+
+    def to_array(self, box: Box) -> Array:
+        """The cells of a box as a `[y, x]` bool array."""
+        check_picturable(box)
+        inside = self.blocks(box).regridded(box.x, box.y)
+        grid = Box(0, 0, box.width, box.height).in_units(LEVEL)
+        words = np.zeros((grid.height, SIDE, grid.width), np.uint32)
+        words[inside.keys[:, 1], :, inside.keys[:, 0]] = inside.planes[:, 0]
+        packed = words.reshape(grid.height * SIDE, grid.width)[: box.height].view(np.uint8)
+        return np.unpackbits(packed, axis=1, count=box.width, bitorder="little").view(bool)
+
+    def moved(self, dx: int, dy: int) -> Self:
+        """The same cells elsewhere."""
+        return replace(self, origin=(self.origin[0] + dx, self.origin[1] + dy))
+
+    def blocks(self, region: Box | None = None) -> Self:
+        """The cells inside a region; all of them if there is none."""
+        if region is None:
+            return self
+        box = region.moved(-self.origin[0], -self.origin[1]).overlap(_ADDRESSABLE)
+        if not box.area:
+            return self.empty()
+        x, y = self.keys.T * SIDE
+        touched = (x > box.x - SIDE) & (x < box.right) & (y > box.y - SIDE) & (y < box.bottom)
+        x, y, planes = x[touched], y[touched], self.planes[touched]
+        cut = (
+            (x < box.x) | (x > box.right - SIDE) | (y < box.y) | (y > box.bottom - SIDE)
+        ).nonzero()
+        columns = (1 << (box.right - x[cut]).clip(0, SIDE)) - (1 << (box.x - x[cut]).clip(0, SIDE))
+        rows = y[cut][:, None] + np.arange(SIDE)
+        planes[cut] &= (columns[:, None] * ((rows >= box.y) & (rows < box.bottom))).astype(
+            np.uint32
+        )[:, None]
+        return self.of(self.keys[touched], planes, self.origin)
+
+    def regridded(self, x: int, y: int) -> Self:
+        """The same cells on the grid whose origin is `(x, y)`, which must be within reach."""
+        if not len(self.keys):
+            return replace(self, origin=(x, y))
+        (across, right), (down, below) = (
+            divmod(self.origin[0] - x, SIDE),
+            divmod(self.origin[1] - y, SIDE),
+        )
+        keys = self.keys + (across, down)
+        if not (right or below):
+            return replace(self, keys=keys, origin=(x, y))
+        spills = [(0, 0), (1, 0), (0, 1), (1, 1)]
+        keys, places = group(*np.concatenate([keys + spill for spill in spills]).T)
+        planes = np.zeros((len(keys), *self.planes.shape[1:]), np.uint32)
+        shifted = self.planes << right, self.planes >> 1 >> (SIDE - 1 - right)
+        for (east, south), targets in zip(spills, np.split(places, len(spills)), strict=True):
+            if south:
+                planes[targets, :, :below] |= shifted[east][:, :, SIDE - below :]
+            else:
+                planes[targets, :, below:] |= shifted[east][:, :, : SIDE - below]
+        return self.of(keys, planes, (x, y))
+
+    def transposed(self) -> Self:
+        """The cells mirrored in the line x = y."""
+        order = np.lexsort(self.keys.T[::-1])
+        planes, half = self.planes[order], SIDE // 2
+        while half:  # swap the off-diagonal quarters of ever smaller squares
+            halves = planes.reshape(-1, 2, half)
+            upper, lower = halves[:, 0], halves[:, 1]
+            differ = (upper >> half ^ lower) & (2**SIDE - 1) // (2**half + 1)
+            upper ^= differ << half
+            lower ^= differ
+            half //= 2
+        return type(self)(self.keys[order, ::-1].copy(), planes, (self.origin[1], self.origin[0]))
+
+    def aged_at_most(self, max_age: int | None) -> Self:
+        """The same cells, none older than `max_age`; with no ages if that is None."""
+        if self.planes.shape[1] == 1:
+            return self
+        if max_age is None:
+            return replace(self, planes=self.planes[:, :1].copy())
+        points, ages = self.offsets(with_ages=True)
+        return self.from_points(points, self.origin, np.minimum(ages, max_age))
+
+    def add_to(self, sample: Sample) -> None:
+        """Count these cells into a sample, whose squares are at most `limits.SPAN` a side."""
+        viewport = sample.viewport
+        seen = viewport.box.moved(-self.origin[0], -self.origin[1])
+        reached = seen.overlap(_ADDRESSABLE)
+        if not reached.area:
+            return
+        # Skip the squares that no block can reach, so that the corner's offset fits in int64.
+        level = viewport.level
+        across, down = (reached.x - seen.x) >> level, (reached.y - seen.y) >> level
+        left, top = seen.x + (across << level), seen.y + (down << level)
+        counts, ages = (
+            np.ascontiguousarray(array[down:, across:]) for array in (sample.counts, sample.ages)
+        )
+        add_to_sample(
+            self.keys, self.planes, left, top, level, counts, ages, np.zeros((2, SIDE), np.uint32)
+        )
+        if across or down:
+            sample.counts[down:, across:], sample.ages[down:, across:] = counts, ages
+
+    def matches(self, other: Self) -> bool:
+        """Whether both hold the same cells, in the same places and with the same ages."""
+        if self.population != other.population or self.bounding_box != other.bounding_box:
+            return False
+        other = other.regridded(*self.origin)
+        shared = min(self.planes.shape[1], other.planes.shape[1])
+        return (
+            np.array_equal(self.keys, other.keys)
+            and np.array_equal(self.planes[:, :shared], other.planes[:, :shared])
+            and not (self.planes[:, shared:].any() or other.planes[:, shared:].any())
+        )
+
+
+def check_listable(population: int) -> None:
+    """Refuse to list more cells than `limits.LISTED_CELLS`."""
+    advice = "save it as macrocell (.mc), or crop it first"
+    limits.check(population, limits.LISTED_CELLS, "live cells to list", advice)
+
+
+def check_picturable(box: Box) -> None:
+    """Refuse an array or text of more cells than `limits.PICTURED_CELLS`."""
+    advice = "render a picture of it, save it as .rle or .mc, or crop it first"
+    limits.check(box.area, limits.PICTURED_CELLS, "cells in one grid", advice)

@@ -1,0 +1,55 @@
+"""From coordinates as users give them, however large, to cells."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells import Blocks, Cells, Quadtree
+from lifeloom.errors import CustomLifeException, whole_number
+from lifeloom.native import Array
+
+_NEAR = limits.SPAN // 2
+
+
+def coordinate(value: Any, name: str) -> int:
+    """One coordinate of the unbounded plane."""
+    number = value if type(value) is int else whole_number(value, name)
+    if number.bit_length() >= limits.GENERATION.bit_length():
+        limits.check(abs(number), limits.GENERATION, f"as {name}", "stay closer to (0, 0)")
+    return number
+
+
+def clusters(pairs: Iterable[Any] | Array) -> list[Blocks]:
+    """The cells at `(x, y)` pairs: one `Blocks` unless they are too far apart for that."""
+    try:
+        listed = pairs if isinstance(pairs, np.ndarray) else list(pairs)
+        points = np.asarray(listed)
+    except (TypeError, ValueError):
+        points = np.zeros(1)
+    if not points.size:
+        return []
+    if points.ndim != 2 or points.shape[1] != 2:
+        raise CustomLifeException("cells must be (x, y) pairs, such as [(0, 0), (1, 0)]")
+    if points.dtype.kind in "iu" and -_NEAR <= int(points.min()) <= int(points.max()) < _NEAR:
+        return [Blocks.from_points(points.astype(np.int64, copy=False))]
+    exact = [(coordinate(x, "x"), coordinate(y, "y")) for x, y in listed]
+    left, top = map(min, zip(*exact, strict=True))
+    regions = defaultdict(list)
+    for x, y in exact:
+        (column, across), (row, down) = divmod(x - left, limits.SPAN), divmod(y - top, limits.SPAN)
+        regions[left + column * limits.SPAN, top + row * limits.SPAN].append((across, down))
+    return [Blocks.from_points(np.array(offsets), origin) for origin, offsets in regions.items()]
+
+
+def cells_at(pairs: Iterable[Any] | Array) -> Cells:
+    """The cells at `(x, y)` pairs."""
+    parts = clusters(pairs)
+    if len(parts) <= 1:
+        return parts[0] if parts else Blocks.empty()
+    tree = Quadtree()
+    for part in parts:
+        tree = tree.written(part)
+    return tree.detached()

@@ -1,0 +1,93 @@
+"""Rectangles of the plane, and what is seen through them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lifeloom.native import Array
+
+
+class Box(NamedTuple):
+    """A rectangle of cells."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> Self:
+        """The box that stops just short of `right` and `bottom`; empty if they come first."""
+        return cls(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    @property
+    def right(self) -> int:
+        """The first column past the box."""
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        """The first row below the box."""
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        """How many cells the box holds."""
+        return self.width * self.height
+
+    def moved(self, dx: int, dy: int) -> "Box":
+        """The same box elsewhere."""
+        return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def overlap(self, other: "Box") -> "Box":
+        """The cells that are in both boxes."""
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        return Box.between(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+
+    def union(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        return Box.between(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def in_units(self, level: int) -> "Box":
+        """The squares of side `2**level` that the box touches."""
+        return Box.between(
+            self.x >> level, self.y >> level, -(-self.right >> level), -(-self.bottom >> level)
+        )
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """A grid of `width` x `height` squares, each `2**level` cells a side, from cell `(x, y)` on."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    level: int = 0
+
+    @property
+    def box(self) -> Box:
+        """The cells that it covers."""
+        return Box(self.x, self.y, self.width << self.level, self.height << self.level)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What is in each square of a viewport. Arrays are indexed `[y, x]`."""
+
+    viewport: Viewport
+    counts: Array
+    """Live cells, as float32. A count beyond 2^60 is given as 2^60."""
+    ages: Array
+    """The age, less one, of a live cell in the square, as uint16. All zero without aging."""
+
+    @classmethod
+    def blank(cls, viewport: Viewport) -> Self:
+        """The sample of empty space, for cells to be added to."""
+        shape = viewport.height, viewport.width
+        return cls(viewport, np.zeros(shape, np.float32), np.zeros(shape, np.uint16))

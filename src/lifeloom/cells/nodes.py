@@ -1,0 +1,292 @@
+"""The compiled operations on quadtree nodes.
+
+A square is named by a 32-bit id. Id 0 is empty space of any size. An id with the `LEAF` bit is a row
+of `leaves`: 16 x 16 cells, leftmost cell lowest. Any other is a row of `nodes`: four children (north-
+west, north-east, south-west, south-east) and a slot for HashLife's result.
+
+A hash table gives each distinct square one id. It is open-addressed, and a slot holds an id whose
+unused high bits carry more of the hash, so that a probe seldom has to look at the wrong node.
+Nothing here checks for room: callers reserve it first, with `NodeStore.reserve`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifeloom.native import Array, compiled, inlined, signed, unsigned
+from lifeloom.native.instructions import count_ones, prefetch
+
+LEAF_LEVEL = 4
+LEAF_SIDE = 1 << LEAF_LEVEL
+SMALLEST_ROOT = LEAF_LEVEL + 2
+LEAF = 1 << 31
+INDEX = LEAF - 1
+RESULT = 4
+UNKNOWN = 2**32 - 1
+SATURATED = 2**60
+"""Counts of cells stop here, so that the sum of four fits in int64."""
+
+NODES, LEAVES = 0, 1  # places in `Tables.used`
+_ODD = np.array(
+    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xFF51AFD7ED558CCD], np.uint64
+)
+
+
+class Tables(NamedTuple):
+    """A store's arrays. Row 0 of `nodes` and of `leaves` is all zeros."""
+
+    nodes: Array
+    leaves: Array
+    """`(n, 4)` uint64, each word being four rows."""
+    slots: Array
+    used: Array
+
+
+@inlined
+def _mix(a: int, b: int, c: int, d: int) -> int:
+    mixed = (
+        unsigned(a) * _ODD[0]
+        + unsigned(b) * _ODD[1]
+        + unsigned(c) * _ODD[2]
+        + unsigned(d) * _ODD[3]
+    )
+    return signed(mixed >> unsigned(32))
+
+
+@inlined
+def _hash_leaf(words: Array) -> int:
+    a, b, c, d = words[0], words[1], words[2], words[3]
+    half = unsigned(31)
+    return _mix(a ^ a >> half, b ^ b >> half, c ^ c >> half, d ^ d >> half)
+
+
+@inlined
+def _tag(slots: Array, hashed: int) -> int:
+    return hashed & INDEX & ~(len(slots) - 1)
+
+
+@inlined
+def expect(tables: Tables, nw: int, ne: int, sw: int, se: int) -> None:
+    """Start fetching the slot that joining these children will look at."""
+    slots = tables.slots
+    prefetch(slots.ctypes.data + 4 * (_mix(nw, ne, sw, se) & len(slots) - 1))
+
+
+@inlined
+def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
+    """The id of the square with these four children."""
+    if not nw | ne | sw | se:
+        return 0
+    nodes, slots = tables.nodes, tables.slots
+    hashed, mask = _mix(nw, ne, sw, se), len(slots) - 1
+    tag, slot = _tag(slots, hashed), hashed & mask
+    while slots[unsigned(slot)]:
+        node = unsigned(signed(slots[unsigned(slot)]) ^ tag)
+        if signed(node) <= mask:
+            children = nodes[node]
+            if (
+                not (children[0] ^ nw)
+                | (children[1] ^ ne)
+                | (children[2] ^ sw)
+                | (children[3] ^ se)
+            ):
+                return signed(node)
+        slot = slot + 1 & mask
+    node = unsigned(tables.used[NODES])
+    tables.used[NODES] += 1
+    nodes[node, 0], nodes[node, 1], nodes[node, 2], nodes[node, 3] = nw, ne, sw, se
+    nodes[node, RESULT] = UNKNOWN
+    slots[unsigned(slot)] = tag | signed(node)
+    return signed(node)
+
+
+@inlined
+def keep_leaf(tables: Tables) -> int:
+    """The id of the bitmap that the caller has written to the first unused row of `leaves`."""
+    leaves, slots = tables.leaves, tables.slots
+    fresh = tables.used[LEAVES]
+    new = leaves[unsigned(fresh)]
+    if not new[0] | new[1] | new[2] | new[3]:
+        return 0
+    hashed, mask = _hash_leaf(new), len(slots) - 1
+    tag, slot = _tag(slots, hashed) | LEAF, hashed & mask
+    while slots[unsigned(slot)]:
+        leaf = signed(slots[unsigned(slot)]) ^ tag
+        if leaf <= mask:
+            old = leaves[unsigned(leaf)]
+            if not (old[0] ^ new[0]) | (old[1] ^ new[1]) | (old[2] ^ new[2]) | (old[3] ^ new[3]):
+                return leaf | LEAF
+        slot = slot + 1 & mask
+    tables.used[LEAVES] += 1
+    slots[unsigned(slot)] = tag | fresh
+    return signed(fresh | LEAF)
+
+
+@compiled
+def join_all(tables: Tables, children: Array, ids: Array) -> None:
+    """Fill `ids` with those of an `(n, 4)` array of children."""
+    for index in range(len(ids)):
+        four = children[index]
+        ids[index] = join(
+            tables, signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
+        )
+
+
+@compiled
+def keep_leaves(tables: Tables, bitmaps: Array, ids: Array) -> None:
+    """Fill `ids` with those of an array of bitmaps."""
+    for index in range(len(ids)):
+        for word in range(4):
+            tables.leaves[tables.used[LEAVES], word] = bitmaps[index, word]
+        ids[index] = keep_leaf(tables)
+
+
+@inlined
+def _hash_entry(tables: Tables, kind: int, index: int) -> int:
+    if kind == LEAVES:
+        return _hash_leaf(tables.leaves[index])
+    children = tables.nodes[index]
+    return _mix(children[0], children[1], children[2], children[3])
+
+
+@compiled
+def index_entries(tables: Tables, kind: int, start: int, stop: int) -> None:
+    """Enter a range of the nodes, or of the leaves, in a new hash table."""
+    slots = tables.slots
+    mask = len(slots) - 1
+    for index in range(start, stop):
+        prefetch(
+            slots.ctypes.data + 4 * (_hash_entry(tables, kind, min(index + 16, stop - 1)) & mask)
+        )
+        hashed = _hash_entry(tables, kind, index)
+        slot = hashed & mask
+        while slots[slot]:
+            slot = slot + 1 & mask
+        slots[slot] = _tag(slots, hashed) | kind * LEAF | index
+
+
+@compiled
+def copy_reachable(
+    old: Tables, new: Tables, moved: Array, ids: Array, results: bool, start: int, stop: int
+) -> int:
+    """Cheney's copying collection, a slice at a time: the copies are their own list of work.
+
+    Copies the squares in `ids`, renaming them there, then what the new nodes from `start` to `stop`
+    refer to. `moved` remembers the new ids, leaves from its end. Returns the first node left to scan.
+    """
+    for index in range(len(ids)):
+        ids[index] = _copy(old, new, moved, signed(ids[index]))
+    while start < min(stop, new.used[NODES]):
+        node = new.nodes[start]
+        if not results:
+            node[RESULT] = UNKNOWN
+        for field in range(RESULT + (node[RESULT] != UNKNOWN)):
+            node[field] = _copy(old, new, moved, signed(node[field]))
+        start += 1
+    return start
+
+
+@inlined
+def _copy(old: Tables, new: Tables, moved: Array, square: int) -> int:
+    place = len(moved) - (square & INDEX) if square & LEAF else square
+    if square and not moved[place]:
+        if square & LEAF:
+            for word in range(4):
+                new.leaves[new.used[LEAVES], word] = old.leaves[square & INDEX, word]
+        else:
+            for field in range(RESULT + 1):
+                new.nodes[new.used[NODES], field] = old.nodes[square, field]
+        moved[place] = new.used[square >> 31] | square & LEAF
+        new.used[square >> 31] += 1
+    return signed(moved[place])
+
+
+@compiled
+def count_cells(
+    nodes: Array, leaves: Array, known: Array, ids: Array, counts: Array, path: Array
+) -> None:
+    """Fill `counts` with the populations of `ids`. `known` remembers those of nodes, or holds 0."""
+    for index in range(len(ids)):
+        square = signed(ids[index])
+        path[0] = square
+        depth = 0 if _count(leaves, known, square) < 0 else -1
+        while depth >= 0:
+            node, total = path[depth], 0
+            for quadrant in range(4):
+                count = _count(leaves, known, signed(nodes[node, quadrant]))
+                if count < 0:
+                    depth += 1
+                    path[depth] = nodes[node, quadrant]
+                    break
+                total += count
+            else:
+                known[node] = min(total, SATURATED)
+                depth -= 1
+        counts[index] = _count(leaves, known, square)
+
+
+@inlined
+def _count(leaves: Array, known: Array, square: int) -> int:
+    """A square's population, or -1 if it has yet to be worked out."""
+    if square & LEAF:
+        words = leaves[square & INDEX]
+        return (
+            count_ones(words[0])
+            + count_ones(words[1])
+            + count_ones(words[2])
+            + count_ones(words[3])
+        )
+    return signed(known[square]) if known[square] or not square else -1
+
+
+@compiled
+def descend(
+    nodes: Array, squares: Array, left: int, top: int, width: int, height: int, children: Array
+) -> int:
+    """List the occupied children of `(id, column, row)` squares that lie in a window of their grid.
+
+    The window starts at `(left, top)`, which becomes (0, 0). Returns how many there are.
+    """
+    found = 0
+    for index in range(len(squares)):
+        for quadrant in range(4):
+            child = nodes[squares[index, 0], quadrant]
+            column = 2 * squares[index, 1] + (quadrant & 1) - left
+            row = 2 * squares[index, 2] + (quadrant >> 1) - top
+            children[found, 0], children[found, 1], children[found, 2] = child, column, row
+            found += (child != 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
+    return found
+
+
+@compiled
+def snug_level(nodes: Array, root: int, level: int) -> int:
+    """The level of the smallest square about the centre that holds all of a root's cells."""
+    nw, ne, sw, se = nodes[root, 0], nodes[root, 1], nodes[root, 2], nodes[root, 3]
+    while level > SMALLEST_ROOT:
+        for quadrant, square in enumerate((nw, ne, sw, se)):
+            for child in range(4):
+                if child != 3 - quadrant and nodes[square, child]:
+                    return level
+        nw, ne, sw, se = nodes[nw, 3], nodes[ne, 2], nodes[sw, 1], nodes[se, 0]
+        level -= 1
+    return level
+
+
+@compiled
+def reframe(tables: Tables, root: int, growth: int) -> int:
+    """The square about the same centre that is `growth` levels larger, or smaller."""
+    nodes = tables.nodes
+    four = nodes[root]
+    nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
+    for _ in range(-growth):
+        nw, ne, sw, se = (
+            signed(nodes[nw, 3]),
+            signed(nodes[ne, 2]),
+            signed(nodes[sw, 1]),
+            signed(nodes[se, 0]),
+        )
+    zero = signed(0)
+    for _ in range(growth):
+        nw, ne = join(tables, zero, zero, zero, nw), join(tables, zero, zero, ne, zero)
+        sw, se = join(tables, zero, sw, zero, zero), join(tables, se, zero, zero, zero)
+    return join(tables, nw, ne, sw, se)

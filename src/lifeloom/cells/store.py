@@ -1,0 +1,129 @@
+"""The growing, collectable home of quadtree nodes.
+
+Nodes are only ever added. Growing and collecting build new arrays and then switch to them in one
+step, so a tree that still looks at the old arrays stays right, and Ctrl-C can come at any moment.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from lifeloom.cells.nodes import (
+    LEAVES,
+    NODES,
+    RESULT,
+    Tables,
+    copy_reachable,
+    index_entries,
+    join_all,
+    keep_leaves,
+)
+from lifeloom.native import Array, aligned_zeros
+
+# The most that an entry costs: itself twice while it is being copied, its count, and its slots.
+NODE_BYTES, LEAF_BYTES = 64, 80
+MOST_ENTRIES = 2**30
+
+_SLICE = 2**19
+_NO_IDS = np.zeros(0, np.uint32)
+
+
+class NodeStore:
+    """Each distinct square, once."""
+
+    def __init__(self, tables: Tables | None = None) -> None:
+        self.tables = tables or _allocate(2, 2)
+        self._counts = np.zeros(0, np.int64)
+
+    @property
+    def bytes(self) -> int:
+        """A bound on the memory that the present entries can take."""
+        nodes, leaves = self.tables.used.tolist()
+        return int(nodes * NODE_BYTES + leaves * LEAF_BYTES)
+
+    @property
+    def room(self) -> int:
+        """How many nodes or leaves can be added, in any mix, before the store must grow."""
+        tables = self.tables
+        nodes, leaves = tables.used.tolist()
+        slots = len(tables.slots) // 2 - nodes - leaves
+        return int(min(len(tables.nodes) - nodes, len(tables.leaves) - leaves - 1, slots))
+
+    @property
+    def counts(self) -> Array:
+        """The populations of the nodes whose population has been asked for, and 0 for the others."""
+        if len(self._counts) != len(self.tables.nodes):
+            self._counts = np.zeros(len(self.tables.nodes), np.int64)
+        return self._counts
+
+    def reserve(self, count: int) -> None:
+        """Make room for `count` more entries."""
+        if self.room >= count:
+            return
+        nodes, leaves = self.tables.used.tolist()
+        tables = self.tables._replace(
+            nodes=_grown(self.tables.nodes, nodes, count),
+            leaves=_grown(self.tables.leaves, leaves, count + 1),
+        )
+        self.tables = tables
+        needed = 2 * (nodes + leaves + count)
+        if needed > len(tables.slots):
+            tables = tables._replace(slots=np.zeros(1 << needed.bit_length(), np.uint32))
+            for kind, used in ((NODES, nodes), (LEAVES, leaves)):
+                for start in range(1, used, _SLICE):
+                    index_entries(tables, kind, start, min(start + _SLICE, used))
+            self.tables = tables
+
+    def join(self, children: Array) -> Array:
+        """The ids of the squares with an `(n, 4)` uint32 array of children."""
+        self.reserve(len(children))
+        ids = np.empty(len(children), np.uint32)
+        join_all(self.tables, children, ids)
+        return ids
+
+    def keep_leaves(self, bitmaps: Array) -> Array:
+        """The ids of an `(n, 4)` uint64 array of leaves."""
+        self.reserve(len(bitmaps))
+        ids = np.empty(len(bitmaps), np.uint32)
+        keep_leaves(self.tables, bitmaps, ids)
+        return ids
+
+    def collected(self, ids: Array, keep_results: bool) -> tuple[Self, Array]:
+        """A new store with only what `ids` lead to, and their ids there.
+
+        Without results, its nodes are in order of falling level.
+        """
+        nodes, leaves = self.tables.used.tolist()
+        new, moved = _allocate(nodes, leaves), np.zeros(nodes + leaves, np.uint32)
+        ids = ids.astype(np.uint32)
+        scanned = copy_reachable(self.tables, new, moved, ids, keep_results, 1, 1)
+        while scanned < new.used[NODES]:
+            stop = scanned + _SLICE // 8
+            scanned = copy_reachable(self.tables, new, moved, _NO_IDS, keep_results, scanned, stop)
+        if 2 * new.used.sum() < nodes + leaves:
+            new = new._replace(
+                nodes=new.nodes[: new.used[NODES]].copy(),
+                leaves=new.leaves[: new.used[LEAVES]].copy(),
+            )
+        return type(self)(new), ids
+
+
+def _allocate(nodes: int, leaves: int) -> Tables:
+    """Tables with no slots, so that the first `reserve` builds them."""
+    return Tables(
+        np.zeros((nodes, RESULT + 1), np.uint32),
+        aligned_zeros((leaves, 4), np.uint64),
+        np.zeros(0, np.uint32),
+        np.ones(2, np.int64),
+    )
+
+
+def _grown(array: Array, used: int, count: int) -> Array:
+    """`array`, or a copy with room for `count` more rows. Rows take memory only once written."""
+    if used + count <= len(array):
+        return array
+    larger = aligned_zeros((max(4 * used, used + 2 * count), array.shape[1]), array.dtype.type)
+    for start in range(0, used, _SLICE):
+        stop = min(start + _SLICE, used)
+        larger[start:stop] = array[start:stop]
+    return larger

@@ -1,0 +1,106 @@
+"""What every engine does."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport
+from lifeloom.errors import CustomLifeException
+from lifeloom.native import Array
+
+_SURELY_AVAILABLE = 2**26
+
+
+@dataclass(frozen=True)
+class Resources:
+    """How much of the machine an engine may use."""
+
+    threads: int = 1
+    memory: int | None = None
+    """Bytes; None for the default share."""
+
+    def allows(self, size: int) -> bool:
+        """Whether this many bytes may be used."""
+        return size <= (self.memory or _SURELY_AVAILABLE) or size <= self.cap
+
+    @property
+    def cap(self) -> int:
+        """The most bytes that may be used."""
+        return self.memory or limits.default_memory()
+
+    def require(self, size: int) -> None:
+        """Refuse to go on if this many bytes may not be used."""
+        if not self.allows(size):
+            raise OutOfRoom(
+                f"the world needs at least {size / 2**20:,.1f} MB, past the memory limit of "
+                f"{self.cap / 2**20:,.1f} MB; use a smaller one, or raise the limit (--memory)"
+            )
+
+
+class OutOfRoom(CustomLifeException):
+    """An engine cannot hold the cells. It stays at the generation that it had reached."""
+
+
+class Engine(ABC):
+    """Cells at some generation. Whatever interrupts an engine, it is left at a whole generation."""
+
+    progress = 0.0
+    """The part of the generations last asked for that is worked out but not yet taken."""
+
+    @property
+    @abstractmethod
+    def generation(self) -> int:
+        """The generation that the cells are at."""
+
+    @property
+    @abstractmethod
+    def population(self) -> int:
+        """How many cells are alive."""
+
+    @abstractmethod
+    def advance(self, generations: int) -> None:
+        """Work for a few hundredths of a second towards advancing this far, and no further."""
+
+    @abstractmethod
+    def cells(self) -> Cells:
+        """All the cells, as a value that later steps do not change."""
+
+    @abstractmethod
+    def blocks(self, region: Box) -> Blocks:
+        """The cells in a region."""
+
+    @abstractmethod
+    def age(self, x: int, y: int) -> int:
+        """One cell's age: 0 if it is dead, and 1 for any live cell without aging."""
+
+    @abstractmethod
+    def write(self, blocks: Blocks, alive: bool) -> None:
+        """Bring cells to life, leaving the ages of the living as they are; or kill them."""
+
+    @abstractmethod
+    def sample(self, viewport: Viewport) -> Sample:
+        """What is seen through a viewport."""
+
+    @property
+    def bounding_box(self) -> Box | None:
+        """The smallest box that holds every live cell."""
+        return self.cells().bounding_box
+
+    def check_reach(self, x: int, y: int) -> None:  # noqa: B027 (most engines reach everywhere)
+        """Refuse a cell that `write` could not take."""
+
+    def step(self, generations: int) -> None:
+        """Advance all the way."""
+        target = self.generation + generations
+        while left := target - self.generation:
+            self.advance(left)
+
+    def trace(self, generations: int) -> Array:
+        """Advance by at least one and at most this many generations; give a number for each.
+
+        Generations that are the same have the same number. In an unbounded world it is the population.
+        """
+        self.step(1)
+        return np.array([self.population % 2**62], np.int64)

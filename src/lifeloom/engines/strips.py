@@ -1,0 +1,209 @@
+"""The compiled loops of the dense engine, over rows laid out as `kernels.dense` describes.
+
+A buffer is `[row, plane, vector, word]`, in uint32 words. Bit `k` of every vector of a row belongs
+to the `k`th strip of that row: a run of as many consecutive cells as there are vectors.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifeloom.cells.bitmaps import SIDE
+from lifeloom.native import Array, compiled, inlined, signed, unsigned
+from lifeloom.native.instructions import call_kernel, count_ones
+
+GENERATION, FRONT = 0, 1  # places in `Board.clock`
+KERNEL, HEIGHT, MARGIN, BAND, LAST_CELL, GHOST, WRAP = range(7)  # places in `Board.layout`
+
+_STIR = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Board(NamedTuple):
+    """A finite world's arrays."""
+
+    buffers: Array
+    """Two buffers, each with `MARGIN` extra rows above and below: dead, or copies on a torus."""
+    inside: Array
+    """The bits of one plane of a row that are cells of the world."""
+    layout: Array
+    clock: Array
+
+
+@compiled
+def wrap_rows(board: Board, count: int) -> None:
+    """On a torus, copy `count` rows from each edge into the margin beyond the other."""
+    if not board.layout[WRAP]:
+        return
+    margin, height = board.layout[MARGIN], board.layout[HEIGHT]
+    rows = board.buffers[board.clock[FRONT]]
+    for distance in range(count):
+        _copy_row(rows[margin + height - 1 - distance], rows[margin - 1 - distance])
+        _copy_row(rows[margin + distance], rows[margin + height + distance])
+
+
+@inlined
+def _copy_row(source: Array, target: Array) -> None:
+    old, new = source.flat, target.flat
+    for index in range(source.size):
+        new[index] = old[index]
+
+
+@inlined
+def _step_rows(board: Board, source: Array, target: Array, count: int) -> None:
+    """One generation, from `count` rows that start at the row `source`."""
+    edges = board.layout.ctypes.data + 8 * LAST_CELL
+    call_kernel(
+        board.layout[KERNEL],
+        source.ctypes.data,
+        target.ctypes.data,
+        count,
+        source.strides[0],
+        edges,
+    )
+
+
+@compiled
+def run(board: Board, generations: int) -> None:
+    """Advance a whole world, one generation after another."""
+    margin, clock = board.layout[MARGIN], board.clock
+    for _ in range(generations):
+        wrap_rows(board, signed(1))
+        front = clock[FRONT]
+        _step_rows(
+            board,
+            board.buffers[front, margin],
+            board.buffers[1 - front, margin],
+            board.layout[HEIGHT],
+        )
+        clock[FRONT] = 1 - front
+        clock[GENERATION] += 1
+
+
+@compiled
+def run_bands(board: Board, start: int, stop: int, generations: int, scratch: Array) -> None:
+    """Write some rows of a later generation to the back buffer, reading only the front one.
+
+    A band of rows goes through all the generations in `scratch`, which stays in the cache. It starts
+    with one more row on each side for each generation, as those are what it depends on.
+    """
+    margin, height, band = board.layout[MARGIN], board.layout[HEIGHT], board.layout[BAND]
+    front, back = board.buffers[board.clock[FRONT]], board.buffers[1 - board.clock[FRONT]]
+    for top in range(start, stop, band):
+        for done in range(generations):
+            extra = generations - 1 - done
+            first, last = top - extra, min(top + band, stop) + extra
+            if not board.layout[WRAP]:
+                first, last = max(first, 0), min(last, height)
+            old, new, at = scratch[done & 1], scratch[~done & 1], margin + first - top
+            source = old[at] if done else front[margin + first]
+            _step_rows(board, source, new[at] if extra else back[margin + first], last - first)
+            if extra and not board.layout[WRAP]:
+                new[at - 1] = 0
+                new[at + last - first] = 0
+
+
+@compiled
+def count_alive(board: Board) -> int:
+    """The population."""
+    margin, inside = board.layout[MARGIN], board.inside.flat
+    total = 0
+    for row in range(margin, margin + board.layout[HEIGHT]):
+        words = board.buffers[board.clock[FRONT], row, 0].flat
+        for index in range(board.inside.size):
+            total += count_ones(words[index] & inside[index])
+    return total
+
+
+@compiled
+def run_traced(board: Board, hashes: Array, weights: Array) -> None:
+    """Advance a generation for each entry of `hashes`, and put a hash of its cells and ages there."""
+    margin, inside = board.layout[MARGIN], board.inside.flat
+    for generation in range(len(hashes)):
+        run(board, signed(1))
+        hashed = unsigned(0)
+        for row in range(margin, margin + board.layout[HEIGHT]):
+            for plane in range(board.buffers.shape[2]):
+                words = board.buffers[board.clock[FRONT], row, plane].flat
+                total = unsigned(0)
+                for index in range(len(weights)):
+                    total += unsigned(words[index] & inside[index]) * unsigned(weights[index])
+                hashed = (hashed ^ hashed >> unsigned(29) ^ total) * _STIR
+        hashes[generation] = signed(hashed >> unsigned(2))
+
+
+@inlined
+def _transpose(square: Array) -> None:
+    """Mirror 32 squares of 32 x 32 bits at once. `square[row, n]` is a row of the `n`th."""
+    half = SIDE // 2
+    while half:
+        mask, shift = np.uint32((2**SIDE - 1) // (2**half + 1)), np.uint32(half)
+        for pair in range(SIDE // 2):
+            row = pair + (pair & -half)
+            upper, lower = square[row], square[row + half]
+            for index in range(len(upper)):
+                differ = (np.uint32(upper[index] >> shift) ^ lower[index]) & mask
+                upper[index] ^= differ << shift
+                lower[index] ^= differ
+        half >>= 1
+
+
+@compiled
+def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> None:
+    """Turn rows into `bands[band, column, plane, row]` of zeroed blocks, from a column of blocks on."""
+    height, planes, vectors, words = rows.shape
+    columns = bands.shape[1]
+    for band in range(len(bands)):
+        count = min(SIDE, height - band * SIDE)
+        for plane in range(planes):
+            for word in range(
+                first_column // vectors, min((first_column + columns - 1) // vectors + 1, words)
+            ):
+                for start in range(0, vectors, SIDE):
+                    square[:] = 0
+                    seen = 0
+                    for row in range(count):
+                        line = rows[band * SIDE + row, plane]
+                        for vector in range(min(SIDE, vectors - start)):
+                            square[vector, row] = line[start + vector, word]
+                            seen |= line[start + vector, word]
+                    if not seen:
+                        continue
+                    _transpose(square)
+                    for strip in range(SIDE):
+                        column, shift = divmod(
+                            (word * SIDE + strip) * vectors + start - first_column * SIDE, SIDE
+                        )
+                        if 0 <= column < columns:
+                            target = bands[band, column, plane]
+                            for row in range(count):
+                                target[row] |= square[strip, row] << np.uint32(shift)
+                        if shift and 0 <= column + 1 < columns:
+                            target = bands[band, column + 1, plane]
+                            for row in range(count):
+                                target[row] |= square[strip, row] >> np.uint32(SIDE - shift)
+
+
+@compiled
+def write_band(rows: Array, band: Array, alive: bool, square: Array) -> None:
+    """Add one band of blocks, `[column, plane, row]`, to up to 32 rows; or kill its live cells."""
+    count, planes, vectors, words = rows.shape
+    for plane in range(band.shape[1]):
+        for word in range(words):
+            for start in range(0, vectors, SIDE):
+                seen = 0
+                for strip in range(SIDE):
+                    column, shift = divmod((word * SIDE + strip) * vectors + start, SIDE)
+                    low, high = band[column, plane], band[column + 1, plane]
+                    for row in range(SIDE):
+                        square[strip, row] = (signed(low[row]) | signed(high[row]) << SIDE) >> shift
+                        seen |= square[strip, row]
+                if not seen:
+                    continue
+                _transpose(square)
+                for row in range(count):
+                    for vector in range(min(SIDE, vectors - start)):
+                        if alive:
+                            rows[row, plane, start + vector, word] |= square[vector, row]
+                        else:
+                            for each in range(planes):
+                                rows[row, each, start + vector, word] &= ~square[vector, row]

@@ -1,0 +1,62 @@
+"""Sharing a step between threads. Compiled code releases the GIL, so they run side by side."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from lifeloom import limits
+
+Task = TypeVar("Task")
+
+
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(limits.THREADS, "lifeloom")
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of its parent's threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[list[int]]:
+    """Hold Ctrl-C back until the block ends. The list that it gives is empty until one comes."""
+    held: list[int] = []
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not (in_main_thread and callable(handler := signal.getsignal(signal.SIGINT))):
+        yield held
+        return
+    signal.signal(signal.SIGINT, lambda number, frame: held.append(number))
+    try:
+        yield held
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(signal.SIGINT, None)
+
+
+def share(work: Callable[[int, Task], object], tasks: Iterable[Task], threads: int) -> None:
+    """Call `work(thread, task)` for every task. Use it only while `uninterrupted`."""
+    remaining = iter(tasks)
+
+    def drain(thread: int) -> None:
+        for task in remaining:
+            work(thread, task)
+
+    helpers = [_pool().submit(drain, thread) for thread in range(1, threads)]
+    try:
+        drain(0)
+    finally:
+        wait(helpers)
+    for helper in helpers:
+        helper.result()

@@ -1,0 +1,229 @@
+"""The engine for chaos and for aging on the unbounded plane: 32 x 32 tiles that sleep.
+
+A tile keeps its last even and its last odd generation. Stepping overwrites the older, and shows what
+differs from two generations ago. Where nothing that a tile reads differs, its next generation is
+already in its buffer, so it sleeps: still lifes and blinkers cost nothing. A change wakes its own tile
+and, at a border, the neighbour, which is created if need be. When the arrays are full, empty tiles are
+dropped and the rest are put back in reading order, which keeps neighbours close in memory.
+"""
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
+from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.engines import tiling
+from lifeloom.engines.engine import Engine, OutOfRoom, Resources
+from lifeloom.engines.threads import share, uninterrupted
+from lifeloom.engines.tiling import AWAKE, GENERATION, USED, WANTED, Tiling
+from lifeloom.kernels.tile import tile_kernels
+from lifeloom.native import Array
+from lifeloom.pattern import Pattern
+from lifeloom.rules.circuit import Circuit
+
+SLICE_TILES = 2**19
+"""The planes of tiles that are stepped between looks at Ctrl-C."""
+TILES_PER_THREAD = 2500
+"""Threads meet after every generation, which takes as long as stepping about this many tiles."""
+
+_BOOKKEEPING_BYTES = 96
+_NO_TRACE = np.zeros(0, np.int64)
+_REACH = Box.between(-limits.SPAN, -limits.SPAN, limits.SPAN, limits.SPAN)
+
+
+class Tiles(Engine):
+    """The unbounded plane, as the tiles that have or had cells."""
+
+    def __init__(self, pattern: Pattern, resources: Resources) -> None:
+        circuit = Circuit(pattern.rule, pattern.max_age)
+        blocks = pattern.cells.blocks()
+        self._resources, self._planes, self._kernels = (
+            resources,
+            circuit.planes,
+            tile_kernels(circuit),
+        )
+        self._start, self._origin = pattern.generation, blocks.origin
+        self._tiling = self._allocate(4 * len(blocks.keys) // 3)
+        self.write(blocks, alive=True)
+
+    @property
+    def generation(self) -> int:
+        return self._start + int(self._tiling.state.item(GENERATION))
+
+    @property
+    def population(self) -> int:
+        return tiling.count_alive(self._tiling, self._parity)
+
+    @property
+    def size(self) -> int:
+        """How many tiles there are."""
+        return int(self._tiling.state.item(USED))
+
+    @property
+    def awake(self) -> int:
+        """How many tiles the last generation stepped."""
+        return int(self._tiling.state.item(AWAKE))
+
+    def advance(self, generations: int) -> None:
+        awake = self.awake
+        threads = min(self._resources.threads, awake * self._planes // TILES_PER_THREAD)
+        if threads > 1:
+            self._advance_together(
+                min(generations, SLICE_TILES // (awake * self._planes) or 1), threads
+            )
+        elif (
+            not awake
+            and generations > 2
+            and not (self._tiling.awake.any() or self._tiling.state[WANTED])
+        ):
+            self._start += generations & ~1
+        else:
+            # A short first run shows whether threads are worth it.
+            self._run(min(generations, SLICE_TILES if awake else 2), _NO_TRACE)
+
+    def trace(self, generations: int) -> Array:
+        before = [
+            tiling.count_alive(self._tiling, parity) for parity in (1 - self._parity, self._parity)
+        ]
+        rises = np.empty(generations, np.int64)
+        while not (done := self._run(generations, rises)):
+            pass
+        for parity, population in enumerate(before):
+            rises[parity:done:2] = population + rises[parity:done:2].cumsum()
+        return rises[:done]
+
+    def _run(self, generations: int, rises: Array) -> int:
+        done = tiling.run(self._tiling, generations, SLICE_TILES // self._planes, rises)
+        if not done:
+            self._rebuild(0)
+        return done
+
+    def _advance_together(self, generations: int, threads: int) -> None:
+        tiles = self._tiling
+        woken = np.zeros((threads, tiles.awake.shape[1]), np.int64)
+        results: list[tuple[int, int, int]] = []
+
+        def work(thread: int, words: range) -> None:
+            first = 3 * 64 * words.start  # each tile can want three others
+            stepped, count, _ = tiling.sweep(
+                tiles, words.start, words.stop, woken[thread], tiles.wanted[first:], False
+            )
+            results.append((first, count, stepped))
+
+        with uninterrupted():
+            for _ in range(generations):
+                if not tiling.add_wanted(tiles):
+                    self._rebuild(0)
+                    return
+                words = (self.size + 63) // 64
+                share(
+                    work,
+                    [
+                        range(words * part // threads, words * (part + 1) // threads)
+                        for part in range(threads)
+                    ],
+                    threads,
+                )
+                wanted = np.concatenate(
+                    [tiles.wanted[first : first + count] for first, count, _ in results]
+                )
+                tiles.wanted[: len(wanted)] = wanted
+                tiles.state[WANTED], tiles.state[AWAKE] = (
+                    len(wanted),
+                    sum(result[2] for result in results),
+                )
+                tiles.state[GENERATION] += 1
+                tiles.awake[self._parity] |= np.bitwise_or.reduce(woken)
+                woken[:] = 0
+                results.clear()
+
+    def cells(self) -> Blocks:
+        return self._read(np.arange(1, self.size))
+
+    def blocks(self, region: Box) -> Blocks:
+        return self._touching(region).blocks(region)
+
+    def age(self, x: int, y: int) -> int:
+        left, top = self._corner
+        x, y = x - left, y - top
+        return tiling.age_at(self._tiling, x, y) if max(abs(x), abs(y)) < 2 * limits.SPAN else 0
+
+    def write(self, blocks: Blocks, alive: bool) -> None:
+        if not alive:
+            blocks = blocks.blocks(_REACH.moved(*self._corner))
+        if blocks.origin != self._corner and (box := blocks.bounding_box):
+            self.check_reach(box.x, box.y)
+            self.check_reach(box.right - 1, box.bottom - 1)
+        blocks = blocks.regridded(*self._corner)
+        tiles, count = self._tiling, len(blocks.keys)
+        if self.size + count > len(tiles.keys) or tiles.state[WANTED] + 3 * count > len(
+            tiles.wanted
+        ):
+            self._rebuild(count)
+        tiling.write(self._tiling, blocks.keys, blocks.planes, alive)
+
+    def check_reach(self, x: int, y: int) -> None:
+        if max(abs(x - self._origin[0]), abs(y - self._origin[1])) > limits.SPAN:
+            raise OutOfRoom(
+                "those cells are past the limit of 2^60 from the rest, "
+                "which only the hashlife engine can span, and only without aging"
+            )
+
+    def sample(self, viewport: Viewport) -> Sample:
+        sample, blocks = Sample.blank(viewport), self._touching(viewport.box)
+        (blocks if 1 << viewport.level <= limits.SPAN else Quadtree().written(blocks)).add_to(
+            sample
+        )
+        return sample
+
+    @property
+    def _parity(self) -> int:
+        return int(self._tiling.state.item(GENERATION)) & 1
+
+    @property
+    def _corner(self) -> tuple[int, int]:
+        """Where tile (0, 0) starts in this generation."""
+        parity = self._parity
+        return self._origin[0] + parity, self._origin[1] + parity
+
+    def _touching(self, region: Box) -> Blocks:
+        left, top = self._corner
+        grid = region.moved(-left, -top).in_units(LEVEL).overlap(_REACH)
+        if not grid.area:
+            return Blocks.empty()
+        columns, rows = self._tiling.keys[1 : self.size].T
+        inside = (
+            (columns >= grid.x) & (columns < grid.right) & (rows >= grid.y) & (rows < grid.bottom)
+        )
+        return self._read(1 + inside.nonzero()[0])
+
+    def _read(self, tiles: Array) -> Blocks:
+        tiles = self._in_reading_order(tiles)
+        planes = np.empty((len(tiles), self._planes, SIDE), np.uint32)
+        tiling.read(self._tiling, tiles, planes)
+        return Blocks.of(self._tiling.keys[tiles], planes, self._corner)
+
+    def _in_reading_order(self, tiles: Array) -> Array:
+        return tiles[np.lexsort(self._tiling.keys[tiles].T)]
+
+    def _allocate(self, count: int) -> Tiling:
+        capacity = max(128, 1 << count.bit_length())
+        self._resources.require(capacity * (2 * self._planes * SIDE * 4 + _BOOKKEEPING_BYTES))
+        return Tiling.empty(capacity, self._planes, self._kernels.addresses)
+
+    def _rebuild(self, extra: int) -> None:
+        """Drop the empty, sleeping tiles, and make room for the wanted ones and `extra` more."""
+        old, wanted = self._tiling, int(self._tiling.state[WANTED])
+        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.size]
+        needed = old.cells[: self.size, :, 0].view(np.uint64).any(axis=(1, 2)) | awake.any(axis=0)
+        kept = self._in_reading_order(needed.nonzero()[0])
+        new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2)
+        tiling.link_all(new, old.keys[kept])
+        np.take(old.cells, kept, axis=0, out=new.cells[1 : len(kept) + 1], mode="clip")
+        bits = np.zeros((2, len(new.keys)), np.uint8)
+        bits[:, 1 : len(kept) + 1] = awake[:, kept]
+        new.awake[:] = np.packbits(bits, axis=1, bitorder="little").view(np.int64)
+        new.wanted[:wanted] = old.wanted[:wanted]
+        for place in (GENERATION, WANTED, AWAKE):
+            new.state[place] = old.state[place]
+        self._tiling = new
