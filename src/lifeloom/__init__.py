@@ -1,0 +1,86 @@
+"""Conway's Game of Life at full speed.
+
+```python
+import lifeloom
+
+world = lifeloom.load("gosper-glider-gun")
+world.step(10**12)
+print(world.population)
+```
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lifeloom.errors import (
+    CellCoordinateOutOfBoundariesException,
+    CustomLifeException,
+    NegativeCoordinateException,
+)
+
+if TYPE_CHECKING:
+    from lifeloom.analysis.census import census
+    from lifeloom.analysis.outcome import Kind, Outcome
+    from lifeloom.analysis.tally import Census
+    from lifeloom.cells import Box, Viewport
+    from lifeloom.grid import Cell, Grid
+    from lifeloom.options import Options
+    from lifeloom.pattern import About
+    from lifeloom.render.animations import Animation, animate
+    from lifeloom.render.pictures import picture
+    from lifeloom.render.plots import plot
+    from lifeloom.rules import Rule
+    from lifeloom.world import World, load, loads
+
+__version__ = "0.1.0"
+__all__ = [
+    "About",
+    "Animation",
+    "Box",
+    "Cell",
+    "CellCoordinateOutOfBoundariesException",
+    "Census",
+    "CustomLifeException",
+    "Grid",
+    "Kind",
+    "NegativeCoordinateException",
+    "Options",
+    "Outcome",
+    "Rule",
+    "Viewport",
+    "World",
+    "animate",
+    "census",
+    "load",
+    "loads",
+    "picture",
+    "plot",
+]
+
+_HOMES = {
+    "analysis.census": ["census"],
+    "analysis.outcome": ["Kind", "Outcome"],
+    "analysis.tally": ["Census"],
+    "cells": ["Box", "Viewport"],
+    "grid": ["Cell", "Grid"],
+    "options": ["Options"],
+    "pattern": ["About"],
+    "render.animations": ["Animation", "animate"],
+    "render.pictures": ["picture"],
+    "render.plots": ["plot"],
+    "rules": ["Rule"],
+    "world": ["World", "load", "loads"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import a name when it is first used, so that `lifeloom --help` need not wait for Numba."""
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(f"lifeloom.{home}"), name)
+                return value
+        raise AttributeError(f"module 'lifeloom' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

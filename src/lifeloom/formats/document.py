@@ -1,0 +1,129 @@
+"""A file being read: its text, and errors that point into it."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+
+from lifeloom import limits
+from lifeloom.errors import CustomLifeException, printable
+from lifeloom.pattern import About
+
+_LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
+_LABELLED = re.compile(r"(name|author)\s*:(.*)", re.IGNORECASE)
+
+
+class Document:
+    """A file's bytes, and the name to call it by. Places in it are offsets into `text`."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self.data, self.name = data, printable(name)
+
+    @cached_property
+    def text(self) -> str:
+        """The content, with one kind of line end, and plain spaces for those of web pages."""
+        text = self.data.decode("utf-8-sig", errors="replace")
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\xa0", " ").replace("\u200b", "").replace("\x1a", "")
+
+    @cached_property
+    def characters(self) -> bytes:
+        """`text` as one byte for each character, for compiled code."""
+        return self.text.encode("ascii", errors="replace")
+
+    def lines(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, stripped, with its offset."""
+        for match in _LINE.finditer(self.text, start, len(self.text) if stop is None else stop):
+            yield match.start(1), match[1].rstrip()
+
+    def end_of_line(self, offset: int) -> int:
+        """The offset of the next line break, or of the end."""
+        found = self.text.find("\n", offset)
+        return len(self.text) if found < 0 else found
+
+    def place(self, offset: int) -> str:
+        """An offset as people look for it."""
+        line, column = (
+            self.text.count("\n", 0, offset) + 1,
+            offset - self.text.rfind("\n", 0, offset),
+        )
+        return f"{self.name}, line {line}, column {column}"
+
+    def error(self, offset: int, cause: str) -> CustomLifeException:
+        """The error to raise for a fault at an offset."""
+        return CustomLifeException(f"{self.place(offset)}: {cause}")
+
+    def at(self, offset: int) -> AbstractContextManager[None]:
+        """Give the place of an offset to the errors that a block raises."""
+        return located(lambda: self.place(offset))
+
+
+@contextmanager
+def located(place: Callable[[], str]) -> Iterator[None]:
+    """Put a place, which is worked out only if it is needed, before the errors that a block raises."""
+    try:
+        yield
+    except CustomLifeException as error:
+        raise type(error)(f"{place()}: {error}") from None
+
+
+def integer(text: str, what: str) -> int:
+    """A whole number as files write it."""
+    if not re.fullmatch(r"\s*[+-]?[0-9]+\s*", text):
+        raise CustomLifeException(f"{what} must be a whole number, not {text!r:.40}")
+    limits.check(len(text), limits.DIGITS, f"digits in {what}", "the file is probably damaged")
+    limits.check(abs(int(text)), limits.GENERATION, f"as {what}", "the file is probably damaged")
+    return int(text)
+
+
+def generation(text: str) -> int:
+    """A generation number, in which Golly may put commas."""
+    number = integer(text.replace(",", ""), "the generation")
+    if number < 0:
+        raise CustomLifeException(f"the generation must not be negative, as {number} is")
+    return number
+
+
+def about_from_tags(lines: list[str]) -> About:
+    """What `#N`, `#O` and `#C` lines say. Other lines are comments too."""
+    found = {"N": "", "O": ""}
+    comments = []
+    for line in lines:
+        tagged = re.fullmatch(r"#(?:([CcDNOno])(?: |$)|(C))?(.*)", line)
+        tag, text = ((tagged[1] or "C").upper(), tagged[3]) if tagged else ("C", line)
+        if found.get(tag) == "":
+            found[tag] = text
+        else:
+            comments.append(text)
+    return About(found["N"], found["O"], tuple(comments))
+
+
+def tags_of(about: About) -> str:
+    """The inverse of `about_from_tags`."""
+    named = [f"#{tag} {text}" for tag, text in (("N", about.name), ("O", about.author)) if text]
+    return "".join(
+        line.rstrip() + "\n" for line in [*named, *(f"#C {text}" for text in about.comments)]
+    )
+
+
+def about_from_labels(lines: list[str]) -> About:
+    """What free comments say, where `Name:` and `Author:` mark those two."""
+    found = {"name": "", "author": ""}
+    comments = []
+    for line in lines:
+        if (labelled := _LABELLED.match(line)) and not found[labelled[1].lower()]:
+            found[labelled[1].lower()] = labelled[2]
+        else:
+            comments.append(line)
+    return About(found["name"], found["author"], tuple(comments))
+
+
+def labels_of(about: About, prefix: str) -> str:
+    """The inverse of `about_from_labels`, each line after a prefix."""
+    named = [
+        f"{label}: {text}"
+        for label, text in (("Name", about.name), ("Author", about.author))
+        if text
+    ]
+    return "".join((prefix + line).rstrip() + "\n" for line in [*named, *about.comments])

@@ -1,0 +1,102 @@
+"""Life 1.05: blocks of `.` and `*`, always under Conway's rule. A number repeats the cell after it."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.blocks import check_listable
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats import runs
+from lifeloom.formats.document import Document, about_from_labels, integer, labels_of
+from lifeloom.pattern import Pattern
+from lifeloom.rules import LIFE, Rule
+
+_ALPHABET = runs.alphabet(
+    "Life 1.05 rows have . (dead), * (alive) and counts",
+    {
+        runs.DEAD: ".",
+        runs.LIVE: "*OoXx",
+        runs.DIGIT: "0123456789",
+        runs.ROW_IF_ANY: "\n",
+        runs.STOP: "#",
+    },
+)
+_CORNER = re.compile(r"#[Pp](?:\s*([+-]?[0-9]{1,17})[\s,]+([+-]?[0-9]{1,17}))?\s*")
+_BLOCKS_AT_ONCE = 4096
+
+
+def read(document: Document, start: int) -> Pattern:
+    """The pattern whose first `#` line or row is at `start`."""
+    runs.refuse_spaces_as_cells(document, start)
+    rows, text = runs.Rows(document, _ALPHABET), document.text
+    notes, origin, (x, y), offset = [], None, (0, 0), start
+    while offset < len(text):
+        if text[offset] != "#":
+            origin = origin or (x, y)
+            runs.check_reach(x - origin[0], y - origin[1])
+            rows_start, offset = offset, rows.scan(offset, x - origin[0], y - origin[1])
+            if not text.startswith(("#P", "#p"), offset):  # the block may go on after a comment
+                y += sum(1 for line in text[rows_start:offset].split("\n") if line.strip())
+            continue
+        end = document.end_of_line(offset)
+        line = text[offset:end].rstrip()
+        tag = line[1:2].upper()
+        if tag == "P":
+            x, y = _corner(document, offset, line)
+        elif tag in "DC":
+            notes.append(line[2:].removeprefix(" "))
+        elif tag == "R":
+            _mention_rule(document, offset, line[2:].strip())
+        offset = end + 1
+        while text[offset : offset + 1].isspace():
+            offset += 1
+    return Pattern(rows.blocks(origin or (0, 0)), about=about_from_labels(notes))
+
+
+def _corner(document: Document, offset: int, line: str) -> tuple[int, int]:
+    if usual := _CORNER.fullmatch(line):
+        return int(usual[1] or 0), int(usual[2] or 0)
+    with document.at(offset):
+        numbers = line[2:].split()
+        if len(numbers) != 2:
+            raise CustomLifeException("a block must start like '#P -1 4'")
+        return integer(numbers[0], "a block's x"), integer(numbers[1], "a block's y")
+
+
+def _mention_rule(document: Document, offset: int, text: str) -> None:
+    try:
+        rule = Rule.parse(text or "Life")
+        advice = f"pass --rule {rule} (in Python, rule='{rule}') to apply it"
+    except CustomLifeException:
+        rule, advice = None, "lifeloom does not know that rule"
+    if rule != LIFE:
+        notice = f"{document.place(offset)}: the rule {text!r:.60} is ignored, as Life 1.05 files run as B3/S23"
+        warnings.warn(f"{notice}; {advice}", stacklevel=2)
+
+
+def write(pattern: Pattern) -> Iterator[bytes]:
+    """The cells in their places, in plain rows that other programs can read."""
+    check_listable(pattern.cells.population)
+    blocks = pattern.cells.blocks()
+    yield f"#Life 1.05\n{labels_of(pattern.about, '#D ')}#N\n".encode()
+    for start in range(0, len(blocks.keys), _BLOCKS_AT_ONCE):
+        rows = blocks.planes[start : start + _BLOCKS_AT_ONCE, 0]
+        used = np.bitwise_or.reduce(rows, axis=1)
+        lefts = np.bitwise_count(used - 1 & ~used)
+        tops, bottoms = (rows != 0).argmax(axis=1), SIDE - (rows[:, ::-1] != 0).argmax(axis=1)
+        kept = (np.arange(SIDE) >= tops[:, None]) & (np.arange(SIDE) < bottoms[:, None])
+        words = (rows >> lefts[:, None])[kept]
+        lines = [f"{word:b}"[::-1] for word in words.tolist()]
+        corners = blocks.keys[start : start + _BLOCKS_AT_ONCE] * SIDE + np.stack(
+            [lefts, tops], axis=1
+        )
+        ends = (bottoms - tops).cumsum().tolist()
+        yield "".join(
+            f"#P {blocks.origin[0] + x} {blocks.origin[1] + y}\n"
+            + "\n".join(lines[first:last]).replace("0", ".").replace("1", "*")
+            + "\n"
+            for (x, y), first, last in zip(corners.tolist(), [0, *ends], ends, strict=False)
+        ).encode()

@@ -1,0 +1,83 @@
+"""XML snapshots. Names and comments go in a processing instruction, which schemas allow anywhere."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from xml.parsers import expat
+
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats import snapshot
+from lifeloom.formats.document import Document
+from lifeloom.formats.listing import cell_lines
+from lifeloom.pattern import Pattern
+
+_INSTRUCTION = "lifeloom"
+
+
+def read(document: Document, start: int) -> Pattern:
+    """The snapshot in a document."""
+    names: list[str] = []
+    elements: list[dict[str, str]] = []
+    about: dict[str, Any] = {}
+
+    def element(name: str, attributes: dict[str, str]) -> None:
+        names.append(name)
+        elements.append(attributes)
+
+    def instruction(target: str, data: str) -> None:
+        with suppress(ValueError, TypeError, RecursionError):
+            about.update(json.loads(data) if target == _INSTRUCTION else {})
+
+    def locate(cell: int | None) -> str:
+        """Parse again, this time noting where the elements are."""
+        parser, places = expat.ParserCreate(), []
+        parser.StartElementHandler = lambda *_: places.append(_place(document, parser))
+        _parse(document, parser)
+        return places[0 if cell is None else cell + 1]
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.ProcessingInstructionHandler = element, instruction
+    _parse(document, parser)
+    if names[0] != "world" or names.count("cell") < len(names) - 1:
+        index = next(i for i, name in enumerate(names) if name != ("cell" if i else "world"))
+        raise CustomLifeException(
+            f"{locate(index - 1)}: unexpected element {names[index]!r:.40}; a snapshot is a <world> of <cell>s"
+        )
+    return snapshot.assemble(elements[0], elements[1:], snapshot.about_from_fields(about), locate)
+
+
+def _parse(document: Document, parser: expat.XMLParserType) -> None:
+    def refuse_doctype(*_: object) -> None:
+        raise ValueError("a DOCTYPE is not allowed, as it could define entities; remove it")
+
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    try:  # XML allows nothing before its declaration, but people leave blank lines there
+        parser.Parse(document.data.lstrip(), True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
+        raise CustomLifeException(f"{_place(document, parser)}: bad XML: {cause}") from None
+
+
+def _place(document: Document, parser: expat.XMLParserType) -> str:
+    blank = re.match(rb"\s*", document.data)
+    line = parser.CurrentLineNumber + (blank[0].count(b"\n") if blank else 0)
+    return f"{document.name}, line {line}, column {parser.CurrentColumnNumber + 1}"
+
+
+def write(pattern: Pattern) -> Iterator[bytes]:
+    """Everything about a pattern."""
+    attributes, blocks = snapshot.split(pattern)
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
+    if fields := snapshot.about_fields(pattern.about):
+        data = (
+            json.dumps(fields, ensure_ascii=False).replace(">", "\\u003e").replace("<", "\\u003c")
+        )
+        yield f"<?{_INSTRUCTION} {data}?>\n".encode()
+    yield (
+        "<world" + "".join(f' {name}="{value}"' for name, value in attributes.items()) + ">\n"
+    ).encode()
+    aging = pattern.max_age is not None
+    yield from cell_lines(blocks, '  <cell x="%d" y="%d"' + ' age="%d"' * aging + "/>\n", aging)
+    yield b"</world>\n"

@@ -1,0 +1,60 @@
+"""The text grid: a finite world as rows of `-` and `*`, as `str(world)` gives it."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells import Blocks
+from lifeloom.formats.document import Document
+from lifeloom.native import Array
+from lifeloom.pattern import Pattern
+
+LETTERS = "-*"
+
+
+def draw(cells: Array, letters: str = LETTERS) -> bytes:
+    """A `[y, x]` bool array as lines of a dead and a live letter."""
+    dead, live = letters.encode()
+    text = np.full((cells.shape[0], cells.shape[1] + 1), ord("\n"), np.uint8)
+    np.multiply(cells, np.uint8((live - dead) % 256), out=text[:, :-1])
+    text[:, :-1] += dead
+    return text.tobytes()
+
+
+def file_rows(pattern: Pattern, letters: str) -> bytes:
+    """The rows of a pattern's frame, unless they are too many for a file."""
+    box = pattern.frame
+    limits.check(
+        box.area + box.height, limits.FILE_BYTES, "bytes in a file", "save it as .rle or .mc"
+    )
+    return draw(pattern.cells.blocks().to_array(box), letters)
+
+
+def read(document: Document, start: int) -> Pattern:
+    """The world whose first row is at `start`. Spaces, blank lines and comment lines are skipped."""
+    rows: list[str] = []
+    for offset, line in document.lines(start):
+        if line[0] in "#!":
+            continue
+        row = line.replace(" ", "").replace("\t", "")
+        if row.strip(LETTERS) and (junk := re.search(r"[^-* \t]", line)):
+            raise document.error(
+                offset + junk.start(),
+                f"unexpected {junk[0]!r}; a text grid has - (dead) and * (alive)",
+            )
+        if rows and len(row) != len(rows[0]):
+            raise document.error(
+                offset, f"this row has {len(row)} cells, but the first has {len(rows[0])}"
+            )
+        rows.append(row)
+    cells = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1) == ord(
+        LETTERS[1]
+    )
+    return Pattern(Blocks.from_array(cells), size=(cells.shape[1], cells.shape[0]))
+
+
+def write(pattern: Pattern) -> Iterator[bytes]:
+    """A finite world, or else the live cells' bounding box."""
+    yield file_rows(pattern, LETTERS) or b"-\n"
