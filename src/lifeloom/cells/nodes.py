@@ -66,10 +66,32 @@ def _tag(slots: Array, hashed: int) -> int:
 
 
 @inlined
-def expect(tables: Tables, nw: int, ne: int, sw: int, se: int) -> None:
-    """Start fetching the slot that joining these children will look at."""
-    slots = tables.slots
-    prefetch(slots.ctypes.data + 4 * (_mix(nw, ne, sw, se) & len(slots) - 1))
+def expect(nodes: Array, node: int) -> None:
+    """Start fetching a node, which may straddle two cache lines."""
+    address = signed(nodes.ctypes.data) + signed(node) * nodes.strides[0]
+    prefetch(address)
+    prefetch(address + 4 * RESULT)
+
+
+@inlined
+def _expect_slot(slots: Array, hashed: int) -> None:
+    prefetch(signed(slots.ctypes.data) + 4 * (signed(hashed) & len(slots) - 1))
+
+
+@inlined
+def _has_children(node: Array, nw: int, ne: int, sw: int, se: int) -> bool:
+    return not (node[0] ^ nw) | (node[1] ^ ne) | (node[2] ^ sw) | (node[3] ^ se)
+
+
+@inlined
+def _probe(slots: Array, slot: int, tag: int) -> tuple[int, int]:
+    """The first slot from this one that is empty or has this tag, and the index in it."""
+    mask = len(slots) - 1
+    while True:
+        entry = signed(slots[unsigned(slot & mask)])
+        if (entry == 0) | (entry & ~mask == tag):
+            return slot & mask, entry & mask
+        slot += 1
 
 
 @inlined
@@ -78,26 +100,19 @@ def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
     if not nw | ne | sw | se:
         return 0
     nodes, slots = tables.nodes, tables.slots
-    hashed, mask = _mix(nw, ne, sw, se), len(slots) - 1
-    tag, slot = _tag(slots, hashed), hashed & mask
-    while slots[unsigned(slot)]:
-        node = unsigned(signed(slots[unsigned(slot)]) ^ tag)
-        if signed(node) <= mask:
-            children = nodes[node]
-            if (
-                not (children[0] ^ nw)
-                | (children[1] ^ ne)
-                | (children[2] ^ sw)
-                | (children[3] ^ se)
-            ):
-                return signed(node)
-        slot = slot + 1 & mask
-    node = unsigned(tables.used[NODES])
+    hashed = _mix(nw, ne, sw, se)
+    tag = _tag(slots, hashed)
+    slot, node = _probe(slots, hashed, tag)
+    while node:
+        if _has_children(nodes[node], nw, ne, sw, se):
+            return node
+        slot, node = _probe(slots, slot + 1, tag)
+    node = signed(tables.used[NODES])
     tables.used[NODES] += 1
-    nodes[node, 0], nodes[node, 1], nodes[node, 2], nodes[node, 3] = nw, ne, sw, se
-    nodes[node, RESULT] = UNKNOWN
-    slots[unsigned(slot)] = tag | signed(node)
-    return signed(node)
+    new = nodes[unsigned(node)]
+    new[0], new[1], new[2], new[3], new[RESULT] = nw, ne, sw, se, UNKNOWN
+    slots[slot] = tag | node
+    return node
 
 
 @inlined
@@ -108,15 +123,14 @@ def keep_leaf(tables: Tables) -> int:
     new = leaves[unsigned(fresh)]
     if not new[0] | new[1] | new[2] | new[3]:
         return 0
-    hashed, mask = _hash_leaf(new), len(slots) - 1
-    tag, slot = _tag(slots, hashed) | LEAF, hashed & mask
-    while slots[unsigned(slot)]:
-        leaf = signed(slots[unsigned(slot)]) ^ tag
-        if leaf <= mask:
-            old = leaves[unsigned(leaf)]
-            if not (old[0] ^ new[0]) | (old[1] ^ new[1]) | (old[2] ^ new[2]) | (old[3] ^ new[3]):
-                return leaf | LEAF
-        slot = slot + 1 & mask
+    hashed = _hash_leaf(new)
+    tag = _tag(slots, hashed) | LEAF
+    slot, leaf = _probe(slots, hashed, tag)
+    while leaf:
+        old = leaves[leaf]
+        if not (old[0] ^ new[0]) | (old[1] ^ new[1]) | (old[2] ^ new[2]) | (old[3] ^ new[3]):
+            return leaf | LEAF
+        slot, leaf = _probe(slots, slot + 1, tag)
     tables.used[LEAVES] += 1
     slots[unsigned(slot)] = tag | fresh
     return signed(fresh | LEAF)
@@ -124,12 +138,24 @@ def keep_leaf(tables: Tables) -> int:
 
 @compiled
 def join_all(tables: Tables, children: Array, ids: Array) -> None:
-    """Fill `ids` with those of an `(n, 4)` array of children."""
+    """Fill `ids` with those of the first rows of an `(n, 4)` array of children.
+
+    It asks for all the slots, then for all the nodes that those name, so that the waits overlap.
+    """
+    nodes, slots = tables.nodes, tables.slots
     for index in range(len(ids)):
         four = children[index]
-        ids[index] = join(
-            tables, signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
-        )
+        ids[index] = _mix(four[0], four[1], four[2], four[3])
+        _expect_slot(slots, ids[index])
+    for index in range(len(ids)):
+        hashed = signed(ids[index])
+        ids[index] = _probe(slots, hashed, _tag(slots, hashed))[1]
+        expect(nodes, ids[index])
+    for index in range(len(ids)):
+        four = children[index]
+        nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
+        if not _has_children(nodes[ids[index]], nw, ne, sw, se):
+            ids[index] = join(tables, nw, ne, sw, se)
 
 
 @compiled
@@ -155,9 +181,7 @@ def index_entries(tables: Tables, kind: int, start: int, stop: int) -> None:
     slots = tables.slots
     mask = len(slots) - 1
     for index in range(start, stop):
-        prefetch(
-            slots.ctypes.data + 4 * (_hash_entry(tables, kind, min(index + 16, stop - 1)) & mask)
-        )
+        _expect_slot(slots, _hash_entry(tables, kind, min(index + 16, stop - 1)))
         hashed = _hash_entry(tables, kind, index)
         slot = hashed & mask
         while slots[slot]:
@@ -167,18 +191,19 @@ def index_entries(tables: Tables, kind: int, start: int, stop: int) -> None:
 
 @compiled
 def copy_reachable(
-    old: Tables, new: Tables, moved: Array, ids: Array, results: bool, start: int, stop: int
+    old: Tables, new: Tables, moved: Array, ids: Array, with_results: int, start: int, stop: int
 ) -> int:
     """Cheney's copying collection, a slice at a time: the copies are their own list of work.
 
     Copies the squares in `ids`, renaming them there, then what the new nodes from `start` to `stop`
-    refer to. `moved` remembers the new ids, leaves from its end. Returns the first node left to scan.
+    refer to. `moved` remembers the new ids, leaves from its end. Only new nodes before `with_results`
+    keep their results. Returns the first node left to scan.
     """
     for index in range(len(ids)):
         ids[index] = _copy(old, new, moved, signed(ids[index]))
     while start < min(stop, new.used[NODES]):
         node = new.nodes[start]
-        if not results:
+        if start >= with_results:
             node[RESULT] = UNKNOWN
         for field in range(RESULT + (node[RESULT] != UNKNOWN)):
             node[field] = _copy(old, new, moved, signed(node[field]))

@@ -134,7 +134,7 @@ class Quadtree:
 
     def detached(self) -> Self:
         """The same cells in a store of their own, which holds nothing else."""
-        store, (root,) = self.store.collected(np.array([self.root]), keep_results=False)
+        store, (root,) = self.store.collected(np.array([self.root]), "none")
         return replace(self, store=store, root=int(root))
 
     def written(self, blocks: Blocks, alive: bool = True) -> Self:

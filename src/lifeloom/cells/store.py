@@ -4,7 +4,8 @@ Nodes are only ever added. Growing and collecting build new arrays and then swit
 step, so a tree that still looks at the old arrays stays right, and Ctrl-C can come at any moment.
 """
 
-from typing import Self
+import mmap
+from typing import Literal, Self
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from lifeloom.native import Array, aligned_zeros
 # The most that an entry costs: itself twice while it is being copied, its count, and its slots.
 NODE_BYTES, LEAF_BYTES = 64, 80
 MOST_ENTRIES = 2**30
+
+Results = Literal["none", "of roots", "all"]
+"""Which of HashLife's results a collection keeps."""
 
 _SLICE = 2**19
 _NO_IDS = np.zeros(0, np.uint32)
@@ -53,7 +57,9 @@ class NodeStore:
     def counts(self) -> Array:
         """The populations of the nodes whose population has been asked for, and 0 for the others."""
         if len(self._counts) != len(self.tables.nodes):
-            self._counts = np.zeros(len(self.tables.nodes), np.int64)
+            # Few are ever asked for. Unlike a large array, a map takes memory in small pages.
+            pages = mmap.mmap(-1, 8 * len(self.tables.nodes), access=mmap.ACCESS_COPY)
+            self._counts = np.frombuffer(pages, np.int64)
         return self._counts
 
     def reserve(self, count: int) -> None:
@@ -61,14 +67,15 @@ class NodeStore:
         if self.room >= count:
             return
         nodes, leaves = self.tables.used.tolist()
-        tables = self.tables._replace(
+        needed = 2 * (nodes + leaves + count)
+        if needed > len(self.tables.slots):  # free them before anything is copied
+            self.tables = self.tables._replace(slots=_NO_IDS)
+        self.tables = self.tables._replace(
             nodes=_grown(self.tables.nodes, nodes, count),
             leaves=_grown(self.tables.leaves, leaves, count + 1),
         )
-        self.tables = tables
-        needed = 2 * (nodes + leaves + count)
-        if needed > len(tables.slots):
-            tables = tables._replace(slots=np.zeros(1 << needed.bit_length(), np.uint32))
+        if not len(self.tables.slots):
+            tables = self.tables._replace(slots=np.zeros(1 << needed.bit_length(), np.uint32))
             for kind, used in ((NODES, nodes), (LEAVES, leaves)):
                 for start in range(1, used, _SLICE):
                     index_entries(tables, kind, start, min(start + _SLICE, used))
@@ -88,18 +95,19 @@ class NodeStore:
         keep_leaves(self.tables, bitmaps, ids)
         return ids
 
-    def collected(self, ids: Array, keep_results: bool) -> tuple[Self, Array]:
+    def collected(self, ids: Array, results: Results) -> tuple[Self, Array]:
         """A new store with only what `ids` lead to, and their ids there.
 
-        Without results, its nodes are in order of falling level.
+        From one root and with no results, its nodes are in order of falling level.
         """
         nodes, leaves = self.tables.used.tolist()
         new, moved = _allocate(nodes, leaves), np.zeros(nodes + leaves, np.uint32)
         ids = ids.astype(np.uint32)
-        scanned = copy_reachable(self.tables, new, moved, ids, keep_results, 1, 1)
+        scanned = copy_reachable(self.tables, new, moved, ids, 0, 1, 1)
+        with_results = {"none": 0, "of roots": int(new.used[NODES]), "all": nodes}[results]
         while scanned < new.used[NODES]:
             stop = scanned + _SLICE // 8
-            scanned = copy_reachable(self.tables, new, moved, _NO_IDS, keep_results, scanned, stop)
+            scanned = copy_reachable(self.tables, new, moved, _NO_IDS, with_results, scanned, stop)
         if 2 * new.used.sum() < nodes + leaves:
             new = new._replace(
                 nodes=new.nodes[: new.used[NODES]].copy(),
@@ -122,7 +130,9 @@ def _grown(array: Array, used: int, count: int) -> Array:
     """`array`, or a copy with room for `count` more rows. Rows take memory only once written."""
     if used + count <= len(array):
         return array
-    larger = aligned_zeros((max(4 * used, used + 2 * count), array.shape[1]), array.dtype.type)
+    larger = aligned_zeros(
+        (max((8 if used < 2**23 else 2) * used, used + 2 * count), array.shape[1]), array.dtype.type
+    )
     for start in range(0, used, _SLICE):
         stop = min(start + _SLICE, used)
         larger[start:stop] = array[start:stop]

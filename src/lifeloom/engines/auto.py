@@ -1,10 +1,13 @@
-"""The engine that moves between tiles and HashLife, by the clock.
+"""The engine that moves between tiles and HashLife, by what it observes.
 
-Tiles cost about the same from one generation to the next, so what a run would cost on them can be
-foreseen. HashLife may be a million times faster or ten times slower, and only trying tells. So it gets
-a *credit*: a small share of the time that tiles have taken and would still take. Its own time is
-charged to the credit, and each generation that it makes earns what tiles would have needed. When the
-credit is gone the cells go back to tiles, and the next trial waits for a credit twice as large.
+What a run would cost on tiles can be foreseen. HashLife may be a million times faster or ten times
+slower, and only trying tells. So it gets a *credit*: a share of the time that tiles have taken and
+would still take. Its own time is charged to the credit, and its progress earns what tiles would have
+needed. When the credit is gone the cells go back to tiles, and the next trial needs twice as much.
+
+Once it has learnt a pattern, which takes as long as one or two thousand generations on tiles,
+HashLife wins on nearly everything but hot chaos. So long runs get a large share, a soup gets none until
+it has cooled, and time in which HashLife meets little but new leaves is charged at a higher rate.
 """
 
 import math
@@ -18,16 +21,23 @@ from lifeloom.engines.tiles import Tiles
 from lifeloom.errors import CustomLifeException
 from lifeloom.pattern import Pattern
 
-TRIAL_SHARE = 0.04
+SMALL_SHARE, LARGE_SHARE = 0.03, 0.25
+LONG_STEP, LONG_RUN = 32, 8192
+"""The generations of one call, and of all past and expected ones, that get the large share."""
+CALLS_EXPECTED = 8
+"""A caller who has stepped before will probably do so again."""
+HOT_TILE, COOLING = 128, 0.96
+"""A new soup has this many cells in a tile. An older one falls to this part between looks."""
+CHAOTIC = 0.6
+"""New leaves for each new node: 0.8 in a hot soup, and at most 0.46 in engineered patterns."""
+
 # Rough seconds, used until there are measurements, or where only their order of size matters.
-TILE_STEP = 25e-9
+TILE_STEP = 30e-9
 SWITCH, SWITCH_PER_TILE = 4e-4, 4e-7
 FIRST_USE = 0.2
 """Loading HashLife's machine code is not worth it for a run that is shorter than this."""
-ONE_LEAP = 0.25
-"""With this much credit HashLife first tries the whole way at once, which is what it does best."""
 
-_FAR = 2**200
+_FAR = 2**200  # as good as endless, and still a float
 
 
 class Auto(Engine):
@@ -39,118 +49,114 @@ class Auto(Engine):
         self._rule, self._resources = pattern.rule, resources
         kind = HashLife if isinstance(pattern.cells, Quadtree) else Tiles
         self._engine: Tiles | HashLife = kind(pattern, resources)
+        self._start = self._target = pattern.generation
+        self._calls = 0
         self._tile_cost: float | None = None  # seconds a generation
-        self._spent = self._lost = self._last_credit = 0.0
-        self._credit: float | None = None
-        self._leap = 1  # how far HashLife is asked to go at once
-        self._leap_time = self._next_survey = 0.0
+        self._spent = self._lost = 0.0
+        self._granted = self._credit = self._step_time = 0.0
+        self._last_look: tuple[int, int] | None = None  # generation and population
+        self._settled = False  # on one engine, as the other has no room
 
     def advance(self, generations: int) -> None:
+        engine = self._engine
+        if (target := engine.generation + generations) != self._target:
+            self._target, self._calls, self._step_time = target, self._calls + 1, 0.0
         try:
-            if isinstance(self._engine, Tiles):
-                self._advance_tiles(self._engine, generations)
+            if self._settled:
+                engine.advance(generations)
+            elif isinstance(engine, Tiles):
+                self._advance_tiles(engine, generations)
             else:
-                self._advance_hashlife(self._engine, generations)
+                self._advance_hashlife(engine, generations)
         except OutOfRoom:
-            if not self._switch(for_good=True):
+            if self._settled or not self._switch():
                 raise
+            self._settled = True
+        self.progress = self._engine.progress
 
     def _advance_tiles(self, tiles: Tiles, generations: int) -> None:
-        foreseen = min(generations, _FAR) * (self._tile_cost or tiles.size * TILE_STEP)
-        credit = TRIAL_SHARE * (self._spent + foreseen) - self._lost
-        worth_trying = credit > 2 * max(self._last_credit, SWITCH + tiles.size * SWITCH_PER_TILE)
-        if worth_trying and (Auto._hashlife_is_loaded or self._spent + foreseen > FIRST_USE):
-            self._tile_cost = foreseen / min(generations, _FAR)
-            self._last_credit = credit
+        cost = self._tile_cost or tiles.size * TILE_STEP
+        credit = self._allowance(generations, cost)
+        worthwhile = credit > 2 * max(self._granted, SWITCH + tiles.size * SWITCH_PER_TILE)
+        if (
+            worthwhile
+            and (Auto._hashlife_is_loaded or credit > FIRST_USE * LARGE_SHARE)
+            and self._has_cooled(tiles)
+        ):
+            self._tile_cost, self._granted, self._credit = cost, credit, credit
             if self._switch():
                 return
         start, before = perf_counter(), tiles.generation
-        tiles.advance(generations)
+        tiles.advance(min(generations, (before - self._start) // 2 + LONG_STEP))  # then look again
         elapsed = perf_counter() - start
-        if done := tiles.generation - before:
+        if done := min(tiles.generation - before, _FAR):
             # The first call may have loaded machine code, and a short one is mostly the call.
-            self._tile_cost = min(elapsed / min(done, _FAR), 4 * tiles.size * TILE_STEP)
-            self._spent += self._tile_cost * min(done, _FAR)
+            self._tile_cost = min(elapsed / done, 3 * tiles.size * TILE_STEP)
+            self._spent += self._tile_cost * done
 
     def _advance_hashlife(self, hashlife: HashLife, generations: int) -> None:
         if self._tile_cost is None:
             self._tile_cost = _tiles_in(hashlife.tree) * TILE_STEP
-        allowance = TRIAL_SHARE * (self._spent + min(generations, _FAR) * self._tile_cost)
-        if self._credit is None:
-            self._load_hashlife()
-            self._credit = self._last_credit = max(allowance - self._lost, SWITCH)
-            self._leap = (
-                generations if self._credit > ONE_LEAP else self._affordable(self._tile_cost)
+            self._granted = self._credit = max(
+                self._allowance(generations, self._tile_cost), SWITCH
             )
-            self._leap_time, self._next_survey = 0.0, self._spent + 100 * SWITCH
-
-        leap = generations if generations < 2 * self._leap else self._leap
-        start, before = perf_counter(), hashlife.generation
-        hashlife.advance(leap)
-        elapsed = perf_counter() - start
-        self._spent += elapsed
-        self._leap_time += elapsed
-        self._credit -= elapsed
-        self.progress = hashlife.progress * (leap / generations)
-
-        if hashlife.generation != before:
-            earned = self._credit + min(leap, _FAR) * self._tile_cost
-            self._credit = min(earned, max(self._last_credit, allowance + self._spent / 5))
-            self._leap = min(8 * self._leap, self._affordable(self._leap_time / min(leap, _FAR)))
-            self._leap_time = 0.0
-            if self._spent > self._next_survey:
-                self._survey(hashlife)
-        elif self._leap_time > self._credit > 0 and leap > self._affordable(self._tile_cost):
-            self._leap, self._leap_time = self._affordable(self._tile_cost), 0.0
-        if self._credit < 0:
-            self._lost += self._last_credit
-            if not self._switch():
-                self._credit = self._last_credit = math.inf
-
-    def _affordable(self, cost: float) -> int:
-        """The longest leap, a power of two, that takes a quarter of the credit at most."""
-        return 1 << max(
-            int(min((self._credit or 0) / 4 / max(cost, 1e-99), _FAR)).bit_length() - 1, 0
-        )
-
-    def _survey(self, hashlife: HashLife) -> None:
-        """Time tiles on a copy of the present cells, if that is cheap beside the time so far."""
-        count = _tiles_in(hashlife.tree)
-        cost = SWITCH + count * (SWITCH_PER_TILE + 8 * TILE_STEP)
-        self._next_survey = self._spent + max(self._spent / 2, 25 * SWITCH)
-        if cost > TRIAL_SHARE * self._spent:
-            return
-        try:
-            tiles = Tiles(Pattern(hashlife.tree, self._rule), self._resources)
-            tiles.step(4)
-        except CustomLifeException:
-            return
-        self._tile_cost = (tiles.awake + 1) * TILE_STEP
-
-    def _load_hashlife(self) -> None:
-        """Run HashLife once off the clock, so that loading its code does not count against it."""
-        if not Auto._hashlife_is_loaded:
+        if not Auto._hashlife_is_loaded:  # off the clock
             HashLife(Pattern(rule=self._rule), Resources()).step(1)
             Auto._hashlife_is_loaded = True
 
-    def _switch(self, for_good: bool = False) -> bool:
-        """Move the cells to the other engine, if it can hold them and has not run out of room."""
-        if self._last_credit == math.inf:
-            return False
-        engine = self._engine
-        try:
-            kind, cells = (
-                (Tiles, engine.tree) if isinstance(engine, HashLife) else (HashLife, engine.cells())
+        start = perf_counter()
+        hashlife.advance(generations)
+        elapsed = perf_counter() - start
+        self._spent += elapsed
+        self._step_time += elapsed
+        self._credit -= elapsed * (LARGE_SHARE / SMALL_SHARE if hashlife.novelty > CHAOTIC else 1)
+        on_tiles = min(generations, _FAR) * self._tile_cost
+        if hashlife.generation == self._target:
+            # Old gains must not pay for a long time of losses.
+            self._credit = min(self._credit + on_tiles, self._granted + LARGE_SHARE * self._spent)
+            losing = self._credit < 0
+        else:  # tiles would have to make the whole step, however much of it is done here
+            done = hashlife.progress
+            losing = (
+                self._credit + done * on_tiles < 0
+                and self._step_time * (1 - done) > done * on_tiles
             )
+        if losing:
+            self._lost += self._granted
+            if not self._switch():
+                self._credit = math.inf
+
+    def _allowance(self, generations: int, cost: float) -> float:
+        """The credit that a trial of HashLife could have now."""
+        expected = min(generations * (CALLS_EXPECTED if self._calls > 1 else 1), _FAR)
+        long = (
+            generations >= LONG_STEP
+            and self._target - self._start + expected - generations >= LONG_RUN
+        )
+        return (LARGE_SHARE if long else SMALL_SHARE) * (self._spent + expected * cost) - self._lost
+
+    def _has_cooled(self, tiles: Tiles) -> bool:
+        """Whether the pattern is not a soup that is burning out. Looks get ever further apart."""
+        age = tiles.generation - self._start
+        if self._last_look and age < 3 * self._last_look[0] // 2 + LONG_STEP:
+            return False
+        last, population = self._last_look, tiles.population
+        self._last_look = age, population
+        return population >= COOLING * last[1] if last else population < HOT_TILE * tiles.size
+
+    def _switch(self) -> bool:
+        """Move the cells to the other engine, if it can hold them."""
+        engine = self._engine
+        kind, cells = (
+            (Tiles, engine.tree) if isinstance(engine, HashLife) else (HashLife, engine.cells())
+        )
+        try:
             self._engine = kind(
                 Pattern(cells, self._rule, generation=engine.generation), self._resources
             )
         except CustomLifeException:
             return False
-        self._credit, self.progress = None, 0.0
-        if for_good:
-            self._credit = self._last_credit = math.inf
-            self._leap = _FAR
+        self._step_time = 0.0
         return True
 
     def write(self, blocks: Blocks, alive: bool) -> None:

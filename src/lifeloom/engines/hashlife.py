@@ -11,17 +11,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
-from lifeloom.cells.store import LEAF_BYTES, MOST_ENTRIES, NODE_BYTES
+from lifeloom.cells.store import LEAF_BYTES, MOST_ENTRIES, NODE_BYTES, Results
 from lifeloom.engines import recursion
 from lifeloom.engines.engine import Engine, Resources
-from lifeloom.engines.recursion import FIELDS, IDS, MOVES, POSITION, ROOM_FOR_A_TURN, THIRTEEN
+from lifeloom.engines.recursion import (
+    BATCH,
+    BIT,
+    ENTRIES_PER_SQUARE,
+    HANDED_DOWN,
+    MARKER,
+    PARTIAL,
+    SCANNED,
+    SECOND_HALF,
+    Stack,
+)
 from lifeloom.kernels.leaf import leaf_kernel
-from lifeloom.native import Array
 from lifeloom.pattern import Pattern
 from lifeloom.rules.circuit import Circuit
 
-SLICE_TURNS = 2**14
-"""The stack frames that are visited between looks at Ctrl-C."""
+SLICE_PARTS = 2**17
+"""How much of a step is done between looks at Ctrl-C."""
+LARGEST_BATCH = 32
+
+_NO_STACK = Stack.empty(0, 1)
 
 
 @dataclass(frozen=True)
@@ -32,11 +44,14 @@ class _State:
     generation: int
     step: int = 0
     """The generations that `stack` is on its way to."""
-    stack: Array | None = None
+    stack: Stack = _NO_STACK
 
 
 class HashLife(Engine):
     """The unbounded plane, as a quadtree."""
+
+    novelty = 0.0
+    """How many new leaves the last slice of work met for each new node."""
 
     def __init__(self, pattern: Pattern, resources: Resources) -> None:
         cells = pattern.cells
@@ -44,6 +59,7 @@ class HashLife(Engine):
         self._resources = replace(resources, memory=min(resources.cap, MOST_ENTRIES * NODE_BYTES))
         self._resources.require(tree.store.bytes)
         self._kernel = leaf_kernel(Circuit(pattern.rule))
+        self._batch = max(min(LARGEST_BATCH, resources.cap >> 18), 1)
         self._state = _State(tree, pattern.generation)
 
     @property
@@ -64,64 +80,46 @@ class HashLife(Engine):
         return self.tree.bounding_box
 
     def advance(self, generations: int) -> None:
-        stack = self._state.stack
-        if stack is None or self._state.step != generations:
-            stack = self._begin(generations)
-        room = self._make_room(ROOM_FOR_A_TURN)
         state = self._state
-        stack = stack if state.stack is None else state.stack
+        if state.step != generations:
+            state = self._begun(generations)
+        state = self._with_room(state, ENTRIES_PER_SQUARE * self._batch)
+        store, stack = state.tree.store, state.stack
+        room = min(store.room, (self._resources.cap - store.bytes) // LEAF_BYTES)
         # Should Ctrl-C come just as the last slice ends, the stack must not be run again.
         self._state = _State(state.tree, state.generation)
-        if recursion.proceed(
-            state.tree.store.tables, stack, self._kernel.addresses[0], room, SLICE_TURNS
-        ):
-            tree = Quadtree(state.tree.store, int(stack[-1, THIRTEEN - 1]), len(stack) - 3)
+        before = store.tables.used.copy()
+        finished = recursion.proceed(
+            store.tables, stack, self._kernel.addresses[0], room, SLICE_PARTS
+        )
+        nodes, leaves = (store.tables.used - before).tolist()
+        self.novelty = leaves / (nodes + 1)
+        if finished:
+            tree = Quadtree(store, int(stack.parts[-1, 0]), len(stack.frames) - 3)
             self._state, self.progress = _State(tree, state.generation + generations), 0.0
         else:
-            self._state, self.progress = state, _fraction_done(stack)
+            self._state, self.progress = state, _fraction_done(stack, generations)
 
-    def _begin(self, generations: int) -> Array:
+    def _begun(self, generations: int) -> _State:
         # The root's centre must hold all that the pattern can grow into.
         level = max(self.tree.snug_level(), generations.bit_length() + 1) + 2
-        self._state = _State(self.tree, self.generation)
-        self._make_room(6 * level)
-        root = self.tree.at_level(level).root
-        self.tree.store.reserve(level + 1)
-        stack = np.zeros((level + 2, FIELDS), np.uint32)
+        tree = self._with_room(_State(self.tree, self.generation), 6 * level).tree
+        root, stack = tree.at_level(level).root, Stack.empty(level, self._batch)
         digits = np.frombuffer(generations.to_bytes(level // 8 + 1, "little"), np.uint8)
-        recursion.begin(
-            self.tree.store.tables, stack, root, np.unpackbits(digits, bitorder="little")
-        )
-        self._state = replace(self._state, step=generations, stack=stack)
-        return stack
+        recursion.begin(tree.store.tables, stack, root, np.unpackbits(digits, bitorder="little"))
+        return _State(tree, self.generation, generations, stack)
 
-    def _make_room(self, entries: int) -> int:
-        """Make sure of room for some entries. Gives how many there is room for."""
+    def _with_room(self, state: _State, entries: int) -> _State:
+        """The same state, collected if need be, in a store that has room for more entries."""
         cap, needed = self._resources.cap, entries * LEAF_BYTES
-        if self.tree.store.bytes + needed > cap:
-            state = self._collected(keep_results=True)
+        if state.tree.store.bytes + needed > cap:
+            self._state = state = _collected(state, "all")
             if state.tree.store.bytes + needed > cap // 2:
-                self._state = state
-                state = self._collected(keep_results=False)
-            self._state = state
+                self._state = state = _collected(state, "of roots")
             # With less than a tenth to spare, collecting would be all that it did.
             self._resources.require((state.tree.store.bytes + needed) * 10 // 9)
-        store = self.tree.store
-        store.reserve(entries)
-        return min(store.room, (cap - store.bytes) // LEAF_BYTES)
-
-    def _collected(self, keep_results: bool) -> _State:
-        state = self._state
-        stack = np.zeros((0, FIELDS), np.uint32) if state.stack is None else state.stack.copy()
-        if len(stack):
-            stack[: stack[-1, MOVES], : THIRTEEN + 1] = (
-                0  # the frames below the present one are stale
-            )
-        roots = np.append(stack[:, :IDS], state.tree.root)
-        store, roots = state.tree.store.collected(roots, keep_results)
-        stack[:, :IDS] = roots[:-1].reshape(-1, IDS)
-        tree = Quadtree(store, int(roots[-1]), state.tree.level)
-        return replace(state, tree=tree, stack=stack if len(stack) else None)
+        state.tree.store.reserve(entries)
+        return state
 
     def cells(self) -> Quadtree:
         return self.tree.detached()
@@ -141,13 +139,35 @@ class HashLife(Engine):
         return sample
 
 
-def _fraction_done(stack: Array) -> float:
-    """A rough measure of progress: how many of the occupied squares of the top frames are done."""
+def _collected(state: _State, results: Results) -> _State:
+    """A state whose store has only what its root and its stack lead to."""
+    stack = Stack(*(array.copy() for array in state.stack))
+    for level, frame in enumerate(stack.frames.tolist()):  # drop what earlier batches left behind
+        batch = frame[BATCH] if level >= stack.level[0] else 0
+        stack.memos[level, batch:] = stack.parts[
+            level, batch * (4 if frame[SECOND_HALF] else 9) :
+        ] = 0
+    root = np.array([state.tree.root], np.uint32)
+    holders = [root, stack.frames[:, : MARKER + 1], stack.memos, stack.parts]
+    store, ids = state.tree.store.collected(np.concatenate(holders, axis=None), results)
+    for holder in holders:
+        holder.flat, ids = ids[: holder.size], ids[holder.size :]
+    return replace(state, tree=Quadtree(store, int(root[0]), state.tree.level), stack=stack)
+
+
+def _fraction_done(stack: Stack, step: int) -> float:
+    """How much of a step is done, from how far each frame is through its generations and parts."""
     done, weight = 0.0, 1.0
-    for frame in stack[-2 : max(int(stack[-1, MOVES]) - 1, len(stack) - 12, 0) : -1].tolist():
-        position = frame[POSITION]
-        if frame[recursion.PARTIAL] and not frame[recursion.BIT]:  # its first half is no work
-            done, weight = done + weight * max(position - 9, 0) / 4, weight / 4
+    for level in range(len(stack.frames) - 2, stack.level[0] - 1, -1):
+        frame = stack.frames[level].tolist()
+        half = 1 << level - 3
+        first = frame[BIT] * half / (step % (2 * half) or 1) if frame[PARTIAL] else 1 / 2
+        if frame[SECOND_HALF]:
+            done, weight = done + weight * first, weight * (1 - first) / (4 * frame[BATCH])
         else:
-            done, weight = done + weight * position / THIRTEEN, weight / THIRTEEN
+            weight *= first / (9 * frame[BATCH])
+        done += weight * frame[HANDED_DOWN]
+        weight *= frame[SCANNED] - frame[HANDED_DOWN]
+        if weight < 1e-4:
+            break
     return done

@@ -8,7 +8,14 @@ A step of `n` generations needs at each level just one other kind, the *partial*
 `n % 2**(L - 2)` generations on. Its first half is full or stands still, by one bit of `n`, and its
 second half is partial again. So any count takes a single pass. A partial result is remembered in an
 extra node that pairs the square with a stamp for those bits of `n`.
+
+Nearly all the time goes to waiting for memory. So each frame of the stack works on a *batch* of
+squares, whose look-ups do not depend on each other and can all be waited for at once.
 """
+
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from lifeloom.cells.nodes import (
     LEAF_LEVEL,
@@ -19,179 +26,201 @@ from lifeloom.cells.nodes import (
     Tables,
     expect,
     join,
+    join_all,
     keep_leaf,
 )
 from lifeloom.native import Array, compiled, inlined, signed, unsigned
 from lifeloom.native.instructions import call_kernel
 
-# The stack has one frame for each level. First come its ids: the nine and the four squares, each
-# replaced by its result in turn; the node that will remember; the level's stamp; and a marker leaf.
-NINE, THIRTEEN = 9, 13
-MEMO, STAMP, MARKER = 13, 14, 15
-IDS = 16
-POSITION, PARTIAL, BIT, MOVES = 16, 17, 18, 19
-"""The next square to do; the kind of result; the level's bit of `n`; whether `n % 2**(L - 2)` is not 0."""
-FIELDS = 20
-
 BASE = LEAF_LEVEL + 1
 FULL_BASE_STEP = 8
-ROOM_FOR_A_TURN = 64
-"""More entries than one turn of the loop can add."""
+ENTRIES_PER_SQUARE = 16
+"""The most entries that one turn of the loop adds for each square of a batch."""
+
+# The fields of a frame.
+STAMP, MARKER = 0, 1  # ids that, with a square, name its partial result
+BIT, MOVES = 2, 3  # the level's bit of `n`, and whether `n % 2**(L - 2)` is not 0
+BATCH, PARTIAL, SECOND_HALF = 4, 5, 6  # how many results it makes, their kind, how far they are
+READY = 7  # whether its parts are results already
+SCANNED, HANDED_DOWN = 8, 9  # how many parts have been looked at, now and before the last descent
+FIELDS = 10
+
+
+class Stack(NamedTuple):
+    """One frame for each level. The top one waits for the root's result, as its only part."""
+
+    frames: Array
+    memos: Array
+    """The nodes that will remember the batch's results."""
+    parts: Array
+    """For each of those, nine and then four nodes that hold the results that it needs."""
+    children: Array
+    """Scratch space for joining, as `ids` is."""
+    ids: Array
+    level: Array
+    """The level to go on from."""
+
+    @classmethod
+    def empty(cls, root_level: int, batch: int) -> Self:
+        """A stack for `begin`."""
+        levels = root_level + 2
+        shapes = (levels, FIELDS), (levels, batch), (levels, 9 * batch), (9 * batch, 4), 9 * batch
+        return cls(*(np.zeros(shape, np.uint32) for shape in shapes), np.array([levels - 1]))
 
 
 @compiled
-def begin(tables: Tables, stack: Array, root: int, bits: Array) -> None:
-    """Set up an empty stack to advance `root` by the number with these bits, lowest first.
-
-    The top frame waits for the root's result, as the last of its squares.
-    """
+def begin(tables: Tables, stack: Stack, root: int, bits: Array) -> None:
+    """Set up a stack to advance `root` by the number with these bits, lowest first."""
     tables.leaves[tables.used[LEAVES]] = 1
     marker, stamp, moves = keep_leaf(tables), 0, 0
-    for level in range(3, len(stack) - 1):
+    top = len(stack.frames) - 1
+    for level in range(3, top):
         bit = signed(bits[level - 3])
         stamp, moves = join(tables, stamp, marker, marker * bit, signed(0)), moves | bit
-        frame = stack[level]
+        frame = stack.frames[level]
         frame[STAMP], frame[MARKER], frame[BIT], frame[MOVES] = stamp, marker, bit, moves
-    top = stack[len(stack) - 1]
-    top[THIRTEEN - 1], top[POSITION], top[PARTIAL] = root, THIRTEEN - 1, True
+    stack.parts[top, 0] = root and join(tables, root, stamp, signed(0), marker)
+    stack.frames[top, BATCH] = stack.frames[top, SECOND_HALF] = stack.frames[top, PARTIAL] = 1
+
+
+@compiled
+def proceed(tables: Tables, stack: Stack, kernel: int, room: int, work: int) -> bool:
+    """Go on until about `work` parts are done, or `room` entries are added. Gives whether all is done."""
+    nodes, used, level = tables.nodes, tables.used, stack.level[0]
+    last = used[NODES] + used[LEAVES] + room - ENTRIES_PER_SQUARE * stack.memos.shape[1]
+    while work > 0 and used[NODES] + used[LEAVES] <= last:
+        frame, parts = stack.frames[level], stack.parts[level]
+        batch = signed(frame[BATCH])
+        count = batch * (4 if frame[SECOND_HALF] else 9)
+        work -= count
+        if not frame[READY]:
+            missing = _hand_down(nodes, frame, parts[:count], stack.memos[level - 1])
+            if missing:
+                if level - 1 == BASE:
+                    for node in stack.memos[BASE, :missing]:
+                        nodes[node, RESULT] = _base_case(tables, kernel, node, FULL_BASE_STEP)
+                    continue
+                level -= 1
+                stack.frames[level, BATCH] = missing
+                stack.frames[level, PARTIAL] = frame[PARTIAL] & frame[SECOND_HALF]
+                _open(tables, stack, level)
+                _start_half(tables, stack, kernel, level, 0)
+                continue
+            for index in range(count):
+                parts[index] = nodes[parts[index], RESULT]
+        if level == len(stack.frames) - 1:
+            return True
+        if frame[SECOND_HALF]:
+            _close(tables, stack, level)
+            level += 1
+        else:
+            _regroup(tables, stack, level)
+            _start_half(tables, stack, kernel, level, 1)
+    stack.level[0] = level
+    return False
 
 
 @inlined
-def _open(tables: Tables, frame: Array, square: int) -> None:
-    """Fill a frame with the nine overlapping halves of a square."""
-    nodes = tables.nodes
-    children = nodes[unsigned(square)]
-    nw, ne, sw, se = nodes[children[0]], nodes[children[1]], nodes[children[2]], nodes[children[3]]
-    halves = (
-        (signed(nw[1]), signed(ne[0]), signed(nw[3]), signed(ne[2])),
-        (signed(nw[2]), signed(nw[3]), signed(sw[0]), signed(sw[1])),
-        (signed(nw[3]), signed(ne[2]), signed(sw[1]), signed(se[0])),
-        (signed(ne[2]), signed(ne[3]), signed(se[0]), signed(se[1])),
-        (signed(sw[1]), signed(se[0]), signed(sw[3]), signed(se[2])),
-    )
-    frame[0], frame[2], frame[6], frame[8] = children[0], children[1], children[2], children[3]
-    frame[1], frame[3], frame[4], frame[5], frame[7] = _join_five(tables, halves)
-    frame[POSITION] = 0
-
-
-Four = tuple[int, int, int, int]
+def _hand_down(nodes: Array, frame: Array, parts: Array, memos: Array) -> int:
+    """Gather the next batch of distinct parts that have no result yet. Gives their number."""
+    index = frame[HANDED_DOWN] = signed(frame[SCANNED])
+    found = 0
+    while index < len(parts) and found < len(memos):
+        node = memos[unsigned(found)] = parts[unsigned(index)]
+        missing = nodes[node, RESULT] == UNKNOWN
+        nodes[node, RESULT] -= missing  # so that a repeat of it does not count
+        found += missing
+        index += 1
+    for node in memos[:found]:
+        nodes[node, RESULT] = UNKNOWN
+    frame[SCANNED] = index
+    return found
 
 
 @inlined
-def _join_five(
-    tables: Tables, halves: tuple[Four, Four, Four, Four, Four]
-) -> tuple[int, int, int, int, int]:
-    a, b, c, d, e = halves
-    expect(tables, *a)
-    expect(tables, *b)
-    expect(tables, *c)
-    expect(tables, *d)
-    expect(tables, *e)
-    return join(tables, *a), join(tables, *b), join(tables, *c), join(tables, *d), join(tables, *e)
+def _put(children: Array, index: int, nw: int, ne: int, sw: int, se: int) -> None:
+    four = children[unsigned(index)]
+    four[0], four[1], four[2], four[3] = nw, ne, sw, se
 
 
 @inlined
-def _four(frame: Array, corner: int) -> Four:
-    return (
-        signed(frame[corner]),
-        signed(frame[corner + 1]),
-        signed(frame[corner + 3]),
-        signed(frame[corner + 4]),
-    )
+def _open(tables: Tables, stack: Stack, level: int) -> None:
+    """Make the nine overlapping parts of each square of the batch."""
+    nodes, parts, children, ids = tables.nodes, stack.parts[level], stack.children, stack.ids
+    batch, partial = signed(stack.frames[level, BATCH]), stack.frames[level, PARTIAL]
+    for index in range(batch):
+        memo = stack.memos[level, index]
+        four, nine = nodes[nodes[memo, 0] if partial else memo], parts[9 * index :]
+        nine[0], nine[2], nine[6], nine[8] = four[0], four[1], four[2], four[3]
+        for quadrant in range(4):
+            expect(nodes, four[quadrant])
+    for index in range(batch):
+        nine = parts[9 * index :]
+        nw, ne, sw, se = nodes[nine[0]], nodes[nine[2]], nodes[nine[6]], nodes[nine[8]]
+        _put(children, 5 * index, nw[1], ne[0], nw[3], ne[2])
+        _put(children, 5 * index + 1, nw[2], nw[3], sw[0], sw[1])
+        _put(children, 5 * index + 2, nw[3], ne[2], sw[1], se[0])
+        _put(children, 5 * index + 3, ne[2], ne[3], se[0], se[1])
+        _put(children, 5 * index + 4, sw[1], se[0], sw[3], se[2])
+    join_all(tables, children, ids[: 5 * batch])
+    for index in range(batch):
+        nine, five = parts[9 * index :], ids[5 * index :]
+        nine[1], nine[3], nine[4], nine[5], nine[7] = five[0], five[1], five[2], five[3], five[4]
 
 
 @inlined
-def _regroup(tables: Tables, frame: Array) -> None:
-    a, b, c, d = _four(frame, 0), _four(frame, 1), _four(frame, 3), _four(frame, 4)
-    expect(tables, *a)
-    expect(tables, *b)
-    expect(tables, *c)
-    expect(tables, *d)
-    frame[9], frame[10], frame[11], frame[12] = (
-        join(tables, *a),
-        join(tables, *b),
-        join(tables, *c),
-        join(tables, *d),
-    )
+def _regroup(tables: Tables, stack: Stack, level: int) -> None:
+    """Join each nine results into four parts."""
+    parts, batch = stack.parts[level], signed(stack.frames[level, BATCH])
+    for index in range(batch):
+        for quadrant in range(4):
+            corner = parts[9 * index + quadrant + (quadrant >> 1) :]
+            _put(stack.children, 4 * index + quadrant, corner[0], corner[1], corner[3], corner[4])
+    join_all(tables, stack.children, parts[: 4 * batch])
+
+
+@inlined
+def _close(tables: Tables, stack: Stack, level: int) -> None:
+    """Join each four results into one, and remember it."""
+    batch = signed(stack.frames[level, BATCH])
+    for index in range(batch):
+        four = stack.parts[level, 4 * index :]
+        _put(stack.children, index, four[0], four[1], four[2], four[3])
+    join_all(tables, stack.children, stack.ids[:batch])
+    for index in range(batch):
+        tables.nodes[stack.memos[level, index], RESULT] = stack.ids[index]
+
+
+@inlined
+def _start_half(tables: Tables, stack: Stack, kernel: int, level: int, second: int) -> None:
+    """Turn squares whose full result is not what is needed into their memos, or their results."""
+    nodes, frames = tables.nodes, stack.frames
+    frame, below = frames[level], frames[level - 1]
+    frame[SECOND_HALF], frame[READY] = second, False
+    frame[SCANNED] = frame[HANDED_DOWN] = 0
+    if not frame[PARTIAL] or (frame[BIT] and not second):
+        return
+    parts = stack.parts[level, : frame[BATCH] * (4 if second else 9)]
+    moves = second and below[MOVES]
+    frame[READY] = level - 1 == BASE or not moves
+    if level - 1 == BASE:
+        generations = second * signed(frames[3, BIT] + 2 * frames[4, BIT] + 4 * frames[5, BIT])
+        for index, square in enumerate(parts):
+            if square:
+                parts[index] = _base_case(tables, kernel, square, generations)
+        return
+    for index, square in enumerate(parts):
+        if moves and square:
+            _put(stack.children, index, square, below[STAMP], nodes[0, 0], below[MARKER])
+        else:
+            nw, ne, sw, se = nodes[square, 0], nodes[square, 1], nodes[square, 2], nodes[square, 3]
+            _put(stack.children, index, nodes[nw, 3], nodes[ne, 2], nodes[sw, 1], nodes[se, 0])
+    join_all(tables, stack.children, parts)
 
 
 @inlined
 def _base_case(tables: Tables, kernel: int, square: int, generations: int) -> int:
-    fresh = tables.leaves[unsigned(tables.used[LEAVES])]
-    call_kernel(
-        kernel,
-        fresh.ctypes.data,
-        tables.leaves.ctypes.data,
-        tables.nodes[unsigned(square)].ctypes.data,
-        generations,
-        0,
-    )
+    leaves = tables.leaves
+    fresh, children = leaves[tables.used[LEAVES]], tables.nodes[square]
+    call_kernel(kernel, fresh.ctypes.data, leaves.ctypes.data, children.ctypes.data, generations, 0)
     return keep_leaf(tables)
-
-
-@inlined
-def _centre(tables: Tables, square: int) -> int:
-    nodes = tables.nodes
-    four = nodes[unsigned(square)]
-    return join(
-        tables,
-        signed(nodes[four[0], 3]),
-        signed(nodes[four[1], 2]),
-        signed(nodes[four[2], 1]),
-        signed(nodes[four[3], 0]),
-    )
-
-
-@compiled
-def proceed(tables: Tables, stack: Array, kernel: int, room: int, turns: int) -> bool:
-    """Work until `turns` frames have been visited or `room` entries added. Gives whether all is done.
-
-    The top frame's MOVES holds the level to go on from.
-    """
-    nodes, used, top = tables.nodes, tables.used, len(stack) - 1
-    level = signed(stack[top, MOVES]) or top
-    last = used[NODES] + used[LEAVES] + room - ROOM_FOR_A_TURN
-    base_step = signed(stack[3, BIT]) + 2 * signed(stack[4, BIT]) + 4 * signed(stack[BASE, BIT])
-    while turns and used[NODES] + used[LEAVES] <= last:
-        turns -= 1
-        frame, below = stack[unsigned(level)], stack[unsigned(level - 1)]
-        position = signed(frame[POSITION])
-        while position < THIRTEEN:
-            if position == NINE:
-                _regroup(tables, frame)
-            square = memo = signed(frame[unsigned(position)])
-            partial = frame[PARTIAL] != 0 and square != 0 and (position >= NINE or not frame[BIT])
-            moves = position >= NINE and below[MOVES] != 0
-            if not partial:
-                result = signed(nodes[unsigned(square), RESULT])
-                if result == UNKNOWN and level - 1 == BASE:
-                    result = nodes[unsigned(square), RESULT] = _base_case(
-                        tables, kernel, square, signed(FULL_BASE_STEP)
-                    )
-            elif level - 1 == BASE:
-                result = _base_case(tables, kernel, square, base_step * moves)
-            elif moves:
-                memo = join(tables, square, signed(below[STAMP]), signed(0), signed(below[MARKER]))
-                result = signed(nodes[memo, RESULT])
-            else:
-                result = _centre(tables, square)
-            if result == UNKNOWN:
-                frame[POSITION], below[MEMO], below[PARTIAL] = position, memo, partial
-                _open(tables, below, square)
-                level -= 1
-                break
-            frame[unsigned(position)] = result
-            position += 1
-        else:
-            if level == top:
-                return True
-            result = join(
-                tables, signed(frame[9]), signed(frame[10]), signed(frame[11]), signed(frame[12])
-            )
-            nodes[frame[MEMO], RESULT] = result
-            level += 1
-            above = stack[unsigned(level)]
-            above[above[POSITION]] = result
-            above[POSITION] += 1
-    stack[top, MOVES] = level
-    return False

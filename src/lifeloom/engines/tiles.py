@@ -16,17 +16,20 @@ from lifeloom.engines import tiling
 from lifeloom.engines.engine import Engine, OutOfRoom, Resources
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.tiling import AWAKE, GENERATION, USED, WANTED, Tiling
+from lifeloom.kernels.machine import HOST
 from lifeloom.kernels.tile import tile_kernels
 from lifeloom.native import Array
 from lifeloom.pattern import Pattern
 from lifeloom.rules.circuit import Circuit
 
 SLICE_TILES = 2**19
-"""The planes of tiles that are stepped between looks at Ctrl-C."""
+"""The tiles that are stepped between looks at Ctrl-C; fewer, for a circuit that takes more effort."""
 TILES_PER_THREAD = 2500
 """Threads meet after every generation, which takes as long as stepping about this many tiles."""
 
 _BOOKKEEPING_BYTES = 96
+_LIFE_INSTRUCTIONS = 600 * 128 // HOST.vector_bits
+_ROOMY = 1024  # tiles; with fewer, a glider's empty trail soon fills them
 _NO_TRACE = np.zeros(0, np.int64)
 _REACH = Box.between(-limits.SPAN, -limits.SPAN, limits.SPAN, limits.SPAN)
 
@@ -42,6 +45,7 @@ class Tiles(Engine):
             circuit.planes,
             tile_kernels(circuit),
         )
+        self._effort = max(self._kernels.instructions // _LIFE_INSTRUCTIONS, 1)
         self._start, self._origin = pattern.generation, blocks.origin
         self._tiling = self._allocate(4 * len(blocks.keys) // 3)
         self.write(blocks, alive=True)
@@ -66,10 +70,10 @@ class Tiles(Engine):
 
     def advance(self, generations: int) -> None:
         awake = self.awake
-        threads = min(self._resources.threads, awake * self._planes // TILES_PER_THREAD)
+        threads = min(self._resources.threads, awake * self._effort // TILES_PER_THREAD)
         if threads > 1:
             self._advance_together(
-                min(generations, SLICE_TILES // (awake * self._planes) or 1), threads
+                min(generations, SLICE_TILES // (awake * self._effort) or 1), threads
             )
         elif (
             not awake
@@ -93,7 +97,7 @@ class Tiles(Engine):
         return rises[:done]
 
     def _run(self, generations: int, rises: Array) -> int:
-        done = tiling.run(self._tiling, generations, SLICE_TILES // self._planes, rises)
+        done = tiling.run(self._tiling, generations, SLICE_TILES // self._effort, rises)
         if not done:
             self._rebuild(0)
         return done
@@ -207,8 +211,10 @@ class Tiles(Engine):
         return tiles[np.lexsort(self._tiling.keys[tiles].T)]
 
     def _allocate(self, count: int) -> Tiling:
-        capacity = max(128, 1 << count.bit_length())
-        self._resources.require(capacity * (2 * self._planes * SIDE * 4 + _BOOKKEEPING_BYTES))
+        tile_bytes = 2 * self._planes * SIDE * 4 + _BOOKKEEPING_BYTES
+        roomy = self._resources.allows(_ROOMY * tile_bytes)
+        capacity = max(_ROOMY if roomy else 64, 1 << count.bit_length())
+        self._resources.require(capacity * tile_bytes)
         return Tiling.empty(capacity, self._planes, self._kernels.addresses)
 
     def _rebuild(self, extra: int) -> None:

@@ -146,7 +146,7 @@ def sweep(
         signed(tiling.cells.ctypes.data) + parity * half,
         signed(tiling.cells.ctypes.data) + (1 - parity) * half,
     )
-    stepped = count = rise = 0
+    stepped = count = rise = previous = changes = 0
     for word in range(start, stop):
         bits, awake[word] = awake[word], 0
         while bits:
@@ -155,7 +155,7 @@ def sweep(
             links = tiling.links[unsigned(tile), unsigned(parity)]
             if counting:
                 rise -= count_tile(tiling, tile, 1 - parity)
-            changes = call_kernel(
+            latest = call_kernel(
                 kernel,
                 new + tile * size,
                 old + tile * size,
@@ -163,11 +163,13 @@ def sweep(
                 old + links[1] * size,
                 old + links[2] * size,
             )
-            count = _announce(tiling, tile, parity, changes, woken, wanted, count)
+            # One tile late, so that nothing has to wait for the kernel to finish.
+            count = _announce(tiling, previous, parity, changes, woken, wanted, count)
+            previous, changes = tile, latest
             if counting:
                 rise += count_tile(tiling, tile, 1 - parity)
             stepped += 1
-    return stepped, count, rise
+    return stepped, _announce(tiling, previous, parity, changes, woken, wanted, count), rise
 
 
 @compiled

@@ -42,6 +42,8 @@ class Kernels:
 
     def __init__(self, module: ir.Module) -> None:
         names = [function.name for function in module.functions if not function.is_declaration]
+        blocks = (block for function in module.functions for block in function.blocks)
+        self.instructions = sum(len(block.instructions) for block in blocks)
         module.triple = HOST.triple
         with global_compiler_lock:
             self._code = llvm.create_mcjit_compiler(llvm.parse_assembly(str(module)), HOST.target())

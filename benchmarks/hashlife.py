@@ -1,0 +1,100 @@
+"""Distant generations beside Golly's HashLife, and how well `engine="auto"` chooses."""
+
+import statistics
+from collections.abc import Iterator
+
+from benchmarks import golly, stepping
+from benchmarks.golly import stepping_time
+from benchmarks.measure import PEAK_MEMORY, Result, beside, best, python
+from lifeloom import World, load
+
+TARGETED = [
+    ("soup-1024", 20),
+    ("Turing-Machine-3-state", 20),
+    ("metapixel-p216-gun", 20),
+    ("linear-propagator-p237228340", 23),
+    ("twinprimes", 19),
+    ("gotts-dots", 30),
+    ("demonoid-c512-hashlife-friendly", 20),
+    ("jagged", 22),
+]
+OTHERS = [
+    ("jagged2", 19),
+    ("catacryst", 26),
+    ("mosquito5", 24),
+    ("ruler", 28),
+    ("hexadecimal", 18),
+    ("wedge-grow", 24),
+]
+
+
+def results() -> Iterator[Result]:
+    """Speed, memory and awkward step counts on each pattern, then the choice of engine."""
+    speedups, memory, awkward, choices = {}, {}, {}, {}
+    for name, power in TARGETED + OTHERS:
+        path = golly.pattern(name)
+        peer, world = golly.run(path, "HashLife", 2**power), load(path)
+        ours = stepping_time(world, 2**power, peer, repeats=2)
+        speedups[name] = peer.seconds / ours
+        yield Result(
+            f"{name}, 2^{power}",
+            speedups[name],
+            "x HashLife",
+            1.5,
+            detail=beside(ours, peer.seconds),
+        )
+        if (name, power) in TARGETED:
+            choices[name] = ours / stepping_time(world.copy(engine="hashlife"), 2**power, repeats=2)
+            awkward[name] = stepping_time(world, 2**power - 1, repeats=1) / ours
+            memory[name] = _peak_memory(path, 2**power) / peer.memory
+    mean = statistics.geometric_mean(speedups[name] for name, _ in TARGETED[1:])
+    yield Result("Geometric mean, from Turing-Machine to jagged", mean, "x HashLife", 2.5)
+    yield _worst("Peak memory", memory, "x bgolly's", 1)
+    yield _worst("One generation short of the power of two", awkward, "x the time", 4)
+
+    for name, generations in [*stepping.UNBOUNDED, ("soup-4096", 1024)]:
+        world = load(golly.pattern(name))
+        forced = [
+            stepping_time(world.copy(engine=engine), generations, repeats=2)
+            for engine in ("tiles", "hashlife")
+        ]
+        choices[f"{name} for {generations:,}"] = stepping_time(world, generations) / min(forced)
+    for name, size, count in (
+        ("soup-1024", 1, 2000),
+        ("Turing-Machine-3-state", 1024, 200),
+        ("breeder", 64, 300),
+    ):
+        world = load(golly.pattern(name))
+        auto, *forced = (
+            _in_steps(world, engine, size, count) for engine in ("auto", "tiles", "hashlife")
+        )
+        choices[f"{name} in {count} steps of {size}"] = auto / min(forced)
+    yield _worst("`auto`", choices, "x the better engine", 1.3)
+
+
+def _worst(what: str, ratios: dict[str, float], unit: str, target: float) -> Result:
+    name = max(ratios, key=lambda name: ratios[name])
+    if __debug__:
+        print({k: round(v, 2) for k, v in ratios.items()})
+    return Result(
+        f"{what}, worst of {len(ratios)}", ratios[name], unit, target, at_most=True, detail=name
+    )
+
+
+def _in_steps(world: World, engine: str, size: int, count: int) -> float:
+    def run() -> None:
+        copy = world.copy(engine=engine)
+        for _ in range(count):
+            copy.step(size)
+
+    return best(run, 2)
+
+
+def _peak_memory(path: golly.Path, generations: int) -> int:
+    code = f"""{PEAK_MEMORY}
+from lifeloom import load
+warm = load("acorn"); warm.step(100); warm.step(2**30); warm.population; load({str(path)!r})
+reset_peak(); before = peak()
+world = load({str(path)!r}); world.step({generations}); world.population
+print(peak() - before)"""
+    return int(python(code))
