@@ -1,15 +1,17 @@
 """The `World`: cells, the rule that they live by, and the generation that they have reached."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, formats, limits
+from lifeloom.analysis.outcome import Outcome, identify
+from lifeloom.engines import Progress
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import check_listable, check_picturable
 from lifeloom.cells.coordinates import cells_at, clusters, coordinate
@@ -21,12 +23,6 @@ from lifeloom.native import Array
 from lifeloom.options import Options, applied, resources
 from lifeloom.pattern import About, Pattern, Size, check_box_inside, check_fits, checked_size
 from lifeloom.rules import Rule
-
-if TYPE_CHECKING:
-    from lifeloom.analysis.outcome import Outcome
-
-Progress = Callable[[float], object]
-"""Is told, many times a second, what fraction of a job is done. It may raise, to cancel the job."""
 
 
 class World:
@@ -173,22 +169,14 @@ class World:
             n = whole_number(n, "the number of generations", 0)
         with self._lock:
             engine = self._edited()
-            target = engine.generation + n
-            if target > limits.GENERATION:
-                whole_number(target, "the generation to reach", most=limits.GENERATION)
-            left = n
-            while left:
-                engine.advance(left)
-                left = target - engine.generation
-                if progress and left:
-                    progress(1 - left / n * (1 - engine.progress))
+            if engine.generation + n > limits.GENERATION:
+                whole_number(
+                    engine.generation + n, "the generation to reach", most=limits.GENERATION
+                )
+            engine.step(n, progress)
 
-    def outcome(
-        self, max_generations: int = 100_000, progress: Progress | None = None
-    ) -> "Outcome":
+    def outcome(self, max_generations: int = 100_000, progress: Progress | None = None) -> Outcome:
         """What the world becomes, looking at most this far ahead. It is left as it is."""
-        from lifeloom.analysis.outcome import identify
-
         budget = whole_number(max_generations, "max_generations", 1)
         return identify(self.pattern(), self._resources, budget, progress)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lifeloom.engines.engine import Engine, Resources
+from lifeloom.engines.engine import Engine, Progress, Resources
 from lifeloom.engines.auto import Auto
 from lifeloom.engines.dense import dense_engine
 from lifeloom.engines.hashlife import HashLife
@@ -12,7 +12,7 @@ from lifeloom.pattern import Pattern
 
 NAMES = ("auto", "dense", "tiles", "hashlife")
 
-__all__ = ["NAMES", "Engine", "Resources", "start"]
+__all__ = ["NAMES", "Engine", "Progress", "Resources", "start"]
 
 
 def start(pattern: Pattern, name: str, resources: Resources) -> Engine:

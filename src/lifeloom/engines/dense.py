@@ -16,7 +16,7 @@ from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import grid_keys
 from lifeloom.engines import strips
-from lifeloom.engines.engine import Engine, Resources
+from lifeloom.engines.engine import TracingEngine, Resources
 from lifeloom.engines.strips import FRONT, GENERATION, Board
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.transposed import Transposed
@@ -35,7 +35,7 @@ SLICE_BYTES = 2**26
 _WORTH_A_THREAD = 2**20
 
 
-def dense_engine(pattern: Pattern, resources: Resources) -> Engine:
+def dense_engine(pattern: Pattern, resources: Resources) -> TracingEngine:
     """The dense engine, on its side if the world is too narrow to fill its vectors."""
     box = pattern.frame
     if box.width < HOST.vector_bits and box.height > 4 * HOST.vector_bits:
@@ -50,7 +50,7 @@ def dense_engine(pattern: Pattern, resources: Resources) -> Engine:
     return Dense(pattern, resources)
 
 
-class Dense(Engine):
+class Dense(TracingEngine):
     """A finite world, with dead edges or as a torus."""
 
     def __init__(self, pattern: Pattern, resources: Resources) -> None:

@@ -1,14 +1,16 @@
 """What every engine does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport
 from lifeloom.errors import CustomLifeException
 from lifeloom.native import Array
+
+Progress = Callable[[float], object]
+"""Is told, many times a second, what fraction of a job is done. It may raise, to cancel the job."""
 
 _SURELY_AVAILABLE = 2**26
 
@@ -91,16 +93,22 @@ class Engine(ABC):
     def check_reach(self, x: int, y: int) -> None:  # noqa: B027 (most engines reach everywhere)
         """Refuse a cell that `write` could not take."""
 
-    def step(self, generations: int) -> None:
+    def step(self, generations: int, progress: Progress | None = None) -> None:
         """Advance all the way."""
-        target = self.generation + generations
-        while left := target - self.generation:
+        target, left = self.generation + generations, generations
+        while left:
             self.advance(left)
+            left = target - self.generation
+            if progress and left:
+                progress(1 - left / generations * (1 - self.progress))
 
+
+class TracingEngine(Engine):
+    """An engine that passes through every generation, and can give a number for each."""
+
+    @abstractmethod
     def trace(self, generations: int) -> Array:
-        """Advance by at least one and at most this many generations; give a number for each.
+        """Advance by at least one and at most this many generations, and give their numbers.
 
         Generations that are the same have the same number. In an unbounded world it is the population.
         """
-        self.step(1)
-        return np.array([self.population % 2**62], np.int64)

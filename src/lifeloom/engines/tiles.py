@@ -13,7 +13,7 @@ from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.engines import tiling
-from lifeloom.engines.engine import Engine, OutOfRoom, Resources
+from lifeloom.engines.engine import TracingEngine, OutOfRoom, Resources
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.tiling import AWAKE, GENERATION, USED, WANTED, Tiling
 from lifeloom.kernels.machine import HOST
@@ -34,7 +34,7 @@ _NO_TRACE = np.zeros(0, np.int64)
 _REACH = Box.between(-limits.SPAN, -limits.SPAN, limits.SPAN, limits.SPAN)
 
 
-class Tiles(Engine):
+class Tiles(TracingEngine):
     """The unbounded plane, as the tiles that have or had cells."""
 
     def __init__(self, pattern: Pattern, resources: Resources) -> None:
@@ -140,6 +140,12 @@ class Tiles(Engine):
                 tiles.awake[self._parity] |= np.bitwise_or.reduce(woken)
                 woken[:] = 0
                 results.clear()
+
+    def with_room(self, extra: int) -> Tiling:
+        """The arrays, for compiled code to step, with room for at least `extra` more tiles."""
+        if self.size + extra > len(self._tiling.keys):
+            self._rebuild(extra)
+        return self._tiling
 
     def cells(self) -> Blocks:
         return self._read(np.arange(1, self.size))

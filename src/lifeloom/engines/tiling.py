@@ -272,6 +272,19 @@ def count_alive(tiling: Tiling, parity: int) -> int:
     return total
 
 
+@inlined
+def clear(tiling: Tiling) -> None:
+    """Remove every tile, and go back to generation 0."""
+    state = tiling.state
+    for tile in range(state[USED] - 1, 0, -1):  # newest first, so that each can still be found
+        tiling.slots[_slot(tiling, tiling.keys[tile, 0], tiling.keys[tile, 1])] = 0
+        words = tiling.cells[tile].flat
+        for index in range(tiling.cells[tile].size):
+            words[index] = 0
+    tiling.awake[:, : (state[USED] + 63) >> 6] = 0
+    state[GENERATION], state[USED], state[WANTED], state[AWAKE] = 0, 1, 0, 0
+
+
 @compiled
 def link_all(tiling: Tiling, keys: Array) -> None:
     """Add tiles with these keys, in order, to a new plane."""

@@ -1,14 +1,14 @@
 """An engine on its side, so that a tall, narrow world is stored as a wide, low one."""
 
 from lifeloom.cells import Blocks, Box, Sample, Viewport
-from lifeloom.engines.engine import Engine
+from lifeloom.engines.engine import TracingEngine
 from lifeloom.native import Array
 
 
-class Transposed(Engine):
+class Transposed(TracingEngine):
     """The mirror image, in the line x = y, of another engine's world."""
 
-    def __init__(self, turned: Engine) -> None:
+    def __init__(self, turned: TracingEngine) -> None:
         self._turned = turned
 
     @property

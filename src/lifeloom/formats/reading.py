@@ -10,7 +10,7 @@ from typing import BinaryIO
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException, printable
 from lifeloom.files import PathLike, as_path
-from lifeloom.formats import codes
+from lifeloom.formats import apgcodes, soups
 from lifeloom.formats.detection import detect
 from lifeloom.formats.document import Document
 from lifeloom.pattern import Pattern
@@ -43,10 +43,10 @@ def read(source: PathLike) -> Pattern:
     if not unreadable:
         if plain in bundled():
             return read_bytes(bundled()[plain].read_bytes(), name)
-        if codes.APGCODE.fullmatch(name):
-            return codes.from_apgcode(name)
-        if found := codes.SOUP_ID.fullmatch(name):
-            return codes.soup(found[1], int(found[2]), Rule.parse(found[3] or "Life"))
+        if apgcodes.APGCODE.fullmatch(name):
+            return apgcodes.read(name)
+        if found := soups.SOUP_ID.fullmatch(name):
+            return soups.soup(found[1], int(found[2]), Rule.parse(found[3] or "Life"))
     similar = difflib.get_close_matches(plain[:100], bundled(), 1)
     advice = (
         f"did you mean the bundled '{similar[0]}'?"

@@ -1,0 +1,1 @@
+"""What a pattern becomes, and what random soups leave."""

@@ -1,0 +1,206 @@
+"""Counting the objects that one batch of soups leaves. This is what a thread or a Dask worker runs."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from lifeloom.analysis import ships
+from lifeloom.analysis.motions import Motion
+from lifeloom.analysis.objects import Sheet, separate
+from lifeloom.analysis.outcome import Search
+from lifeloom.analysis.pieces import (
+    BOTTOM,
+    DX,
+    DY,
+    FLAGS,
+    LEFT,
+    RIGHT,
+    SHAPE,
+    TOP,
+    Survey,
+    X,
+    Y,
+    independent_pieces,
+)
+from lifeloom.analysis.settling import (
+    GAVE_UP,
+    LONG_PERIOD,
+    PIECES_END,
+    SETTLED_BY,
+    SHIPS_END,
+    settle_soups,
+)
+from lifeloom.analysis.tally import CANDIDATES, Tally
+from lifeloom.cells.bitmaps import SIDE
+from lifeloom.engines import Resources
+from lifeloom.engines.tiling import Tiling
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats.soups import SOUP_SIDE, soup, soup_bits, soup_id
+from lifeloom.kernels.tile import tile_kernels
+from lifeloom.native import Array
+from lifeloom.rules import Rule
+from lifeloom.rules.circuit import Circuit
+
+GENERATIONS, CELLS = 100_000, 50_000
+"""A soup is unresolved if it has not settled within either budget, or is seen to grow for ever."""
+EXPLOSIVE = 8
+"""A rule is given up when this many soups of a batch, and over a tenth so far, are unresolved."""
+
+_TILES, _POINTS, _SHIPS = 1024, 2**17, 2**12
+_REMEMBERED_SHAPES = 2**16
+
+
+def count_batch(
+    rule: Rule, seed: str, numbers: range, poll: Callable[[], object] = lambda: None
+) -> Tally:
+    """What some soups leave. `poll` is called often, and may raise."""
+    guide, kernels, tally = _guide(rule), tile_kernels(Circuit(rule)), Tally(len(numbers))
+    tiling, found = Tiling.empty(_TILES, 1, kernels.addresses), Survey.empty(_POINTS, _TILES)
+    escaped, records = (
+        np.empty((_SHIPS, ships.FIELDS), np.int64),
+        np.empty((len(numbers), 3), np.int64),
+    )
+    squares = np.zeros((len(numbers), 1, SIDE, SIDE), bool)
+    middle = slice((SIDE - SOUP_SIDE) // 2, (SIDE + SOUP_SIDE) // 2)
+    squares[:, 0, middle, middle] = soup_bits(seed, numbers)
+    blocks = np.packbits(squares, bitorder="little").view(np.uint32).reshape(-1, 1, SIDE)
+
+    start = 0
+    while start < len(numbers):
+        poll()
+        known, names = guide.ships
+        done = settle_soups(tiling, blocks[start:], known, found, escaped, records)
+        times, first = records[:done, SETTLED_BY], numbers[start]
+        _count_pieces(tally, guide, found, records[:done, PIECES_END], first)
+        ends = records[:done, SHIPS_END]
+        for name, at, count in _distinct(escaped[: ends[-1], ships.NAME]):
+            tally.count(names[name], count, first + int(ends.searchsorted(at, "right")))
+        for index in (times == GAVE_UP).nonzero()[0].tolist():
+            times[index] = _count_slowly(tally, guide, seed, first + index, poll)
+            if len(tally.unresolved) >= max(EXPLOSIVE, (start + index) / 10):
+                raise CustomLifeException(
+                    f"soups of {rule} explode or never settle, so there is nothing to count: "
+                    f"see {soup_id(seed, tally.unresolved[0], rule)}, one of {len(tally.unresolved)} in {start + index + 1}"
+                )
+        slowest = np.argsort(-times, kind="stable")[:CANDIDATES].tolist()
+        tally.note_times(
+            [(int(times[index]), first + index) for index in slowest if times[index] != GAVE_UP]
+        )
+        start += done
+    return tally
+
+
+def _distinct(values: Array) -> list[tuple[int, int, int]]:
+    """Each value, its first place, and its count."""
+    columns = np.unique(values, return_index=True, return_counts=True)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _count_pieces(tally: Tally, guide: "_Guide", found: Survey, ends: Array, first: int) -> None:
+    """Count most pieces by their shape alone, and with their neighbours those that need some."""
+    pieces = found.pieces[: ends[-1]]
+    needy = [
+        shape
+        for shape, at, _ in _distinct(pieces[:, SHAPE])
+        if guide.objects(found, pieces[at : at + 1]) is None
+    ]
+    left = np.ones(len(pieces), bool)
+    for index in np.isin(pieces[:, SHAPE], needy).nonzero()[0].tolist() if needy else []:
+        if left[index]:
+            number = int(ends.searchsorted(index, "right"))
+            start = ends[number - 1] if number else 0
+            members = start + _cluster(pieces[start : ends[number]], index - start)
+            left[members] = False
+            for code in guide.objects(found, pieces[members]) or []:
+                tally.count(code, 1, first + number)
+    places = left.nonzero()[0]
+    for _, at, count in _distinct(pieces[places, SHAPE]):
+        number = first + int(ends.searchsorted(places[at], "right"))
+        for code in guide.objects(found, pieces[places[at] : places[at] + 1]) or []:
+            tally.count(code, count, number)
+
+
+def _cluster(pieces: Array, index: int) -> Array:
+    """A piece and all that are linked to it by boxes within two cells of each other."""
+    low, high = pieces[:, LEFT : TOP + 1], pieces[:, RIGHT : BOTTOM + 1]
+    members, size = np.array([index]), 0
+    while len(members) > size:
+        near = (low[:, None] <= high[members] + 2) & (high[:, None] >= low[members] - 2)
+        members, size = near.all(axis=2).any(axis=1).nonzero()[0], len(members)
+    return members
+
+
+def _count_slowly(
+    tally: Tally, guide: "_Guide", seed: str, number: int, poll: Callable[[], object]
+) -> int:
+    """Settle a soup by the outcome search. Gives a generation by which it had settled."""
+    motion = Search(
+        soup(seed, number, guide.rule), Resources(), GENERATIONS, lambda _: poll(), CELLS
+    ).run()
+    if not isinstance(motion, Motion):
+        tally.unresolved.append(number)
+        return GAVE_UP
+    period = motion.period * (1 + motion.period % 2)
+    found = independent_pieces(motion.pattern, period, Resources())
+    for index in range(len(found.pieces)):
+        for code in guide.objects(found, found.pieces[index : index + 1], period) or []:
+            tally.count(code, 1, number)
+    return motion.pattern.generation
+
+
+class _Guide:
+    """What is known of one rule's shapes. Threads share it; at worst two work out the same thing."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.ships: tuple[Array, list[str]] = np.zeros((0, ships.FIELDS), np.int64), []
+        self._shapes: dict[object, list[str] | None] = {}
+        self._tried: set[str] = set()
+
+    def objects(self, found: Survey, pieces: Array, period: int = LONG_PERIOD) -> list[str] | None:
+        """The apgcodes in some pieces that repeat; None if they cannot do without their neighbours."""
+        key: object = pieces.item(0, SHAPE)
+        if len(pieces) > 1:
+            offsets = pieces[:, LEFT : TOP + 1] - pieces[0, LEFT : TOP + 1]
+            key = pieces[:, SHAPE].tobytes(), offsets.tobytes()
+        try:
+            return self._shapes[key]
+        except KeyError:
+            if len(self._shapes) > _REMEMBERED_SHAPES:
+                self._shapes = {}
+            codes = self._shapes[key] = self._work_out(found, pieces, period)
+            return codes
+
+    def _work_out(self, found: Survey, pieces: Array, period: int) -> list[str] | None:
+        points = np.concatenate([found.points_of(piece) for piece in pieces])
+        dx, dy = pieces[0, DX : DY + 1].tolist()
+        sheet, placed = Sheet.around(points[:, [X, Y]], self.rule, 3 + max(abs(dx), abs(dy)))
+        cells = sheet.draw(placed[points[:, FLAGS] & 1 == 1])
+        outside = 0 if dx or dy else ~sheet.draw(placed)
+        cycle = list(sheet.cycle(cells, period, outside)) if cells else []
+        shift = sheet.shift(cells, cycle[-1]) if len(cycle) > 1 else None
+        if shift is None:
+            return None
+        codes = []
+        for part in separate(sheet, cells, len(cycle) - 1, shift):
+            code = str(sheet.name(part, period)[0])
+            codes.append(code)
+            if any(shift) and code not in self._tried:
+                self._tried.add(code)
+                self._learn(sheet.points(part))
+        return codes
+
+    def _learn(self, points: Array) -> None:
+        known, names = self.ships
+        phases = {
+            ship[ships.BITMAP]: (ship, code) for ship, code in ships.phases_of(points, self.rule)
+        }
+        rows = [[*ship, len(names) + index] for index, (ship, _) in enumerate(phases.values())]
+        table = np.concatenate([known, np.array(rows, np.int64).reshape(-1, ships.FIELDS)])
+        self.ships = table, names + [code for _, code in phases.values()]
+
+
+@lru_cache(maxsize=8)
+def _guide(rule: Rule) -> _Guide:
+    return _Guide(rule)

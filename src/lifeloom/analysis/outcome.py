@@ -1,0 +1,197 @@
+"""What a pattern becomes.
+
+The engine gives one number for each generation. When those fall into a rhythm, the cells are examined
+(`motions`). Looks get further apart as the run goes on, so they cost little beside the stepping.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fractions import Fraction
+
+import numpy as np
+
+from lifeloom.analysis import motions
+from lifeloom.analysis.history import REMEMBERED, History, Rhythm
+from lifeloom.analysis.motions import Laboratory, Motion
+from lifeloom.analysis.objects import apgcode_of
+from lifeloom.engines import Progress, Resources
+from lifeloom.errors import brief
+from lifeloom.pattern import Pattern
+
+MOST_CELLS = 1_000_000
+"""An unbounded pattern is given up once it has this many cells, and twice what it began with."""
+
+_FIRST_LOOK = 32
+
+
+class Kind(StrEnum):
+    """The kinds of outcome. Each equals its name in lower case."""
+
+    EXTINCT = "extinct"
+    """All cells die."""
+    STABLE = "stable"
+    """Nothing changes any more."""
+    OSCILLATOR = "oscillator"
+    """It repeats in place."""
+    SPACESHIP = "spaceship"
+    """It repeats, displaced."""
+    SETTLED = "settled"
+    """Still lifes and oscillators, with spaceships that leave and will never meet anything."""
+    GROWING = "growing"
+    """The population rises by the same amount in every period, as far as observed."""
+    CHAOTIC = "chaotic"
+    """None of the others, within the budget."""
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a world becomes."""
+
+    kind: Kind
+    period: int | None = None
+    """The least period. For `settled`, that after which every object has its shape again."""
+    displacement: tuple[int, int] = (0, 0)
+    """How far a spaceship moves in a period."""
+    settled_at: int | None = None
+    """The first generation of the final behaviour, counted as `World.generation` is."""
+    apgcode: str | None = None
+    """Catagolue's name for a still life, oscillator or spaceship."""
+    growth: int = 0
+    """The cells that a growing pattern gains in a period."""
+    budget: str | None = None
+    """What a chaotic pattern used up, such as `100,000 generations`."""
+
+    @property
+    def speed(self) -> str | None:
+        """A spaceship's speed as Life's users write it, such as `c/4 diagonal`."""
+        least, most = sorted(map(abs, self.displacement))
+        if not (most and self.period):
+            return None
+        if least not in (0, most):
+            return f"({most},{least})c/{self.period} oblique"
+        cells, generations = Fraction(most, self.period).as_integer_ratio()
+        fraction = f"{cells if cells > 1 else ''}c" + f"/{generations}" * (generations > 1)
+        return f"{fraction} {'diagonal' if least else 'orthogonal'}"
+
+    def __str__(self) -> str:
+        if self.settled_at is None:
+            return f"chaotic: nothing repeated within the budget of {self.budget}"
+        details = [
+            str(self.kind),
+            self.speed,
+            f"period {self.period:,}" if self.period != 1 or self.speed else None,
+        ]
+        details += [f"{self.growth:,} more cells each period" if self.growth else None]
+        code = f" ({self.apgcode})" if self.apgcode and len(self.apgcode) <= 60 else ""
+        return f"{', '.join(filter(None, details))}, from generation {brief(self.settled_at)}{code}"
+
+
+def identify(
+    pattern: Pattern, resources: Resources, budget: int, progress: Progress | None
+) -> Outcome:
+    """What a pattern becomes within `budget` generations."""
+    search = Search(pattern, resources, budget, progress)
+    found = search.run()
+    return found if isinstance(found, Outcome) else search.describe(found)
+
+
+class Search:
+    """One run of a pattern, in search of its final behaviour."""
+
+    def __init__(
+        self,
+        pattern: Pattern,
+        resources: Resources,
+        budget: int,
+        progress: Progress | None,
+        most_cells: int = MOST_CELLS,
+    ) -> None:
+        self._start = pattern = replace(pattern, cells=pattern.cells.blocks())
+        self._budget, self._most_cells = budget, max(most_cells, 2 * pattern.cells.population)
+        self._history = history = History(pattern.cells.population)
+        self._laboratory = Laboratory(
+            resources, lambda: progress and progress(history.now / budget)
+        )
+        self._examinations = 0
+
+    def run(self) -> Motion | Outcome:
+        """How the pattern is proved to repeat; or else that it is growing, or chaotic."""
+        history, engine = self._history, self._laboratory.start(self._start)
+        while True:
+            look = min(
+                history.now + min(max(history.now // 6, _FIRST_LOOK), REMEMBERED // 4), self._budget
+            )
+            spent = f"{self._budget:,} generations" if look == self._budget else None
+            while history.now < look:
+                history.extend(numbers := engine.trace(look - history.now))
+                self._laboratory.poll()
+                if not self._start.size and numbers[-1] > self._most_cells:
+                    spent, look = f"{self._most_cells:,} cells", history.now
+
+            rhythm = history.rhythm()
+            lasted = history.now - rhythm.onset
+            if not rhythm.rise and (
+                spent or lasted >= max(2 * rhythm.period, min(history.now // 16, 1024))
+            ):
+                present = replace(self._start, cells=engine.cells(), generation=engine.generation)
+                if motion := self._examine(present, rhythm):
+                    return motion
+            elif (
+                rhythm.rise > 0
+                and not self._start.size
+                and self._grows(rhythm, last_look=bool(spent))
+            ):
+                return Outcome(
+                    Kind.GROWING,
+                    rhythm.period,
+                    settled_at=self._start.generation + rhythm.onset,
+                    growth=rhythm.rise,
+                )
+            if spent:
+                return Outcome(Kind.CHAOTIC, budget=spent)
+
+    def _examine(self, present: Pattern, rhythm: Rhythm) -> Motion | None:
+        """The population can repeat before the cells do, so each examination tries longer multiples."""
+        self._examinations += 1
+        stride, laboratory = rhythm.period, self._laboratory
+        if present.size:
+            return motions.as_a_whole(present, stride, 1, laboratory)
+        tries = max(4, min(self._examinations**2, self._history.now // stride))
+        multiple = (self._examinations + 1) // 2 if self._examinations % 2 == 0 else 1
+        period = math.lcm(stride, 4) * multiple
+        return motions.as_a_whole(present, stride, tries, laboratory) or (
+            motions.piece_by_piece(present, period, laboratory)
+            if period <= max(self._history.now, 4)
+            else None
+        )
+
+    def _grows(self, rhythm: Rhythm, last_look: bool) -> bool:
+        """Whether growth has lasted long enough for a glider to cross all that was there when it began."""
+        lasted, box = self._history.now - rhythm.onset, self._start.frame
+        crossing = (
+            8 * max(box.width, box.height) + 4 * rhythm.onset + 2 * (self._start.max_age or 0)
+        )
+        return lasted >= 4 * rhythm.period and lasted >= (
+            self._history.now // 2 if last_look else crossing
+        )
+
+    def describe(self, motion: Motion) -> Outcome:
+        """The outcome that a motion amounts to."""
+        start, laboratory = self._start, self._laboratory
+        period = motion.least_period(laboratory)
+        earliest = start.generation + self._history.earliest_repeat(period)
+        settled_at = motions.first_time(motion, start, earliest, laboratory)
+        if motion.envelope is not None:
+            return Outcome(Kind.SETTLED, period, settled_at=settled_at)
+        cells = motion.pattern.cells.blocks()
+        if period == 1 and not cells.population:
+            return Outcome(Kind.EXTINCT, period, settled_at=settled_at)
+        dx, dy = np.array(motion.shifts * period // motion.period).tolist()
+        kind = Kind.SPACESHIP if dx or dy else Kind.OSCILLATOR if period > 1 else Kind.STABLE
+        return Outcome(
+            kind, period, (dx, dy), settled_at, apgcode_of(cells, start.rule, period, (dx, dy))
+        )

@@ -1,0 +1,215 @@
+"""Cutting a plane that has settled into pieces, and foreseeing whether those will ever meet.
+
+The *envelope* is every cell that is alive at some time during one period. A piece is a part of the
+envelope in which each cell is within `reach` of another. With a reach of 2 no two pieces have a cell
+between them that sees both, so they are independent. A reach of 1 gives smaller, commoner pieces.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lifeloom.cells import Blocks
+from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.engines import Resources
+from lifeloom.engines.tiles import Tiles
+from lifeloom.engines.tiling import USED, Tiling, find, find_or_add, run
+from lifeloom.kernels.tile import ROW_PLACE
+from lifeloom.native import Array, compiled, inlined, signed, unsigned
+from lifeloom.native.instructions import lowest_bit
+from lifeloom.pattern import Pattern
+
+# A body is a box, its last column and row included, that moves by (DX, DY) in a period.
+LEFT, TOP, RIGHT, BOTTOM, DX, DY = range(6)
+BODY = 6
+# A piece is the body around its envelope, and then: its points; whether it repeats; a hash of its shape.
+START, STOP, REPEATS, SHAPE = range(6, 10)
+# A point is a cell of the envelope. FLAGS has 1 if it is alive at first, and 2 if a period later.
+X, Y, FLAGS, TILE = range(4)
+PIECES, POINTS = 0, 1  # places in `Survey.used`
+
+_EVEN, _ODD, _FIRST = range(3)  # a tile's marks
+_STIR = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Survey(NamedTuple):
+    """Pieces and their points, added to by `survey`."""
+
+    pieces: Array
+    points: Array
+    used: Array
+    marks: Array
+    """Scratch bitmaps for each tile."""
+
+    @classmethod
+    def empty(cls, points: int, tiles: int) -> Self:
+        """Room for this many points, on a plane with room for this many tiles."""
+        marks = np.zeros((tiles, 3, SIDE), np.uint32)
+        return cls(
+            np.empty((points, 10), np.int64),
+            np.empty((points, 4), np.int64),
+            np.zeros(2, np.int64),
+            marks,
+        )
+
+    def points_of(self, piece: Array) -> Array:
+        """The points of one row of `pieces`."""
+        return self.points[piece[START] : piece[STOP]]
+
+
+def independent_pieces(pattern: Pattern, period: int, resources: Resources) -> Survey:
+    """The pieces, at a reach of 2, of an unbounded pattern over an even period."""
+    blocks: Blocks = pattern.cells.blocks()
+    room = 4 * blocks.population + 256
+    while True:
+        tiling = Tiles(pattern, resources).with_room(room // 64)
+        resources.require(room * 112)
+        found = Survey.empty(room, len(tiling.keys))
+        if survey(tiling, period, 2, found):
+            return found._replace(
+                pieces=found.pieces[: found.used[PIECES]], points=found.points[: found.used[POINTS]]
+            )
+        room *= 4
+
+
+@compiled
+def survey(tiling: Tiling, period: int, reach: int, found: Survey) -> bool:
+    """Step a plane from an even generation by an even period, and add its pieces. False: no room."""
+    marks = found.marks
+    complete = _mark_envelope(tiling, period, marks)
+    for tile in range(1, tiling.state[USED]):
+        for place in range(SIDE):
+            while complete and marks[tile, _EVEN, ROW_PLACE[place]]:
+                complete = _add_piece(tiling, tile, place, reach, found)
+    marks[: tiling.state[USED]] = 0
+    return complete
+
+
+@inlined
+def _mark_envelope(tiling: Tiling, period: int, marks: Array) -> bool:
+    for generation in range(period + 1):
+        parity = generation & 1
+        for tile in range(1, tiling.state[USED]):
+            rows, marked = tiling.cells[tile, parity, 0], marks[tile, parity]
+            for place in range(SIDE):
+                marked[place] |= rows[place]
+            if not generation:
+                for place in range(SIDE):
+                    marks[tile, _FIRST, place] = rows[place]
+        if generation < period and not run(tiling, signed(1), signed(1), tiling.state[:0]):
+            return False
+    for tile in range(1, tiling.state[USED]):  # odd generations lie one cell right and down
+        for row in range(SIDE):
+            moved = signed(marks[tile, _ODD, ROW_PLACE[row]]) << 1
+            for across in range(2 if moved >> SIDE else 1 if moved else 0):
+                target, down = tile, (row + 1) >> LEVEL
+                if across or down:
+                    if tiling.state[USED] == len(marks):
+                        return False
+                    target = find_or_add(
+                        tiling, tiling.keys[tile, 0] + across, tiling.keys[tile, 1] + down
+                    )
+                marks[target, _EVEN, ROW_PLACE[row + 1 & SIDE - 1]] |= moved >> across * SIDE
+    return True
+
+
+@inlined
+def _take(tiling: Tiling, tile: int, y: int, columns: int, found: Survey) -> None:
+    """Move these columns of a row of the envelope from a tile's marks to the points."""
+    place = ROW_PLACE[y & SIDE - 1]
+    marks = found.marks[tile]
+    taken = signed(marks[_EVEN, place]) & columns
+    marks[_EVEN, place] ^= taken
+    while taken:
+        column = lowest_bit(taken)
+        taken &= taken - 1
+        first, last = signed(marks[_FIRST, place]), signed(tiling.cells[tile, 0, 0, place])
+        point = found.points[found.used[POINTS]]
+        point[X], point[Y], point[TILE] = tiling.keys[tile, 0] * SIDE + column, y, tile
+        point[FLAGS] = first >> column & 1 | (last >> column & 1) << 1
+        found.used[POINTS] += 1
+
+
+@inlined
+def _add_piece(tiling: Tiling, tile: int, row: int, reach: int, found: Survey) -> bool:
+    """Flood from the first marked cell of a row. The new points are their own list of work."""
+    points, used, span = found.points, found.used, 2 * reach + 1
+    start = index = used[POINTS]
+    if start == len(points):
+        return False
+    marked = signed(found.marks[tile, _EVEN, ROW_PLACE[row]])
+    _take(tiling, tile, tiling.keys[tile, 1] * SIDE + row, marked & -marked, found)
+    while index < used[POINTS]:
+        if used[POINTS] + span * span > len(points):
+            return False
+        x, y, home = points[index, X], points[index, Y], points[index, TILE]
+        columns = (1 << span) - 1 << (x - reach & SIDE - 1)
+        for line in range(y - reach, y + reach + 1):
+            for half in range(2 if columns >> SIDE else 1):
+                across, down = ((x - reach) >> LEVEL) + half, line >> LEVEL
+                near = (
+                    home
+                    if across == x >> LEVEL and down == y >> LEVEL
+                    else find(tiling, across, down)
+                )
+                _take(tiling, near, line, columns >> half * SIDE, found)
+        index += 1
+    piece = found.pieces[used[PIECES]]
+    used[PIECES] += 1
+    piece[START], piece[STOP] = start, index
+    _describe(tiling, points[start:index], piece)
+    return True
+
+
+@inlined
+def _describe(tiling: Tiling, points: Array, piece: Array) -> None:
+    left = right = points[0, X]
+    top = bottom = points[0, Y]
+    before = after = shift_x = shift_y = 0
+    for point in points:
+        left, right = min(left, point[X]), max(right, point[X])
+        top, bottom = min(top, point[Y]), max(bottom, point[Y])
+        first, last = point[FLAGS] & 1, point[FLAGS] >> 1
+        before, after = before + first, after + last
+        shift_x += (last - first) * (point[X] - points[0, X])
+        shift_y += (last - first) * (point[Y] - points[0, Y])
+    dx, dy = (shift_x // before, shift_y // before) if shift_x | shift_y and before else (0, 0)
+    repeats, shape = before == after, unsigned(0)
+    for point in points:
+        mixed = unsigned((point[X] - left << 32) + (point[Y] - top << 2) + point[FLAGS] + 1) * _STIR
+        mixed = (mixed ^ mixed >> unsigned(32)) * _STIR
+        shape += mixed ^ mixed >> unsigned(29)
+        if not dx | dy:
+            repeats &= point[FLAGS] & 1 == point[FLAGS] >> 1
+        elif point[FLAGS] & 1:
+            x, y = point[X] + dx, point[Y] + dy
+            rows = tiling.cells[find(tiling, x >> LEVEL, y >> LEVEL), 0, 0]
+            repeats &= signed(rows[ROW_PLACE[y & SIDE - 1]]) >> (x & SIDE - 1) & 1 == 1
+    piece[LEFT], piece[TOP], piece[RIGHT], piece[BOTTOM] = left, top, right, bottom
+    piece[DX], piece[DY], piece[REPEATS], piece[SHAPE] = dx, dy, repeats, signed(shape)
+
+
+@inlined
+def may_meet(a: Array, b: Array, periods: float) -> bool:
+    """Whether two bodies come close enough to affect each other, from now until `periods` have passed."""
+    earliest, latest = 0.0, periods
+    for axis in range(2):
+        closing = a[DX + axis] - b[DX + axis]
+        # They are near on this axis while `closing * time` lies between these two.
+        near, far = b[LEFT + axis] - a[RIGHT + axis] - 3, b[RIGHT + axis] - a[LEFT + axis] + 3
+        if closing:
+            earliest = max(earliest, min(near / closing, far / closing))
+            latest = min(latest, max(near / closing, far / closing))
+        elif not near < 0 < far:
+            return False
+    return earliest < latest
+
+
+@compiled
+def will_meet(ships: Array, others: Array) -> bool:
+    """Whether any ship may ever meet a body that moves differently."""
+    for ship in ships:
+        for other in others:
+            if (ship[DX] != other[DX] or ship[DY] != other[DY]) and may_meet(ship, other, np.inf):
+                return True
+    return False

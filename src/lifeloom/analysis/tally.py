@@ -1,0 +1,176 @@
+"""The result of a census: counts that can be added up, shown, and kept in a checkpoint."""
+
+import csv
+import io
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lifeloom.formats.soups import soup_id
+from lifeloom.rules import LIFE, Rule
+
+COMMON_NAMES = {
+    "xs4_33": "block",
+    "xp2_7": "blinker",
+    "xs6_696": "beehive",
+    "xq4_153": "glider",
+    "xs7_2596": "loaf",
+    "xs5_253": "boat",
+    "xs6_356": "ship",
+    "xs4_252": "tub",
+    "xs8_6996": "pond",
+    "xs7_25ac": "long boat",
+    "xp2_7e": "toad",
+    "xs12_g8o653z11": "ship-tie",
+    "xp2_318c": "beacon",
+    "xs6_25a4": "barge",
+    "xs14_g88m952z121": "half-bakery",
+    "xs8_69ic": "mango",
+    "xs7_178c": "eater",
+    "xq4_6frc": "lightweight spaceship",
+    "xs8_25ak8": "long barge",
+    "xs6_39c": "aircraft carrier",
+    "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401": "pulsar",
+    "xs14_69bqic": "paperclip",
+    "xq4_27dee6": "middleweight spaceship",
+    "xs8_35ac": "long ship",
+    "xs9_31ego": "integral sign",
+    "xs8_3pm": "shillelagh",
+    "xs10_g8o652z01": "boat-tie",
+    "xs6_bd": "snake",
+    "xs14_g88b96z123": "big S",
+    "xs16_g88m996z1221": "bipond",
+    "xs9_4aar": "hat",
+    "xs8_178k8": "tub with tail",
+    "xs9_25ako": "very long boat",
+    "xs8_312ko": "canoe",
+    "xq4_27deee6": "heavyweight spaceship",
+    "xp15_4r4z4r4": "pentadecathlon",
+    "xp2_2a54": "clock",
+}
+CANDIDATES = 32
+"""How many of the soups that took longest are kept, to find the longest-lived among."""
+
+
+@dataclass
+class Tally:
+    """What some soups left. Soups are known by number, and the order of adding makes no difference."""
+
+    soups: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+    samples: dict[str, int] = field(default_factory=dict)
+    """The first soup that left each object."""
+    slowest: list[tuple[int, int]] = field(default_factory=list)
+    """A generation by which a soup had settled, and the soup."""
+    unresolved: list[int] = field(default_factory=list)
+
+    def count(self, code: str, times: int, soup: int) -> None:
+        """Add an object, and the first of the soups that left it."""
+        self.counts[code] += times
+        self.samples[code] = min(soup, self.samples.get(code, soup))
+
+    def note_times(self, times: list[tuple[int, int]]) -> None:
+        """Keep the slowest of these and of the earlier soups."""
+        self.slowest = sorted([*self.slowest, *times], key=by_time)[:CANDIDATES]
+
+    def add(self, other: "Tally") -> None:
+        """Add other soups."""
+        self.soups += other.soups
+        for code, times in other.counts.items():
+            self.count(code, times, other.samples[code])
+        self.note_times(other.slowest)
+        self.unresolved += other.unresolved
+
+
+def by_time(entry: tuple[int, int]) -> tuple[int, int]:
+    """Sorts `(generation, soup)` with the latest generation first."""
+    return -entry[0], entry[1]
+
+
+class Row(NamedTuple):
+    """One line of a census table."""
+
+    apgcode: str
+    name: str
+    number: int
+    share: float
+    sample: str
+
+
+@dataclass(frozen=True)
+class Census:
+    """What a run of soups left. Soups are given by ids that `lifeloom.load` opens."""
+
+    soups: int
+    seed: str
+    rule: Rule
+    objects: dict[str, int]
+    """How many there were of each apgcode, commonest first."""
+    samples: dict[str, str]
+    """The first soup that left each apgcode."""
+    longest_lived: dict[str, int]
+    """The soups that settled last, and when."""
+    unresolved: list[str]
+    """The soups that did not settle within the budget. Their objects are not counted."""
+
+    @classmethod
+    def of(cls, tally: Tally, seed: str, rule: Rule, lifespans: list[tuple[int, int]]) -> "Census":
+        """The census that a tally comes to."""
+        objects = dict(sorted(tally.counts.items(), key=lambda entry: (-entry[1], entry[0])))
+        samples = {code: soup_id(seed, tally.samples[code], rule) for code in objects}
+        longest = {soup_id(seed, number, rule): lifespan for lifespan, number in lifespans}
+        unresolved = [soup_id(seed, number, rule) for number in sorted(tally.unresolved)]
+        return cls(tally.soups, seed, rule, objects, samples, longest, unresolved)
+
+    def rows(self) -> list[Row]:
+        """The objects, with their common names and their shares of all objects."""
+        names, total = COMMON_NAMES if self.rule == LIFE else {}, sum(self.objects.values())
+        return [
+            Row(code, names.get(code, ""), count, count / total, self.samples[code])
+            for code, count in self.objects.items()
+        ]
+
+    def to_json(self) -> str:
+        """Everything, as one JSON object."""
+        content: dict[str, Any] = {"soups": self.soups, "seed": self.seed, "rule": str(self.rule)}
+        content["objects"] = [dict(zip(_COLUMNS, row, strict=True)) for row in self.rows()]
+        content["longest_lived"] = [
+            {"soup": soup, "settled_at": time} for soup, time in self.longest_lived.items()
+        ]
+        return json.dumps(content | {"unresolved": self.unresolved}, indent=2)
+
+    def to_csv(self) -> str:
+        """The table, then a row for each unresolved soup."""
+        text = io.StringIO()
+        unresolved = [("unresolved", "", 1, "", soup) for soup in self.unresolved]
+        csv.writer(text, lineterminator="\n").writerows([_COLUMNS, *self.rows(), *unresolved])
+        return text.getvalue()
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.soups:,} soups of {self.rule} left {sum(self.objects.values()):,} objects.",
+            "",
+        ]
+        table = [("count", "share", "name", "sample soup", "apgcode")]
+        table += [
+            (f"{row.number:,}", f"{row.share:.4%}", row.name, row.sample, row.apgcode)
+            for row in self.rows()
+        ]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines += [
+            "{0:>{5}}  {1:>{6}}  {2:{7}}  {3:{8}}  {4}".format(*row, *widths) for row in table
+        ]
+        lines += ["", "Longest-lived soups:"]
+        lines += [
+            f"  {soup} settles at generation {time:,}" for soup, time in self.longest_lived.items()
+        ]
+        lines += [
+            "",
+            f"Unresolved soups: {len(self.unresolved):,}",
+            *(f"  {soup}" for soup in self.unresolved),
+        ]
+        return "\n".join(lines)
+
+
+_COLUMNS = ("apgcode", "name", "count", "share", "sample")

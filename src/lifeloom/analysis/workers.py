@@ -1,0 +1,76 @@
+"""Where a census's batches run: on this machine's threads, or on a Dask cluster."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from lifeloom.analysis.batches import count_batch
+from lifeloom.analysis.tally import Tally
+from lifeloom.errors import CustomLifeException, import_extra
+from lifeloom.rules import Rule
+
+CONNECT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Something that runs batches."""
+
+    submit: Callable[[Rule, str, range], Future[Tally]]
+    count: Callable[[], int]
+    """How many batches it can run at once, just now."""
+
+
+@contextmanager
+def local(threads: int) -> Iterator[Workers]:
+    """Threads of this process, which stop promptly when the block ends."""
+    ended, pool = threading.Event(), ThreadPoolExecutor(threads, "lifeloom-census")
+
+    def poll() -> None:
+        if ended.is_set():
+            raise CancelledError
+
+    try:
+        yield Workers(lambda *batch: pool.submit(count_batch, *batch, poll), lambda: threads)
+    finally:
+        ended.set()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster(scheduler: Any) -> Iterator[Workers]:
+    """The workers of a `distributed.Client`, or of the scheduler at an address. Dask redoes lost work."""
+    distributed = import_extra("distributed", "cluster")
+    with ExitStack() as stack:
+        try:
+            client = scheduler
+            if not isinstance(scheduler, distributed.Client):
+                client = stack.enter_context(
+                    distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+                )
+            if not client.nthreads():
+                warnings.warn(
+                    "the Dask scheduler has no workers yet; waiting for some", stacklevel=2
+                )
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise CustomLifeException(
+                f"cannot reach a Dask scheduler at {scheduler!r:.100} ({error}); start one with 'dask scheduler'"
+            ) from None
+        executor = client.get_executor(pure=False)
+        stack.callback(executor.shutdown, wait=False)
+        try:
+            yield Workers(
+                lambda *batch: executor.submit(count_batch, *batch),
+                lambda: sum(client.nthreads().values()),
+            )
+        except (
+            CancelledError,
+            ConnectionError,
+            distributed.comm.CommClosedError,
+            distributed.KilledWorker,
+        ) as error:
+            raise CustomLifeException(f"the Dask cluster stopped working: {error!r:.200}") from None
