@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from lifeloom import engines, formats, limits
 from lifeloom.analysis.outcome import Outcome, identify
-from lifeloom.engines import Progress
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import check_listable, check_picturable
 from lifeloom.cells.coordinates import cells_at, clusters, coordinate
 from lifeloom.cells.soups import soup
+from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, brief, check_inside, whole_number
 from lifeloom.files import PathLike
 from lifeloom.formats.textgrid import draw

@@ -25,7 +25,6 @@ from lifeloom.analysis.pieces import (
 )
 from lifeloom.analysis.settling import (
     GAVE_UP,
-    LONG_PERIOD,
     PIECES_END,
     SETTLED_BY,
     SHIPS_END,
@@ -158,7 +157,7 @@ class _Guide:
         self._shapes: dict[object, list[str] | None] = {}
         self._tried: set[str] = set()
 
-    def objects(self, found: Survey, pieces: Array, period: int = LONG_PERIOD) -> list[str] | None:
+    def objects(self, found: Survey, pieces: Array, period: int = ships.INTERVAL) -> list[str] | None:
         """The apgcodes in some pieces that repeat; None if they cannot do without their neighbours."""
         key: object = pieces.item(0, SHAPE)
         if len(pieces) > 1:

@@ -7,15 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom.analysis.pieces import (
-    BOTTOM,
     DX,
     DY,
-    LEFT,
     REPEATS,
-    RIGHT,
     START,
     STOP,
-    TOP,
     X,
     Y,
     independent_pieces,
@@ -120,14 +116,8 @@ def piece_by_piece(pattern: Pattern, period: int, laboratory: Laboratory) -> Mot
     pieces = found.pieces
     if not pieces[:, REPEATS].all():
         return None
-    # Stretched back by one period, a box that moves steadily always holds its piece.
     shifts = pieces[:, DX : DY + 1]
-    pieces[:, LEFT : TOP + 1] -= shifts.clip(min=0)
-    pieces[:, RIGHT : BOTTOM + 1] -= shifts.clip(max=0)
-    ships = pieces[shifts.any(axis=1)]
-    if len(np.unique(shifts[:, 0] * (2 * period + 1) + shifts[:, 1])) < 2 or will_meet(
-        ships, pieces
-    ):
+    if (shifts == shifts[:1]).all() or will_meet(pieces, pieces):
         return None
     motion = Motion(
         pattern,

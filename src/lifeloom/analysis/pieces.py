@@ -185,7 +185,9 @@ def _describe(tiling: Tiling, points: Array, piece: Array) -> None:
             x, y = point[X] + dx, point[Y] + dy
             rows = tiling.cells[find(tiling, x >> LEVEL, y >> LEVEL), 0, 0]
             repeats &= signed(rows[ROW_PLACE[y & SIDE - 1]]) >> (x & SIDE - 1) & 1 == 1
-    piece[LEFT], piece[TOP], piece[RIGHT], piece[BOTTOM] = left, top, right, bottom
+    # Stretched back by one period, a box that moves steadily always holds its piece.
+    piece[LEFT], piece[TOP] = left - max(dx, 0), top - max(dy, 0)
+    piece[RIGHT], piece[BOTTOM] = right - min(dx, 0), bottom - min(dy, 0)
     piece[DX], piece[DY], piece[REPEATS], piece[SHAPE] = dx, dy, repeats, signed(shape)
 
 
@@ -206,10 +208,11 @@ def may_meet(a: Array, b: Array, periods: float) -> bool:
 
 
 @compiled
-def will_meet(ships: Array, others: Array) -> bool:
-    """Whether any ship may ever meet a body that moves differently."""
-    for ship in ships:
-        for other in others:
-            if (ship[DX] != other[DX] or ship[DY] != other[DY]) and may_meet(ship, other, np.inf):
-                return True
+def will_meet(bodies: Array, others: Array) -> bool:
+    """Whether any of the bodies that move may ever meet another that moves differently."""
+    for ship in bodies:
+        if ship[DX] | ship[DY]:
+            for other in others:
+                if (ship[DX] - other[DX]) | (ship[DY] - other[DY]) and may_meet(ship, other, np.inf):
+                    return True
     return False

@@ -1,29 +1,26 @@
 """Running many soups to their end in one compiled call.
 
-This is the quick way, which settles nearly all soups. It gives up on a soup that has an unknown
-spaceship or a rare period, or that is very large; the outcome search then takes that one.
+This is the quick way, which settles nearly all soups. It gives up on a soup that has a
+rare period, or that is very large; the outcome search then takes that one.
 """
 
-import numpy as np
 
-from lifeloom.analysis.pieces import DX, DY, PIECES, POINTS, REPEATS, Survey, survey, will_meet
+from lifeloom.analysis.pieces import PIECES, POINTS, REPEATS, Survey, survey, will_meet
 from lifeloom.analysis.ships import INTERVAL, check, fly
-from lifeloom.cells.bitmaps import SIDE
-from lifeloom.engines.tiling import AWAKE, USED, Tiling, clear, count_alive, is_asleep, run, write
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
+from lifeloom.engines.tiling import AWAKE, Tiling, clear, count_alive, is_asleep, run, write
+from lifeloom.native import Array, compiled, inlined, signed
 
 # What is recorded of each soup: a generation by which it had settled, and where its lists end.
 SETTLED_BY, PIECES_END, SHIPS_END = range(3)
 GAVE_UP = -1
 
-LONG_PERIOD = 5 * INTERVAL
-"""What is still awake is compared with itself this much earlier, which catches the usual periods."""
-PATIENCE = 6
-"""A population that stays the same for this many long periods, while cells move, is a ship's."""
+LOOK = 5 * INTERVAL
+"""A soup that is still awake is surveyed if its population is as it was this much earlier."""
+PATIENCE = 12
+"""It is given up after this many such surveys in a row."""
 MOST_WORK = 2**20
 """Tile steps for one soup, and about as many for one call."""
 
-_STIR = np.uint64(0x9E3779B97F4A7C15)
 
 
 @compiled
@@ -57,51 +54,34 @@ def settle_soups(
 def _settle(tiling: Tiling, known: Array, found: Survey, flying: Array) -> tuple[int, int, int]:
     """Gives a generation by which the soup had settled, its flying ships, and the work done."""
     pieces, points = found.used[PIECES], found.used[POINTS]
-    time = count = work = steady = last_population = last_hash = 0
-    while work < MOST_WORK and steady < PATIENCE:
-        if run(tiling, signed(INTERVAL), signed(MOST_WORK), tiling.state[:0]) < INTERVAL:
+    time = count = work = steady = last_population = 0
+    while work < MOST_WORK and steady < PATIENCE and count >= 0:
+        period = 2 if is_asleep(tiling) else 0
+        if not period and not time % LOOK:
+            population = count_alive(tiling, signed(0))
+            steady = steady + 1 if population == last_population else 0
+            period, last_population = INTERVAL if steady else 0, population
+        if period:
+            if not survey(tiling, period, signed(1), found):
+                break
+            if _is_final(found.pieces[pieces : found.used[PIECES]], flying[:count]):
+                return time, count, work
+            found.used[PIECES], found.used[POINTS] = pieces, points
+        # A survey of what is still awake has taken the place of this interval's run.
+        if period != INTERVAL and run(tiling, signed(INTERVAL), signed(MOST_WORK), tiling.state[:0]) < INTERVAL:
             break
         time += INTERVAL
         work += INTERVAL * (1 + tiling.state[AWAKE])
         fly(flying[:count])
         count = check(tiling, known, flying, count)
-        if count < 0:
-            break
-        period = 2 if is_asleep(tiling) else 0
-        if not period and not time % LONG_PERIOD:
-            hashed, population = _hash(tiling), count_alive(tiling, signed(0))
-            period = LONG_PERIOD if hashed == last_hash else 0
-            steady = steady + 1 if population == last_population and not period else 0
-            last_hash, last_population = hashed, population
-        if period and not will_meet(flying[:count], flying[:count]):
-            # If all repeats, then this leaves the tiles as they were, and no time has passed.
-            if not (
-                survey(tiling, period, signed(1), found)
-                and _all_stay(found.pieces[pieces : found.used[PIECES]])
-            ):
-                break
-            if not will_meet(flying[:count], found.pieces[pieces : found.used[PIECES]]):
-                return time, count, work
-            found.used[PIECES], found.used[POINTS] = pieces, points
     found.used[PIECES], found.used[POINTS] = pieces, points
     return GAVE_UP, 0, work
 
 
 @inlined
-def _all_stay(pieces: Array) -> bool:
-    stay = True
+def _is_final(pieces: Array, flying: Array) -> bool:
+    """Whether every piece repeats, and nothing will meet."""
     for piece in pieces:
-        stay &= piece[REPEATS] != 0 and not piece[DX] | piece[DY]
-    return stay
-
-
-@inlined
-def _hash(tiling: Tiling) -> int:
-    hashed = unsigned(0)
-    for tile in range(1, tiling.state[USED]):
-        total = unsigned(0)
-        for place in range(SIDE):
-            total += unsigned(tiling.cells[tile, 0, 0, place]) * unsigned(2 * place * place + 1)
-        total = total * _STIR
-        hashed += (total ^ total >> unsigned(31)) * unsigned(2 * tile + 1)
-    return signed(hashed)
+        if not piece[REPEATS]:
+            return False
+    return not (will_meet(flying, flying) or will_meet(flying, pieces) or will_meet(pieces, pieces))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from lifeloom.engines.engine import Engine, Progress, Resources
 from lifeloom.engines.auto import Auto
 from lifeloom.engines.dense import dense_engine
+from lifeloom.engines.engine import Engine, Progress, Resources
 from lifeloom.engines.hashlife import HashLife
 from lifeloom.engines.tiles import Tiles
 from lifeloom.errors import CustomLifeException

@@ -16,7 +16,7 @@ from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import grid_keys
 from lifeloom.engines import strips
-from lifeloom.engines.engine import TracingEngine, Resources
+from lifeloom.engines.engine import Resources, TracingEngine
 from lifeloom.engines.strips import FRONT, GENERATION, Board
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.transposed import Transposed

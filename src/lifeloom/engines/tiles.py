@@ -13,7 +13,7 @@ from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.engines import tiling
-from lifeloom.engines.engine import TracingEngine, OutOfRoom, Resources
+from lifeloom.engines.engine import OutOfRoom, Resources, TracingEngine
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.tiling import AWAKE, GENERATION, USED, WANTED, Tiling
 from lifeloom.kernels.machine import HOST

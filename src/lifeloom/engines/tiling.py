@@ -146,7 +146,7 @@ def sweep(
         signed(tiling.cells.ctypes.data) + parity * half,
         signed(tiling.cells.ctypes.data) + (1 - parity) * half,
     )
-    stepped = count = rise = previous = changes = 0
+    stepped = count = rise = 0
     for word in range(start, stop):
         bits, awake[word] = awake[word], 0
         while bits:
@@ -155,7 +155,7 @@ def sweep(
             links = tiling.links[unsigned(tile), unsigned(parity)]
             if counting:
                 rise -= count_tile(tiling, tile, 1 - parity)
-            latest = call_kernel(
+            changes = call_kernel(
                 kernel,
                 new + tile * size,
                 old + tile * size,
@@ -163,13 +163,11 @@ def sweep(
                 old + links[1] * size,
                 old + links[2] * size,
             )
-            # One tile late, so that nothing has to wait for the kernel to finish.
-            count = _announce(tiling, previous, parity, changes, woken, wanted, count)
-            previous, changes = tile, latest
+            count = _announce(tiling, tile, parity, changes, woken, wanted, count)
             if counting:
                 rise += count_tile(tiling, tile, 1 - parity)
             stepped += 1
-    return stepped, _announce(tiling, previous, parity, changes, woken, wanted, count), rise
+    return stepped, count, rise
 
 
 @compiled
