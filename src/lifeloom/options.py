@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import TypedDict
 
 from lifeloom import limits
-from lifeloom.cells import Blocks
+from lifeloom.cells import Blocks, Box
+from lifeloom.cells.coordinates import coordinate
 from lifeloom.engines import Resources
 from lifeloom.engines.threads import usable_cores
 from lifeloom.errors import CustomLifeException, whole_number
@@ -70,3 +71,13 @@ def resources(options: Options) -> Resources:
         usable_cores() if threads is None else whole_number(threads, "threads", 1, limits.THREADS),
         None if memory is None else whole_number(memory, "memory", 1),
     )
+
+
+def checked_box(box: tuple[int, int, int, int], least: int = 0) -> Box:
+    """A rectangle of cells as a user gives it, with sides of at least `least`."""
+    if not (isinstance(box, tuple | list) and len(box) == 4):
+        raise CustomLifeException(f"a region is (x, y, width, height), not {box!r:.60}")
+    width, height = (
+        whole_number(side, "a region's side", least, 4 * limits.GENERATION) for side in box[2:]
+    )
+    return Box(coordinate(box[0], "x"), coordinate(box[1], "y"), width, height)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, formats, limits
-from lifeloom.analysis.outcome import Outcome, identify
+from lifeloom.analysis.outcome import BUDGET, Outcome, identify
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import check_listable, check_picturable
 from lifeloom.cells.coordinates import cells_at, clusters, coordinate
@@ -20,7 +20,7 @@ from lifeloom.errors import CustomLifeException, brief, check_inside, whole_numb
 from lifeloom.files import PathLike
 from lifeloom.formats.textgrid import draw
 from lifeloom.native import Array
-from lifeloom.options import Options, applied, resources
+from lifeloom.options import Options, applied, checked_box, resources
 from lifeloom.pattern import About, Pattern, Size, check_box_inside, check_fits, checked_size
 from lifeloom.rules import Rule
 
@@ -34,6 +34,8 @@ class World:
 
     about: About
     """The pattern's `name`, `author` and `comments`, which are saved with it."""
+    setting: Pattern
+    """The rule, size, wrap and aging, as a pattern with no cells."""
 
     def __init__(self, pattern: Pattern | None = None, /, **options: Unpack[Options]) -> None:
         """An empty world, or one that starts from a `Pattern`."""
@@ -47,7 +49,7 @@ class World:
         }
         self._resources = resources(options)
         self._engine = engines.start(pattern, self._options["engine"], self._resources)
-        self._setting = replace(pattern, cells=Blocks.empty())
+        self.setting = replace(pattern, cells=Blocks.empty())
         self._edits: dict[tuple[int, int], bool] = {}  # single cells reach the engine together
         self._lock = threading.RLock()
         self.about = pattern.about
@@ -128,22 +130,22 @@ class World:
     @property
     def rule(self) -> Rule:
         """The rule; `str(world.rule)` is its canonical spelling."""
-        return self._setting.rule
+        return self.setting.rule
 
     @property
     def size(self) -> Size | None:
         """`(width, height)`, or None for the unbounded plane."""
-        return self._setting.size
+        return self.setting.size
 
     @property
     def wrap(self) -> bool:
         """Whether the world is a torus."""
-        return self._setting.wrap
+        return self.setting.wrap
 
     @property
     def max_age(self) -> int | None:
         """The greatest age that a cell can have, or None without aging."""
-        return self._setting.max_age
+        return self.setting.max_age
 
     @property
     def generation(self) -> int:
@@ -175,7 +177,7 @@ class World:
                 )
             engine.step(n, progress)
 
-    def outcome(self, max_generations: int = 100_000, progress: Progress | None = None) -> Outcome:
+    def outcome(self, max_generations: int = BUDGET, progress: Progress | None = None) -> Outcome:
         """What the world becomes, looking at most this far ahead. It is left as it is."""
         budget = whole_number(max_generations, "max_generations", 1)
         return identify(self.pattern(), self._resources, budget, progress)
@@ -221,7 +223,7 @@ class World:
         """The present generation, as a value."""
         with self._lock:
             return replace(
-                self._setting,
+                self.setting,
                 cells=self._edited().cells(),
                 generation=self.generation,
                 about=self.about,
@@ -235,7 +237,7 @@ class World:
     def crop(self, box: tuple[int, int, int, int]) -> "World":
         """The cells in `(x, y, width, height)`, where they are, as an unbounded world of their own."""
         with self._lock:
-            cells = self._edited().blocks(_checked_box(box)).aged_at_most(None)
+            cells = self._edited().blocks(checked_box(box)).aged_at_most(None)
         return World(Pattern(cells) if self.rule.fills_empty_space else Pattern(cells, self.rule))
 
     def paste(self, other: "World", dx: int = 0, dy: int = 0) -> None:
@@ -255,7 +257,7 @@ class World:
         """Kill the cells in `(x, y, width, height)`."""
         with self._lock:
             engine = self._edited()
-            engine.write(engine.blocks(_checked_box(box)).aged_at_most(None), alive=False)
+            engine.write(engine.blocks(checked_box(box)).aged_at_most(None), alive=False)
 
     def save(self, path: PathLike, cells_only: bool = False, *, format: str | None = None) -> None:
         """Write a file atomically, in the format of its extension unless one is named.
@@ -293,8 +295,8 @@ class World:
         if not (isinstance(cell, tuple) and len(cell) == 2):
             raise CustomLifeException(f"a cell is named by [x, y], not {cell!r:.60}")
         x, y = coordinate(cell[0], "x"), coordinate(cell[1], "y")
-        if self._setting.size:
-            check_inside(x, y, self._setting.size)
+        if self.setting.size:
+            check_inside(x, y, self.setting.size)
         return x, y
 
     def _edited(self) -> engines.Engine:
@@ -307,17 +309,6 @@ class World:
                     self._engine.write(blocks, alive)
             self._edits.clear()
         return self._engine
-
-
-def _checked_box(box: tuple[int, int, int, int]) -> Box:
-    if not (isinstance(box, tuple | list) and len(box) == 4):
-        raise CustomLifeException(f"a box is (x, y, width, height), not {box!r:.60}")
-    return Box(
-        coordinate(box[0], "x"),
-        coordinate(box[1], "y"),
-        whole_number(box[2], "width", 0),
-        whole_number(box[3], "height", 0),
-    )
 
 
 def _restore(kind: type[World], pattern: Pattern, options: Options) -> World:

@@ -157,7 +157,9 @@ class _Guide:
         self._shapes: dict[object, list[str] | None] = {}
         self._tried: set[str] = set()
 
-    def objects(self, found: Survey, pieces: Array, period: int = ships.INTERVAL) -> list[str] | None:
+    def objects(
+        self, found: Survey, pieces: Array, period: int = ships.INTERVAL
+    ) -> list[str] | None:
         """The apgcodes in some pieces that repeat; None if they cannot do without their neighbours."""
         key: object = pieces.item(0, SHAPE)
         if len(pieces) > 1:

@@ -19,6 +19,8 @@ from lifeloom.engines import Progress, Resources
 from lifeloom.errors import brief
 from lifeloom.pattern import Pattern
 
+BUDGET = 100_000
+"""How many generations are examined unless told otherwise."""
 MOST_CELLS = 1_000_000
 """An unbounded pattern is given up once it has this many cells, and twice what it began with."""
 

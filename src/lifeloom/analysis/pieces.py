@@ -213,6 +213,8 @@ def will_meet(bodies: Array, others: Array) -> bool:
     for ship in bodies:
         if ship[DX] | ship[DY]:
             for other in others:
-                if (ship[DX] - other[DX]) | (ship[DY] - other[DY]) and may_meet(ship, other, np.inf):
+                if (ship[DX] - other[DX]) | (ship[DY] - other[DY]) and may_meet(
+                    ship, other, np.inf
+                ):
                     return True
     return False

@@ -4,7 +4,6 @@ This is the quick way, which settles nearly all soups. It gives up on a soup tha
 rare period, or that is very large; the outcome search then takes that one.
 """
 
-
 from lifeloom.analysis.pieces import PIECES, POINTS, REPEATS, Survey, survey, will_meet
 from lifeloom.analysis.ships import INTERVAL, check, fly
 from lifeloom.engines.tiling import AWAKE, Tiling, clear, count_alive, is_asleep, run, write
@@ -20,7 +19,6 @@ PATIENCE = 12
 """It is given up after this many such surveys in a row."""
 MOST_WORK = 2**20
 """Tile steps for one soup, and about as many for one call."""
-
 
 
 @compiled
@@ -68,7 +66,10 @@ def _settle(tiling: Tiling, known: Array, found: Survey, flying: Array) -> tuple
                 return time, count, work
             found.used[PIECES], found.used[POINTS] = pieces, points
         # A survey of what is still awake has taken the place of this interval's run.
-        if period != INTERVAL and run(tiling, signed(INTERVAL), signed(MOST_WORK), tiling.state[:0]) < INTERVAL:
+        if (
+            period != INTERVAL
+            and run(tiling, signed(INTERVAL), signed(MOST_WORK), tiling.state[:0]) < INTERVAL
+        ):
             break
         time += INTERVAL
         work += INTERVAL * (1 + tiling.state[AWAKE])

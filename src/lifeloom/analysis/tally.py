@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lifeloom.formats.soups import soup_id
 from lifeloom.rules import LIFE, Rule
+from lifeloom.tables import aligned
 
 COMMON_NAMES = {
     "xs4_33": "block",
@@ -157,10 +158,7 @@ class Census:
             (f"{row.number:,}", f"{row.share:.4%}", row.name, row.sample, row.apgcode)
             for row in self.rows()
         ]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines += [
-            "{0:>{5}}  {1:>{6}}  {2:{7}}  {3:{8}}  {4}".format(*row, *widths) for row in table
-        ]
+        lines.append(aligned(table, right=(0, 1)))
         lines += ["", "Longest-lived soups:"]
         lines += [
             f"  {soup} settles at generation {time:,}" for soup, time in self.longest_lived.items()

@@ -18,6 +18,7 @@ from lifeloom.rules import Rule
 
 BUNDLED = Path(__file__).parents[1] / "patterns"
 
+_KINDS = ("Still life", "Oscillator", "Spaceship", "Methuselah", "Gun", "Growth")
 _GZIP_MAGIC = b"\x1f\x8b"
 _USUAL_BYTES = 2**24
 
@@ -25,6 +26,17 @@ _USUAL_BYTES = 2**24
 def bundled() -> dict[str, Path]:
     """The files of the bundled patterns, by name."""
     return {path.stem: path for path in sorted(BUNDLED.iterdir())}
+
+
+def catalogue() -> dict[str, Pattern]:
+    """The bundled patterns by name, like with like."""
+    patterns = {name: read_bytes(path.read_bytes(), name) for name, path in bundled().items()}
+    return dict(
+        sorted(
+            patterns.items(),
+            key=lambda entry: _KINDS.index(entry[1].about.comments[0].partition(":")[0]),
+        )
+    )
 
 
 def read(source: PathLike) -> Pattern:

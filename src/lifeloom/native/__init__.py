@@ -5,6 +5,9 @@ in the inner loops. They release the GIL, cannot see Ctrl-C, and so work in boun
 """
 
 import os
+import threading
+from concurrent.futures import Future
+from functools import partial
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -37,7 +40,24 @@ def compiled(function: Function) -> Function:
     """Compile a function that Python calls, and keep its machine code on disk."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = MachineCodeCache(function)
+    dispatcher.compile = partial(_off_the_main_thread, dispatcher.compile)
     return cast(Function, dispatcher)
+
+
+def _off_the_main_thread(compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Ctrl-C is raised in the main thread. Inside the compiler it would be lost, or do harm."""
+    if threading.current_thread() is not threading.main_thread():
+        return compile_for(signature)
+    result: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(compile_for(signature))
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=work, name="lifeloom-compiler").start()
+    return result.result()
 
 
 def inlined(function: Function) -> Function:

@@ -1,0 +1,98 @@
+"""All that goes to standard error while a command works: notices, and progress on a terminal."""
+
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from numba.core import event
+
+from lifeloom.engines import Progress
+from lifeloom.errors import brief, printable
+from lifeloom.world import World
+
+_QUIET_SECONDS, _REFRESH_SECONDS = 0.4, 0.1
+
+
+def tell(message: str) -> None:
+    """Print a notice or a summary."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def summary(world: World) -> str:
+    """A world in one line."""
+    box = world.bounding_box
+    where = (
+        f", within {brief(box.width)} x {brief(box.height)} at ({brief(box.x)}, {brief(box.y)})"
+        if box
+        else ""
+    )
+    return f"generation {world.generation:,}, population {world.population:,}{where}, rule {world.rule}"
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Show the library's warnings as plain lines, and say why a first run takes longer."""
+    with warnings.catch_warnings(), event.install_listener("numba:compile", _Compiling()):
+        warnings.showwarning = lambda message, *_, **__: tell(f"lifeloom: note: {message}")
+        yield
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    _told = False
+
+    def on_start(self, _: object) -> None:
+        if not self._told:
+            self._told = True
+            tell(
+                "lifeloom: compiling for this machine, which takes a few seconds on the first use of a feature"
+            )
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@contextmanager
+def progress_bar(title: str, total: int = 0, unit: str = "") -> Iterator[Progress]:
+    """A bar that appears if the work is long and there is a terminal. With a `unit`, it shows a rate."""
+    bar: Any = None
+    due, first = time.monotonic() + _QUIET_SECONDS, None
+
+    def show(done: float) -> None:
+        nonlocal bar, due, first
+        now = time.monotonic()
+        first = first or (now, done)
+        if now < due:
+            return
+        due = now + _REFRESH_SECONDS
+        if bar is None:
+            bar = stack.enter_context(_bar())
+            bar.add_task(title, total=1, completed=done, rate="")
+        rate = (
+            f"{(done - first[1]) * total / (now - first[0]):,.0f} {unit}/s"
+            if unit and now > first[0]
+            else ""
+        )
+        bar.update(bar.task_ids[0], completed=done, rate=rate, refresh=True)
+
+    with ExitStack() as stack:
+        yield show if sys.stderr.isatty() else lambda _: None
+
+
+def _bar() -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.fields[rate]}"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+    )

@@ -1,0 +1,69 @@
+"""`lifeloom identify`: say what patterns become."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+
+from lifeloom.analysis.outcome import BUDGET, Outcome
+from lifeloom.cli import report
+from lifeloom.cli.feedback import progress_bar
+from lifeloom.cli.sources import open_world
+from lifeloom.errors import CustomLifeException, brief, printable
+from lifeloom.tables import aligned
+
+
+def main(arguments: Namespace) -> int:
+    """Identify every source that can be read. One that cannot is reported, and makes the status 1."""
+    found: list[tuple[str, Outcome]] = []
+    status = 0
+    for source in arguments.sources or [None]:
+        name = printable(source or "random")
+        try:
+            world = open_world(arguments, source)
+            with progress_bar(name) as progress:
+                found.append(
+                    (
+                        name,
+                        world.outcome(
+                            BUDGET if arguments.generations is None else arguments.generations,
+                            progress,
+                        ),
+                    )
+                )
+        except CustomLifeException as error:
+            status = report(error if name in str(error) else f"{name}: {error}")
+    if arguments.json:
+        print(
+            json.dumps(
+                [
+                    {"source": name, **asdict(outcome), "speed": outcome.speed}
+                    for name, outcome in found
+                ],
+                indent=2,
+            )
+        )
+    elif found:
+        print(
+            aligned(
+                [
+                    ("source", "kind", "period", "settled at", "details"),
+                    *(_row(*entry) for entry in found),
+                ],
+                right=(2, 3),
+            )
+        )
+    return status
+
+
+def _row(name: str, outcome: Outcome) -> tuple[str, ...]:
+    details = [
+        outcome.speed,
+        outcome.growth and f"{outcome.growth:,} more cells each period",
+        outcome.budget and f"no repeat within the budget of {outcome.budget}",
+        outcome.apgcode
+        and (outcome.apgcode if len(outcome.apgcode) <= 80 else "(long apgcode; see --json)"),
+    ]
+    numbers = (
+        "" if number is None else brief(number) for number in (outcome.period, outcome.settled_at)
+    )
+    return name, outcome.kind, *numbers, ", ".join(str(detail) for detail in details if detail)

@@ -1,0 +1,46 @@
+"""`lifeloom [SOURCE [aging]]`: play in the window or, failing that, in the terminal."""
+
+import sys
+from argparse import Namespace
+
+from lifeloom.app.display import Probe
+from lifeloom.cli.feedback import tell
+from lifeloom.cli.run import show
+from lifeloom.cli.sources import open_world
+from lifeloom.files import as_path
+
+FIRST_WORLD = (120, 72)
+UNWATCHED_GENERATIONS = 100
+
+
+def main(arguments: Namespace) -> None:
+    """Play."""
+    source = arguments.source
+    arguments.aging = True if arguments.word else arguments.aging
+    if source == "aging" and not as_path(source).exists():
+        source, arguments.aging = None, True
+    if source is None and arguments.random is None:
+        arguments.random = arguments.size if isinstance(arguments.size, tuple) else FIRST_WORLD
+    with Probe() as probe:
+        world = open_world(arguments, source)
+        display = probe.result()
+
+    if not display.problem:
+        from lifeloom.app.views.application import open_window
+
+        path = as_path(source) if source and as_path(source).is_file() else None
+        open_window(world, path, display.uses_opengl(arguments.renderer), arguments.memory)
+    elif sys.stdout.isatty() and sys.stderr.isatty():
+        from lifeloom.cli.watch import screen
+
+        tell(f"lifeloom: {display.problem}. Playing in the terminal instead.")
+        with screen(15, note=f"({display.problem})") as watch:
+            while True:
+                watch(world)
+                world.step()
+    else:
+        tell(
+            f"lifeloom: {display.problem}, and no terminal. Running {UNWATCHED_GENERATIONS} generations instead."
+        )
+        world.step(UNWATCHED_GENERATIONS)
+        show(world)

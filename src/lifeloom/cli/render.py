@@ -1,0 +1,36 @@
+"""`lifeloom render`: draw one generation, or a run."""
+
+from argparse import Namespace
+
+from lifeloom.cli.feedback import progress_bar
+from lifeloom.cli.sources import open_world
+from lifeloom.errors import CustomLifeException
+from lifeloom.files import as_path
+from lifeloom.render.animations import animate
+from lifeloom.render.pictures import Look, Style, save_picture
+
+ANIMATED_GENERATIONS = 100
+
+
+def main(arguments: Namespace) -> None:
+    """Render."""
+    path, generations = arguments.output, arguments.generations
+    kind = as_path(path).suffix.lower()
+    if kind not in (".png", ".gif", ".mp4"):
+        raise CustomLifeException(
+            f"cannot tell a kind of picture from {path!r:.200}; use .png, .gif or .mp4"
+        )
+    style = Style(
+        size=arguments.pixels, region=arguments.region, theme=arguments.theme, grid=arguments.grid
+    )
+    Look.of(style)  # refuse a bad one before a long run
+    world = open_world(arguments, arguments.source)
+    with progress_bar("Rendering") as progress:
+        if kind == ".png":
+            world.step(1 if generations is None else generations, progress)
+            save_picture(world, path, **style)
+        else:
+            generations = ANIMATED_GENERATIONS if generations is None else generations
+            animate(world, generations, stride=arguments.stride, fps=arguments.fps, **style).save(
+                path, progress
+            )

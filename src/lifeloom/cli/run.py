@@ -1,0 +1,137 @@
+"""`lifeloom run`: step a pattern, and print or save the result."""
+
+import heapq
+import json
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import groupby
+
+from lifeloom import limits
+from lifeloom.analysis.outcome import BUDGET, Kind
+from lifeloom.cli.convert import chosen_format, save
+from lifeloom.cli.feedback import progress_bar, summary, tell
+from lifeloom.cli.sources import open_world
+from lifeloom.errors import CustomLifeException
+from lifeloom.files import as_path
+from lifeloom.formats.writing import fitted
+from lifeloom.render.plots import PopulationPlot
+from lifeloom.render.runs import stops_of, visit
+from lifeloom.world import World
+
+LARGEST_PRINTED = 200
+_PLACEHOLDER = re.compile(r"\{generation(?::0?([0-9]{1,2})d?)?\}")
+
+Watcher = tuple[int, Callable[[World], object]]
+"""Something to do at the start, after every so many generations, and at the end."""
+
+
+def main(arguments: Namespace) -> None:
+    """Run."""
+    output = arguments.output
+    if arguments.every and not _PLACEHOLDER.search(output or ""):
+        arguments.usage_error("--every needs a name for each file, as in -o 'gen-{generation}.xml'")
+    if output == "-" and arguments.json:
+        arguments.usage_error("--json and -o - cannot both have standard output")
+    if output is None and (arguments.format or arguments.cells_only):
+        arguments.usage_error("--format and --cells-only go with -o (use -o - for standard output)")
+    watching = arguments.watch and sys.stderr.isatty()
+    if arguments.watch and not watching:
+        tell("lifeloom: note: there is no terminal to watch in")
+    if (
+        watching
+        and arguments.generations is None
+        and not (output or arguments.plot or arguments.until_settled)
+    ):
+        arguments.generations = limits.GENERATION // 2
+
+    world = open_world(arguments, arguments.source)
+    if output is not None:  # find out now, and not after a long run, that it cannot be saved
+        fitted(world.setting, chosen_format(arguments), arguments.cells_only)
+    for path in filter(None, (output, arguments.plot)):
+        if not (folder := as_path(_numbered(path, world)).parent).is_dir():
+            raise CustomLifeException(f"cannot write {path}: there is no folder {folder}")
+    try:
+        _run(world, _generations(world, arguments), arguments, watching)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"at generation {world.generation:,}") from None
+
+    if arguments.json:
+        box = world.bounding_box
+        print(
+            json.dumps(
+                {
+                    "generation": world.generation,
+                    "population": world.population,
+                    "bounding_box": box,
+                    "rule": str(world.rule),
+                }
+            )
+        )
+    elif output is not None:
+        tell(summary(world))
+    else:
+        show(world)
+
+
+def show(world: World) -> None:
+    """Print a world that is small enough, and its summary."""
+    small = max(world.size or (world.bounding_box or (0, 0, 0, 0))[2:]) <= LARGEST_PRINTED
+    if small and (text := str(world)):
+        print(text, flush=True)
+    tell(summary(world))
+    if not small:
+        tell("That is too large to print. Save it with -o FILE, or draw it with 'lifeloom render'.")
+
+
+def _generations(world: World, arguments: Namespace) -> int:
+    asked: int | None = arguments.generations
+    if not arguments.until_settled:
+        return 1 if asked is None else asked
+    with progress_bar("Looking ahead") as progress:
+        outcome = world.outcome(BUDGET if asked is None else asked, progress)
+    if outcome.settled_at is None or outcome.kind == Kind.GROWING:
+        raise CustomLifeException(
+            f"it does not settle; it is {outcome}. Use -g without --until-settled to run it anyway"
+        )
+    tell(str(outcome))
+    return outcome.settled_at - world.generation
+
+
+def _run(world: World, generations: int, arguments: Namespace, watching: bool) -> None:
+    watchers: list[Watcher] = []
+    if arguments.every:
+        watchers.append(
+            (
+                arguments.every,
+                lambda world: save(world, _numbered(arguments.output, world), arguments),
+            )
+        )
+    plot = PopulationPlot(world, generations, arguments.plot) if arguments.plot else None
+    if plot:
+        watchers.append((plot.stride, plot.note))
+    with ExitStack() as stack:
+        progress = None if watching else stack.enter_context(progress_bar("Running"))
+        if watching:
+            from lifeloom.cli.watch import screen
+
+            watchers.append((1, stack.enter_context(screen(arguments.fps))))
+        start = world.generation
+        stops = heapq.merge(
+            [generations], *(stops_of(generations, stride) for stride, _ in watchers)
+        )
+        for _ in visit(world, (stop for stop, _ in groupby(stops)), generations, progress):
+            done = world.generation - start
+            for stride, action in watchers:
+                if done % stride == 0 or done == generations:
+                    action(world)
+    if arguments.output is not None and not arguments.every:
+        save(world, _numbered(arguments.output, world), arguments)
+    if plot:
+        plot.finish()
+
+
+def _numbered(template: str, world: World) -> str:
+    return _PLACEHOLDER.sub(lambda found: str(world.generation).zfill(int(found[1] or 0)), template)

@@ -1,0 +1,53 @@
+"""The world that a command's SOURCE and options describe."""
+
+import sys
+from argparse import Namespace
+
+from lifeloom import formats
+from lifeloom.cli.arguments import DEFAULT_MAX_AGE, UNBOUNDED
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats.reading import read_stream
+from lifeloom.options import Options
+from lifeloom.world import World
+
+
+def open_world(arguments: Namespace, source: str | None) -> World:
+    """The world of a source, or of `--random`."""
+    if source is None and arguments.random is None:
+        arguments.usage_error("give a SOURCE (try 'lifeloom patterns'), or --random")
+    if source is not None and arguments.random is not None:
+        arguments.usage_error("give a SOURCE or --random, not both")
+    if source is None:
+        fill = {"count": arguments.count, "seed": arguments.seed}
+        return World.random(
+            arguments.random, arguments.density, **fill, **_options(arguments, None)
+        )
+    if (arguments.density, arguments.count, arguments.seed) != (None, None, None):
+        arguments.usage_error("--density, --count and --seed go with --random")
+    if source == "-" and sys.stdin is None:
+        raise CustomLifeException("standard input is closed")
+    pattern = (
+        read_stream(sys.stdin.buffer, "standard input") if source == "-" else formats.read(source)
+    )
+    return World(pattern, **_options(arguments, pattern.max_age))
+
+
+def _options(arguments: Namespace, own_max_age: int | None) -> Options:
+    options: Options = {
+        "engine": arguments.engine,
+        "threads": arguments.threads,
+        "memory": arguments.memory,
+    }
+    if arguments.size is not None:
+        options["size"] = None if arguments.size == UNBOUNDED else arguments.size
+    if arguments.wrap is not None:
+        options["wrap"] = arguments.wrap
+    if arguments.rule is not None:
+        options["rule"] = arguments.rule
+    if arguments.max_age is not None:
+        if arguments.aging is False:
+            arguments.usage_error("--max-age turns aging on, so it cannot go with --no-aging")
+        options["max_age"] = arguments.max_age
+    elif arguments.aging is not None:
+        options["max_age"] = (own_max_age or DEFAULT_MAX_AGE) if arguments.aging else None
+    return options

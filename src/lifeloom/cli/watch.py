@@ -1,0 +1,68 @@
+"""Playing a world in the terminal."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from lifeloom.cells import Box
+from lifeloom.errors import brief
+from lifeloom.render.camera import Camera
+from lifeloom.render.pixels import paint
+from lifeloom.render.terminal import characters, legend
+from lifeloom.world import World
+
+_FASTEST_REDRAW = 1 / 40
+
+
+@contextmanager
+def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
+    """Take over the terminal. The function given shows a generation, and waits for the next one's turn."""
+    console = Console(stderr=True)
+    camera: Camera | None = None
+    due = drawn = 0.0
+
+    def show(world: World) -> None:
+        nonlocal camera, due, drawn
+        now = time.monotonic()
+        due = max(due + 1 / fps, now - _FASTEST_REDRAW) if due else now + 1 / fps
+        if now - drawn >= _FASTEST_REDRAW:
+            camera, drawn = (
+                _aimed(camera, world, console.width, 2 * max(console.height - 1, 1)),
+                now,
+            )
+            live.update(
+                Group(characters(paint(world, camera)), _status(world, camera, note)), refresh=True
+            )
+        time.sleep(max(due - time.monotonic(), 0))
+
+    with Live(console=console, screen=True, auto_refresh=False) as live:
+        yield show
+
+
+def _aimed(camera: Camera | None, world: World, width: int, height: int) -> Camera:
+    """A camera that holds the world, at one pixel a cell or at a power of two, which keeps cells square."""
+    box = Box(0, 0, *world.size) if world.size else world.bounding_box
+    if camera is None or (camera.width, camera.height) != (width, height):
+        camera = Camera(width, height).fitted(box or Box(0, 0, 1, 1), closest=Fraction(1))
+    elif box and not world.size:
+        camera = camera.following(box)
+    return replace(camera, scale=Fraction(1, 1 << camera.viewport.level))
+
+
+def _status(world: World, camera: Camera, note: str) -> Text:
+    parts = [
+        f"generation {brief(world.generation)}",
+        f"population {brief(world.population)}",
+        str(world.rule),
+    ]
+    parts += [f"1:{brief(int(1 / camera.scale))}"] * (camera.scale < 1)
+    text = Text("  ".join([*parts, ""]), no_wrap=True, end="")
+    if world.max_age:
+        text.append(legend(world.max_age)).append("  ")
+    return text.append(f"Ctrl-C quits  {note}", "dim")

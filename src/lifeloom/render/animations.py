@@ -1,0 +1,131 @@
+"""A run as a GIF or an MP4. Frames go to the encoder one at a time, so length costs no memory."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Real
+from typing import BinaryIO, Unpack
+
+from PIL import GifImagePlugin, Image, ImageOps
+
+from lifeloom import limits
+from lifeloom.engines import Progress
+from lifeloom.errors import CustomLifeException, import_extra, whole_number
+from lifeloom.files import PathLike, as_path, replacing
+from lifeloom.render.pictures import Look, Style
+from lifeloom.render.runs import stops_of, visit
+from lifeloom.world import World
+
+USUAL_FRAMES = 500
+"""The default stride is the shortest that gives no more frames than this."""
+MOST_FRAMES = 1_000_000
+FASTEST_GIF, FASTEST_VIDEO = 50, 240
+"""Frames a second. Viewers slow down a GIF that asks for more."""
+
+
+@dataclass(frozen=True)
+class Animation:
+    """A run that can be saved, and that plays in a notebook. `animate` makes one."""
+
+    _start: World
+    _generations: int
+    _stride: int
+    _fps: float
+    _look: Look
+
+    def frames(self, progress: Progress | None = None) -> Iterator[Image.Image]:
+        """Each frame, as a Pillow image. All have the same camera, which holds the whole run."""
+        start, look, box = self._start, self._look, None
+        scouting = 0.0 if look.region or start.size else 0.25
+
+        def run(first: float, share: float) -> Iterator[World]:
+            report = progress and (lambda done: progress(first + share * done))
+            return visit(
+                start.copy(), stops_of(self._generations, self._stride), self._generations, report
+            )
+
+        for world in run(0, scouting) if scouting else ():
+            if cells := world.bounding_box:
+                box = cells.union(box or cells)
+        camera = look.camera(start, box)
+        return (look.image(world, camera) for world in run(scouting, 1 - scouting))
+
+    def save(self, path: PathLike, progress: Progress | None = None) -> None:
+        """Write a `.gif`, or with the `video` extra an `.mp4`, atomically."""
+        kind = as_path(path).suffix.lower()
+        if kind not in (".gif", ".mp4"):
+            raise CustomLifeException(
+                f"an animation is saved as .gif or .mp4, not as {str(path)!r:.200}"
+            )
+        with replacing(path) as file:
+            (self._write_gif if kind == ".gif" else self._write_video)(file, progress)
+
+    def _write_gif(self, file: BinaryIO, progress: Progress | None = None) -> None:
+        if self._fps > FASTEST_GIF:
+            raise CustomLifeException(
+                f"a GIF plays at most {FASTEST_GIF} frames a second; use .mp4"
+            )
+        for index, frame in enumerate(self.frames(progress)):
+            if not index:
+                file.writelines(
+                    GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})[0]
+                )
+            hundredths = round(100 * (index + 1) / self._fps) - round(100 * index / self._fps)
+            pieces = GifImagePlugin.getdata(frame, duration=10 * hundredths)
+            file.writelines(pieces)
+            pieces.clear()  # Pillow keeps the list on a class, which only the cycle collector frees
+        file.write(b";")
+
+    def _write_video(self, file: BinaryIO, progress: Progress | None) -> None:
+        av = import_extra("av", "video")
+        try:
+            with av.open(file, "w", format="mp4") as video:
+                stream = video.add_stream(
+                    "h264", Fraction(self._fps).limit_denominator(1000), {"crf": "18"}
+                )
+                for index, frame in enumerate(_even_sized(self.frames(progress))):
+                    if not index:
+                        stream.width, stream.height, stream.pix_fmt = *frame.size, "yuv420p"
+                    video.mux(stream.encode(av.VideoFrame.from_image(frame)))
+                video.mux(stream.encode())
+        except av.FFmpegError as error:
+            raise CustomLifeException(f"cannot encode the video: {error}") from None
+
+    def _repr_html_(self) -> str:
+        data = io.BytesIO()
+        self._write_gif(data)
+        return f'<img alt="A run of Life" src="data:image/gif;base64,{base64.b64encode(data.getvalue()).decode()}">'
+
+    def __repr__(self) -> str:
+        return f"<Animation of {self._generations:,} generations>"
+
+
+def _even_sized(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
+    """Video players need an even width and height."""
+    for frame in frames:
+        yield ImageOps.expand(frame, (0, 0, frame.width % 2, frame.height % 2)).convert("RGB")
+
+
+def animate(
+    world: World,
+    generations: int,
+    *,
+    stride: int | None = None,
+    fps: float = 20,
+    **style: Unpack[Style],
+) -> Animation:
+    """The next `generations` of a world, a frame every `stride`. The world is left as it is."""
+    generations = whole_number(generations, "the number of generations", 0, limits.GENERATION)
+    stride = (
+        max(-(-generations // USUAL_FRAMES), 1)
+        if stride is None
+        else whole_number(stride, "stride", 1)
+    )
+    limits.check(generations // stride, MOST_FRAMES, "frames", "use a longer stride")
+    if not (isinstance(fps, Real) and 0.01 <= fps <= FASTEST_VIDEO):
+        raise CustomLifeException(
+            f"fps must be a number from 0.01 to {FASTEST_VIDEO}, not {fps!r:.60}"
+        )
+    return Animation(world.copy(), generations, stride, float(fps), Look.of(style))

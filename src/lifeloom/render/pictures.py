@@ -1,0 +1,110 @@
+"""Still pictures, and the framing that animations share."""
+
+import io
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypedDict, Unpack
+
+from PIL import Image
+
+from lifeloom.cells import Box
+from lifeloom.errors import CustomLifeException, whole_number
+from lifeloom.files import PathLike, replacing
+from lifeloom.options import checked_box
+from lifeloom.render.camera import Camera
+from lifeloom.render.palette import Theme, theme_named
+from lifeloom.render.pixels import paint
+from lifeloom.world import World
+
+LONGEST_SIDE = 16384
+USUAL_SIDE = 640
+_LARGEST_CELL = 24
+
+
+class Style(TypedDict, total=False):
+    """How a picture or an animation looks."""
+
+    size: tuple[int, int] | int | None
+    """Pixels: `(width, height)`, or one number for a square. By default it suits the region."""
+    region: tuple[int, int, int, int] | None
+    """The cells to show, as `(x, y, width, height)`. By default, a finite world or all live cells."""
+    theme: str
+    """`"dark"` (the default) or `"light"`."""
+    grid: bool | None
+    """Whether to draw grid lines. By default they appear when cells are large."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """A style that has been checked."""
+
+    size: tuple[int, int] | None
+    region: Box | None
+    theme: Theme
+    grid: bool | None
+
+    @classmethod
+    def of(cls, style: Style) -> "Look":
+        """Check a style."""
+        for name in style.keys() - Style.__annotations__.keys():
+            raise CustomLifeException(
+                f"unknown option {name!r}; there are {', '.join(Style.__annotations__)}"
+            )
+        size, region = style.get("size"), style.get("region")
+        if size is not None:
+            sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+            width, height = (
+                whole_number(side, "a picture's side", 1, LONGEST_SIDE) for side in sides
+            )
+            size = width, height
+        box = None if region is None else checked_box(region, least=1)
+        return cls(size, box, theme_named(style.get("theme", "dark")), style.get("grid"))
+
+    def camera(self, world: World, cells: Box | None) -> Camera:
+        """The camera for the region, or else for a finite world or the box that the cells keep to."""
+        box = self.region or (
+            Box(0, 0, *world.size) if world.size else _with_margin(cells or Box(0, 0, 1, 1))
+        )
+        if self.size:
+            return Camera(*self.size).fitted(box, closest=Fraction(LONGEST_SIDE))
+        scale = Fraction(USUAL_SIDE, max(box.width, box.height))
+        scale = Fraction(min(math.floor(scale), _LARGEST_CELL)) if scale >= 1 else scale
+        width, height = (
+            max(math.ceil(side * scale), 1 if scale >= 1 else 16)
+            for side in (box.width, box.height)
+        )
+        return Camera(width, height).fitted(box)
+
+    def image(self, world: World, camera: Camera) -> Image.Image:
+        """A world as a palette image."""
+        image = Image.fromarray(paint(world, camera, self.grid))
+        image.putpalette(self.theme.colours.tobytes())
+        return image
+
+
+def _with_margin(box: Box) -> Box:
+    margin = max(box.width, box.height) // 24 + 1
+    return Box.between(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
+
+
+def picture(world: World, **style: Unpack[Style]) -> Image.Image:
+    """The present generation as a Pillow image, which shows in a notebook and has `save`."""
+    look = Look.of(style)
+    return look.image(
+        world, look.camera(world, None if world.size else world.bounding_box)
+    ).convert("RGB")
+
+
+def save_picture(world: World, path: PathLike, **style: Unpack[Style]) -> None:
+    """Write a PNG, atomically."""
+    image = picture(world, **style)
+    with replacing(path) as file:
+        image.save(file, "PNG")
+
+
+def thumbnail(world: World) -> bytes:
+    """A PNG for a notebook to show."""
+    data = io.BytesIO()
+    picture(world).save(data, "PNG")
+    return data.getvalue()
