@@ -36,19 +36,21 @@ class World:
     """The pattern's `name`, `author` and `comments`, which are saved with it."""
     setting: Pattern
     """The rule, size, wrap and aging, as a pattern with no cells."""
+    options: Options
+    """The `engine`, `threads` and `memory` that it was made with."""
 
     def __init__(self, pattern: Pattern | None = None, /, **options: Unpack[Options]) -> None:
         """An empty world, or one that starts from a `Pattern`."""
         if not isinstance(pattern, Pattern | None):
             raise CustomLifeException("World takes keyword options, as in World(size=(30, 20))")
         pattern = applied(pattern or Pattern(), options, centre=True)
-        self._options: Options = {
+        self.options = {
             "engine": options.get("engine", "auto"),
             "threads": options.get("threads"),
             "memory": options.get("memory"),
         }
         self._resources = resources(options)
-        self._engine = engines.start(pattern, self._options["engine"], self._resources)
+        self._engine = engines.start(pattern, self.options["engine"], self._resources)
         self.setting = replace(pattern, cells=Blocks.empty())
         self._edits: dict[tuple[int, int], bool] = {}  # single cells reach the engine together
         self._lock = threading.RLock()
@@ -125,7 +127,7 @@ class World:
 
     def copy(self, **options: Unpack[Options]) -> Self:
         """An independent world at the same generation, with any options changed."""
-        return type(self)(self.pattern(), **(self._options | options))
+        return type(self)(self.pattern(), **(self.options | options))
 
     @property
     def rule(self) -> Rule:
@@ -287,7 +289,7 @@ class World:
         return thumbnail(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (type(self), self.pattern(), self._options)
+        return _restore, (type(self), self.pattern(), self.options)
 
     __iter__ = None  # or Python would try world[0], world[1] and so on
 

@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> None:
         from lifeloom.app.views.application import open_window
 
         path = as_path(source) if source and as_path(source).is_file() else None
-        open_window(world, path, display.uses_opengl(arguments.renderer), arguments.memory)
+        open_window(world, path, display.uses_opengl(arguments.renderer))
     elif sys.stdout.isatty() and sys.stderr.isatty():
         from lifeloom.cli.watch import screen
 

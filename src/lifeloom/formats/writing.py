@@ -110,7 +110,7 @@ def write(
     path: PathLike,
     chosen: Format,
     cells_only: bool = False,
-    poll: Callable[[], None] = lambda: None,
+    poll: Callable[[], object] = lambda: None,
 ) -> None:
     """Save a pattern atomically; gzipped, if the name ends in `.gz`. `poll` may raise, to cancel."""
     zipped = as_path(path).suffix.lower() == ".gz"

@@ -26,7 +26,7 @@ class Camera:
     scale: Fraction = Fraction(8)
     """Pixels a cell."""
 
-    def pixel_of(self, x: int, y: int) -> tuple[Fraction, Fraction]:
+    def pixel_of(self, x: int | Fraction, y: int | Fraction) -> tuple[Fraction, Fraction]:
         """Where a cell's top left corner is."""
         return (x - self.x) * self.scale + Fraction(self.width, 2), (
             y - self.y

@@ -1,0 +1,1 @@
+"""The desktop app: a model that knows no toolkit, and thin Qt views of it."""

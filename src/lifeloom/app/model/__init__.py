@@ -1,0 +1,1 @@
+"""Playback, history and editing, with no Qt in them."""

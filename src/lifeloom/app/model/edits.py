@@ -1,0 +1,135 @@
+"""The editing commands. Each is one step of undo."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum
+
+from lifeloom import formats, limits
+from lifeloom.app.model.workspace import Workspace
+from lifeloom.cells import Blocks, Box
+from lifeloom.errors import CustomLifeException
+from lifeloom.pattern import Pattern
+from lifeloom.rules import Rule
+from lifeloom.world import World
+
+Place = tuple[int, int]
+
+
+class Turn(Enum):
+    """The ways to turn cells: whether x and y are exchanged, and then whether each is reversed."""
+
+    CLOCKWISE = (True, True, False)
+    ANTICLOCKWISE = (True, False, True)
+    LEFT_RIGHT = (False, True, False)
+    TOP_BOTTOM = (False, False, True)
+
+
+def line(start: Place, end: Place) -> Iterator[Place]:
+    """The cells of an unbroken line."""
+    steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]), 1)
+    limits.check(steps, 100_000, "cells in one line", "zoom in to draw")
+    for step in range(steps + 1):
+        x, y = (
+            a + (2 * (b - a) * step + steps) // (2 * steps) for a, b in zip(start, end, strict=True)
+        )
+        yield x, y
+
+
+class Stroke:
+    """A drag of the pencil. It creates cells if it starts on a dead one, and otherwise kills them."""
+
+    def __init__(self) -> None:
+        self._last: Place | None = None
+        self._alive: bool | None = None
+
+    def extend(self, workspace: Workspace, place: Place) -> None:
+        """Draw on to a cell. What lies outside a finite world is skipped."""
+        size, start, self._last = workspace.world.size, self._last or place, place
+        cells = [
+            (x, y)
+            for x, y in line(start, place)
+            if not size or (0 <= x < size[0] and 0 <= y < size[1])
+        ]
+        if cells:
+            with workspace.editing(continued=self._alive is not None) as world:
+                self._alive = not world[cells[0]] if self._alive is None else self._alive
+                for cell in cells:
+                    world[cell] = self._alive
+
+
+def copy(workspace: Workspace, box: Box) -> str:
+    """The selection as RLE."""
+    return workspace.world.crop(box).dumps()
+
+
+def clear(workspace: Workspace, box: Box) -> None:
+    """Kill the selection."""
+    with workspace.editing() as world:
+        world.clear(box)
+
+
+def cut(workspace: Workspace, box: Box) -> str:
+    """The selection as RLE, which is then killed."""
+    text = copy(workspace, box)
+    clear(workspace, box)
+    return text
+
+
+def clipping(text: str) -> tuple[World, Rule]:
+    """The cells in pasted text, centred on (0, 0), and the rule that the text gives them."""
+    pattern = formats.read_bytes(text.encode(errors="replace"), "the clipboard")
+    if (box := pattern.cells.bounding_box) is None:
+        raise CustomLifeException("the pattern in the clipboard has no live cells")
+    return _centred(pattern.cells.blocks().aged_at_most(None), box), pattern.rule
+
+
+def turned_clipping(cells: World, turn: Turn) -> World:
+    """A clipping, turned."""
+    blocks = _turned(cells.pattern().cells.blocks(), turn)
+    return _centred(blocks, blocks.bounding_box or Box(0, 0, 0, 0))
+
+
+def paste(workspace: Workspace, cells: World, place: Place) -> None:
+    """Add a clipping, with its centre at a place."""
+    with workspace.editing() as world:
+        world.paste(cells, *place)
+
+
+def turn_selection(workspace: Workspace, box: Box, turn: Turn) -> Box:
+    """Turn the selection about its centre. Gives the box that it then has."""
+    exchange, reverse_x, reverse_y = turn.value
+    target = box
+    if exchange:  # rounded towards zero, so that four quarter turns come back to the same place
+        shift = abs(box.width - box.height) // 2 * (1 if box.width > box.height else -1)
+        target = Box(box.x + shift, box.y - shift, box.height, box.width)
+    blocks = _turned(workspace.world.crop(box).pattern().cells.blocks().moved(-box.x, -box.y), turn)
+    blocks = blocks.moved(
+        target.right - 1 if reverse_x else target.x, target.bottom - 1 if reverse_y else target.y
+    )
+    with workspace.editing() as world:
+        world.clear(box)
+        world.paste(World(Pattern(blocks)))
+    return target
+
+
+def fill(
+    workspace: Workspace, box: Box, density: float | None, count: int | None, seed: int | None
+) -> None:
+    """Replace a region with random cells."""
+    soup = World.random((box.width, box.height), density, count=count, seed=seed, size=None)
+    with workspace.editing() as world:
+        world.clear(box)
+        world.paste(soup, box.x, box.y)
+
+
+def _turned(blocks: Blocks, turn: Turn) -> Blocks:
+    """Cells turned about the cell (0, 0)."""
+    exchange, *reversed_axes = turn.value
+    blocks = blocks.transposed() if exchange else blocks
+    across, down = (-1 if reverse else 1 for reverse in reversed_axes)
+    origin = blocks.origin[0] * across, blocks.origin[1] * down
+    return replace(Blocks.from_points(blocks.offsets()[0] * (across, down)), origin=origin)
+
+
+def _centred(blocks: Blocks, box: Box) -> World:
+    return World(Pattern(blocks.moved(-box.x - box.width // 2, -box.y - box.height // 2)))

@@ -1,0 +1,79 @@
+"""What the window asks to see, and what it is given."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lifeloom.app.model.workspace import Workspace
+from lifeloom.cells import Box
+from lifeloom.native import Array
+from lifeloom.pattern import Pattern
+from lifeloom.render.camera import Camera
+from lifeloom.render.palette import ACCENT, FIRST_LIVE
+from lifeloom.render.pixels import paint
+from lifeloom.world import World
+
+
+@dataclass(frozen=True)
+class View:
+    """How the world is being looked at."""
+
+    camera: Camera
+    follow: bool = False
+    grid: bool = True
+    floating: tuple[World, tuple[int, int]] | None = None
+    """Cells that are about to be pasted, and where their centre is."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A picture of the world, and the figures that go with it."""
+
+    view: View
+    camera: Camera
+    """The view's camera, unless it has followed the pattern."""
+    pixels: Array
+    setting: Pattern
+    name: str
+    generation: int
+    population: int
+    populations: tuple[int, ...]
+    path: Path | None
+    modified: bool
+    can_undo: bool
+    can_redo: bool
+    can_go_back: bool
+
+
+def frame_of(workspace: Workspace, view: View, camera: Camera) -> Frame:
+    """The present generation through a camera."""
+    world = workspace.world
+    if view.follow and (box := world.bounding_box):
+        camera = camera.following(box)
+    grid = None if view.grid else False
+    pixels = paint(world, camera, grid)
+    if view.floating:
+        cells, (x, y) = view.floating
+        pixels[
+            paint(cells, replace(camera, x=camera.x - x, y=camera.y - y), grid) >= FIRST_LIVE
+        ] = ACCENT
+    return Frame(
+        view,
+        camera,
+        pixels,
+        replace(world.setting, about=world.about),
+        workspace.path.name if workspace.path else world.about.name,
+        world.generation,
+        workspace.note_population(),
+        tuple(population for _, population in workspace.populations),
+        workspace.path,
+        workspace.modified,
+        bool(workspace.history.past),
+        bool(workspace.history.future),
+        world.generation > workspace.start,
+    )
+
+
+def extent(workspace: Workspace) -> Box | None:
+    """What fitting the view shows: a finite world, or else the live cells."""
+    world = workspace.world
+    return Box(0, 0, *world.size) if world.size else world.bounding_box

@@ -1,0 +1,151 @@
+"""The world that the window has open, with its file and its past. One thread uses it at a time."""
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Unpack
+
+from lifeloom import formats
+from lifeloom.app.model.history import History, Moment, Timeline
+from lifeloom.engines import Progress
+from lifeloom.errors import CustomLifeException, brief
+from lifeloom.formats.writing import Format
+from lifeloom.options import Options, applied
+from lifeloom.pattern import Pattern
+from lifeloom.world import World
+
+PLOTTED = 200
+HASHLIFE_MEMORY = 2**30
+"""HashLife would go on remembering until half the machine was full; a window plays for too long."""
+_CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 1.0, 0.005
+
+
+class Workspace:
+    """A world, and what has been done to it. A command that fails changes nothing."""
+
+    def __init__(self, world: World, path: Path | None = None) -> None:
+        self._threads, self._memory = world.options["threads"], world.options["memory"]
+        self._engine = "auto" if world.size else world.options["engine"]
+        self._revisions = itertools.count()
+        self.poll: Progress = lambda _: None
+        """Called during long work; it raises to cancel."""
+        self.open(world.pattern(), path)
+
+    def open(self, pattern: Pattern, path: Path | None = None) -> None:
+        """Start afresh from a pattern."""
+        world = self._world_of(pattern)
+        self.poll(1)
+        self.world, self.path = world, path
+        self.revision = self._saved = next(self._revisions)
+        self.history, self._timeline = History(), Timeline().extended(pattern, self.revision)
+        self._running, self._next_checkpoint = False, 0.0
+        self.populations: deque[tuple[int, int]] = deque(maxlen=PLOTTED)
+        """The generation and population of the latest frames."""
+
+    @property
+    def modified(self) -> bool:
+        """Whether there are edits that have not been saved."""
+        return self.revision != self._saved
+
+    def save(self, path: Path, chosen: Format, cells_only: bool = False) -> None:
+        """Save the present generation. An export of cells does not become the world's file."""
+        formats.write(self.world.pattern(), path, chosen, cells_only, lambda: self.poll(0))
+        if not cells_only:
+            self.path, self._saved = path, self.revision
+
+    @contextmanager
+    def editing(self, continued: bool = False) -> Iterator[World]:
+        """The world, to be changed as one step of undo; or as part of the last, if `continued`."""
+        before = None if continued else self._moment()
+        try:
+            yield self.world
+        except BaseException:
+            if before:
+                self._restore(before)
+            raise
+        if before:
+            self.history.record(before)
+        self.revision, self._running = next(self._revisions), False
+
+    def reconfigure(self, **options: Unpack[Options]) -> None:
+        """Change the world's size, edges, rule or aging, keeping its cells."""
+        changed = self._world_of(applied(self.world.pattern(), options, centre=True))
+        with self.editing():
+            self.world = changed
+
+    def begin_run(self) -> None:
+        """Make the generations that follow one new step of undo."""
+        self._running = False
+
+    def advance(self, generations: int) -> None:
+        """Step forward. If it is cancelled, the world stays at whatever generation it had reached."""
+        now = time.monotonic()
+        if not self._running or now > self._next_checkpoint:
+            self._anchor()
+            self._next_checkpoint = now + max(
+                _CHECKPOINT_SECONDS, (time.monotonic() - now) / _CHECKPOINT_SHARE
+            )
+        if not self._running:
+            self.history.record(
+                Moment(self._timeline.anchors[-1].pattern, self.revision, self._timeline)
+            )
+            self._running = True
+        self.world.step(generations, self.poll)
+
+    def go_to(self, generation: int) -> None:
+        """Go to any later generation, or to an earlier one that is remembered."""
+        self.begin_run()
+        if generation > self.world.generation:
+            self.advance(generation - self.world.generation)
+        elif generation < self.world.generation:
+            anchor = self._timeline.before(generation)
+            if anchor is None:
+                raise CustomLifeException(
+                    f"generation {brief(generation)} is not remembered; this run started at {brief(self.start)}"
+                )
+            world = self._world_of(anchor.pattern)
+            world.step(generation - world.generation, self.poll)
+            self.history.record(self._moment())
+            self.world, self._timeline = world, self._timeline.rewound_to(anchor)
+            self.revision = anchor.revision
+
+    @property
+    def start(self) -> int:
+        """The generation that the world was opened at."""
+        return self._timeline.anchors[0].pattern.generation
+
+    def undo(self, redo: bool = False) -> None:
+        """Take back the last edit or run; or, if `redo`, do it again."""
+        moments = self.history.future if redo else self.history.past
+        if moments:
+            present = self._moment()
+            self._restore(moments[-1])
+            self.history.move(present, forward=redo)
+
+    def note_population(self) -> int:
+        """The population, which is also added to the plot."""
+        generation, population = self.world.generation, self.world.population
+        while self.populations and self.populations[-1][0] >= generation:
+            self.populations.pop()
+        self.populations.append((generation, population))
+        return population
+
+    def _anchor(self) -> None:
+        self._timeline = self._timeline.extended(self.world.pattern(), self.revision)
+
+    def _moment(self) -> Moment:
+        return Moment(self.world.pattern(), self.revision, self._timeline)
+
+    def _restore(self, moment: Moment) -> None:
+        self.world = self._world_of(moment.pattern)
+        self.revision, self._timeline, self._running = moment.revision, moment.timeline, False
+
+    def _world_of(self, pattern: Pattern) -> World:
+        plane = not (pattern.size or pattern.max_age)
+        memory = self._memory or (HASHLIFE_MEMORY if plane else None)
+        return World(
+            pattern, engine=self._engine if plane else "auto", threads=self._threads, memory=memory
+        )

@@ -1,0 +1,229 @@
+"""The dialogs. Each shows what is wrong with its fields in place, and stays open until it is right."""
+
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
+
+from lifeloom import limits, notation
+from lifeloom.app.views.readouts import plain_label
+from lifeloom.cells import Box
+from lifeloom.errors import CustomLifeException, brief
+from lifeloom.options import Options, applied
+from lifeloom.pattern import Pattern
+from lifeloom.rules.spelling import NAMED
+
+Button = QMessageBox.StandardButton
+Fill = tuple[float | None, int | None, int | None]
+"""A density or a count, and a seed."""
+
+DEAD_EDGES, TORUS, UNBOUNDED = "Dead edges", "Torus", "Unbounded"
+EMPTY, DENSITY, COUNT = "Empty", "Random, by density", "Random, an exact number"
+
+
+def message(
+    parent: QWidget, text: str, icon: QMessageBox.Icon, buttons: Button = Button.Ok
+) -> Button:
+    """Show plain text, and give the button that was pressed."""
+    box = QMessageBox(icon, "lifeloom", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    pressed = Button(box.exec())
+    box.deleteLater()
+    return pressed
+
+
+def _spinner(least: int, most: int, value: int) -> QSpinBox:
+    box = QSpinBox()
+    box.setRange(least, min(most, 2**31 - 1))
+    box.setValue(min(value, box.maximum()))
+    return box
+
+
+class Form(QDialog):
+    """Rows of fields, and a `check` that raises while they are wrong."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.rows, self.complaint = QFormLayout(self), plain_label()
+        self.complaint.setWordWrap(True)
+        self.setMinimumWidth(420)
+
+    def ask(self) -> bool:
+        """Show the dialog, and give whether it was accepted."""
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.rows.addRow(self.complaint)
+        self.rows.addRow(buttons)
+        self.complaint.hide()
+        self.deleteLater()
+        return bool(self.exec())
+
+    def check(self) -> None:
+        """Raise if a field is wrong."""
+
+    def accept(self) -> None:
+        try:
+            self.check()
+        except CustomLifeException as error:
+            self.complaint.setText(f"\u26a0 {sentence(error)}")
+            self.complaint.show()
+            self.adjustSize()
+        else:
+            super().accept()
+
+
+def sentence(error: object) -> str:
+    """An error's message with a capital letter, unless it starts with a file's name."""
+    return re.sub(r"^[a-z]+\b(?![./\\])", lambda word: word[0].capitalize(), str(error))
+
+
+class CountDialog(Form):
+    """Asks for a number of generations, which may be written as 1e12 or 2^100."""
+
+    def __init__(self, parent: QWidget, title: str, label: str, value: int) -> None:
+        super().__init__(parent, title)
+        self.field, self.value = QLineEdit(str(value)), value
+        self.field.selectAll()
+        self.rows.addRow(label, self.field)
+        self.rows.addRow("", plain_label("Such as 1000, 1e12 or 2^100"))
+
+    def check(self) -> None:
+        self.value = notation.count(self.field.text())
+
+
+class FillFields:
+    """The rows that describe a random fill."""
+
+    def __init__(self, rows: QFormLayout, kinds: list[str]) -> None:
+        self.kind, self.density, self.count, self.seed = (
+            QComboBox(),
+            QDoubleSpinBox(),
+            QLineEdit("1000"),
+            QLineEdit(),
+        )
+        self.kind.addItems(kinds)
+        self.density.setRange(0, 100)
+        self.density.setValue(50)
+        self.density.setSuffix(" %")
+        self.seed.setPlaceholderText("A new one each time")
+        for label, widget in (
+            ("&Cells", self.kind),
+            ("&Density", self.density),
+            ("&Number", self.count),
+            ("S&eed", self.seed),
+        ):
+            rows.addRow(label, widget)
+        _keep_up(self.kind.currentTextChanged.connect, self._enable)
+
+    def _enable(self) -> None:
+        kind = self.kind.currentText()
+        for widget, kinds in (
+            (self.density, [DENSITY]),
+            (self.count, [COUNT]),
+            (self.seed, [DENSITY, COUNT]),
+        ):
+            widget.setEnabled(kind in kinds)
+
+    def read(self, area: int) -> Fill:
+        """The fill for an area of so many cells."""
+        kind = self.kind.currentText()
+        count = notation.count(self.count.text()) if kind == COUNT else 0
+        if count > area:
+            raise CustomLifeException(f"there is room for only {brief(area)} cells")
+        seed = (
+            notation.count(self.seed.text()) if self.seed.text().strip() and kind != EMPTY else None
+        )
+        return (self.density.value() / 100, None, seed) if kind == DENSITY else (None, count, seed)
+
+
+def _keep_up(connect: Callable[[Callable[..., None]], object], update: Callable[[], None]) -> None:
+    connect(lambda *_: update())
+    update()
+
+
+class FillDialog(Form):
+    """Asks how to fill a region."""
+
+    def __init__(self, parent: QWidget, box: Box) -> None:
+        super().__init__(parent, "Random fill")
+        self.rows.addRow(
+            "Region", plain_label(f"{brief(box.width)} \u00d7 {brief(box.height)} cells")
+        )
+        self.fields, self._area = FillFields(self.rows, [DENSITY, COUNT]), box.area
+        self.fill: Fill = None, None, None
+
+    def check(self) -> None:
+        self.fill = self.fields.read(self._area)
+
+
+class WorldDialog(Form):
+    """Asks for a world's edges, size, rule and aging; and for a new world, its cells."""
+
+    def __init__(self, parent: QWidget, present: Pattern, new: bool) -> None:
+        super().__init__(parent, "New world" if new else "World settings")
+        self.edges, self.rule, self.aging = (
+            QComboBox(),
+            QComboBox(),
+            QCheckBox("Cells grow old and die"),
+        )
+        self.edges.addItems([DEAD_EDGES, TORUS, UNBOUNDED])
+        self.edges.setCurrentText(
+            TORUS if present.wrap else DEAD_EDGES if present.size else UNBOUNDED
+        )
+        self.sides = [_spinner(1, limits.WORLD_SIDE, side) for side in present.size or (120, 72)]
+        self.rule.setEditable(True)
+        self.rule.addItems(list(NAMED))
+        self.rule.setCurrentText(str(present.rule))
+        self.aging.setChecked(present.max_age is not None)
+        self.max_age = _spinner(1, limits.MAX_AGE, present.max_age or 100)
+        labels = "Ed&ges", "&Width", "&Height", "&Rule", "&Aging", "&Maximum age"
+        for label, widget in zip(
+            labels, (self.edges, *self.sides, self.rule, self.aging, self.max_age), strict=True
+        ):
+            self.rows.addRow(label, widget)
+        self.fields = FillFields(self.rows, [EMPTY, DENSITY, COUNT]) if new else None
+        self.options: Options = {}
+        self.fill: Fill = None, 0, None
+        self.aging.toggled.connect(self._enable)
+        if self.fields:
+            self.fields.kind.currentTextChanged.connect(self._enable)
+        _keep_up(self.edges.currentTextChanged.connect, self._enable)
+
+    @property
+    def area(self) -> tuple[int, int]:
+        """The size of a finite world, or of the random cells in an unbounded one."""
+        return self.sides[0].value(), self.sides[1].value()
+
+    def _enable(self) -> None:
+        random = self.fields is not None and self.fields.kind.currentText() != EMPTY
+        self.max_age.setEnabled(self.aging.isChecked())
+        for side in self.sides:
+            side.setEnabled(random or self.edges.currentText() != UNBOUNDED)
+
+    def check(self) -> None:
+        self.options = {
+            "size": None if self.edges.currentText() == UNBOUNDED else self.area,
+            "wrap": self.edges.currentText() == TORUS,
+            "rule": self.rule.currentText(),
+            "max_age": self.max_age.value() if self.aging.isChecked() else None,
+        }
+        applied(Pattern(), self.options, centre=False)
+        if self.fields:
+            self.fill = self.fields.read(self.area[0] * self.area[1])

@@ -1,0 +1,218 @@
+"""The File menu's commands: opening, saving and exporting, without ever losing edits unasked."""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+
+from lifeloom import formats
+from lifeloom.app.model.workspace import Workspace
+from lifeloom.app.views.dialogs import Button, CountDialog, WorldDialog, message
+from lifeloom.errors import printable
+from lifeloom.formats.reading import bundled
+from lifeloom.formats.writing import Format
+from lifeloom.render.animations import animate
+from lifeloom.render.pictures import Style, save_picture
+from lifeloom.render.plots import plot
+from lifeloom.world import World
+
+if TYPE_CHECKING:
+    from lifeloom.app.views.window import Window
+
+RECENT_FILES = 10
+
+
+def _filter(title: str, extensions: tuple[str, ...]) -> str:
+    return f"{title} ({' '.join('*' + extension for extension in extensions)})"
+
+
+class Filing:
+    """A window's files."""
+
+    def __init__(self, window: "Window") -> None:
+        self._window, self._player = window, window.player
+        self._format: Format | None = None
+        """That of the last save. Until there is one, Save asks, so no file is overwritten by surprise."""
+
+    def when_safe(self, action: Callable[[], object]) -> None:
+        """Do something that drops the world, once any edits are saved or given up."""
+
+        def ask(modified: bool) -> None:
+            choices = Button.Save | Button.Discard | Button.Cancel
+            answer = Button.Discard
+            if modified:
+                answer = message(
+                    self._window, "Save your edits first?", QMessageBox.Icon.Question, choices
+                )
+            if answer == Button.Save:
+                self.save(action)
+            elif answer == Button.Discard:
+                action()
+
+        self._player.do("Checking", lambda workspace: workspace.modified, ask)
+
+    def new(self) -> None:
+        """Ask for a new world."""
+        dialog = WorldDialog(self._window, self._window.setting, new=True)
+        if dialog.ask():
+            area, options, (density, count, seed) = dialog.area, dialog.options, dialog.fill
+
+            def create(workspace: Workspace) -> list[str]:
+                workspace.open(
+                    World.random(area, density, count=count, seed=seed, **options).pattern()
+                )
+                return []
+
+            self.when_safe(lambda: self._player.do("Creating", create, self._opened))
+
+    def choose(self) -> None:
+        """Ask for a file to open."""
+        extensions = tuple(extension for each in formats.FORMATS for extension in each.extensions)
+        filters = f"{_filter('Patterns', (*extensions, '.gz'))};;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), filters)[
+            0
+        ]:
+            self.open(Path(path))
+
+    def open(self, source: Path | str) -> None:
+        """Open a file, or a bundled pattern by name."""
+        path = source if isinstance(source, Path) else None
+
+        def read(workspace: Workspace) -> list[str]:
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                workspace.open(formats.read(path or bundled()[str(source)]), path)
+            return [str(warning.message) for warning in caught or []]
+
+        self.when_safe(
+            lambda: self._player.do("Opening", read, lambda notes: self._opened(notes, path))
+        )
+
+    def _opened(self, notes: list[str], path: Path | None = None) -> None:
+        self._format = None
+        self.remember(path)
+        self._window.greet()
+        for note in notes[:1]:
+            message(self._window, note, QMessageBox.Icon.Information)
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        """Save to the file that was last saved to, or ask for one."""
+        frame = self._player.frame
+        if self._format and frame and frame.path:
+            self._write(frame.path, self._format, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        """Ask for a file and a format. Those that can hold this world come first."""
+        setting = self._window.setting
+        choices = sorted(formats.FORMATS, key=lambda each: bool(each.loses(setting)))
+        if found := self._ask_format("Save as", choices):
+            self._write(*found, then)
+
+    def _write(self, path: Path, chosen: Format, then: Callable[[], object] | None) -> None:
+        def saved(_: None) -> None:
+            self._format = chosen
+            self.remember(path)
+            self._window.banner.tell(f"Saved {printable(path.name)}", 2)
+            if then:
+                then()
+
+        self._player.do("Saving", lambda workspace: workspace.save(path, chosen), saved)
+
+    def export_cells(self) -> None:
+        """Save just the live cells, in any format."""
+        if found := self._ask_format("Export cells", list(formats.FORMATS)):
+            self._export(found[0], lambda workspace: workspace.save(*found, cells_only=True))
+
+    def export_picture(self) -> None:
+        """Save a PNG of the selection, or of everything."""
+        style = self._style()
+        if path := self._ask_path("Export picture", {"PNG picture": (".png",)}):
+            self._export(path, lambda workspace: save_picture(workspace.world, path, **style))
+
+    def export_animation(self) -> None:
+        """Save the coming generations as a GIF or an MP4."""
+        style, dialog = (
+            self._style(),
+            CountDialog(self._window, "Export animation", "&Generations", 200),
+        )
+        if dialog.ask() and (
+            path := self._ask_path("Export animation", {"GIF": (".gif",), "MP4 video": (".mp4",)})
+        ):
+            self._export(
+                path,
+                lambda workspace: animate(workspace.world, dialog.value, **style).save(
+                    path, workspace.poll
+                ),
+            )
+
+    def export_plot(self) -> None:
+        """Save a plot of the coming generations' population."""
+        dialog = CountDialog(self._window, "Export population plot", "&Generations", 1000)
+        if dialog.ask() and (
+            path := self._ask_path("Export population plot", {"PNG picture": (".png",)})
+        ):
+            self._export(
+                path, lambda workspace: plot(workspace.world, dialog.value, path, workspace.poll)
+            )
+
+    def _export(self, path: Path, work: Callable[[Workspace], object]) -> None:
+        self._player.do(
+            "Exporting",
+            work,
+            lambda _: self._window.banner.tell(f"Exported {printable(path.name)}", 3),
+        )
+
+    def _style(self) -> Style:
+        return Style(region=self._window.canvas.selection, theme=self._window.theme_name)
+
+    def _ask_format(self, title: str, choices: list[Format]) -> tuple[Path, Format] | None:
+        path = self._ask_path(title, {each.title: each.extensions for each in choices})
+        return (path, formats.format_of(path)) if path else None
+
+    def _ask_path(self, title: str, kinds: dict[str, tuple[str, ...]]) -> Path | None:
+        """A file to write. A name without one of the extensions gets that of the chosen kind."""
+        filters = {_filter(*kind): kind[1] for kind in kinds.items()}
+        frame = self._player.frame
+        stem = frame.path.name.partition(".")[0] if frame and frame.path else "pattern"
+        name, chosen = QFileDialog.getSaveFileName(
+            self._window, title, str(self._folder() / stem), ";;".join(filters)
+        )
+        if not name:
+            return None
+        if name.lower().removesuffix(".gz").endswith(sum(kinds.values(), ())):
+            return Path(name)
+        path = Path(name + filters.get(chosen, next(iter(kinds.values())))[0])
+        question = f"{printable(path.name)} already exists. Replace it?"  # the dialog asked about another name
+        if (
+            path.exists()
+            and message(self._window, question, QMessageBox.Icon.Question, Button.Yes | Button.No)
+            != Button.Yes
+        ):
+            return None
+        return path
+
+    def recent(self) -> list[Path]:
+        """The files last opened or saved, latest first."""
+        return [Path(name) for name in str(QSettings().value("recent", "")).split("\0") if name]
+
+    def remember(self, path: Path | None) -> None:
+        """Put a file first among the recent ones."""
+        if path:
+            paths = dict.fromkeys([path.absolute(), *self.recent()])
+            QSettings().setValue("recent", "\0".join(map(str, list(paths)[:RECENT_FILES])))
+
+    def list_recent(self, menu: QMenu) -> None:
+        """Fill a menu with the recent files."""
+        menu.clear()
+        for path in self.recent():
+            action = menu.addAction(printable(str(path)).replace("&", "&&"))
+            action.triggered.connect(lambda _=False, path=path: self.open(path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _folder(self) -> Path:
+        return next((path.parent for path in self.recent()), Path.cwd())

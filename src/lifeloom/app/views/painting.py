@@ -1,0 +1,121 @@
+"""The one paint routine, and the two kinds of widget that run it."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, qRgb
+from PySide6.QtWidgets import QWidget
+
+from lifeloom.app.model.frames import Frame
+from lifeloom.cells import Box
+from lifeloom.errors import brief
+from lifeloom.native import Array
+from lifeloom.render.camera import Camera
+from lifeloom.render.palette import ACCENT, BACKGROUND, EDGE, Theme, legend_ages
+
+_SWATCH, _MARGIN = 44, 10
+
+
+def surface(opengl: bool, draw: Callable[[QPainter], None]) -> QWidget:
+    """A widget that is painted by `draw`, through OpenGL or not."""
+    base: type[QWidget] = QWidget
+    if opengl:
+        from PySide6.QtOpenGLWidgets import QOpenGLWidget as base
+
+    class Surface(base):  # type: ignore[misc, valid-type]
+        def paintEvent(self, event: QPaintEvent) -> None:
+            with QPainter(self) as painter:
+                draw(painter)
+
+    widget: QWidget = Surface()
+    widget.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+    widget.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    return widget
+
+
+def image_of(pixels: Array, theme: Theme) -> QImage:
+    """Indices as an image, which shares their memory."""
+    height, width = pixels.shape
+    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(_colour_table(theme))
+    return image
+
+
+@cache
+def _colour_table(theme: Theme) -> list[int]:
+    return [qRgb(*colour) for colour in theme.colours.tolist()]
+
+
+def draw_scene(
+    painter: QPainter, frame: Frame | None, camera: Camera, theme: Theme, selection: Box | None
+) -> None:
+    """The latest frame, then what lies over it. The camera is in device pixels."""
+    ratio = painter.device().devicePixelRatioF()
+    painter.save()
+    painter.scale(1 / ratio, 1 / ratio)
+    if frame is None or frame.camera != camera:
+        painter.fillRect(
+            0, 0, camera.width + 1, camera.height + 1, QColor(*theme.furniture[BACKGROUND])
+        )
+    if frame and Fraction(1, 64) < camera.scale / frame.camera.scale < 64:
+        # A frame from an earlier camera is moved to where it now belongs, so the view never waits.
+        corners = (
+            frame.camera.point_at(0, 0),
+            frame.camera.point_at(frame.camera.width, frame.camera.height),
+        )
+        painter.drawImage(_rectangle(camera, *corners, 2**20), image_of(frame.pixels, theme))
+    if selection:
+        accent = QColor(*theme.furniture[ACCENT])
+        painter.setPen(QPen(accent, ratio))
+        accent.setAlpha(45)
+        painter.setBrush(accent)
+        painter.drawRect(
+            _rectangle(camera, (selection.x, selection.y), (selection.right, selection.bottom), 8)
+        )
+    painter.restore()
+    if frame and frame.setting.max_age:
+        _draw_legend(painter, theme, frame.setting.max_age, camera.height / ratio)
+
+
+Point = tuple[int | Fraction, int | Fraction]
+
+
+def _rectangle(camera: Camera, first: Point, last: Point, overhang: int) -> QRectF:
+    """The pixels between two points of the plane, cut off a little outside the picture."""
+    corners = []
+    for point in (first, last):
+        across, down = camera.pixel_of(*point)
+        corners.append(
+            QPointF(
+                float(min(max(across, -overhang), camera.width + overhang)),
+                float(min(max(down, -overhang), camera.height + overhang)),
+            )
+        )
+    return QRectF(*corners)
+
+
+def _draw_legend(painter: QPainter, theme: Theme, max_age: int, bottom: float) -> None:
+    ages, line = legend_ages(max_age), painter.fontMetrics().height()
+    panel = QRectF(
+        _MARGIN,
+        bottom - line - 3 * _MARGIN - 6,
+        _SWATCH * (len(ages) + 1) + _MARGIN,
+        line + 2 * _MARGIN + 6,
+    )
+    painter.setPen(QColor(*theme.furniture[EDGE]))
+    painter.setBrush(QColor(*theme.furniture[BACKGROUND]))
+    painter.drawRect(panel)
+    painter.setPen(QColor(*theme.live))
+    painter.drawText(
+        QRectF(panel.x(), panel.y(), _SWATCH, panel.height()), Qt.AlignmentFlag.AlignCenter, "Age"
+    )
+    for place, age in enumerate(ages, 1):
+        swatch = QRectF(panel.x() + place * _SWATCH, panel.y() + _MARGIN - 2, _SWATCH, _MARGIN + 2)
+        painter.fillRect(swatch, QColor(*theme.age_colour(age, max_age)))
+        painter.drawText(
+            QRectF(swatch.x(), swatch.bottom(), _SWATCH, line + 2),
+            Qt.AlignmentFlag.AlignCenter,
+            brief(age),
+        )
