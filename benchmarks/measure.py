@@ -35,7 +35,8 @@ class Result:
     def __str__(self) -> str:
         target = "" if self.target is None else f"{'≤' if self.at_most else '≥'} {self.target:g}"
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
-        return f"| {self.workload} | {value} {self.unit} | {target}{' MISSED' * self.missed} | {self.detail} |"
+        target += " (missed)" * self.missed
+        return f"| {self.workload} | {value} {self.unit} | {target} | {self.detail} |"
 
 
 def seconds(action: Callable[[], object]) -> float:

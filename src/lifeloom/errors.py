@@ -23,7 +23,7 @@ class CellCoordinateOutOfBoundariesException(CustomLifeException):
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
     """`value` as a Python integer. Floats and bools are refused: they are usually mistakes."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "ndim", 0):
+    if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "ndim", None):
         raise CustomLifeException(f"{name} must be a whole number (an int), not {value!r:.60}")
     number = operator.index(value)
     if least is not None and number < least:

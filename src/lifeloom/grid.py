@@ -96,7 +96,7 @@ class Grid:
         return str(self.world)
 
     def __repr__(self) -> str:
-        return f"<Grid {self.size} x {self.size}, generation {self.world.generation}, population {self.world.population}>"
+        return repr(self.world).replace("World", "Grid", 1)
 
     def _repr_png_(self) -> bytes:
         return self.world._repr_png_()

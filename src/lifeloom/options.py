@@ -34,7 +34,7 @@ class Options(TypedDict, total=False):
 
 
 def applied(pattern: Pattern, options: Options, centre: bool) -> Pattern:
-    """A pattern with the options in place of its own. If `centre`, an unbounded one that gets a size is centred."""
+    """A pattern with these options. If `centre`, an unbounded one that gets a size is centred in it."""
     for name in options.keys() - Options.__annotations__.keys():
         raise CustomLifeException(
             f"unknown option {name!r}; there are {', '.join(Options.__annotations__)}"

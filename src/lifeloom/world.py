@@ -281,7 +281,8 @@ class World:
     def __repr__(self) -> str:
         shape = "{} x {}".format(*self.size) + " torus" * self.wrap if self.size else "unbounded"
         aging = f", max age {self.max_age}" if self.max_age else ""
-        return f"<World {shape}, {self.rule}{aging}, generation {brief(self.generation)}, population {brief(self.population)}>"
+        figures = f"generation {brief(self.generation)}, population {brief(self.population)}"
+        return f"<World {shape}, {self.rule}{aging}, {figures}>"
 
     def _repr_png_(self) -> bytes:
         from lifeloom.render.pictures import thumbnail

@@ -80,7 +80,8 @@ def count_batch(
             if len(tally.unresolved) >= max(EXPLOSIVE, (start + index) / 10):
                 raise CustomLifeException(
                     f"soups of {rule} explode or never settle, so there is nothing to count: "
-                    f"see {soup_id(seed, tally.unresolved[0], rule)}, one of {len(tally.unresolved)} in {start + index + 1}"
+                    f"see {soup_id(seed, tally.unresolved[0], rule)}, "
+                    f"one of {len(tally.unresolved)} in {start + index + 1}"
                 )
         slowest = np.argsort(-times, kind="stable")[:CANDIDATES].tolist()
         tally.note_times(

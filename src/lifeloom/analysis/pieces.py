@@ -29,7 +29,7 @@ X, Y, FLAGS, TILE = range(4)
 PIECES, POINTS = 0, 1  # places in `Survey.used`
 
 _EVEN, _ODD, _FIRST = range(3)  # a tile's marks
-_STIR = np.uint64(0x9E3779B97F4A7C15)
+_STIR = unsigned(0x9E3779B97F4A7C15)
 
 
 class Survey(NamedTuple):

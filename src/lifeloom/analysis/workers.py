@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from lifeloom.analysis.batches import count_batch
@@ -35,7 +36,10 @@ def local(threads: int) -> Iterator[Workers]:
             raise CancelledError
 
     try:
-        yield Workers(lambda *batch: pool.submit(count_batch, *batch, poll), lambda: threads)
+        yield Workers(
+            lambda rule, seed, numbers: pool.submit(count_batch, rule, seed, numbers, poll),
+            lambda: threads,
+        )
     finally:
         ended.set()
         pool.shutdown(cancel_futures=True)
@@ -58,13 +62,14 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
                 )
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise CustomLifeException(
-                f"cannot reach a Dask scheduler at {scheduler!r:.100} ({error}); start one with 'dask scheduler'"
+                f"cannot reach a Dask scheduler at {scheduler!r:.100} ({error}); "
+                "start one with 'dask scheduler'"
             ) from None
         executor = client.get_executor(pure=False)
         stack.callback(executor.shutdown, wait=False)
         try:
             yield Workers(
-                lambda *batch: executor.submit(count_batch, *batch),
+                partial(executor.submit, count_batch),
                 lambda: sum(client.nthreads().values()),
             )
         except (

@@ -194,7 +194,7 @@ class Blocks:
             divmod(self.origin[0] - x, SIDE),
             divmod(self.origin[1] - y, SIDE),
         )
-        keys = self.keys + (across, down)
+        keys = self.keys + np.array([across, down])
         if not (right or below):
             return replace(self, keys=keys, origin=(x, y))
         spills = [(0, 0), (1, 0), (0, 1), (1, 1)]

@@ -187,7 +187,7 @@ class Quadtree:
         cells = np.unpackbits(merged.view(np.uint8), bitorder="little").reshape(
             LEAF_SIDE, LEAF_SIDE
         )
-        lines = cells.any(axis=1 if outer[1] - outer[0] == 1 else 0)
+        lines = cells.max(axis=1 if outer[1] - outer[0] == 1 else 0)
         return margin + int((lines if outer < inner else lines[::-1]).argmax())
 
     def _squares(self, box: Box, level: int) -> tuple[Array, int, int]:

@@ -46,9 +46,7 @@ class _Compiling(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self._told:
             self._told = True
-            tell(
-                "lifeloom: compiling for this machine, which takes a few seconds on the first use of a feature"
-            )
+            tell("lifeloom: compiling for this machine (a few seconds, on a feature's first use)")
 
     def on_end(self, _: object) -> None:
         pass

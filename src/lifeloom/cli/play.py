@@ -40,7 +40,8 @@ def main(arguments: Namespace) -> None:
                 world.step()
     else:
         tell(
-            f"lifeloom: {display.problem}, and no terminal. Running {UNWATCHED_GENERATIONS} generations instead."
+            f"lifeloom: {display.problem}, and no terminal. "
+            f"Running {UNWATCHED_GENERATIONS} generations instead."
         )
         world.step(UNWATCHED_GENERATIONS)
         show(world)

@@ -151,7 +151,7 @@ def _collected(state: _State, results: Results) -> _State:
     holders = [root, stack.frames[:, : MARKER + 1], stack.memos, stack.parts]
     store, ids = state.tree.store.collected(np.concatenate(holders, axis=None), results)
     for holder in holders:
-        holder.flat, ids = ids[: holder.size], ids[holder.size :]
+        holder[:], ids = ids[: holder.size].reshape(holder.shape), ids[holder.size :]
     return replace(state, tree=Quadtree(store, int(root[0]), state.tree.level), stack=stack)
 
 

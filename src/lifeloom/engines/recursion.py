@@ -64,8 +64,14 @@ class Stack(NamedTuple):
     def empty(cls, root_level: int, batch: int) -> Self:
         """A stack for `begin`."""
         levels = root_level + 2
-        shapes = (levels, FIELDS), (levels, batch), (levels, 9 * batch), (9 * batch, 4), 9 * batch
-        return cls(*(np.zeros(shape, np.uint32) for shape in shapes), np.array([levels - 1]))
+        return cls(
+            np.zeros((levels, FIELDS), np.uint32),
+            np.zeros((levels, batch), np.uint32),
+            np.zeros((levels, 9 * batch), np.uint32),
+            np.zeros((9 * batch, 4), np.uint32),
+            np.zeros(9 * batch, np.uint32),
+            np.array([levels - 1]),
+        )
 
 
 @compiled

@@ -15,7 +15,7 @@ from lifeloom.native.instructions import call_kernel, count_ones
 GENERATION, FRONT = 0, 1  # places in `Board.clock`
 KERNEL, HEIGHT, MARGIN, BAND, LAST_CELL, GHOST, WRAP = range(7)  # places in `Board.layout`
 
-_STIR = np.uint64(0x9E3779B97F4A7C15)
+_STIR = unsigned(0x9E3779B97F4A7C15)
 
 
 class Board(NamedTuple):

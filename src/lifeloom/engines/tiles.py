@@ -228,7 +228,7 @@ class Tiles(TracingEngine):
         old, wanted = self._tiling, int(self._tiling.state[WANTED])
         awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.size]
         needed = old.cells[: self.size, :, 0].view(np.uint64).any(axis=(1, 2)) | awake.any(axis=0)
-        kept = self._in_reading_order(needed.nonzero()[0])
+        kept = self._in_reading_order(np.flatnonzero(needed))
         new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2)
         tiling.link_all(new, old.keys[kept])
         np.take(old.cells, kept, axis=0, out=new.cells[1 : len(kept) + 1], mode="clip")

@@ -73,8 +73,8 @@ def _mention_rule(document: Document, offset: int, text: str) -> None:
     except CustomLifeException:
         rule, advice = None, "lifeloom does not know that rule"
     if rule != LIFE:
-        notice = f"{document.place(offset)}: the rule {text!r:.60} is ignored, as Life 1.05 files run as B3/S23"
-        warnings.warn(f"{notice}; {advice}", stacklevel=2)
+        notice = f"the rule {text!r:.60} is ignored, as Life 1.05 files run as B3/S23"
+        warnings.warn(f"{document.place(offset)}: {notice}; {advice}", stacklevel=2)
 
 
 def write(pattern: Pattern) -> Iterator[bytes]:

@@ -43,7 +43,8 @@ def read(document: Document, start: int) -> Pattern:
     if names[0] != "world" or names.count("cell") < len(names) - 1:
         index = next(i for i, name in enumerate(names) if name != ("cell" if i else "world"))
         raise CustomLifeException(
-            f"{locate(index - 1)}: unexpected element {names[index]!r:.40}; a snapshot is a <world> of <cell>s"
+            f"{locate(index - 1)}: unexpected element {names[index]!r:.40}; "
+            "a snapshot is a <world> of <cell>s"
         )
     return snapshot.assemble(elements[0], elements[1:], snapshot.about_from_fields(about), locate)
 

@@ -6,9 +6,9 @@ in the inner loops. They release the GIL, cannot see Ctrl-C, and so work in boun
 
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba

@@ -96,7 +96,8 @@ class Animation:
     def _repr_html_(self) -> str:
         data = io.BytesIO()
         self._write_gif(data)
-        return f'<img alt="A run of Life" src="data:image/gif;base64,{base64.b64encode(data.getvalue()).decode()}">'
+        encoded = base64.b64encode(data.getvalue()).decode()
+        return f'<img alt="A run of Life" src="data:image/gif;base64,{encoded}">'
 
     def __repr__(self) -> str:
         return f"<Animation of {self._generations:,} generations>"

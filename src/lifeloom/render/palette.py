@@ -82,7 +82,7 @@ def faintest_indices(max_age: int | None) -> Array:
     if max_age is None:
         return np.array([FIRST_LIVE], np.uint8)
     places = np.log(np.arange(1, max_age + 1)) / np.log(max(max_age, 2))
-    return (FIRST_LIVE + SHADES * (1 + (places * (AGE_COLOURS - 1)).round())).astype(np.uint8)
+    return np.array(FIRST_LIVE + SHADES * (1 + (places * (AGE_COLOURS - 1)).round()), np.uint8)
 
 
 def legend_ages(max_age: int) -> list[int]:

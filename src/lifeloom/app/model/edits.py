@@ -95,13 +95,17 @@ def paste(workspace: Workspace, cells: World, place: Place) -> None:
         world.paste(cells, *place)
 
 
-def turn_selection(workspace: Workspace, box: Box, turn: Turn) -> Box:
-    """Turn the selection about its centre. Gives the box that it then has."""
-    exchange, reverse_x, reverse_y = turn.value
-    target = box
-    if exchange:  # rounded towards zero, so that four quarter turns come back to the same place
-        shift = abs(box.width - box.height) // 2 * (1 if box.width > box.height else -1)
-        target = Box(box.x + shift, box.y - shift, box.height, box.width)
+def turned_box(box: Box, turn: Turn) -> Box:
+    """A box, turned about its centre. Rounding towards zero brings it back after four quarter turns."""
+    if not turn.value[0]:
+        return box
+    shift = abs(box.width - box.height) // 2 * (1 if box.width > box.height else -1)
+    return Box(box.x + shift, box.y - shift, box.height, box.width)
+
+
+def turn_selection(workspace: Workspace, box: Box, turn: Turn) -> None:
+    """Turn the selection about its centre."""
+    (_, reverse_x, reverse_y), target = turn.value, turned_box(box, turn)
     blocks = _turned(workspace.world.crop(box).pattern().cells.blocks().moved(-box.x, -box.y), turn)
     blocks = blocks.moved(
         target.right - 1 if reverse_x else target.x, target.bottom - 1 if reverse_y else target.y
@@ -109,7 +113,6 @@ def turn_selection(workspace: Workspace, box: Box, turn: Turn) -> Box:
     with workspace.editing() as world:
         world.clear(box)
         world.paste(World(Pattern(blocks)))
-    return target
 
 
 def fill(

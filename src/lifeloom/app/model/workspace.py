@@ -104,7 +104,8 @@ class Workspace:
             anchor = self._timeline.before(generation)
             if anchor is None:
                 raise CustomLifeException(
-                    f"generation {brief(generation)} is not remembered; this run started at {brief(self.start)}"
+                    f"generation {brief(generation)} is not remembered; "
+                    f"this run started at {brief(self.start)}"
                 )
             world = self._world_of(anchor.pattern)
             world.step(generation - world.generation, self.poll)

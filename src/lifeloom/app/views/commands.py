@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from lifeloom.app.views.window import Window
 
 THEME_CHOICES = ("system", "light", "dark")
-_TOOLBAR = "new open save | undo redo | reset back play next speed | draw move select | fit follow | random world identify"
+_TOOLBAR = (
+    "new open save | undo redo | reset back play next speed | draw move select | fit follow | "
+    "random world identify"
+)
 
 
 class Commands:

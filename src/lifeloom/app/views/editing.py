@@ -40,7 +40,6 @@ class Editing:
 
     def paste(self) -> None:
         """Pick up the pattern on the clipboard."""
-        text = QGuiApplication.clipboard().text()
 
         def picked_up(clipping: tuple[World, Rule]) -> None:
             cells, rule = clipping
@@ -50,7 +49,11 @@ class Editing:
             )
             self._window.banner.tell(f"Click to place it, or press Esc.{other}", 6 if other else 3)
 
-        self._player.do("Pasting", lambda _: edits.clipping(text), picked_up)
+        def read(_: None) -> None:
+            text = QGuiApplication.clipboard().text()
+            self._player.do("Pasting", lambda _: edits.clipping(text), picked_up)
+
+        self._player.do("Pasting", lambda _: None, read)  # after any copy that is still under way
 
     def clear(self) -> None:
         """Kill the selection."""
@@ -73,20 +76,13 @@ class Editing:
     def turn(self, turn: edits.Turn) -> None:
         """Rotate or flip what is being pasted, or else the selection."""
         if floating := self._canvas.view.floating:
-            self._player.do(
-                "Turning",
-                lambda _: edits.turned_clipping(floating[0], turn),
-                self._canvas.float_cells,
-            )
+            self._canvas.float_cells(edits.turned_clipping(floating[0], turn))
         elif box := self._canvas.selection:
-            self._player.do(
-                "Turning",
-                lambda workspace: edits.turn_selection(workspace, box, turn),
-                self._canvas.select,
-            )
+            self._player.do("Turning", lambda workspace: edits.turn_selection(workspace, box, turn))
+            self._canvas.select(edits.turned_box(box, turn))
 
     def fill(self) -> None:
-        """Ask how to fill the selection, or else a finite world, or else a square in the middle of the view."""
+        """Ask how to fill the selection, or else a finite world, or else a square in mid-view."""
         camera, setting = self._canvas.camera, self._window.setting
         middle = _USUAL_FILL.moved(*camera.cell_at(camera.width // 2, camera.height // 2))
         box = self._canvas.selection or (setting.frame if setting.size else middle)

@@ -186,7 +186,8 @@ class Filing:
         if name.lower().removesuffix(".gz").endswith(sum(kinds.values(), ())):
             return Path(name)
         path = Path(name + filters.get(chosen, next(iter(kinds.values())))[0])
-        question = f"{printable(path.name)} already exists. Replace it?"  # the dialog asked about another name
+        # The dialog has checked another name than this.
+        question = f"{printable(path.name)} already exists. Replace it?"
         if (
             path.exists()
             and message(self._window, question, QMessageBox.Icon.Question, Button.Yes | Button.No)

@@ -29,7 +29,9 @@ _STROKES = {
 
 def icon(name: str, colour: QColor) -> QIcon:
     """An icon that is sharp at the usual sizes and pixel ratios."""
-    style = f'fill="none" stroke="{colour.name()}" stroke-width="{3.4 if name == "lifeloom" else 1.8}" stroke-linecap="round" stroke-linejoin="round"'
+    width = 3.4 if name == "lifeloom" else 1.8
+    style = f'fill="none" stroke="{colour.name()}" stroke-width="{width}" '
+    style += 'stroke-linecap="round" stroke-linejoin="round"'
     renderer = QSvgRenderer(
         f'<svg viewBox="0 0 24 24"><path {style} d="{_STROKES[name]}"/></svg>'.encode()
     )

@@ -105,5 +105,10 @@ class Library(QDockWidget):
             item.setHidden(not all(word in item.data(_WORDS) for word in text.lower().split()))
 
     def _choose_first(self) -> None:
-        for item in [item for item in self._items() if not item.isHidden()][:1]:
-            self.chosen.emit(item.data(_NAME))
+        """Open the first pattern that is listed, preferring one that has the text in its name."""
+        listed, text = (
+            [item for item in self._items() if not item.isHidden()],
+            self.search.text().lower(),
+        )
+        if listed:
+            self.chosen.emit(max(listed, key=lambda item: text in item.data(_NAME)).data(_NAME))

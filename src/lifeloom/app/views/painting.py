@@ -4,6 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, qRgb
 from PySide6.QtWidgets import QWidget
@@ -84,16 +85,12 @@ Point = tuple[int | Fraction, int | Fraction]
 
 def _rectangle(camera: Camera, first: Point, last: Point, overhang: int) -> QRectF:
     """The pixels between two points of the plane, cut off a little outside the picture."""
-    corners = []
-    for point in (first, last):
-        across, down = camera.pixel_of(*point)
-        corners.append(
-            QPointF(
-                float(min(max(across, -overhang), camera.width + overhang)),
-                float(min(max(down, -overhang), camera.height + overhang)),
-            )
-        )
-    return QRectF(*corners)
+    left, top, right, bottom = np.clip(
+        np.array([*camera.pixel_of(*first), *camera.pixel_of(*last)], object),
+        -overhang,
+        max(camera.width, camera.height) + overhang,
+    ).astype(float)
+    return QRectF(QPointF(left, top), QPointF(right, bottom))
 
 
 def _draw_legend(painter: QPainter, theme: Theme, max_age: int, bottom: float) -> None:
