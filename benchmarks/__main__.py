@@ -24,4 +24,5 @@ def main() -> None:
             print(result, flush=True)
 
 
-main()
+if __name__ == "__main__":  # Dask's workers import this module
+    main()

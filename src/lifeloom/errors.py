@@ -6,7 +6,7 @@ import re
 from types import ModuleType
 from typing import Any
 
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\xa0\u200b\u2028-\u202e\ud800-\udfff\ufffe\uffff]")
 
 
 class CustomLifeException(Exception):

@@ -15,7 +15,7 @@ from lifeloom.analysis import motions
 from lifeloom.analysis.history import REMEMBERED, History, Rhythm
 from lifeloom.analysis.motions import Laboratory, Motion
 from lifeloom.analysis.objects import apgcode_of
-from lifeloom.engines import Progress, Resources
+from lifeloom.engines import Engine, Progress, Resources
 from lifeloom.errors import brief
 from lifeloom.pattern import Pattern
 
@@ -24,7 +24,7 @@ BUDGET = 100_000
 MOST_CELLS = 1_000_000
 """An unbounded pattern is given up once it has this many cells, and twice what it began with."""
 
-_FIRST_LOOK = 32
+_FIRST_LOOK, _SHORT_BUDGET = 32, 100
 
 
 class Kind(StrEnum):
@@ -154,7 +154,14 @@ class Search:
                     growth=rhythm.rise,
                 )
             if spent:
-                return Outcome(Kind.CHAOTIC, budget=spent)
+                return self._brief_repeat(engine) or Outcome(Kind.CHAOTIC, budget=spent)
+
+    def _brief_repeat(self, engine: Engine) -> Motion | None:
+        """A short budget may hold one period and no rhythm, so every period is tried."""
+        if self._budget > _SHORT_BUDGET:
+            return None
+        present = replace(self._start, cells=engine.cells(), generation=engine.generation)
+        return motions.as_a_whole(present, 1, self._budget, self._laboratory)
 
     def _examine(self, present: Pattern, rhythm: Rhythm) -> Motion | None:
         """The population can repeat before the cells do, so each examination tries longer multiples."""

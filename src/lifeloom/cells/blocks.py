@@ -231,14 +231,24 @@ class Blocks:
         return self.from_points(points, self.origin, np.minimum(ages, max_age))
 
     def add_to(self, sample: Sample) -> None:
-        """Count these cells into a sample, whose squares are at most `limits.SPAN` a side."""
+        """Count these cells into a sample."""
         viewport = sample.viewport
         seen = viewport.box.moved(-self.origin[0], -self.origin[1])
         reached = seen.overlap(_ADDRESSABLE)
         if not reached.area:
             return
-        # Skip the squares that no block can reach, so that the corner's offset fits in int64.
         level = viewport.level
+        if 1 << level >= limits.SPAN:  # too large for 64 bits, and so only a few are touched
+            for column, row in grid_keys(reached.moved(-seen.x, -seen.y).in_units(level)).tolist():
+                square = Box(
+                    viewport.x + (column << level),
+                    viewport.y + (row << level),
+                    1 << level,
+                    1 << level,
+                )
+                sample.counts[row, column] += self.blocks(square).population
+            return
+        # Skip the squares that no block can reach, so that the corner's offset fits in int64.
         across, down = (reached.x - seen.x) >> level, (reached.y - seen.y) >> level
         left, top = seen.x + (across << level), seen.y + (down << level)
         counts, ages = (

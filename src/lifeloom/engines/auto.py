@@ -15,7 +15,7 @@ from time import perf_counter
 
 from lifeloom.cells import Blocks, Box, Cells, Quadtree, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL
-from lifeloom.engines.engine import Engine, OutOfRoom, Resources
+from lifeloom.engines.engine import Engine, Resources
 from lifeloom.engines.hashlife import HashLife
 from lifeloom.engines.tiles import Tiles
 from lifeloom.errors import CustomLifeException
@@ -68,7 +68,7 @@ class Auto(Engine):
                 self._advance_tiles(engine, generations)
             else:
                 self._advance_hashlife(engine, generations)
-        except OutOfRoom:
+        except CustomLifeException:  # it is out of room
             if self._settled or not self._switch():
                 raise
             self._settled = True
@@ -162,7 +162,7 @@ class Auto(Engine):
     def write(self, blocks: Blocks, alive: bool) -> None:
         try:
             self._engine.write(blocks, alive)
-        except OutOfRoom:
+        except CustomLifeException:
             if not (isinstance(self._engine, Tiles) and self._switch()):
                 raise
             self._engine.write(blocks, alive)

@@ -32,7 +32,11 @@ MOST_GENERATIONS = 16
 """How far a band goes at once. More would spend too much on the rows around it."""
 SLICE_BYTES = 2**26
 """The bytes of rows that are stepped between looks at Ctrl-C."""
+LONG_RUN, LONG_RUN_BYTES = 2**16, 2**32
+"""A run of this many generations, and of this much work, looks out for the world repeating."""
+
 _WORTH_A_THREAD = 2**20
+_ROUND = 120  # slices are multiples of the common periods, so that those are found at once
 
 
 def dense_engine(pattern: Pattern, resources: Resources) -> TracingEngine:
@@ -63,6 +67,10 @@ class Dense(TracingEngine):
         self._band = max(BAND_BYTES // self._row_bytes, SIDE)
         self._margin = max(min(MOST_GENERATIONS, self._band // 16, box.height // 16), 1)
         self._bytes = box.height * self._row_bytes
+        self._slice = max(SLICE_BYTES // self._bytes // _ROUND, 1) * _ROUND
+        self._landmark: tuple[int, int, Blocks] | None = (
+            None  # when it was made, until when, and the cells
+        )
         resources.require(2 * (box.height + 2 * self._margin) * self._row_bytes)
 
         self._kernel = dense_kernel(circuit)
@@ -87,8 +95,16 @@ class Dense(TracingEngine):
         return strips.count_alive(self._board)
 
     def advance(self, generations: int) -> None:
+        if (
+            generations * self._bytes > LONG_RUN_BYTES
+            and generations > LONG_RUN
+            and self._bytes < SLICE_BYTES
+        ):
+            generations = self._skip_repeats(generations)
+            if not generations:
+                return
         if self._bytes <= BAND_BYTES // (2 if self._threads > 1 else 1):
-            strips.run(self._board, min(generations, SLICE_BYTES // self._bytes))
+            strips.run(self._board, min(generations, self._slice))
             return
         generations = min(generations, self._margin)
         threads = min(self._threads, self._bytes * generations // _WORTH_A_THREAD or 1)
@@ -96,6 +112,21 @@ class Dense(TracingEngine):
             strips.run(self._board, 1)
         else:
             self._advance_in_bands(generations, threads)
+
+    def _skip_repeats(self, generations: int) -> int:
+        """If the cells are as they were at an earlier look, skip whole periods. Gives what is left.
+
+        The earlier look is moved up ever less often, so any period is found in the end (Brent).
+        """
+        now = self.generation
+        then, until, cells = self._landmark or (now, now, Blocks.empty())
+        if now > then and self.population == cells.population and self.cells().matches(cells):
+            self._landmark = None
+            self._start += generations - generations % (now - then)
+            return generations % (now - then)
+        if now >= until:
+            self._landmark = now, now + max(2 * (until - then), self._slice), self.cells()
+        return generations
 
     def _advance_in_bands(self, generations: int, threads: int) -> None:
         height = self._box.height
@@ -156,7 +187,7 @@ class Dense(TracingEngine):
         return age
 
     def write(self, blocks: Blocks, alive: bool) -> None:
-        blocks = blocks.regridded(0, 0)
+        blocks, self._landmark = blocks.regridded(0, 0), None
         square = np.empty((SIDE, SIDE), np.uint32)
         columns = self._vectors * self._row_shape[2] + 2
         band = np.empty((columns, *blocks.planes.shape[1:]), np.uint32)

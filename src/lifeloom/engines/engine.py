@@ -35,14 +35,10 @@ class Resources:
     def require(self, size: int) -> None:
         """Refuse to go on if this many bytes may not be used."""
         if not self.allows(size):
-            raise OutOfRoom(
+            raise CustomLifeException(
                 f"the world needs at least {size / 2**20:,.1f} MB, past the memory limit of "
                 f"{self.cap / 2**20:,.1f} MB; use a smaller one, or raise the limit (--memory)"
             )
-
-
-class OutOfRoom(CustomLifeException):
-    """An engine cannot hold the cells. It stays at the generation that it had reached."""
 
 
 class Engine(ABC):

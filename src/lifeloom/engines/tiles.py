@@ -10,12 +10,13 @@ dropped and the rest are put back in reading order, which keeps neighbours close
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
+from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.engines import tiling
-from lifeloom.engines.engine import OutOfRoom, Resources, TracingEngine
+from lifeloom.engines.engine import Resources, TracingEngine
 from lifeloom.engines.threads import share, uninterrupted
 from lifeloom.engines.tiling import AWAKE, GENERATION, USED, WANTED, Tiling
+from lifeloom.errors import CustomLifeException
 from lifeloom.kernels.machine import HOST
 from lifeloom.kernels.tile import tile_kernels
 from lifeloom.native import Array
@@ -174,16 +175,14 @@ class Tiles(TracingEngine):
 
     def check_reach(self, x: int, y: int) -> None:
         if max(abs(x - self._origin[0]), abs(y - self._origin[1])) > limits.SPAN:
-            raise OutOfRoom(
+            raise CustomLifeException(
                 "those cells are past the limit of 2^60 from the rest, "
                 "which only the hashlife engine can span, and only without aging"
             )
 
     def sample(self, viewport: Viewport) -> Sample:
-        sample, blocks = Sample.blank(viewport), self._touching(viewport.box)
-        (blocks if 1 << viewport.level <= limits.SPAN else Quadtree().written(blocks)).add_to(
-            sample
-        )
+        sample = Sample.blank(viewport)
+        self._touching(viewport.box).add_to(sample)
         return sample
 
     @property

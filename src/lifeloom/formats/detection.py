@@ -45,6 +45,8 @@ def detect(document: Document) -> tuple[Reader, int]:
     for offset, line in content:  # a header settles it, whatever stands above
         if line.upper().startswith("[M2]"):
             return macrocell.read, offset
+        if line.startswith(("<?xml", "<world")) or re.match(r'{\s*("|$)', line):
+            raise document.error(offset, "a snapshot starts here; remove the text above it")
         if _HEADER.match(line):
             return rle.read, offset
         if "$" in line and "!" in line and _RLE_ROWS.match(line):

@@ -9,7 +9,7 @@ from lifeloom import limits
 from lifeloom.errors import CustomLifeException, printable
 from lifeloom.pattern import About
 
-_LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
+_LINE = re.compile(r"\S.*")
 _LABELLED = re.compile(r"(name|author)\s*:(.*)", re.IGNORECASE)
 
 
@@ -35,7 +35,7 @@ class Document:
     def lines(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, stripped, with its offset."""
         for match in _LINE.finditer(self.text, start, len(self.text) if stop is None else stop):
-            yield match.start(1), match[1].rstrip()
+            yield match.start(), match[0].rstrip()
 
     def end_of_line(self, offset: int) -> int:
         """The offset of the next line break, or of the end."""

@@ -72,8 +72,9 @@ class Form(QDialog):
         self.rows.addRow(self.complaint)
         self.rows.addRow(buttons)
         self.complaint.hide()
+        accepted = bool(self.exec())
         self.deleteLater()
-        return bool(self.exec())
+        return accepted
 
     def check(self) -> None:
         """Raise if a field is wrong."""

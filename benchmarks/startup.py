@@ -1,0 +1,67 @@
+"""Whole processes, and first uses."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import golly
+from benchmarks.measure import SCRATCH, Result, beside, best, seconds
+from lifeloom import World
+
+COMMAND = Path(sys.executable).with_name("lifeloom")
+NEW_RULES = ("B357/S1358", "B2ce3-ak4jw5y/S1e2-n3ry5ai", "B2/S135H")
+
+
+def lifeloom(*arguments: object, **variables: str) -> None:
+    """Run the installed command."""
+    subprocess.run(
+        [COMMAND, *map(str, arguments)], check=True, capture_output=True, env=os.environ | variables
+    )
+
+
+def results() -> Iterator[Result]:
+    """Each command beside `python -c "import numba"`, or in seconds."""
+    numba = best(partial(subprocess.run, [sys.executable, "-c", "import numba"], check=True), 5)
+    for command, target in (
+        ("--help", 1),
+        ("run glider -g 100", 3),
+        ("run --random 64 -g 100", 3),
+        ("run gosper-glider-gun -g 1e12", 3),
+    ):
+        ours = best(partial(lifeloom, *command.split()), 5)
+        yield Result(
+            f"`lifeloom {command}`",
+            ours / numba,
+            "x `import numba`",
+            target,
+            True,
+            beside(ours, numba),
+        )
+    for index, command in enumerate(("run acorn -g 100", "run gosper-glider-gun -g 1e12")):
+        first = seconds(
+            partial(lifeloom, *command.split(), LIFELOOM_CACHE=str(SCRATCH / f"cache-{index}"))
+        )
+        yield Result(f"First run ever: `{command}`", first, "s", 10, True)
+
+    def use(rule: str) -> None:
+        for options in ({}, {"size": None}, {"size": None, "engine": "hashlife"}):
+            World.random(40, seed=1, rule=rule, **options).step(3)
+
+    use("Life")
+    slowest = max(seconds(partial(use, rule)) for rule in NEW_RULES)
+    yield Result(
+        "First use of a new rule on all three engines, worst of 3", slowest, "s", 0.5, True
+    )
+
+    soup = golly.soup(golly.REFERENCE_SIDE)
+    ours = best(partial(lifeloom, "run", soup, "-g", golly.REFERENCE_GENERATIONS, "--json"))
+    theirs = golly.reference().seconds + golly.loading_time(soup, "QuickLife")
+    yield Result(
+        "`lifeloom run` on the 4096² soup, start to finish",
+        theirs / ours,
+        "x bgolly's speed",
+        detail=beside(ours, theirs),
+    )

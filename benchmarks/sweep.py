@@ -1,0 +1,149 @@
+"""Every feature at a small size, a usual size and ten times that, to find what grows faster than its job."""
+
+import math
+import pickle
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.measure import SCRATCH, Result, best
+from benchmarks.startup import lifeloom
+from lifeloom import Box, Grid, Options, World, animate, load, picture
+from lifeloom.app.model import edits
+from lifeloom.app.model.frames import View, frame_of
+from lifeloom.app.model.workspace import Workspace
+from lifeloom.formats import FORMATS
+from lifeloom.render.camera import Camera
+
+AREAS = (900, 300_000, 3_000_000)
+OUTLIER = 20
+"""Ten times the cells may take this many times as long, since a larger world leaves the cache."""
+SHAPES: dict[str, Options] = {
+    "dead edges": {},
+    "torus": {"wrap": True},
+    "tiles": {"size": None, "engine": "tiles"},
+    "hashlife": {"size": None, "engine": "hashlife"},
+    "aging": {"max_age": 100},
+    "aging torus": {"wrap": True, "max_age": 100},
+    "aging plane": {"size": None, "max_age": 100},
+}
+Jobs = dict[str, Callable[[], object]]
+
+
+def results() -> Iterator[Result]:
+    """For each feature, how much longer the largest size takes than the usual one, on its worst shape."""
+    times: dict[str, dict[str, list[float]]] = {}
+    for area in AREAS:
+        side = math.isqrt(area)
+        shapes = {name: ((side, side), options) for name, options in SHAPES.items()}
+        shapes |= {"1 x n": ((1, area), {}), "n x 1": ((area, 1), {"wrap": True})}
+        groups = {name: _library(*shape) for name, shape in shapes.items()}
+        groups |= {
+            "Grid": _grid(side),
+            "file": _files(side),
+            "command": _commands(side),
+            "window": _window(side),
+        }
+        for shape, jobs in groups.items():
+            for feature, job in jobs.items():
+                times.setdefault(feature, {}).setdefault(shape, []).append(best(job, 2))
+    for feature, by_shape in times.items():
+        growth = max(large / max(usual, 1e-3) for _, usual, large in by_shape.values())
+        shape = max(by_shape, key=lambda shape: by_shape[shape][-1])
+        detail = (
+            ", ".join(f"{1000 * time:,.1f}" for time in by_shape[shape])
+            + " ms"
+            + f" ({shape})" * (len(by_shape) > 1)
+        )
+        yield Result(feature, growth, "x", OUTLIER, True, detail)
+
+
+def _library(size: tuple[int, int], options: Options) -> Jobs:
+    world = World.random(size, 0.3, seed=9, **options)
+    array, cells, scratch = world.to_array(), world.cells(), world.copy()
+    places = [(int(x), int(y)) for x, y in np.random.default_rng(9).integers(size, size=(1000, 2))]
+
+    def write() -> int:
+        for place in places:
+            scratch[place] = True
+        return scratch.population
+
+    return {
+        "`World.random`": partial(World.random, size, 0.3, seed=9, **options),
+        "`World.random`, exact count": partial(
+            World.random, size, count=len(cells), seed=9, **options
+        ),
+        "`from_array`": partial(World.from_array, array, **options),
+        "`from_cells`": partial(World.from_cells, cells, **({"size": size} | options)),
+        "`copy`": world.copy,
+        "pickling": lambda: pickle.loads(pickle.dumps(world)),
+        "`copy` and 30 generations": lambda: world.copy().step(30),
+        "1,000 reads of a cell": lambda: [world[place] for place in places],
+        "1,000 writes of a cell": write,
+        "`population` and `bounding_box`": lambda: (world.population, world.bounding_box),
+        "`cells`": world.cells,
+        "`to_array`": world.to_array,
+        "`str`": partial(str, world),
+        "`outcome` for 200 generations": partial(world.outcome, 200),
+        "`picture`": partial(picture, world),
+        "a 10-frame GIF": partial(animate(world, 9).save, SCRATCH / "sweep.gif"),
+    }
+
+
+def _grid(side: int) -> Jobs:
+    grid = Grid(side, seed=9)
+    return {
+        "`Grid`: making and printing": lambda: str(Grid(side)),
+        "`Grid`: iterating": lambda: sum(1 for _ in grid),
+    }
+
+
+def _files(side: int) -> Jobs:
+    world, jobs = World.random(side, 0.3, seed=9), {}
+    for chosen in FORMATS:
+        path = SCRATCH / f"sweep{chosen.extensions[0]}"
+        jobs |= {
+            f"{chosen.title}: save": partial(world.save, path, True),
+            f"{chosen.title}: load": partial(load, path),
+        }
+    return jobs
+
+
+def _commands(side: int) -> Jobs:
+    path = SCRATCH / "sweep-source.rle"
+    World.random(side, 0.3, seed=9).save(path)
+    commands = {
+        "run": ("-g", 200, "--json"),
+        "convert": (SCRATCH / "sweep.mc.gz",),
+        "identify": ("-g", 200),
+        "render": ("-g", 200, "-o", SCRATCH / "sweep.png"),
+    }
+    return {
+        f"`lifeloom {name}`": partial(lifeloom, name, path, *rest)
+        for name, rest in commands.items()
+    }
+
+
+def _window(side: int) -> Jobs:
+    workspace, everything = Workspace(World.random(side, 0.3, seed=9)), Box(0, 0, side, side)
+    camera = Camera(1600, 900).fitted(everything)
+
+    def there_and_back() -> None:
+        workspace.go_to(20)
+        workspace.go_to(19)
+
+    return {
+        "window: a frame": partial(frame_of, workspace, View(camera), camera),
+        "window: a click, and undo": lambda: (
+            edits.Stroke().extend(workspace, (3, 3)),
+            workspace.undo(),
+        ),
+        "window: cut and paste all": lambda: edits.paste(
+            workspace, edits.clipping(edits.cut(workspace, everything))[0], (side // 2, side // 2)
+        ),
+        "window: rotate all": partial(
+            edits.turn_selection, workspace, everything, edits.Turn.CLOCKWISE
+        ),
+        "window: step back": there_and_back,
+    }

@@ -1,0 +1,129 @@
+"""The window, with a 1600 x 900 canvas and the raster renderer. It needs no display."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import psutil
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from benchmarks import golly
+from benchmarks.measure import SCRATCH, Result, seconds
+from lifeloom import World, load
+from lifeloom.app.model.pacing import FRAME_RATE, SPEEDS, Speed
+from lifeloom.app.views.window import Window
+
+MINUTES = float(os.environ.get("LIFELOOM_SOAK_MINUTES", "0"))
+"""How long to play for the memory figure, which is left out by default."""
+
+
+class Paints(QObject):
+    """Notes the first time that each frame is painted."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self.canvas, self.last, self.count = window.canvas, window.canvas.frame, 0
+        window.canvas.surface.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint and self.canvas.frame is not self.last:
+            self.last, self.count = self.canvas.frame, self.count + 1
+        return False
+
+
+def wait(duration: float, until: Callable[[], object] = lambda: False) -> None:
+    """Run Qt's events for some seconds, or until something is so."""
+    loop, timer, end = QEventLoop(), QTimer(), time.perf_counter() + duration
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: loop.quit() if until() or time.perf_counter() > end else None)
+    timer.start(1 if duration == 60 else 20)
+    loop.exec()
+
+
+@contextmanager
+def playing(world: World, speed: Speed) -> Iterator[Window]:
+    """A window that has been playing for a moment."""
+    window = Window(world)
+    window.library.hide()
+    window.canvas.setFixedSize(1600, 900)
+    window.show()
+    window.player.set(speed=speed, playing=True)
+    wait(60, lambda: window.canvas.frame and not window.player.job)
+    wait(1)
+    yield window
+    window.shut()
+
+
+def results() -> Iterator[Result]:
+    """Frames a second and the answer to a key, fitted and close up; then top speed."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    application.setStyle("Fusion")
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(SCRATCH))
+    worlds = {
+        "4096² soup": World.random(4096, seed=1),
+        "4096² soup with aging": World.random(4096, seed=1, max_age=100),
+        "unbounded 4096² soup": World.random(4096, seed=1, size=None),
+        "metapixel-p216-gun": load(golly.pattern("metapixel-p216-gun")),
+    }
+    for name, world in worlds.items():
+        with playing(world, Speed(1, FRAME_RATE)) as window:
+            paints = Paints(window)
+            for view in ("fitted", "close up"):
+                wait(0.5)
+                count = paints.count
+                duration = seconds(lambda: wait(3))
+                rate = (paints.count - count) / duration
+                slowest = max(
+                    _answer(window, paints, key) for key in [Qt.Key.Key_Left, Qt.Key.Key_Right] * 5
+                )
+                yield Result(
+                    f"{name}, {view}",
+                    round(rate),
+                    "frames a second",
+                    60,
+                    detail=f"keys answered within {1000 * slowest:.0f} ms",
+                )
+                window.canvas.zoom(float(4 / window.canvas.camera.scale))
+
+    for name in list(worlds)[:2]:
+        with playing(worlds[name], SPEEDS[-1]) as window:
+            first = window.player.frame
+            duration = seconds(lambda: wait(2))
+            played = (window.player.frame.generation - first.generation) / duration
+        copy = worlds[name].copy()
+        library = 1000 / seconds(lambda: copy.step(1000))  # noqa: B023 (called at once)
+        yield Result(f"{name}, at top speed", 100 * played / library, "% of the library's rate", 70)
+    if MINUTES:
+        yield from (
+            _soak(name, worlds[name]) for name in ("4096² soup with aging", "metapixel-p216-gun")
+        )
+
+
+def _answer(window: Window, paints: Paints, key: Qt.Key) -> float:
+    """From a key to the paint of a new frame for the view that it asks for."""
+    start = time.perf_counter()
+    QTest.keyClick(window.canvas, key)
+    wait(60, lambda: paints.last.view is window.canvas.view)
+    return time.perf_counter() - start
+
+
+def _soak(name: str, world: World) -> Result:
+    peaks = []
+    with playing(world, Speed(64, FRAME_RATE)):
+        for _ in range(20):
+            wait(3 * MINUTES)
+            peaks.append(psutil.Process().memory_info().rss / 2**20)
+    early, late = max(peaks[:10]), max(peaks[10:])
+    detail = f"{early:.0f} MB, then {late:.0f} MB"
+    return Result(
+        f"{name}, {MINUTES:g} minutes of play",
+        late / early,
+        "x the first half's memory",
+        1.1,
+        True,
+        detail,
+    )

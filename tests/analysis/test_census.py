@@ -1,0 +1,121 @@
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from oracle import live
+
+from lifeloom import CustomLifeException, World, census, load
+
+
+def objects_by_brute_force(soup):
+    """Run far, split into cells that touch in either of two phases, and name each part alone."""
+    world = load(soup, engine="tiles")
+    world.step(12_000)
+    cells, envelope = live(world), set()
+    for _ in range(3):
+        envelope |= live(world)
+        world.step()
+    codes = Counter()
+    while envelope:
+        part = [envelope.pop()]
+        for x, y in part:
+            near = {(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)} & envelope
+            envelope -= near
+            part += near
+        outcome = World.from_cells(cells.intersection(part), rule=world.rule).outcome(40)
+        if outcome.settled_at != 0 or not outcome.apgcode:
+            return None  # it needs its neighbours, which is beyond this simple way
+        codes[outcome.apgcode] += 1
+    return codes
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23"])
+def test_counts_are_those_of_brute_force(rule):
+    compared = 0
+    for seed in map(str, range(40)):
+        found = census(1, seed, rule=rule)
+        if expected := objects_by_brute_force(f"soup:{seed}:0@{rule}"):
+            assert found.objects == expected, seed
+            compared += 1
+    assert compared > 30
+
+
+def test_the_first_soup_of_lifeloom():
+    assert census(1).objects == {"xs4_33": 10, "xs6_696": 6, "xs6_356": 3, "xq4_153": 2}
+
+
+def test_the_result_is_the_same_on_any_number_of_threads():
+    alone = census(3500, "threads", 1)
+    assert alone == census(3500, "threads", 3)
+    assert alone.soups == 3500
+    assert {
+        "xs6_39c",
+        "xq4_6frc",
+        "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    } <= alone.objects.keys()
+    assert not any("None" in code for code in alone.objects)
+
+
+def test_samples_and_lifespans_are_those_of_their_soups():
+    found = census(300, "samples")
+    lifespans = sorted(
+        (load(f"soup:samples:{number}").outcome().settled_at for number in range(300)), reverse=True
+    )
+    assert list(found.longest_lived.values()) == lifespans[:5]
+    assert [load(soup).outcome().settled_at for soup in found.longest_lived] == lifespans[:5]
+    first = int(found.samples["xs8_6996"].rpartition(":")[2])
+    assert "xs8_6996" not in census(first, "samples").objects
+    assert "xs8_6996" in census(first + 1, "samples").objects
+
+
+def test_a_soup_that_does_not_settle_is_listed():
+    found = census(3, "x", rule="B2/S")
+    assert (found.objects, found.unresolved) == (
+        {},
+        [f"soup:x:{number}@B2/S" for number in range(3)],
+    )
+    assert found.to_csv().count("unresolved") == 3
+
+
+@pytest.mark.parametrize(("rule", "cause"), [("B2/S", "explode"), ("B0/S8", "B0")])
+def test_a_rule_that_explodes_stops_early(rule, cause):
+    with pytest.raises(CustomLifeException, match=cause):
+        census(10**9, rule=rule)
+
+
+def test_a_checkpoint_resumes_with_no_soup_missed_or_counted_twice():
+    def interrupt(done):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        census(2500, "resume", checkpoint="progress.json", progress=interrupt)
+    assert 0 < json.loads(Path("progress.json").read_text())["soups"] < 2500
+    census(2500, "resume", checkpoint="progress.json")
+    assert census(3100, "resume", checkpoint="progress.json") == census(3100, "resume")
+
+
+def test_a_checkpoint_of_version_1_opens():
+    Path("old.json").write_text(
+        '{"format": "lifeloom census checkpoint", "version": 1, "seed": "s", "rule": "B3/S23", "soups": 2, '
+        '"counts": {"xs4_33": 9}, "samples": {"xs4_33": 1}, "slowest": [], "unresolved": [0]}'
+    )
+    found = census(2, "s", checkpoint="old.json")
+    assert (found.objects, found.samples, found.unresolved) == (
+        {"xs4_33": 9},
+        {"xs4_33": "soup:s:1"},
+        ["soup:s:0"],
+    )
+
+
+@pytest.mark.parametrize(
+    "change", [{"seed": "other"}, {"rule": "B36/S23"}, {"soups": 1}, {"checkpoint": "notes.txt"}]
+)
+def test_a_wrong_checkpoint_is_refused_and_kept(change):
+    census(2, "mine", checkpoint="progress.json")
+    Path("notes.txt").write_text("my notes")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    with pytest.raises(CustomLifeException, match="checkpoint"):
+        census(**({"soups": 5, "seed": "mine", "checkpoint": "progress.json"} | change))
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

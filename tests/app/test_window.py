@@ -1,0 +1,362 @@
+"""Real clicks and keys, checked on cells and pixels."""
+
+from pathlib import Path
+
+import pytest
+from oracle import GLIDER, Oracle, drawn, live, normalised
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QMessageBox, QToolBar
+
+from lifeloom import World, load, loads
+from lifeloom.app.views import dialogs
+from lifeloom.app.views.window import Window
+from lifeloom.render.palette import ACCENT, BACKGROUND, OUTSIDE, THEMES
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+Button = QMessageBox.StandardButton
+
+
+class User:
+    """Someone at a window. Dialogs are answered by the functions in `answers`, in turn."""
+
+    def __init__(self, qtbot, world):
+        self.qtbot, self.window, self.answers, self.read = qtbot, Window(world), [], []
+        self.canvas = self.window.canvas
+        self.timer = QTimer(interval=5)
+        self.timer.timeout.connect(self._answer)
+        self.timer.start()
+        self.window.show()
+        self.window.activateWindow()
+        qtbot.waitUntil(self.window.isActiveWindow)
+        self.wait()
+
+    def _answer(self):
+        if dialog := QApplication.activeModalWidget():
+            if isinstance(dialog, QMessageBox):
+                assert dialog.textFormat() == Qt.TextFormat.PlainText
+                self.read.append(dialog.text())
+            (self.answers.pop(0) if self.answers else lambda box: box.reject())(dialog)
+
+    def wait(self):
+        """Until all that was asked for is done and drawn. Gives a copy of the world."""
+        for _ in range(3):  # a command may lead to another
+            worlds = []
+            self.window.player.do(
+                "Looking", lambda workspace: workspace.world.copy(), worlds.append
+            )
+            self.qtbot.waitUntil(lambda: bool(worlds), timeout=60_000)  # noqa: B023
+        self.qtbot.waitUntil(
+            lambda: self.canvas.frame is not None and self.canvas.frame.view is self.canvas.view,
+            timeout=60_000,
+        )
+        if not self.window.player.playing:
+            self.qtbot.waitUntil(
+                lambda: (
+                    (self.canvas.frame.generation, self.canvas.frame.population)
+                    == (worlds[0].generation, worlds[0].population)
+                )
+            )
+        return worlds[0]
+
+    def press(self, *keys):
+        for key in keys:
+            self.window.activateWindow()
+            self.qtbot.waitUntil(self.window.isActiveWindow)
+            QTest.keySequence(self.canvas, QKeySequence(key))
+            world = self.wait()
+        return world
+
+    def at(self, x, y):
+        across, down = self.canvas.camera.pixel_of(x, y)
+        half = self.canvas.camera.scale / 2
+        return QPoint(int(across + half), int(down + half))
+
+    def drag(self, start, end, button=LEFT):
+        start, end = self.at(*start), self.at(*end)
+        QTest.mousePress(self.canvas, button, pos=start)
+        if end != start:
+            QTest.mouseMove(self.canvas, end)
+        QTest.mouseRelease(self.canvas, button, pos=end)
+        return self.wait()
+
+    def click(self, x, y):
+        return self.drag((x, y), (x, y))
+
+    def colour(self, x, y):
+        return self.canvas.grab().toImage().pixelColor(self.at(x, y)).getRgb()[:3]
+
+    def reads(self, name):
+        return self.window.readouts.labels[name].text()
+
+
+def pressing(button):
+    return lambda box: box.button(button).click()
+
+
+def filling_in(**fields):
+    """Answers a form. `a__b` names the field `b` of its part `a`."""
+
+    def answer(form):
+        for name, value in fields.items():
+            widget = form
+            for part in name.split("__"):
+                widget = widget[int(part)] if part.isdigit() else getattr(widget, part)
+            setter = next(
+                name
+                for name in ("setChecked", "setCurrentText", "setValue", "setText")
+                if hasattr(widget, name)
+            )
+            getattr(widget, setter)(value)
+        form.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).click()
+
+    return answer
+
+
+@pytest.fixture
+def user_of(qtbot, tmp_path):
+    QApplication.setOrganizationName("lifeloom-tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")
+    )
+    users = []
+    yield lambda world: users.append(User(qtbot, world)) or users[-1]
+    for user in users:
+        user.timer.stop()
+        user.window.shut()
+        user.window.deleteLater()
+        assert user.answers == []
+
+
+@pytest.fixture
+def choosing(monkeypatch):
+    """Makes the system's file dialogs give a name."""
+
+    def choose(name, kind=""):
+        for function in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, function, lambda *_: (name, kind))
+
+    return choose
+
+
+def test_playing(user_of, qtbot):
+    user = user_of(load("glider"))
+    assert live(user.press("N", "N", "N", "B")) == Oracle.of(GLIDER).step(2).cells
+    assert (user.reads("generation"), user.reads("population"), user.reads("rule")) == (
+        "Generation 2",
+        "Population 5",
+        "B3/S23",
+    )
+    user.press("]", "Space")
+    qtbot.waitUntil(lambda: user.canvas.frame.generation > 8)
+    paused = user.press("Space")
+    assert live(paused) == Oracle.of(GLIDER).step(paused.generation).cells
+    user.answers.append(filling_in(field="2^60"))
+    assert user.press("Ctrl+G").bounding_box == (2**58, 2**58, 3, 3)
+    user.press("F")
+    assert user.colour(2**58 + 1, 2**58) == user.canvas.theme.live
+    assert live(user.press("Home")) == GLIDER
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_clicks_and_drags_change_cells_and_pixels(user_of, theme):
+    user, colours = user_of(World(size=(20, 12))), THEMES[theme]
+    user.window.commands[theme].trigger()
+    assert live(user.click(3, 4)) == {(3, 4)}
+    assert [user.colour(*cell) for cell in [(3, 4), (4, 4), (-2, 4)]] == [
+        colours.live,
+        colours.furniture[BACKGROUND],
+        colours.furniture[OUTSIDE],
+    ]
+    assert user.reads("cell") == "Cell x 3  y 4"
+    assert live(user.click(3, 4)) == set()
+    assert live(user.drag((1, 1), (9, 9))) == {(i, i) for i in range(1, 10)}
+    assert live(user.press("Ctrl+Z", "Ctrl+Z")) == {(3, 4)}
+    assert live(user.press("Ctrl+Shift+Z")) == set()
+
+
+def test_drawing_while_playing(user_of):
+    user = user_of(World(rule="B/S012345678"))
+    user.press("Space")
+    assert live(user.drag((0, 0), (4, 0))) == drawn("*****")
+    assert user.window.player.playing
+
+
+def test_the_camera(user_of):
+    user = user_of(load("glider", size=(31, 21)))
+    start = user.canvas.camera
+    assert start.cell_at(start.width // 2, start.height // 2) == (15, 10)
+    user.press("Right", "Down", "-")
+    moved = user.canvas.camera
+    assert (moved.x > start.x, moved.y > start.y, moved.scale) == (True, True, start.scale // 2)
+    place = user.at(4, 5)
+    wheel = QWheelEvent(
+        QPointF(place),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 360),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(user.canvas, wheel)
+    assert (
+        user.canvas.camera.scale > moved.scale,
+        user.canvas.camera.cell_at(place.x(), place.y()),
+    ) == (True, (4, 5))
+    target = user.at(9, 8)
+    assert user.drag((4, 5), (9, 8), RIGHT).population == 5
+    assert user.canvas.camera.cell_at(target.x(), target.y()) == (4, 5)
+    user.press("F")
+    assert user.canvas.camera == start
+
+
+def test_following_keeps_a_glider_in_view(user_of):
+    user = user_of(load("glider"))
+    user.answers.append(filling_in(field="4000"))
+    user.press("Shift+F", "Ctrl+G")
+    assert user.colour(1001, 1000) == user.canvas.theme.live
+
+
+def test_ages_have_their_colours(user_of):
+    user = user_of(load("blinker", max_age=10))
+    user.press("N", "N")
+    assert [user.colour(x, 0) for x in (0, 1)] == [
+        user.canvas.theme.age_colour(age, 10) for age in (1, 3)
+    ]
+
+
+def test_cut_turn_and_paste(user_of):
+    user = user_of(World.from_cells(GLIDER | {(9, 9)}, size=(24, 16)))
+    user.press("S")
+    user.drag((0, 0), (2, 2))
+    assert live(user.press("X")) == drawn(".*/*/***") | {(9, 9)}
+    assert live(user.press("Ctrl+X")) == {(9, 9)}
+    assert live(loads(QApplication.clipboard().text())) == drawn(".*/*/***")
+    QApplication.clipboard().setText("Code: Select all\nx = 3, y = 1, rule = B3/S23\n3o!")
+    user.press("Ctrl+V", "R")
+    QTest.mouseMove(user.canvas, user.at(15, 5))
+    user.wait()
+    assert user.colour(15, 4) == user.canvas.theme.furniture[ACCENT]
+    assert live(user.click(15, 5)) == drawn("*/*/*", 15, 4) | {(9, 9)}
+    assert user.press("Ctrl+A", "Del").population == 0
+
+
+def test_the_world_dialogs(user_of):
+    user = user_of(load("glider"))
+    user.answers += [
+        filling_in(rule="B9/S"),
+        filling_in(
+            edges=dialogs.TORUS, sides__0=9, sides__1=7, rule="HighLife", aging=True, max_age=12
+        ),
+    ]
+    changed = user.press("Ctrl+,")
+    assert (changed.size, changed.wrap, str(changed.rule), changed.max_age) == (
+        (9, 7),
+        True,
+        "B36/S23",
+        12,
+    )
+    assert normalised(live(changed)) == GLIDER
+    user.answers.append(
+        filling_in(fields__kind=dialogs.COUNT, fields__count="17", fields__seed="3")
+    )
+    assert live(user.press("Ctrl+L")) == live(World.random((9, 7), count=17, seed=3))
+    user.answers += [
+        filling_in(edges=dialogs.UNBOUNDED, fields__kind=dialogs.DENSITY, fields__density=100),
+        pressing(Button.Discard),
+    ]
+    new = user.press("Ctrl+N")
+    assert (new.size, new.population) == (None, 63)
+
+
+def test_edits_are_never_dropped_without_asking(user_of, choosing):
+    user = user_of(World())
+    user.click(0, 0)
+    user.answers.append(pressing(Button.Cancel))
+    user.press("Ctrl+Q")
+    assert user.window.isVisible()
+    choosing("")  # the save is called off, so the world must stay
+    user.answers.append(pressing(Button.Save))
+    user.window.library.chosen.emit("pulsar")
+    assert user.wait().population == 1
+    choosing("mine", "XML snapshot (*.xml)")
+    user.answers.append(pressing(Button.Save))
+    user.window.library.chosen.emit("pulsar")
+    user.wait()
+    assert (user.wait().population, live(load("mine.xml"))) == (48, {(0, 0)})
+
+
+def test_opening_dropping_and_recent_files(user_of, choosing):
+    user = user_of(World())
+    Path("first.rle").write_text("#N <b>Bold</b>\n3o!")
+    Path("second.cells").write_text("OO\nOO")
+    choosing("first.rle")
+    assert user.press("Ctrl+O").population == 3
+    assert ("first.rle" in user.window.windowTitle(), "lifeloom" in user.window.windowTitle()) == (
+        True,
+        True,
+    )
+    assert user.window.library.notes.toPlainText() == "<b>Bold</b>"
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(Path("second.cells").absolute())])
+    user.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+    assert user.wait().population == 4
+    menu = user.window.commands.recent
+    menu.aboutToShow.emit()
+    menu.actions()[1].trigger()
+    assert user.wait().population == 3
+
+
+def test_a_bad_file_or_format_gives_a_message_and_changes_nothing(user_of, choosing):
+    user = user_of(load("glider", max_age=5))
+    Path("bad.rle").write_text("x = 1, y = 1\no<o!")
+    choosing("bad.rle")
+    user.answers += [pressing(Button.Ok)] * 2
+    assert live(user.press("Ctrl+O", "Ctrl+S")) == GLIDER
+    assert ("line 2" in user.read[0], "aging" in user.read[1]) == (True, True)
+    assert Path("bad.rle").read_text().endswith("o<o!")
+
+
+def test_exports(user_of, choosing):
+    user = user_of(load("glider", max_age=5))
+    for command, name in [
+        ("cells", "a.cells"),
+        ("picture", "a.png"),
+        ("animation", "a.gif"),
+        ("plot", "b.png"),
+    ]:
+        choosing(name)
+        user.answers += [filling_in(field="6")] * (command in ("animation", "plot"))
+        user.window.commands[f"export {command}"].trigger()
+        user.wait()
+    assert live(load("a.cells")) == GLIDER
+    assert [Image.open(name).n_frames for name in ("a.png", "a.gif", "b.png")] == [1, 7, 1]
+
+
+def test_searching_and_identifying(user_of):
+    user = user_of(World())
+    panel = user.window.library
+    QTest.keyClicks(panel.search, "gosper")
+    QTest.keyClick(panel.search, Qt.Key.Key_Return)
+    assert user.wait().population == 36
+    assert (
+        sum(not panel.patterns.item(row).isHidden() for row in range(panel.patterns.count())) == 3
+    )
+    user.answers.append(pressing(Button.Ok))
+    user.press("I")
+    assert "Growing, period 30" in user.read[0]
+
+
+def test_toolbar_buttons_have_icons_and_tips(user_of):
+    actions = [
+        action for action in user_of(World()).window.findChild(QToolBar).actions() if action.text()
+    ]
+    assert len(actions) > 10
+    assert all(not action.icon().isNull() and "(" in action.toolTip() for action in actions)

@@ -1,0 +1,74 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("PYTEST_QT_API", "pyside6")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def _lacking(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def _qt_loads():
+    try:
+        import PySide6.QtWidgets  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+if _qt_loads() or os.environ.get("CI"):
+    pytest_plugins = ["pytestqt.plugin"]
+else:
+    collect_ignore_glob = ["app/test_window*.py"]
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def program():
+    """Finds a system program. Without it a test skips, except in CI."""
+    return lambda name: shutil.which(name) or _lacking(name)
+
+
+@pytest.fixture
+def python():
+    """Runs code in a new interpreter, and gives what it prints."""
+
+    def run(code, **variables):
+        done = subprocess.run(
+            [sys.executable, "-c", code],
+            capture_output=True,
+            text=True,
+            env=os.environ | variables,
+            timeout=200,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process, and gives its status, output and error output."""
+    from lifeloom.cli import main
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
+
+    return run

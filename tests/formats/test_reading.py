@@ -1,0 +1,179 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from oracle import GLIDER, drawn, live, normalised
+
+from lifeloom import CustomLifeException, load, loads
+
+GLIDERS = {
+    "rle": "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+    "rle without a header": "bo$2bo$\n3o!\n",
+    "life 1.05": "#Life 1.05\n#N\n#P 0 0\n.*\n..*\n***\n",
+    "life 1.06": "#Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+    "plaintext": "!Name: Glider\n.O\n..O\nOOO\n",
+    "bare plaintext": ".O.\n..O\nOOO\n",
+    "text grid": "-*-\n--*\n***\n",
+    "macrocell": "[M2]\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
+}
+HABITS = {
+    "clean": lambda text: text,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old mac": lambda text: text.replace("\n", "\r"),
+    "no last line end": str.rstrip,
+    "blank lines around": lambda text: f"\n \n{text}\n\n",
+    "indented": lambda text: "".join("    " + line for line in text.splitlines(True)),
+    "trailing spaces": lambda text: text.replace("\n", " \t\n"),
+    "web spaces": lambda text: text.replace(" ", "\xa0"),
+    "title": lambda text: f"My first glider (2027)\n\n{text}",
+    "upper case": str.upper,
+    "lower case": str.lower,
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("kind", GLIDERS)
+def test_a_file_as_people_save_it_reads_as_a_clean_one(kind, habit):
+    world, clean = loads(HABITS[habit](GLIDERS[kind])), loads(GLIDERS[kind])
+    assert normalised(live(world)) == GLIDER
+    assert (live(world), world.size, world.rule) == (live(clean), clean.size, clean.rule)
+
+
+@pytest.mark.parametrize("kind", GLIDERS)
+def test_the_content_decides_and_may_be_gzipped(kind):
+    Path("misnamed.json").write_bytes(gzip.compress(GLIDERS[kind].encode()))
+    assert normalised(live(load("misnamed.json"))) == GLIDER
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ("#P 3 -2\n3.2*10.*.\n", drawn("...**..........*", 3, -2)),
+        ("#P 0 0\n***\n#P 0 0\n.\n\n.*\n#P\n...*\n", drawn("****/.*")),
+        ("#Life 1.05\n#P 1 1\n*\n#D halfway\n.*\n", drawn("*/.*", 1, 1)),
+        ("#P 99999999999999 0\n*\n#P 0 0\n*\n", {(0, 0), (99999999999999, 0)}),
+        ("x=1,y=1\n2o3$o$$bo2!", drawn("**///*//.*")),
+        ("x = 40, y = 1\n4\n0o!", drawn("*" * 40)),
+        ("x = 99, y = 1\n30b70o!", drawn("*" * 70, 30)),
+        ("x = 3, y = 2\n.A$xyz! then 3o words\nx = 1, y = 1\no!", drawn(".*/***")),
+        ("x = 2, y = 2, rule = Day & Night 2o$bo!", drawn("**/.*")),
+        ("x = 2, y = 2 2o$bo!", drawn("**/.*")),
+        ("bob\nx = 1, y = 1\no!", drawn("*")),
+        ("x = 2, y = 2\n2o$\n#C a note in the rows\nbo!", drawn("**/.*")),
+        ("x = 5, y = 1, rule = LifeHistory\nABCDE!", drawn("*.*.*")),
+        ("#CXRLE Pos=-5,8000000000\nx = 1, y = 1\no!", {(-5, 8000000000)}),
+        ("x = 2, y = 1, rule = B3/S23:P7,5\n2o!", drawn("**", 2, 2)),
+        ("x = 9, y = 9, rule = B3/S23:T4\no!", {(2, 2)}),
+        ("!\nO\n\n\n.O\n! the end\n", drawn("*///.*")),
+        ("O . O\n. O .\n", drawn("*.*/.*")),
+        ("x,y\n-3,4\n+5;6\n-3\t4 # again\n", {(-3, 4), (5, 6)}),
+        ("[M2]\n#R LifeHistory\n1 1 2 0 3\n2 0 0 0 1\n", drawn("*/.*", 0, 1)),
+        ('{"world": {"width": 3, "height": "2", "cells": [{"x": 2, "y": " 1"}]}}', {(2, 1)}),
+        ('{"world": {"width": "3", "height": "2", "cells": ""}}', set()),
+        (
+            '\n<?xml version="1.0"?><world width="3" height="2" note="?"><cell y="1" x="2"/></world>',
+            {(2, 1)},
+        ),
+    ],
+)
+def test_cells(text, cells):
+    assert live(loads(text)) == cells
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (" \n", "empty"),
+        ('```json\n{"world": {}}\n```', "line 2.*remove the text above"),
+        ("Dear Bob,\nhere it is.\n", "line 1, column 1: this is not a Life pattern"),
+        ("#N Only a name\n", "only comments"),
+        ("x = 2, y = 2\n2o$\n o%o!", r"line 3, column 3: unexpected '%'"),
+        ("x = 2, y = 2\nhello\n2o!", "line 2, column 1: unexpected 'h'"),
+        ("x = 2, y = 2\n2o$2o\n", "line 2.*cut short"),
+        ("x = 2, y = 2\nb0$2o!", "start with 0"),
+        ("x = two, y = 2\n2o!", "header"),
+        ("x = 1, y = 1, rule = Wireworld\no!", "line 1.*unknown rule 'Wireworld'"),
+        ("x = 1, y = 1, rule = LifeHistory\nF!", "F is not supported"),
+        ("x = 5, y = 1, rule = B3/S23:P4,4\n5o!", "does not fit"),
+        ("#CXRLE Pos=2,0\nx = 1, y = 1, rule = B3/S23:P4,4\no!", "does not fit"),
+        ("#CXRLE Gen=-4\nx = 1, y = 1\no!", "negative"),
+        ("#P 0 0\n**\n2*7\n", "line 3.*count must be followed"),
+        ("#P 1\n*\n", "line 1.*must start like"),
+        ("#Life 1.05\n#P 0 0\nsome words\n*\n", "line 3, column 1"),
+        (".O?\n..O\nOOO\n", r"line 1, column 3: unexpected '\?'"),
+        (" O\n  O\nOOO\n", "spaces"),
+        ("-*-\n-*\n", "line 2.*2 cells, but the first has 3"),
+        ("#Life 1.06\n1 2\n3\n", "line 3.*x and y"),
+        ("[M2]\n*$\n4 1 0 0 2\n", "line 3.*earlier nodes"),
+        ("[M2]\n*$\n5 1 0 0 0\n", "line 3.*one level below"),
+        ("[M2]\n*........$\n", "line 2.*8 x 8"),
+        ("[M2]\n*$\n4 1 0 0 0\n.*$\n", "cut short"),
+        (
+            '<world width="2" height="2">\n<cell x="0" y="0"/>\n  <cell x="a" y="0"/></world>',
+            "line 3, column 3: x must be a whole",
+        ),
+        ('<world width="2" height="2">\n<cel x="0" y="0"/></world>', "line 2.*'cel'"),
+        ('<world width="2" height="2">\n<cell', "line 2.*bad XML"),
+        ('<world width="2" height="2" maxAge="3"><cell x="0" y="0" age="4"/></world>', "age"),
+        ('<!DOCTYPE w [<!ENTITY e "1">]><world width="&e;" height="1"/>', "DOCTYPE"),
+        (
+            '{"world": {"width": 2, "height": 2, "cells": [\n{"x": 0, "y": 0},\n{"x": 0}]}}',
+            "line 3.*'y' is missing",
+        ),
+        ('{"world": {"width": 2, "height": 2, "cells": [{"x": 0.5, "y": 0}]}}', "whole number"),
+        ('{"world": {"width": 2, "height": 2, "Cells": [{"x": 0, "y": 0}]}}', '"cells"'),
+        ('{"world":\n nope}', "line 2, column 2: bad JSON"),
+        ("bo$2bo$3o!".encode("utf-16"), "UTF-16"),
+        (gzip.compress(b"bo$2bo$3o!")[:-9], "damaged gzip"),
+    ],
+)
+def test_faults_are_named_and_placed(text, message):
+    with pytest.raises(CustomLifeException, match=message):
+        loads(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "20000000o!",
+        "16000000o$" * 20 + "!",
+        "9" * 30 + "bo!",
+        "18446744073709551617bo!",
+        "1000000000000000000$" * 2 + "o!",
+        "#P 0 0\n4000000000*",
+        "#CXRLE Gen=" + "9" * 5000 + "\no!",
+        "x = 1, y = 1, rule = B3/S23:T3000000,3000000\no!",
+        "[M2]\n*$\n" + "".join(f"{level} {level - 3} 0 0 0\n" for level in range(4, 4200)),
+        '{"world":' * 5000,
+        gzip.compress(b"b" * 2**24) * 17,
+    ],
+    ids=lambda text: repr(text[:20]),
+)
+def test_limits(text):
+    with pytest.raises(CustomLifeException, match="limit"):
+        loads(text)
+
+
+def test_a_life_105_rule_is_ignored_with_a_notice():
+    with pytest.warns(UserWarning, match="line 2.*--rule B36/S125"):
+        world = loads("#Life 1.05\n#R 125/36\n#P 0 0\n***\n")
+    assert str(world.rule) == "B3/S23"
+
+
+def test_words_are_read_and_cannot_drive_a_terminal():
+    about = loads(b"#N A \x1b[31mname\n#O Ren\xe9\n#C one\n#C two\no!").about
+    assert (about.name, about.author, about.comments) == (
+        "A  [31mname",
+        "Ren\ufffd",
+        ("one", "two"),
+    )
+
+
+def test_a_file_comes_before_a_bundled_name():
+    Path("glider").write_text("3o!")
+    assert (load("glider").population, load("Gosper Glider Gun").population) == (3, 36)
+
+
+def test_catagolue_s_first_soup():
+    world = load("soup:lifeloom_:0")
+    assert (str(world).split()[0], world.population) == ("*-**-*-*----**-*", 142)

@@ -1,0 +1,63 @@
+"""The examples in the manual run, and print what it says."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(
+        r"^```(python|pycon|console)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
+    )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
+def test_examples(page, cli, capsys):
+    names = {}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, names)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
+            names = example.globs
+        else:
+            capsys.readouterr()
+            for command, expected in re.findall(
+                r"^\$ lifeloom (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE
+            ):
+                assert cli(*shlex.split(command))[:2] == (0, expected)
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    ]
+    assert len(links) > 20
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_notebook_runs_and_shows_pictures():
+    notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", 4)
+    nbclient.execute(notebook, timeout=200)
+    shown = [
+        output.data
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if "data" in output
+    ]
+    assert sum("image/png" in data for data in shown) == 2
+    assert any("image/gif" in data.get("text/html", "") for data in shown)
+    assert any(data["text/plain"] == "166666666713" for data in shown)

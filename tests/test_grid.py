@@ -1,0 +1,56 @@
+import pytest
+from oracle import Oracle
+
+from lifeloom import (
+    Cell,
+    CellCoordinateOutOfBoundariesException,
+    CustomLifeException,
+    Grid,
+    NegativeCoordinateException,
+)
+
+
+def test_a_random_start_is_repeatable_and_about_half_alive():
+    text = str(Grid(100, seed=3))
+    assert text == str(Grid(100, seed=3)) != str(Grid(100, seed=4))
+    assert [len(row) for row in text.split("\n")] == [100] * 100
+    assert 4800 < text.count("*") < 5200
+    assert text.count("*") + text.count("-") == 10_000
+
+
+def test_all_cells_tick_at_once():
+    grid = Grid(12, seed=5)
+    oracle = Oracle.of([(cell.x, cell.y) for cell in grid if cell.alive], size=(12, 12))
+    grid.tick()
+    assert {(cell.x, cell.y) for cell in grid if cell.alive} == oracle.step().cells
+
+
+def test_given_cells_are_the_only_live_ones():
+    grid = Grid(2, cells=[Cell(1, 0, alive=True), Cell(0, 1, alive=False)])
+    assert (str(grid), grid[1, 0], str(Grid(1, cells=[]))) == ("-*\n--", Cell(1, 0, True), "-")
+
+
+def test_neighbours():
+    grid = Grid(3, cells=[Cell(1, 1, alive=True)])
+    assert grid.neighbors(0, 0) == [Cell(1, 0), Cell(0, 1), Cell(1, 1, True)]
+    assert [len(grid.neighbors(*place)) for place in [(1, 0), (1, 1), (2, 2)]] == [5, 8, 3]
+
+
+@pytest.mark.parametrize(
+    ("error", "action"),
+    [
+        (NegativeCoordinateException, lambda: Cell(0, -1)),
+        (NegativeCoordinateException, lambda: Grid(3).neighbors(-1, 0)),
+        (CellCoordinateOutOfBoundariesException, lambda: Grid(3)[3, 0]),
+        (CellCoordinateOutOfBoundariesException, lambda: Grid(3, cells=[Cell(0, 3)])),
+        (CustomLifeException, lambda: Grid(-1)),
+        (CustomLifeException, lambda: Grid("3")),
+        (CustomLifeException, lambda: Grid(3, cells=[(0, 0)])),
+        (CustomLifeException, lambda: Cell(0.5, 0)),
+        (CustomLifeException, lambda: Cell(0, 0, "yes")),
+    ],
+)
+def test_errors(error, action):
+    with pytest.raises(CustomLifeException) as raised:
+        action()
+    assert raised.type is error

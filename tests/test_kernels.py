@@ -1,0 +1,32 @@
+import llvmlite.binding as llvm
+import pytest
+
+from lifeloom.kernels.dense import dense_module
+from lifeloom.kernels.leaf import leaf_module
+from lifeloom.kernels.machine import Machine
+from lifeloom.kernels.tile import tile_module
+from lifeloom.rules import LIFE, Rule
+from lifeloom.rules.circuit import Circuit
+
+MACHINES = {
+    "xmm": Machine("x86_64-unknown-linux-gnu", "x86-64", "+sse2", 128),
+    "ymm": Machine("x86_64-unknown-linux-gnu", "haswell", "+avx2", 256),
+    "zmm": Machine("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx512f", 512),
+    ".16b": Machine("aarch64-unknown-linux-gnu", "generic", "+neon", 128),
+}
+
+
+@pytest.mark.parametrize("register", MACHINES)
+def test_kernels_compile_to_the_vectors_of_each_machine(register):
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = MACHINES[register]
+    aging = Circuit(Rule.parse("tlife"), 5)
+    for write, circuit in [
+        (dense_module, aging),
+        (tile_module, aging),
+        (leaf_module, Circuit(LIFE)),
+    ]:
+        module = write(circuit, machine.vector_bits)
+        module.triple = machine.triple
+        assert register in machine.target().emit_assembly(llvm.parse_assembly(str(module)))

@@ -1,0 +1,96 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracle import mapped
+
+from lifeloom import CustomLifeException, Rule, World
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        *(
+            (text, "B3/S23")
+            for text in [
+                "b3/s23",
+                "23/3",
+                "s23/b3",
+                "B3S23",
+                "B3_S23",
+                "Life",
+                " B3 / S32 ",
+                "LifeHistory",
+            ]
+        ),
+        ("highlife", "B36/S23"),
+        ("Day and Night", "B3678/S34678"),
+        ("/2", "B2/S"),
+        ("B/S", "B/S"),
+        ("tlife", "B3/S2-i34q"),
+        ("B2cekin/S12", "B2-a/S12"),
+        ("B3aceijknqry/S23", "B3/S23"),
+        ("b2/s013v", "B2/S013V"),
+        ("34/2H", "B2/S34H"),
+    ],
+)
+def test_spellings(text, canonical):
+    assert str(Rule.parse(text)) == canonical
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("B9/S23", "0 to 8"),
+        ("B5/S2V", "0 to 4"),
+        ("B2z/S", "2z"),
+        ("/2/3", "states"),
+        ("B2/S/C3", "states"),
+        ("B3/S23:K10,10*", "Klein"),
+        ("B3/S23:C10", "cross-surface"),
+        ("B3/S23:S10", "sphere"),
+        ("B3/S23:T10+1,10", "shift"),
+        ("B3/S23:T0,10", "zero"),
+        ("", "unknown rule"),
+        (23, "text"),
+        ("B03/S23", "give the world a size"),
+    ],
+)
+def test_refusals_name_their_cause(text, cause):
+    with pytest.raises(CustomLifeException, match=cause):
+        World(rule=text)
+
+
+@given(st.integers(0, 2**512 - 1))
+def test_any_table_has_a_spelling(table):
+    assert Rule.parse(str(Rule(table))) == Rule(table)
+
+
+def test_the_letters_of_a_count_share_out_its_neighbourhoods():
+    for count, letters in enumerate(
+        ["ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce"], 1
+    ):
+        assert (
+            sum(Rule.parse(f"B{count}{letter}/S").table for letter in letters)
+            == Rule.parse(f"B{count}/S").table
+        )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_circuit_gives_all_512_outputs(seed):
+    rng = random.Random(seed)
+    by_count = [rng.randrange(2) for _ in range(18)]
+    totalistic = [
+        by_count[(index & ~16).bit_count() + 9 * (index >> 4 & 1)] for index in range(512)
+    ]
+    outputs = totalistic if seed % 2 else [rng.randrange(2) for _ in range(512)]
+    cells = [
+        (3 * index + bit % 3, bit // 3)
+        for index in range(512)
+        for bit in range(9)
+        if index & 256 >> bit
+    ]
+    world = World.from_cells(cells, size=(3 * 512, 3), rule=mapped(outputs)[0])
+    world.step()
+    assert world.to_array()[1, 1::3].tolist() == outputs

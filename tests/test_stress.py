@@ -1,0 +1,93 @@
+"""Threads, processes, interrupts and a cache that cannot be trusted."""
+
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lifeloom import World, load
+
+BLINKER = "import lifeloom; w = lifeloom.World(size=3); w.step(); print(w.population, w.generation)"
+
+
+def test_several_processes_share_an_empty_cache_and_survive_its_damage(python):
+    environment = os.environ | {"LIFELOOM_CACHE": "cache"}
+    starts = [
+        subprocess.Popen([sys.executable, "-c", BLINKER], stdout=subprocess.PIPE, env=environment)
+        for _ in range(3)
+    ]
+    assert [process.communicate()[0] for process in starts] == [b"0 1\n"] * 3
+    entries = sorted(Path("cache").iterdir())
+    assert len(entries) > 1
+    entries[0].write_bytes(b"")
+    for entry in entries[1:]:
+        data = bytearray(entry.read_bytes())
+        data[len(data) // 4 : len(data) // 2] = bytes(len(data) // 2 - len(data) // 4)
+        entry.write_bytes(data)
+    assert python(BLINKER, LIFELOOM_CACHE="cache") == "0 1"
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(python):
+    Path("file").touch()
+    assert python(BLINKER, LIFELOOM_CACHE="file/cache") == "0 1"
+
+
+@pytest.mark.parametrize("options", [{}, {"size": None}, {"size": None, "engine": "hashlife"}])
+def test_threads_may_share_a_world(options):
+    shared, alone = (World.random(200, seed=1, **options) for _ in range(2))
+
+    def use(_):
+        shared.step(3)
+        return shared.copy().population
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(use, range(40)))
+    alone.step(120)
+    assert np.array_equal(shared.cells(), alone.cells())
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_worlds_go_to_other_processes(method):
+    world, gun = World.random(2048, seed=1, threads=2), load("gosper-glider-gun")
+    world.step(32)  # so that this process has threads, which a forked one will not
+    gun.step(2**40)
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        assert pool.submit(World.outcome, world, 8).result(120).budget == "8 generations"
+        assert pool.submit(World.step, world, 32).result(120) is None
+        assert pool.submit(World.copy, gun).result(120).population == gun.population
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"size": 2600},
+        {"max_age": 20},
+        {"engine": "tiles"},
+        {"engine": "hashlife", "memory": 2**22},
+        {},
+    ],
+    ids=str,
+)
+def test_ctrl_c_at_random_moments_leaves_a_whole_generation(options):
+    side = 128 if options.get("engine") == "hashlife" else 2600
+    start = World.random(side, seed=1, **({"size": None, "threads": 2} | options))
+    world, rng = start.copy(), random.Random(1)
+    world.step(2)
+    for _ in range(15):
+        timer = threading.Timer(rng.uniform(0, 0.02), os.kill, (os.getpid(), signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            while True:
+                world.step(rng.choice([1, 5, 40]))
+        timer.join()
+    start.step(world.generation)
+    assert np.array_equal(world.cells(), start.cells())
