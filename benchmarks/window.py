@@ -50,7 +50,8 @@ def playing(world: World, speed: Speed) -> Iterator[Window]:
     window.library.hide()
     window.canvas.setFixedSize(1600, 900)
     window.show()
-    window.player.set(speed=speed, playing=True)
+    window.player.set_speed(speed)
+    window.player.play()
     wait(60, lambda: window.canvas.frame and not window.player.job)
     wait(1)
     yield window

@@ -168,3 +168,19 @@ def test_bad_input_is_refused_and_changes_nothing(error, action):
         action(world)
     assert raised.type is error
     assert (live(world), world.generation) == (GLIDER, 0)
+
+
+def test_cells_that_there_is_no_room_for_do_not_spoil_the_world():
+    world = load("glider", engine="tiles", memory=2**20)
+    for x in range(1, 5000):
+        world[100 * x, 0] = True
+    with pytest.raises(CustomLifeException, match="could not be added"):
+        world.step()
+    assert live(world) == GLIDER
+
+
+@pytest.mark.parametrize("options", SHAPES)
+def test_a_vast_region_of_nothing(options):
+    world = World(**options)
+    world.clear((0, 0, 2**70, 2**70))
+    assert world.crop((-(2**70), 0, 2**80, 2**70)).population == 0

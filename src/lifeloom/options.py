@@ -1,5 +1,6 @@
 """The keyword options of a world, and what they do to the pattern that it starts from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypedDict
 
@@ -7,7 +8,7 @@ from lifeloom import limits
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.coordinates import coordinate
 from lifeloom.engines import Resources
-from lifeloom.engines.threads import usable_cores
+from lifeloom.engines.threads import thread_count
 from lifeloom.errors import CustomLifeException, whole_number
 from lifeloom.pattern import Pattern, checked_size
 from lifeloom.rules import Rule
@@ -33,12 +34,18 @@ class Options(TypedDict, total=False):
     """The most bytes for the engine to use; None for half of the machine's."""
 
 
+def check_names(given: Iterable[str], known: type) -> None:
+    """Refuse a keyword that a `TypedDict` of options does not have."""
+    for name in given:
+        if name not in known.__annotations__:
+            raise CustomLifeException(
+                f"unknown option {name!r}; there are {', '.join(known.__annotations__)}"
+            )
+
+
 def applied(pattern: Pattern, options: Options, centre: bool) -> Pattern:
     """A pattern with these options. If `centre`, an unbounded one that gets a size is centred in it."""
-    for name in options.keys() - Options.__annotations__.keys():
-        raise CustomLifeException(
-            f"unknown option {name!r}; there are {', '.join(Options.__annotations__)}"
-        )
+    check_names(options, Options)
     size, wrap, rule = pattern.size, pattern.wrap, options.get("rule", pattern.rule)
     if isinstance(rule, str):
         rule, own_size, own_wrap = parse_with_surface(rule)
@@ -68,7 +75,7 @@ def resources(options: Options) -> Resources:
     """How much of the machine the options allow."""
     threads, memory = options.get("threads"), options.get("memory")
     return Resources(
-        usable_cores() if threads is None else whole_number(threads, "threads", 1, limits.THREADS),
+        thread_count(threads),
         None if memory is None else whole_number(memory, "memory", 1),
     )
 

@@ -14,7 +14,7 @@ from lifeloom.analysis.outcome import BUDGET, Outcome, identify
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import check_listable, check_picturable
 from lifeloom.cells.coordinates import cells_at, clusters, coordinate
-from lifeloom.cells.soups import soup
+from lifeloom.cells.random_fill import soup
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, brief, check_inside, whole_number
 from lifeloom.files import PathLike
@@ -28,8 +28,9 @@ from lifeloom.rules import Rule
 class World:
     """A finite world with dead edges, a torus, or the unbounded plane.
 
-    Coordinates are `(x, y)`, with y down. A call that fails leaves the world as it was, and one that
-    is interrupted leaves it at a whole generation. Several threads may share a world.
+    Coordinates are `(x, y)`, with y down. A call that fails leaves the world as it was, except that a
+    `step` that is interrupted or runs out of memory stays at the whole generation that it had reached.
+    Several threads may share a world.
     """
 
     about: About
@@ -167,6 +168,11 @@ class World:
         with self._lock:
             return self._edited().bounding_box
 
+    @property
+    def frame(self) -> Box | None:
+        """A finite world's own box, or else the bounding box."""
+        return Box(0, 0, *self.size) if self.size else self.bounding_box
+
     def step(self, n: int = 1, progress: Progress | None = None) -> None:
         """Advance `n` generations, in place."""
         if type(n) is not int or n < 0:
@@ -217,7 +223,7 @@ class World:
     def to_array(self) -> Array:
         """A `[y, x]` bool array of a finite world, or of an unbounded one's bounding box."""
         with self._lock:
-            box = Box(0, 0, *self.size) if self.size else self.bounding_box or Box(0, 0, 0, 0)
+            box = self.frame or Box(0, 0, 0, 0)
             check_picturable(box)
             return self._edited().blocks(box).to_array(box)
 
@@ -305,11 +311,16 @@ class World:
     def _edited(self) -> engines.Engine:
         """The engine, once it has every edit."""
         if self._edits:
-            for alive in (False, True):
-                for blocks in clusters(
-                    [cell for cell, state in self._edits.items() if state is alive]
-                ):
-                    self._engine.write(blocks, alive)
+            try:
+                for alive in (False, True):
+                    cells = [cell for cell, state in self._edits.items() if state is alive]
+                    for blocks in clusters(cells):
+                        self._engine.write(blocks, alive)
+            except CustomLifeException as error:
+                self._edits.clear()
+                raise CustomLifeException(
+                    f"the cells last set could not be added: {error}"
+                ) from None
             self._edits.clear()
         return self._engine
 

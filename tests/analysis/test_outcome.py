@@ -122,3 +122,13 @@ def test_an_apgcode_spells_its_cells():
     assert normalised(live(load("xs7_w8ozy01z3"))) == normalised(
         drawn("///..**/...*/....*/////*/*")
     )
+
+
+@pytest.mark.parametrize(("max_age", "budget"), [(100, 190), (60_000, 100_000)])
+def test_a_death_after_a_longer_calm_is_seen(max_age, budget):
+    outcome = load("block", max_age=max_age).outcome(budget)
+    assert (outcome.kind, outcome.settled_at) == ("extinct", max_age)
+
+
+def test_a_budget_of_less_than_two_long_periods_is_enough():
+    assert load("glider", size=(31, 20), wrap=True).outcome(3000).period == 2480

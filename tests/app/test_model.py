@@ -138,10 +138,12 @@ def audience():
 @pytest.mark.parametrize("speed", [SPEEDS[10], SPEEDS[-1]], ids=str)
 def test_playing_stops_when_settled_and_can_go_on(audience, speed):
     listening = audience(load("r-pentomino"))
-    listening.player.set(playing=True, speed=speed, stop_when_settled=True)
+    listening.player.stop_when_settled = True
+    listening.player.set_speed(speed)
+    listening.player.play()
     listening.wait(lambda frame: listening.outcomes and frame.generation >= 1103)
     assert (listening.player.frame.generation, listening.player.playing) == (1103, False)
-    listening.player.set(playing=True)
+    listening.player.play()
     listening.wait(lambda frame: frame.generation > 1103)
 
 
@@ -161,3 +163,18 @@ def test_a_command_that_fails_is_reported_and_the_player_goes_on(audience):
     listening.player.do("Running", lambda workspace: workspace.go_to(4))
     listening.wait(lambda frame: frame.generation == 4 and listening.errors)
     assert "does not fit" in listening.errors[0]
+
+
+def test_going_back_past_an_edit_forgets_it(monkeypatch):
+    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SHARE", 1e9)
+    workspace = Workspace(load("glider"))
+    for generation in range(11):
+        if generation == 10:
+            draw(workspace, (9, 0))
+        workspace.advance(1)
+    workspace.go_to(8)
+    for _ in range(20):
+        workspace.advance(1)
+    workspace.go_to(12)
+    assert live(workspace.world) == Oracle.of(GLIDER).step(12).cells

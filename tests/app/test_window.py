@@ -1,5 +1,6 @@
 """Real clicks and keys, checked on cells and pixels."""
 
+import threading
 from pathlib import Path
 
 import pytest
@@ -360,3 +361,17 @@ def test_toolbar_buttons_have_icons_and_tips(user_of):
     ]
     assert len(actions) > 10
     assert all(not action.icon().isNull() and "(" in action.toolTip() for action in actions)
+
+
+def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
+    user, gate = user_of(load("glider")), threading.Event()
+    choosing("mine.rle")
+    user.press("Ctrl+S")
+    choosing("")
+    user.window.player.do("Waiting", lambda _: gate.wait())
+    user.window.library.chosen.emit("block")
+    user.window.commands["save"].trigger()
+    QTest.mouseClick(user.canvas, LEFT, pos=user.at(5, 5))
+    gate.set()
+    assert live(user.wait()) == drawn("**/**") | {(5, 5)}
+    assert live(load("mine.rle")) == GLIDER

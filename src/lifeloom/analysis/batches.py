@@ -1,7 +1,9 @@
 """Counting the objects that one batch of soups leaves. This is what a thread or a Dask worker runs."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -71,10 +73,12 @@ def count_batch(
         known, names = guide.ships
         done = settle_soups(tiling, blocks[start:], known, found, escaped, records)
         times, first = records[:done, SETTLED_BY], numbers[start]
-        _count_pieces(tally, guide, found, records[:done, PIECES_END], first)
-        ends = records[:done, SHIPS_END]
-        for name, at, count in _distinct(escaped[: ends[-1], ships.NAME]):
-            tally.count(names[name], count, first + int(ends.searchsorted(at, "right")))
+        fleet = escaped[: records[done - 1, SHIPS_END], ships.NAME]
+        _count_pieces(tally, guide, found, records[:done], first)
+        owners = _owners(records[:done, SHIPS_END])
+        kept = times[owners] != GAVE_UP
+        for name, at, count in _distinct(fleet[kept]):
+            tally.count(names[name], count, first + int(owners[kept][at]))
         for index in (times == GAVE_UP).nonzero()[0].tolist():
             times[index] = _count_slowly(tally, guide, seed, first + index, poll)
             if len(tally.unresolved) >= max(EXPLOSIVE, (start + index) / 10):
@@ -97,28 +101,37 @@ def _distinct(values: Array) -> list[tuple[int, int, int]]:
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def _count_pieces(tally: Tally, guide: "_Guide", found: Survey, ends: Array, first: int) -> None:
-    """Count most pieces by their shape alone, and with their neighbours those that need some."""
-    pieces = found.pieces[: ends[-1]]
-    needy = [
-        shape
-        for shape, at, _ in _distinct(pieces[:, SHAPE])
-        if guide.objects(found, pieces[at : at + 1]) is None
-    ]
-    left = np.ones(len(pieces), bool)
-    for index in np.isin(pieces[:, SHAPE], needy).nonzero()[0].tolist() if needy else []:
+def _owners(ends: Array) -> Array:
+    """For each entry of a list, its soup; from where each soup's entries end."""
+    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+
+
+def _count_pieces(tally: Tally, guide: "_Guide", found: Survey, records: Array, first: int) -> None:
+    """Count most pieces by their shape alone, and with their neighbours those that need some.
+
+    A soup with a piece that even so cannot be named is given up, and none of it is counted.
+    """
+    owners = _owners(records[:, PIECES_END])
+    pieces = found.pieces[: len(owners)]
+    shapes = _distinct(pieces[:, SHAPE])
+    alone = {shape: guide.objects(found, pieces[at : at + 1]) for shape, at, _ in shapes}
+    needy = [shape for shape, codes in alone.items() if not codes]
+    left, clusters = np.ones(len(pieces), bool), []
+    for index in np.isin(pieces[:, SHAPE], needy).nonzero()[0].tolist():
         if left[index]:
-            number = int(ends.searchsorted(index, "right"))
-            start = ends[number - 1] if number else 0
-            members = start + _cluster(pieces[start : ends[number]], index - start)
+            start, stop = owners.searchsorted([owners[index], owners[index] + 1])
+            members = start + _cluster(pieces[start:stop], index - start)
             left[members] = False
-            for code in guide.objects(found, pieces[members]) or []:
-                tally.count(code, 1, first + number)
-    places = left.nonzero()[0]
-    for _, at, count in _distinct(pieces[places, SHAPE]):
-        number = first + int(ends.searchsorted(places[at], "right"))
-        for code in guide.objects(found, pieces[places[at] : places[at] + 1]) or []:
-            tally.count(code, count, number)
+            clusters.append((int(owners[index]), guide.objects(found, pieces[members])))
+    for owner in (owner for owner, codes in clusters if not codes):
+        records[owner, SETTLED_BY], left[owners == owner] = GAVE_UP, False
+    for owner, codes in clusters:
+        for code in codes if records[owner, SETTLED_BY] != GAVE_UP else ():
+            tally.count(code, 1, first + owner)
+    owners = owners[left]
+    for shape, at, count in _distinct(pieces[left, SHAPE]) if clusters else shapes:
+        for code in alone[shape]:
+            tally.count(code, count, first + int(owners[at]))
 
 
 def _cluster(pieces: Array, index: int) -> Array:
@@ -138,15 +151,16 @@ def _count_slowly(
     motion = Search(
         soup(seed, number, guide.rule), Resources(), GENERATIONS, lambda _: poll(), CELLS
     ).run()
-    if not isinstance(motion, Motion):
-        tally.unresolved.append(number)
-        return GAVE_UP
-    period = motion.period * (1 + motion.period % 2)
-    found = independent_pieces(motion.pattern, period, Resources())
-    for index in range(len(found.pieces)):
-        for code in guide.objects(found, found.pieces[index : index + 1], period) or []:
-            tally.count(code, 1, number)
-    return motion.pattern.generation
+    if isinstance(motion, Motion):
+        period = math.lcm(motion.period, 2)
+        found = independent_pieces(motion.pattern, period, Resources())
+        named = [guide.objects(found, piece[None], period) for piece in found.pieces]
+        if all(named):
+            for code in chain.from_iterable(named):
+                tally.count(code, 1, number)
+            return motion.pattern.generation
+    tally.unresolved.append(number)
+    return GAVE_UP
 
 
 class _Guide:
@@ -155,13 +169,11 @@ class _Guide:
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         self.ships: tuple[Array, list[str]] = np.zeros((0, ships.FIELDS), np.int64), []
-        self._shapes: dict[object, list[str] | None] = {}
+        self._shapes: dict[object, list[str]] = {}
         self._tried: set[str] = set()
 
-    def objects(
-        self, found: Survey, pieces: Array, period: int = ships.INTERVAL
-    ) -> list[str] | None:
-        """The apgcodes in some pieces that repeat; None if they cannot do without their neighbours."""
+    def objects(self, found: Survey, pieces: Array, period: int = ships.INTERVAL) -> list[str]:
+        """The apgcodes in some pieces that repeat; none if they cannot do without their neighbours."""
         key: object = pieces.item(0, SHAPE)
         if len(pieces) > 1:
             offsets = pieces[:, LEFT : TOP + 1] - pieces[0, LEFT : TOP + 1]
@@ -174,7 +186,7 @@ class _Guide:
             codes = self._shapes[key] = self._work_out(found, pieces, period)
             return codes
 
-    def _work_out(self, found: Survey, pieces: Array, period: int) -> list[str] | None:
+    def _work_out(self, found: Survey, pieces: Array, period: int) -> list[str]:
         points = np.concatenate([found.points_of(piece) for piece in pieces])
         dx, dy = pieces[0, DX : DY + 1].tolist()
         sheet, placed = Sheet.around(points[:, [X, Y]], self.rule, 3 + max(abs(dx), abs(dy)))
@@ -183,10 +195,12 @@ class _Guide:
         cycle = list(sheet.cycle(cells, period, outside)) if cells else []
         shift = sheet.shift(cells, cycle[-1]) if len(cycle) > 1 else None
         if shift is None:
-            return None
+            return []
         codes = []
         for part in separate(sheet, cells, len(cycle) - 1, shift):
-            code = str(sheet.name(part, period)[0])
+            code, _ = sheet.name(part, period)
+            if code is None:
+                return []
             codes.append(code)
             if any(shift) and code not in self._tried:
                 self._tried.add(code)

@@ -10,13 +10,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from typing import Any
 
-from lifeloom import limits
 from lifeloom.analysis import checkpoints, workers
 from lifeloom.analysis.batches import GENERATIONS
 from lifeloom.analysis.outcome import identify
 from lifeloom.analysis.tally import Census, Tally, by_time
 from lifeloom.engines import Progress, Resources
-from lifeloom.engines.threads import uninterrupted, usable_cores
+from lifeloom.engines.threads import thread_count, uninterrupted
 from lifeloom.errors import CustomLifeException, printable, whole_number
 from lifeloom.files import PathLike
 from lifeloom.formats.soups import soup
@@ -45,9 +44,7 @@ def census(
     address or a `distributed.Client`. A `checkpoint` file is kept up to date, and resumed from.
     """
     soups, rule = whole_number(soups, "the number of soups", 1, 2**60), Rule.parse(rule)
-    threads = (
-        usable_cores() if threads is None else whole_number(threads, "threads", 1, limits.THREADS)
-    )
+    threads = thread_count(threads)
     if not isinstance(seed, str) or printable(seed) != seed:
         raise CustomLifeException(f"the seed must be one line of text, not {seed!r:.60}")
     if rule.fills_empty_space:

@@ -35,11 +35,13 @@ class History:
         self._numbers = np.concatenate([self._numbers, numbers])[-REMEMBERED:]
         self.now += len(numbers)
 
-    def rhythm(self) -> Rhythm:
-        """The shortest period that explains the longest recent stretch."""
+    def rhythm(self, seen_twice: bool = True) -> Rhythm:
+        """The period that explains the longest recent stretch; one that holds it twice, if asked."""
         changes = np.diff(self._numbers)[::-1].copy()
         borders = np.zeros(len(changes), np.int32)
         _find_borders(changes, borders)
+        if seen_twice:
+            borders[2 * borders <= np.arange(len(borders))] = 0
         length = int(borders.argmax()) + 1 if borders.any() else len(changes)
         period = length - int(borders[length - 1])
         onset = self.now - length

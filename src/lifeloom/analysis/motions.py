@@ -26,6 +26,8 @@ from lifeloom.engines.tiles import Tiles
 from lifeloom.native import Array
 from lifeloom.pattern import Pattern
 
+_PAIRS_AT_ONCE = 2**22
+
 
 @dataclass(frozen=True)
 class Laboratory:
@@ -117,7 +119,7 @@ def piece_by_piece(pattern: Pattern, period: int, laboratory: Laboratory) -> Mot
     if not pieces[:, REPEATS].all():
         return None
     shifts = pieces[:, DX : DY + 1]
-    if (shifts == shifts[:1]).all() or will_meet(pieces, pieces):
+    if (shifts == shifts[:1]).all() or _any_meet(pieces, laboratory):
         return None
     motion = Motion(
         pattern,
@@ -128,6 +130,19 @@ def piece_by_piece(pattern: Pattern, period: int, laboratory: Laboratory) -> Mot
     return (
         motion if motion.holds_at(laboratory.later(pattern, period), laboratory) else None
     )  # ages too
+
+
+def _any_meet(pieces: Array, laboratory: Laboratory) -> bool:
+    """Whether any two pieces may ever meet. Those of one velocity cannot, however many they are."""
+    velocities, kinds = group(pieces[:, DX], pieces[:, DY])
+    for kind in np.flatnonzero(velocities.any(axis=1)):
+        ships, others = pieces[kinds == kind], pieces[kinds != kind]
+        stride = _PAIRS_AT_ONCE // len(others) + 1
+        for start in range(0, len(ships), stride):
+            laboratory.poll()
+            if will_meet(ships[start : start + stride], others):
+                return True
+    return False
 
 
 def first_time(motion: Motion, start: Pattern, earliest: int, laboratory: Laboratory) -> int:

@@ -15,7 +15,8 @@ from lifeloom.analysis import motions
 from lifeloom.analysis.history import REMEMBERED, History, Rhythm
 from lifeloom.analysis.motions import Laboratory, Motion
 from lifeloom.analysis.objects import apgcode_of
-from lifeloom.engines import Engine, Progress, Resources
+from lifeloom.engines import Progress, Resources
+from lifeloom.engines.engine import TracingEngine
 from lifeloom.errors import brief
 from lifeloom.pattern import Pattern
 
@@ -79,17 +80,22 @@ class Outcome:
         fraction = f"{cells if cells > 1 else ''}c" + f"/{generations}" * (generations > 1)
         return f"{fraction} {'diagonal' if least else 'orthogonal'}"
 
+    @property
+    def details(self) -> list[str]:
+        """In words: a spaceship's speed, a pattern's growth, or the budget that was used up."""
+        growth = f"{self.growth:,} more cells each period" if self.growth else None
+        budget = self.budget and f"nothing repeated within the budget of {self.budget}"
+        return [detail for detail in (self.speed, growth, budget) if detail]
+
     def __str__(self) -> str:
-        if self.settled_at is None:
-            return f"chaotic: nothing repeated within the budget of {self.budget}"
-        details = [
-            str(self.kind),
-            self.speed,
-            f"period {self.period:,}" if self.period != 1 or self.speed else None,
-        ]
-        details += [f"{self.growth:,} more cells each period" if self.growth else None]
-        code = f" ({self.apgcode})" if self.apgcode and len(self.apgcode) <= 60 else ""
-        return f"{', '.join(filter(None, details))}, from generation {brief(self.settled_at)}{code}"
+        parts = [str(self.kind)]
+        if self.period and (self.period > 1 or self.details):
+            parts.append(f"period {self.period:,}")
+        parts += self.details
+        if self.settled_at is not None:
+            parts.append(f"from generation {brief(self.settled_at)}")
+        short = self.apgcode and len(self.apgcode) <= 60
+        return ", ".join(parts) + (f" ({self.apgcode})" if short else "")
 
 
 def identify(
@@ -124,59 +130,61 @@ class Search:
         """How the pattern is proved to repeat; or else that it is growing, or chaotic."""
         history, engine = self._history, self._laboratory.start(self._start)
         while True:
-            look = min(
-                history.now + min(max(history.now // 6, _FIRST_LOOK), REMEMBERED // 4), self._budget
-            )
-            spent = f"{self._budget:,} generations" if look == self._budget else None
-            while history.now < look:
-                history.extend(numbers := engine.trace(look - history.now))
-                self._laboratory.poll()
-                if not self._start.size and numbers[-1] > self._most_cells:
-                    spent, look = f"{self._most_cells:,} cells", history.now
-
+            spent = self._run_to_next_look(engine)
             rhythm = history.rhythm()
             lasted = history.now - rhythm.onset
-            if not rhythm.rise and (
-                spent or lasted >= max(2 * rhythm.period, min(history.now // 16, 1024))
+            convincing = lasted >= max(2 * rhythm.period, min(history.now // 16, 1024))
+            if (
+                not rhythm.rise
+                and (convincing or spent)
+                and (motion := self._examine(engine, rhythm))
             ):
-                present = replace(self._start, cells=engine.cells(), generation=engine.generation)
-                if motion := self._examine(present, rhythm):
-                    return motion
-            elif (
-                rhythm.rise > 0
-                and not self._start.size
-                and self._grows(rhythm, last_look=bool(spent))
-            ):
-                return Outcome(
-                    Kind.GROWING,
-                    rhythm.period,
-                    settled_at=self._start.generation + rhythm.onset,
-                    growth=rhythm.rise,
-                )
+                return motion
+            if rhythm.rise > 0 and not self._start.size and self._grows(rhythm, bool(spent)):
+                onset = self._start.generation + rhythm.onset
+                return Outcome(Kind.GROWING, rhythm.period, settled_at=onset, growth=rhythm.rise)
             if spent:
-                return self._brief_repeat(engine) or Outcome(Kind.CHAOTIC, budget=spent)
+                return self._last_chance(engine) or Outcome(Kind.CHAOTIC, budget=spent)
 
-    def _brief_repeat(self, engine: Engine) -> Motion | None:
-        """A short budget may hold one period and no rhythm, so every period is tried."""
-        if self._budget > _SHORT_BUDGET:
-            return None
-        present = replace(self._start, cells=engine.cells(), generation=engine.generation)
-        return motions.as_a_whole(present, 1, self._budget, self._laboratory)
+    def _run_to_next_look(self, engine: TracingEngine) -> str | None:
+        """Gives the budget that is used up, if one is."""
+        history = self._history
+        stride = min(max(history.now // 6, _FIRST_LOOK), REMEMBERED // 4)
+        look = min(history.now + stride, self._budget)
+        while history.now < look:
+            numbers = engine.trace(look - history.now)
+            history.extend(numbers)
+            self._laboratory.poll()
+            if not self._start.size and numbers[-1] > self._most_cells:
+                return f"{self._most_cells:,} cells"
+        return f"{self._budget:,} generations" if look == self._budget else None
 
-    def _examine(self, present: Pattern, rhythm: Rhythm) -> Motion | None:
+    def _last_chance(self, engine: TracingEngine) -> Motion | None:
+        """The budget may have held less than two periods. In a short one, every period is tried."""
+        if self._budget <= _SHORT_BUDGET:
+            return motions.as_a_whole(self._present(engine), 1, self._budget, self._laboratory)
+        rhythm = self._history.rhythm(seen_twice=False)
+        repeating = (
+            not rhythm.rise and rhythm.onset + rhythm.period < self._history.now - _FIRST_LOOK
+        )
+        return self._examine(engine, rhythm) if repeating else None
+
+    def _present(self, engine: TracingEngine) -> Pattern:
+        return replace(self._start, cells=engine.cells(), generation=engine.generation)
+
+    def _examine(self, engine: TracingEngine, rhythm: Rhythm) -> Motion | None:
         """The population can repeat before the cells do, so each examination tries longer multiples."""
         self._examinations += 1
-        stride, laboratory = rhythm.period, self._laboratory
+        present, stride, laboratory = self._present(engine), rhythm.period, self._laboratory
         if present.size:
             return motions.as_a_whole(present, stride, 1, laboratory)
         tries = max(4, min(self._examinations**2, self._history.now // stride))
         multiple = (self._examinations + 1) // 2 if self._examinations % 2 == 0 else 1
         period = math.lcm(stride, 4) * multiple
-        return motions.as_a_whole(present, stride, tries, laboratory) or (
-            motions.piece_by_piece(present, period, laboratory)
-            if period <= max(self._history.now, 4)
-            else None
-        )
+        motion = motions.as_a_whole(present, stride, tries, laboratory)
+        if motion or period > max(self._history.now, 4):
+            return motion
+        return motions.piece_by_piece(present, period, laboratory)
 
     def _grows(self, rhythm: Rhythm, last_look: bool) -> bool:
         """Whether growth has lasted long enough for a glider to cross all that was there when it began."""

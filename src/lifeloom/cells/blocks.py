@@ -145,10 +145,7 @@ class Blocks:
                 "these cells lie past the limit of 64-bit coordinates; use to_array() and bounding_box"
             )
         points = self.offsets()[0]
-        if self.origin != (
-            0,
-            0,
-        ):  # the origin itself may not fit, but sums that wrap come out right
+        if any(self.origin):  # which may not fit in int64, but sums that wrap come out right
             points += np.array([value % 2**64 for value in self.origin], np.uint64).view(np.int64)
         return points
 

@@ -89,6 +89,8 @@ class Quadtree:
 
     def blocks(self, region: Box | None = None) -> Blocks:
         """The cells inside a region, or all of them, as blocks."""
+        if not self.root:
+            return Blocks.empty()
         if region is None:
             limits.check(self.population, limits.BLOCKS * SIDE**2, "live cells", _TOO_LARGE)
         box = region or self.bounding_box or Box(0, 0, 0, 0)

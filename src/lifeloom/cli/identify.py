@@ -56,14 +56,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _row(name: str, outcome: Outcome) -> tuple[str, ...]:
-    details = [
-        outcome.speed,
-        outcome.growth and f"{outcome.growth:,} more cells each period",
-        outcome.budget and f"no repeat within the budget of {outcome.budget}",
-        outcome.apgcode
-        and (outcome.apgcode if len(outcome.apgcode) <= 80 else "(long apgcode; see --json)"),
-    ]
+    details, code = outcome.details, outcome.apgcode
+    if code:
+        details.append(code if len(code) <= 80 else "(long apgcode; see --json)")
     numbers = (
         "" if number is None else brief(number) for number in (outcome.period, outcome.settled_at)
     )
-    return name, outcome.kind, *numbers, ", ".join(str(detail) for detail in details if detail)
+    return name, outcome.kind, *numbers, ", ".join(details)

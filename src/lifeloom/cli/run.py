@@ -18,7 +18,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.files import as_path
 from lifeloom.formats.writing import fitted
 from lifeloom.render.plots import PopulationPlot
-from lifeloom.render.runs import stops_of, visit
+from lifeloom.render.stops import stops_of, visit
 from lifeloom.world import World
 
 LARGEST_PRINTED = 200
@@ -78,7 +78,7 @@ def main(arguments: Namespace) -> None:
 
 def show(world: World) -> None:
     """Print a world that is small enough, and its summary."""
-    small = max(world.size or (world.bounding_box or (0, 0, 0, 0))[2:]) <= LARGEST_PRINTED
+    small = max((world.frame or (0, 0, 0, 0))[2:]) <= LARGEST_PRINTED
     if small and (text := str(world)):
         print(text, flush=True)
     tell(summary(world))

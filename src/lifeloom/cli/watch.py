@@ -47,7 +47,7 @@ def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
 
 def _aimed(camera: Camera | None, world: World, width: int, height: int) -> Camera:
     """A camera that holds the world, at one pixel a cell or at a power of two, which keeps cells square."""
-    box = Box(0, 0, *world.size) if world.size else world.bounding_box
+    box = world.frame
     if camera is None or (camera.width, camera.height) != (width, height):
         camera = Camera(width, height).fitted(box or Box(0, 0, 1, 1), closest=Fraction(1))
     elif box and not world.size:

@@ -75,9 +75,9 @@ class Auto(Engine):
         self.progress = self._engine.progress
 
     def _advance_tiles(self, tiles: Tiles, generations: int) -> None:
-        cost = self._tile_cost or tiles.size * TILE_STEP
+        cost = self._tile_cost or tiles.count * TILE_STEP
         credit = self._allowance(generations, cost)
-        worthwhile = credit > 2 * max(self._granted, SWITCH + tiles.size * SWITCH_PER_TILE)
+        worthwhile = credit > 2 * max(self._granted, SWITCH + tiles.count * SWITCH_PER_TILE)
         if (
             worthwhile
             and (Auto._hashlife_is_loaded or credit > FIRST_USE * LARGE_SHARE)
@@ -91,7 +91,7 @@ class Auto(Engine):
         elapsed = perf_counter() - start
         if done := min(tiles.generation - before, _FAR):
             # The first call may have loaded machine code, and a short one is mostly the call.
-            self._tile_cost = min(elapsed / done, 3 * tiles.size * TILE_STEP)
+            self._tile_cost = min(elapsed / done, 3 * tiles.count * TILE_STEP)
             self._spent += self._tile_cost * done
 
     def _advance_hashlife(self, hashlife: HashLife, generations: int) -> None:
@@ -142,7 +142,7 @@ class Auto(Engine):
             return False
         last, population = self._last_look, tiles.population
         self._last_look = age, population
-        return population >= COOLING * last[1] if last else population < HOT_TILE * tiles.size
+        return population >= COOLING * last[1] if last else population < HOT_TILE * tiles.count
 
     def _switch(self) -> bool:
         """Move the cells to the other engine, if it can hold them."""

@@ -71,7 +71,8 @@ class Dense(TracingEngine):
         self._landmark: tuple[int, int, Blocks] | None = (
             None  # when it was made, until when, and the cells
         )
-        resources.require(2 * (box.height + 2 * self._margin) * self._row_bytes)
+        # The buffers; and a band of blocks or two, which is most of it in a very low world.
+        resources.require(2 * (box.height + 2 * self._margin + SIDE) * self._row_bytes)
 
         self._kernel = dense_kernel(circuit)
         edges = self._bit(box.width - 1), self._bit(box.width), pattern.wrap

@@ -131,7 +131,8 @@ class HashLife(Engine):
         return int(self.tree.is_alive(x, y))
 
     def write(self, blocks: Blocks, alive: bool) -> None:
-        self._state = _State(self.tree.written(blocks, alive), self.generation)
+        tree = self._with_room(_State(self.tree, self.generation), len(blocks.keys)).tree
+        self._state = _State(tree.written(blocks, alive), self.generation)
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)

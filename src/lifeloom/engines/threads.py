@@ -10,12 +10,15 @@ from functools import cache
 from typing import TypeVar
 
 from lifeloom import limits
+from lifeloom.errors import whole_number
 
 Task = TypeVar("Task")
 
 
-def usable_cores() -> int:
-    """How many cores this process may run on."""
+def thread_count(threads: int | None) -> int:
+    """The threads that a user asks for; by default, as many as the cores that this process may use."""
+    if threads is not None:
+        return whole_number(threads, "threads", 1, limits.THREADS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

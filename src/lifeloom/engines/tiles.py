@@ -60,7 +60,7 @@ class Tiles(TracingEngine):
         return tiling.count_alive(self._tiling, self._parity)
 
     @property
-    def size(self) -> int:
+    def count(self) -> int:
         """How many tiles there are."""
         return int(self._tiling.state.item(USED))
 
@@ -120,7 +120,7 @@ class Tiles(TracingEngine):
                 if not tiling.add_wanted(tiles):
                     self._rebuild(0)
                     return
-                words = (self.size + 63) // 64
+                words = (self.count + 63) // 64
                 share(
                     work,
                     [
@@ -144,12 +144,12 @@ class Tiles(TracingEngine):
 
     def with_room(self, extra: int) -> Tiling:
         """The arrays, for compiled code to step, with room for at least `extra` more tiles."""
-        if self.size + extra > len(self._tiling.keys):
+        if self.count + extra > len(self._tiling.keys):
             self._rebuild(extra)
         return self._tiling
 
     def cells(self) -> Blocks:
-        return self._read(np.arange(1, self.size))
+        return self._read(np.arange(1, self.count))
 
     def blocks(self, region: Box) -> Blocks:
         return self._touching(region).blocks(region)
@@ -166,10 +166,12 @@ class Tiles(TracingEngine):
             self.check_reach(box.x, box.y)
             self.check_reach(box.right - 1, box.bottom - 1)
         blocks = blocks.regridded(*self._corner)
-        tiles, count = self._tiling, len(blocks.keys)
-        if self.size + count > len(tiles.keys) or tiles.state[WANTED] + 3 * count > len(
-            tiles.wanted
-        ):
+        tiles, count = (
+            self._tiling,
+            len(blocks.keys) if alive else min(len(blocks.keys), self.count),
+        )
+        full = alive and self.count + count > len(tiles.keys)
+        if full or tiles.state[WANTED] + 3 * count > len(tiles.wanted):
             self._rebuild(count)
         tiling.write(self._tiling, blocks.keys, blocks.planes, alive)
 
@@ -200,7 +202,7 @@ class Tiles(TracingEngine):
         grid = region.moved(-left, -top).in_units(LEVEL).overlap(_REACH)
         if not grid.area:
             return Blocks.empty()
-        columns, rows = self._tiling.keys[1 : self.size].T
+        columns, rows = self._tiling.keys[1 : self.count].T
         inside = (
             (columns >= grid.x) & (columns < grid.right) & (rows >= grid.y) & (rows < grid.bottom)
         )
@@ -225,8 +227,8 @@ class Tiles(TracingEngine):
     def _rebuild(self, extra: int) -> None:
         """Drop the empty, sleeping tiles, and make room for the wanted ones and `extra` more."""
         old, wanted = self._tiling, int(self._tiling.state[WANTED])
-        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.size]
-        needed = old.cells[: self.size, :, 0].view(np.uint64).any(axis=(1, 2)) | awake.any(axis=0)
+        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.count]
+        needed = old.cells[: self.count, :, 0].view(np.uint64).any(axis=(1, 2)) | awake.any(axis=0)
         kept = self._in_reading_order(np.flatnonzero(needed))
         new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2)
         tiling.link_all(new, old.keys[kept])

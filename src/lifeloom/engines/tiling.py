@@ -17,7 +17,6 @@ from lifeloom.native.instructions import call_kernel, count_ones, lowest_bit
 # Places in `Tiling.state`. The two kernels' addresses start at KERNEL.
 GENERATION, USED, WANTED, AWAKE, KERNEL = range(5)
 
-_ALL_ROWS = 2**32 - 1
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
@@ -229,7 +228,10 @@ def write(tiling: Tiling, keys: Array, planes: Array, alive: bool) -> None:
     """Add blocks to the present generation, or kill their live cells."""
     parity = tiling.state[GENERATION] & 1
     for block in range(len(keys)):
-        tile = find_or_add(tiling, keys[block, 0], keys[block, 1])
+        column, line = keys[block, 0], keys[block, 1]
+        if not (alive or find(tiling, column, line)):
+            continue
+        tile = find_or_add(tiling, column, line)
         cells, rows = tiling.cells[tile, parity], planes[block, 0]
         anywhere = 0
         for row in range(SIDE):

@@ -84,7 +84,7 @@ def _by_rows(
 ) -> tuple[Reader, int]:
     """The format of a file with no header, from its first row and the comments above that."""
     text, marks = document.text, {line[:2].upper() if line[0] == "#" else "!" for line in comments}
-    declared = re.search(r"(?i)#life\s*1\.0([56])", text[:rows_at])
+    declared = re.search(r"(?im)^[ \t]*#life[ \t]*1\.0([56])", text[:rows_at])
     if re.fullmatch(life106.PAIR + r"\s*(#.*)?", row) or (declared and declared[1] == "6"):
         return life106.read, start
     if not declared and (re.search(r"[$b]|o\d*!", row) or re.fullmatch(r"o*[1-9]\d*o[\do]*", row)):

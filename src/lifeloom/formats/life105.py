@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _ALPHABET = runs.alphabet(
     },
 )
 _CORNER = re.compile(r"#[Pp](?:\s*([+-]?[0-9]{1,17})[\s,]+([+-]?[0-9]{1,17}))?\s*")
-_BLOCKS_AT_ONCE = 4096
+_BLOCKS_AT_ONCE, _MOST_NOTICES = 4096, 3
 
 
 def read(document: Document, start: int) -> Pattern:
@@ -33,6 +34,7 @@ def read(document: Document, start: int) -> Pattern:
     runs.refuse_spaces_as_cells(document, start)
     rows, text = runs.Rows(document, _ALPHABET), document.text
     notes, origin, (x, y), offset = [], None, (0, 0), start
+    rules: dict[str, int] = {}
     while offset < len(text):
         if text[offset] != "#":
             origin = origin or (x, y)
@@ -49,10 +51,12 @@ def read(document: Document, start: int) -> Pattern:
         elif tag in "DC":
             notes.append(line[2:].removeprefix(" "))
         elif tag == "R":
-            _mention_rule(document, offset, line[2:].strip())
+            rules.setdefault(line[2:].strip(), offset)
         offset = end + 1
         while text[offset : offset + 1].isspace():
             offset += 1
+    for rule, place in islice(rules.items(), _MOST_NOTICES):
+        _mention_rule(document, place, rule)
     return Pattern(rows.blocks(origin or (0, 0)), about=about_from_labels(notes))
 
 

@@ -46,7 +46,7 @@ def read(document: Document, start: int) -> Pattern:
                     number = generation(found[1])
             elif found := re.fullmatch(r"#[PR]\s+([+-]?\d+)\s+([+-]?\d+)", line):
                 position = integer(found[1], "the position"), integer(found[2], "the position")
-            elif found := re.fullmatch(r"#[rR]\s+(\S*/\S*)", line):
+            elif found := re.fullmatch(r"#[rR]\s+([^\s/]*+/\S*+)", line):
                 rule_text, rule_at = found[1], offset
             elif line.startswith("#"):
                 notes.append(line)

@@ -18,12 +18,15 @@ _INSTRUCTION = "lifeloom"
 
 def read(document: Document, start: int) -> Pattern:
     """The snapshot in a document."""
-    names: list[str] = []
+    closed: list[str] = []
     elements: list[dict[str, str]] = []
     about: dict[str, Any] = {}
 
     def element(name: str, attributes: dict[str, str]) -> None:
-        names.append(name)
+        if name != ("cell" if elements else "world"):
+            raise ValueError(f"unexpected element {name!r:.40}; a snapshot is a <world> of <cell>s")
+        if len(elements) > len(closed) + 1:
+            raise ValueError("a <cell> inside a <cell> is past the limit of nesting")
         elements.append(attributes)
 
     def instruction(target: str, data: str) -> None:
@@ -39,13 +42,8 @@ def read(document: Document, start: int) -> Pattern:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.ProcessingInstructionHandler = element, instruction
+    parser.EndElementHandler = closed.append
     _parse(document, parser)
-    if names[0] != "world" or names.count("cell") < len(names) - 1:
-        index = next(i for i, name in enumerate(names) if name != ("cell" if i else "world"))
-        raise CustomLifeException(
-            f"{locate(index - 1)}: unexpected element {names[index]!r:.40}; "
-            "a snapshot is a <world> of <cell>s"
-        )
     return snapshot.assemble(elements[0], elements[1:], snapshot.about_from_fields(about), locate)
 
 

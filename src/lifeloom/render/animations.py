@@ -15,7 +15,7 @@ from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, import_extra, whole_number
 from lifeloom.files import PathLike, as_path, replacing
 from lifeloom.render.pictures import Look, Style
-from lifeloom.render.runs import stops_of, visit
+from lifeloom.render.stops import stops_of, visit
 from lifeloom.world import World
 
 USUAL_FRAMES = 500
@@ -37,7 +37,7 @@ class Animation:
 
     def frames(self, progress: Progress | None = None) -> Iterator[Image.Image]:
         """Each frame, as a Pillow image. All have the same camera, which holds the whole run."""
-        start, look, box = self._start, self._look, None
+        start, look, box = self._start, self._look, self._start.frame
         scouting = 0.0 if look.region or start.size else 0.25
 
         def run(first: float, share: float) -> Iterator[World]:

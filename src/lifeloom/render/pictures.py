@@ -9,9 +9,9 @@ from typing import TypedDict, Unpack
 from PIL import Image
 
 from lifeloom.cells import Box
-from lifeloom.errors import CustomLifeException, whole_number
+from lifeloom.errors import whole_number
 from lifeloom.files import PathLike, replacing
-from lifeloom.options import checked_box
+from lifeloom.options import check_names, checked_box
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import Theme, theme_named
 from lifeloom.render.pixels import paint
@@ -47,10 +47,7 @@ class Look:
     @classmethod
     def of(cls, style: Style) -> "Look":
         """Check a style."""
-        for name in style.keys() - Style.__annotations__.keys():
-            raise CustomLifeException(
-                f"unknown option {name!r}; there are {', '.join(Style.__annotations__)}"
-            )
+        check_names(style, Style)
         size, region = style.get("size"), style.get("region")
         if size is not None:
             sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
@@ -61,11 +58,10 @@ class Look:
         box = None if region is None else checked_box(region, least=1)
         return cls(size, box, theme_named(style.get("theme", "dark")), style.get("grid"))
 
-    def camera(self, world: World, cells: Box | None) -> Camera:
-        """The camera for the region, or else for a finite world or the box that the cells keep to."""
-        box = self.region or (
-            Box(0, 0, *world.size) if world.size else _with_margin(cells or Box(0, 0, 1, 1))
-        )
+    def camera(self, world: World, frame: Box | None) -> Camera:
+        """The camera for the region, or else for the frame that a world keeps to."""
+        box = self.region or frame or Box(0, 0, 1, 1)
+        box = box if self.region or world.size else _with_margin(box)
         if self.size:
             return Camera(*self.size).fitted(box, closest=Fraction(LONGEST_SIDE))
         scale = Fraction(USUAL_SIDE, max(box.width, box.height))
@@ -91,9 +87,7 @@ def _with_margin(box: Box) -> Box:
 def picture(world: World, **style: Unpack[Style]) -> Image.Image:
     """The present generation as a Pillow image, which shows in a notebook and has `save`."""
     look = Look.of(style)
-    return look.image(
-        world, look.camera(world, None if world.size else world.bounding_box)
-    ).convert("RGB")
+    return look.image(world, look.camera(world, world.frame)).convert("RGB")
 
 
 def save_picture(world: World, path: PathLike, **style: Unpack[Style]) -> None:

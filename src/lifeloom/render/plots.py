@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, import_extra, whole_number
 from lifeloom.files import PathLike, as_path, replacing
-from lifeloom.render.runs import stops_of, visit
+from lifeloom.render.stops import stops_of, visit
 from lifeloom.world import World
 
 if TYPE_CHECKING:

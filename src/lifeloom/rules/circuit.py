@@ -15,11 +15,6 @@ from lifeloom.rules.rule import LIFE, Rule
 from lifeloom.rules.synthesis import synthesise
 
 
-def plane_count(max_age: int | None) -> int:
-    """How many bit planes hold a cell's state."""
-    return 1 + ((max_age or 1) - 1).bit_length()
-
-
 @dataclass(frozen=True)
 class Circuit:
     """All that decides a cell's next state."""
@@ -30,7 +25,7 @@ class Circuit:
     @property
     def planes(self) -> int:
         """How many bit planes hold a cell's state."""
-        return plane_count(self.max_age)
+        return 1 + ((self.max_age or 1) - 1).bit_length()
 
     def transposed(self) -> Self:
         """The circuit that does the same to a world with x and y exchanged."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.cells import Box
 from lifeloom.native import Array
 from lifeloom.pattern import Pattern
 from lifeloom.render.camera import Camera
@@ -71,9 +70,3 @@ def frame_of(workspace: Workspace, view: View, camera: Camera) -> Frame:
         bool(workspace.history.future),
         world.generation > workspace.start,
     )
-
-
-def extent(workspace: Workspace) -> Box | None:
-    """What fitting the view shows: a finite world, or else the live cells."""
-    world = workspace.world
-    return Box(0, 0, *world.size) if world.size else world.bounding_box

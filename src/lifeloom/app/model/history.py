@@ -9,7 +9,7 @@ from lifeloom.pattern import Pattern
 
 BUDGET = 2**28
 """The bytes of snapshots that undo may keep. The timeline may keep half as much again."""
-MOST_STEPS = 1000
+MOST_STEPS, MOST_ANCHORS = 500, 50
 RECENT_CHECKPOINTS = 2
 
 
@@ -50,10 +50,15 @@ class Timeline:
 
     def rewound_to(self, anchor: Anchor) -> Self:
         """Without what came after an anchor."""
-        earlier = (
-            other for other in self.anchors if other.pattern.generation < anchor.pattern.generation
+        kept = (
+            other for other in self.anchors if other.pattern.generation <= anchor.pattern.generation
         )
-        return type(self)((*earlier, replace(anchor, until=None)))
+        return type(self)(
+            tuple(
+                replace(other, until=None) if other.revision == anchor.revision else other
+                for other in kept
+            )
+        )
 
     def extended(self, pattern: Pattern, revision: int) -> Self:
         """With the present, which is an edit if its revision is new, and otherwise a checkpoint."""
@@ -72,7 +77,7 @@ class Timeline:
             Anchor(pattern, revision),
         ]
         while len(anchors) > 2 and (
-            len(anchors) > MOST_STEPS or size_of(a.pattern for a in anchors) > BUDGET // 2
+            len(anchors) > MOST_ANCHORS or size_of(a.pattern for a in anchors) > BUDGET // 2
         ):
             del anchors[1]
         return type(self)(tuple(anchors))
@@ -87,7 +92,7 @@ class Moment:
     timeline: Timeline
 
 
-class History:
+class UndoStack:
     """Moments to go back to, and forward again. The oldest are forgotten to keep within the budget."""
 
     def __init__(self) -> None:

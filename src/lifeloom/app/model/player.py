@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeVar
 
 from lifeloom.analysis.outcome import Outcome
 from lifeloom.app.model.frames import Frame, View, frame_of
-from lifeloom.app.model.pacing import FRAME_RATE, SPEEDS, USUAL_SPEED, Lookout
+from lifeloom.app.model.pacing import FRAME_RATE, SPEEDS, USUAL_SPEED, Lookout, Speed
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.errors import CustomLifeException
 
@@ -45,6 +45,8 @@ class Job:
     title: str
     work: Callable[[Workspace], Any]
     then: Callable[[Any], object] | None
+    vital: bool = False
+    """Whether closing the window waits for it."""
     done: float = 0.0
     started: float = 0.0
     cancelled: bool = False
@@ -65,8 +67,7 @@ class Player:
     ) -> None:
         self.frame: Frame | None = None
         self.job: Job | None = None
-        self.playing = self.held = self.stop_when_settled = False
-        """`held` keeps a playing world still, as it must be under the pencil."""
+        self.playing = self.stop_when_settled = self._held = False
         self.speed = SPEEDS[USUAL_SPEED]
         self._workspace, self._listener, self._deliver = workspace, listener, deliver
         self._view: View | None = None
@@ -84,9 +85,10 @@ class Player:
         title: str,
         work: Callable[[Workspace], Result],
         then: Callable[[Result], object] | None = None,
+        vital: bool = False,
     ) -> None:
         """Queue a command. If it succeeds, `then` gets its result."""
-        self._jobs.append(Job(title, work, then))
+        self._jobs.append(Job(title, work, then, vital))
         self._wakeup.set()
 
     def look(self, view: View) -> None:
@@ -94,13 +96,27 @@ class Player:
         self._view = view
         self._wakeup.set()
 
-    def set(self, **settings: object) -> None:
-        """Change `playing`, `held`, `speed` or `stop_when_settled`."""
-        if settings.get("playing") and not self.playing:
+    def play(self, playing: bool = True) -> None:
+        """Play or pause."""
+        if playing and not self.playing:
             self.do("Starting", Workspace.begin_run)
-        vars(self).update(settings)
-        self._step_due = 0.0
+        self.playing, self._step_due = playing, 0.0
         self._wakeup.set()
+
+    def hold(self, held: bool) -> None:
+        """Keep a playing world still, as it must be under the pencil; or let it go."""
+        self._held = held
+        self._wakeup.set()
+
+    def set_speed(self, speed: Speed) -> None:
+        """Play faster or slower."""
+        self.speed, self._step_due = speed, 0.0
+        self._wakeup.set()
+
+    @property
+    def has_queue(self) -> bool:
+        """Whether any command is waiting."""
+        return bool(self._jobs)
 
     def cancel(self) -> None:
         """Stop the running command, and drop those that wait."""
@@ -117,7 +133,7 @@ class Player:
     def _serve(self) -> None:
         while not self._closed:
             self._wakeup.clear()
-            running = self.playing and not self.held
+            running = self.playing and not self._held
             if self._jobs:
                 self._run(self._jobs[0])
             elif running and time.monotonic() >= self._step_due:

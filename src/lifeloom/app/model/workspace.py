@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 
 from lifeloom import formats
-from lifeloom.app.model.history import History, Moment, Timeline
+from lifeloom.app.model.history import Moment, Timeline, UndoStack
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, brief
 from lifeloom.formats.writing import Format
@@ -39,8 +39,10 @@ class Workspace:
         world = self._world_of(pattern)
         self.poll(1)
         self.world, self.path = world, path
+        self.format: Format | None = None
+        """That of the last save."""
         self.revision = self._saved = next(self._revisions)
-        self.history, self._timeline = History(), Timeline().extended(pattern, self.revision)
+        self.history, self._timeline = UndoStack(), Timeline().extended(pattern, self.revision)
         self._running, self._next_checkpoint = False, 0.0
         self.populations: deque[tuple[int, int]] = deque(maxlen=PLOTTED)
         """The generation and population of the latest frames."""
@@ -54,7 +56,7 @@ class Workspace:
         """Save the present generation. An export of cells does not become the world's file."""
         formats.write(self.world.pattern(), path, chosen, cells_only, lambda: self.poll(0))
         if not cells_only:
-            self.path, self._saved = path, self.revision
+            self.path, self.format, self._saved = path, chosen, self.revision
 
     @contextmanager
     def editing(self, continued: bool = False) -> Iterator[World]:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from lifeloom.app.model import edits
-from lifeloom.app.model.frames import Frame, View, extent
+from lifeloom.app.model.frames import Frame, View
 from lifeloom.app.model.player import Player
 from lifeloom.app.views.painting import draw_scene, surface
 from lifeloom.cells import Box
@@ -95,7 +95,11 @@ class Canvas(QWidget):
 
     def fit(self) -> None:
         """Show a finite world, or else all live cells."""
-        self._player.do("Fitting", extent, lambda box: self._fit(box or Box(-32, -20, 64, 40)))
+        self._player.do(
+            "Fitting",
+            lambda workspace: workspace.world.frame,
+            lambda box: self._fit(box or Box(-32, -20, 64, 40)),
+        )
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Zoom about a position, or about the middle."""
@@ -186,7 +190,7 @@ class Canvas(QWidget):
         self._dragging = self.tool if left and not too_far_to_draw else Tool.MOVE
         self._stroke, self._corner = edits.Stroke(), self.cell_under_pointer or (0, 0)
         if self._dragging == Tool.DRAW:
-            self._player.set(held=True)
+            self._player.hold(True)
             self.mouseMoveEvent(event)
         elif self._dragging == Tool.SELECT:
             self.select(None)
@@ -206,8 +210,7 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._dragging = None
-        if self._player.held:
-            self._player.set(held=False)
+        self._player.hold(False)
 
     def leaveEvent(self, event: QEvent) -> None:
         if self._dragging is None:

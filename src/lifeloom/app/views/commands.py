@@ -153,7 +153,7 @@ class Commands:
         self._menu.addSeparator()
         self._add("identify", "&Identify", "I", window.identify)
         self._switch(
-            "stop", "Stop &when settled", "", lambda on: window.player.set(stop_when_settled=on)
+            "stop", "Stop &when settled", "", partial(setattr, window.player, "stop_when_settled")
         )
 
     def _help(self, window: "Window") -> None:
@@ -161,7 +161,7 @@ class Commands:
 
     def _toolbar(self, window: "Window") -> None:
         def change_speed(index: int) -> None:
-            window.player.set(speed=SPEEDS[index])
+            window.player.set_speed(SPEEDS[index])
             self.speed_label.setText(str(SPEEDS[index]))
 
         self.speed.setRange(0, len(SPEEDS) - 1)

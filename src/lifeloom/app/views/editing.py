@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 
 from lifeloom.app.model import edits
-from lifeloom.app.model.frames import extent
 from lifeloom.app.views.dialogs import FillDialog, WorldDialog
 from lifeloom.cells import Box
 from lifeloom.rules import Rule
@@ -62,7 +61,7 @@ class Editing:
 
     def select_all(self) -> None:
         """Select a finite world, or all live cells."""
-        self._player.do("Selecting", extent, self._canvas.select)
+        self._player.do("Selecting", lambda workspace: workspace.world.frame, self._canvas.select)
 
     def escape(self) -> None:
         """Cancel a job; or else drop what is being pasted; or else the selection."""

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from lifeloom import formats
+from lifeloom.app.model.player import Result
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.dialogs import Button, CountDialog, WorldDialog, message
 from lifeloom.errors import printable
@@ -34,25 +36,35 @@ class Filing:
 
     def __init__(self, window: "Window") -> None:
         self._window, self._player = window, window.player
-        self._format: Format | None = None
-        """That of the last save. Until there is one, Save asks, so no file is overwritten by surprise."""
 
-    def when_safe(self, action: Callable[[], object]) -> None:
-        """Do something that drops the world, once any edits are saved or given up."""
+    def replace_world(
+        self,
+        title: str,
+        work: Callable[[Workspace], Result],
+        then: Callable[[Result], object],
+        given_up: int | None = None,
+    ) -> None:
+        """Run a job that drops the world, once any edits are saved or, at that revision, `given_up`.
 
-        def ask(modified: bool) -> None:
+        The check is part of the job, so no edit can come between the two.
+        """
+
+        def attempt(workspace: Workspace) -> Callable[[], object]:
+            if workspace.modified and workspace.revision != given_up:
+                return partial(ask, workspace.revision)
+            return partial(then, work(workspace))
+
+        def ask(revision: int) -> None:
             choices = Button.Save | Button.Discard | Button.Cancel
-            answer = Button.Discard
-            if modified:
-                answer = message(
-                    self._window, "Save your edits first?", QMessageBox.Icon.Question, choices
-                )
+            answer = message(
+                self._window, "Save your edits first?", QMessageBox.Icon.Question, choices
+            )
             if answer == Button.Save:
-                self.save(action)
+                self.save(partial(self.replace_world, title, work, then))
             elif answer == Button.Discard:
-                action()
+                self.replace_world(title, work, then, revision)
 
-        self._player.do("Checking", lambda workspace: workspace.modified, ask)
+        self._player.do(title, attempt, lambda sequel: sequel())
 
     def new(self) -> None:
         """Ask for a new world."""
@@ -66,15 +78,14 @@ class Filing:
                 )
                 return []
 
-            self.when_safe(lambda: self._player.do("Creating", create, self._opened))
+            self.replace_world("Creating", create, self._opened)
 
     def choose(self) -> None:
         """Ask for a file to open."""
         extensions = tuple(extension for each in formats.FORMATS for extension in each.extensions)
         filters = f"{_filter('Patterns', (*extensions, '.gz'))};;All files (*)"
-        if path := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), filters)[
-            0
-        ]:
+        path, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), filters)
+        if path:
             self.open(Path(path))
 
     def open(self, source: Path | str) -> None:
@@ -86,41 +97,45 @@ class Filing:
                 workspace.open(formats.read(path or bundled()[str(source)]), path)
             return [str(warning.message) for warning in caught or []]
 
-        self.when_safe(
-            lambda: self._player.do("Opening", read, lambda notes: self._opened(notes, path))
-        )
+        self.replace_world("Opening", read, partial(self._opened, path=path))
 
     def _opened(self, notes: list[str], path: Path | None = None) -> None:
-        self._format = None
         self.remember(path)
         self._window.greet()
         for note in notes[:1]:
             message(self._window, note, QMessageBox.Icon.Information)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        """Save to the file that was last saved to, or ask for one."""
-        frame = self._player.frame
-        if self._format and frame and frame.path:
-            self._write(frame.path, self._format, then)
-        else:
-            self.save_as(then)
+        """Save to the file that this world was last saved to.
+
+        Until there is one it asks, so that a file that was only opened is not overwritten by surprise.
+        """
+
+        def again(workspace: Workspace) -> Callable[[], object]:
+            if workspace.path and workspace.format:
+                workspace.save(workspace.path, workspace.format)
+                return partial(self._saved, workspace.path, then)
+            return partial(self.save_as, then)
+
+        self._player.do("Saving", again, lambda sequel: sequel(), vital=True)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         """Ask for a file and a format. Those that can hold this world come first."""
         setting = self._window.setting
         choices = sorted(formats.FORMATS, key=lambda each: bool(each.loses(setting)))
         if found := self._ask_format("Save as", choices):
-            self._write(*found, then)
+            self._player.do(
+                "Saving",
+                lambda workspace: workspace.save(*found),
+                lambda _: self._saved(found[0], then),
+                vital=True,
+            )
 
-    def _write(self, path: Path, chosen: Format, then: Callable[[], object] | None) -> None:
-        def saved(_: None) -> None:
-            self._format = chosen
-            self.remember(path)
-            self._window.banner.tell(f"Saved {printable(path.name)}", 2)
-            if then:
-                then()
-
-        self._player.do("Saving", lambda workspace: workspace.save(path, chosen), saved)
+    def _saved(self, path: Path, then: Callable[[], object] | None) -> None:
+        self.remember(path)
+        self._window.banner.tell(f"Saved {printable(path.name)}", 2)
+        if then:
+            then()
 
     def export_cells(self) -> None:
         """Save just the live cells, in any format."""

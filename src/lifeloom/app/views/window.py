@@ -129,7 +129,7 @@ class Window(QMainWindow):
 
     def play(self, playing: bool) -> None:
         """Play or pause."""
-        self.player.set(playing=playing)
+        self.player.play(playing)
         self._show_playing()
 
     def step(self, generations: int) -> None:
@@ -239,9 +239,15 @@ class Window(QMainWindow):
         if self._closing:
             return
         event.ignore()
-        if (job := self.player.job) and job.title != "Saving":
+        if (job := self.player.job) and not job.vital:
             job.cancelled = True
-        self.filing.when_safe(self.shut)
+        self.filing.replace_world("Closing", lambda _: None, self._close_unless_busy)
+
+    def _close_unless_busy(self, _: None) -> None:
+        if self.player.has_queue:  # an edit may have come since the check
+            self.close()
+        else:
+            self.shut()
 
     def shut(self) -> None:
         """Close without asking."""
