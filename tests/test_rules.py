@@ -28,6 +28,7 @@ from lifeloom import CustomLifeException, Rule, World
         ("Day and Night", "B3678/S34678"),
         ("/2", "B2/S"),
         ("B/S", "B/S"),
+        ("B/S012345678", "B/S012345678"),
         ("tlife", "B3/S2-i34q"),
         ("B2cekin/S12", "B2-a/S12"),
         ("B3aceijknqry/S23", "B3/S23"),

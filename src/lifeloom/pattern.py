@@ -78,8 +78,8 @@ def checked_size(size: object) -> Size:
         width = height = size
     except ValueError:
         raise CustomLifeException(f"a size must be (width, height), not {size!r:.60}") from None
-    width = whole_number(width, "the world's width", 1, limits.WORLD_SIDE)
-    height = whole_number(height, "the world's height", 1, limits.WORLD_SIDE)
+    width = whole_number(width, "the width", 1, limits.WORLD_SIDE)
+    height = whole_number(height, "the height", 1, limits.WORLD_SIDE)
     limits.check(
         width * height,
         limits.WORLD_CELLS,

@@ -119,7 +119,7 @@ def test_an_apgcode_is_the_same_from_any_phase_and_side(code):
 
 
 def test_an_apgcode_spells_its_cells():
-    assert normalised(live(load("xs7_w8ozy01z3"))) == normalised(
+    assert normalised(live(load("xs6_w8ozy01z3"))) == normalised(
         drawn("///..**/...*/....*/////*/*")
     )
 
@@ -132,3 +132,7 @@ def test_a_death_after_a_longer_calm_is_seen(max_age, budget):
 
 def test_a_budget_of_less_than_two_long_periods_is_enough():
     assert load("glider", size=(31, 20), wrap=True).outcome(3000).period == 2480
+
+
+def test_settling_on_the_last_generation_of_the_budget_counts():
+    assert load("diehard").outcome(130).kind == "extinct"

@@ -34,18 +34,23 @@ def test_a_stroke_is_unbroken_stays_inside_and_is_one_undo():
     assert (workspace.world.population, workspace.modified) == (9, True)
 
 
-def test_going_back_shows_what_really_was():
+def test_going_back_shows_what_really_was_and_stops_at_an_edit(monkeypatch):
+    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SHARE", 1e9)
     workspace, seen = Workspace(load("acorn", max_age=9)), []
-    for generation in range(12):
-        if generation in (4, 7):
+    for generation in range(14):
+        if generation == 4:
             draw(workspace, (0, 5), (3, 5))
         seen.append(ages(workspace.world))
         workspace.advance(1)
-    for generation in reversed(range(12)):
+    for generation in reversed(range(4, 14)):
         workspace.go_to(generation)
         assert ages(workspace.world) == seen[generation]
-    workspace.go_to(9)
-    assert ages(workspace.world) == Oracle(seen[0], max_age=9).step(9).ages
+    with pytest.raises(CustomLifeException, match="Undo goes back"):
+        workspace.go_to(3)
+    assert (workspace.start, workspace.modified) == (4, True)
+    workspace.go_to(30)
+    assert ages(workspace.world) == Oracle(seen[4], max_age=9).step(26).ages
 
 
 def test_undo_covers_runs_resets_and_settings():
@@ -53,12 +58,13 @@ def test_undo_covers_runs_resets_and_settings():
     workspace.advance(4)
     workspace.advance(4)
     workspace.reconfigure(size=(10, 10), wrap=True)
-    workspace.go_to(0)
+    workspace.advance(3)
+    workspace.go_to(workspace.start)
     states = []
-    for _ in range(3):
-        workspace.undo()
+    for _ in range(5):
         states.append((workspace.world.generation, workspace.world.size))
-    assert states == [(8, (10, 10)), (8, None), (0, None)]
+        workspace.undo()
+    assert states == [(8, (10, 10)), (11, (10, 10)), (8, (10, 10)), (8, None), (0, None)]
 
 
 def test_history_keeps_to_its_budget(monkeypatch):
@@ -68,10 +74,8 @@ def test_history_keeps_to_its_budget(monkeypatch):
         draw(workspace, (step, 0))
         workspace.advance(1)
     assert 1 <= len(workspace.history.past) <= 6
-    with pytest.raises(CustomLifeException, match="not remembered"):
-        workspace.go_to(3)
-    workspace.go_to(0)
-    assert workspace.world.generation == 0
+    workspace.undo()
+    assert workspace.world.generation == 29
 
 
 @pytest.mark.parametrize(
@@ -163,18 +167,3 @@ def test_a_command_that_fails_is_reported_and_the_player_goes_on(audience):
     listening.player.do("Running", lambda workspace: workspace.go_to(4))
     listening.wait(lambda frame: frame.generation == 4 and listening.errors)
     assert "does not fit" in listening.errors[0]
-
-
-def test_going_back_past_an_edit_forgets_it(monkeypatch):
-    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SHARE", 1e9)
-    workspace = Workspace(load("glider"))
-    for generation in range(11):
-        if generation == 10:
-            draw(workspace, (9, 0))
-        workspace.advance(1)
-    workspace.go_to(8)
-    for _ in range(20):
-        workspace.advance(1)
-    workspace.go_to(12)
-    assert live(workspace.world) == Oracle.of(GLIDER).step(12).cells

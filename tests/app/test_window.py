@@ -167,7 +167,7 @@ def test_clicks_and_drags_change_cells_and_pixels(user_of, theme):
     user, colours = user_of(World(size=(20, 12))), THEMES[theme]
     user.window.commands[theme].trigger()
     assert live(user.click(3, 4)) == {(3, 4)}
-    assert [user.colour(*cell) for cell in [(3, 4), (4, 4), (-2, 4)]] == [
+    assert [user.colour(*cell) for cell in [(3, 4), (4, 4), (4, -2)]] == [
         colours.live,
         colours.furniture[BACKGROUND],
         colours.furniture[OUTSIDE],

@@ -66,6 +66,9 @@ def test_the_content_decides_and_may_be_gzipped(kind):
         ("x = 9, y = 9, rule = B3/S23:T4\no!", {(2, 2)}),
         ("!\nO\n\n\n.O\n! the end\n", drawn("*///.*")),
         ("!Made from #Life 1.06\nO\n", {(0, 0)}),
+        ("Box\n.O\r\r\nO\n", drawn(".*/*")),
+        ("#P 0 0\n*\n# P 5 5\n*\n", {(0, 0), (5, 5)}),
+        ("xp2_7\n", drawn("*/*/*")),
         ("O . O\n. O .\n", drawn("*.*/.*")),
         ("x,y\n-3,4\n+5;6\n-3\t4 # again\n", {(-3, 4), (5, 6)}),
         ("[M2]\n#R LifeHistory\n1 1 2 0 3\n2 0 0 0 1\n", drawn("*/.*", 0, 1)),
@@ -85,6 +88,10 @@ def test_cells(text, cells):
     ("text", "message"),
     [
         (" \n", "empty"),
+        ("Bob\nbo$2bo$3o!", "line 1.*a title or cells"),
+        ("Glider\n******\n\n.*.\n..*\n***", "line 2.*an underline or cells"),
+        ("xs4_3", "2 cells"),
+        ("#MCell 4.20\n#L 3A\n", "MCell"),
         ('```json\n{"world": {}}\n```', "line 2.*remove the text above"),
         ("Dear Bob,\nhere it is.\n", "line 1, column 1: this is not a Life pattern"),
         ("#N Only a name\n", "only comments"),
@@ -179,3 +186,24 @@ def test_a_file_comes_before_a_bundled_name():
 def test_catagolue_s_first_soup():
     world = load("soup:lifeloom_:0")
     assert (str(world).split()[0], world.population) == ("*-**-*-*----**-*", 142)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[code]x = 3, y = 1, rule = B36/S23\n3o![/code]",
+        "Code: Select all x = 3, y = 1, rule = B36/S23 3o!",
+        "rule = B36/S23, y = 1, x = 3\n3o!",
+        "rule = HighLife\n3o!",
+        '{"world": {"width": 3, "height": 1, "Rule": "23/36"}}',
+    ],
+)
+def test_a_rule_is_found_wherever_its_header_stands(text):
+    world = loads(text)
+    assert (str(world.rule), world.population) == ("B36/S23", 0 if world.size else 3)
+
+
+@pytest.mark.parametrize("text", ["#Life 1.06\n#R 23/36\n0 0\n", "!Rule: B36/S23\nO\n"])
+def test_a_rule_that_a_format_cannot_have_gets_a_notice(text):
+    with pytest.warns(UserWarning, match="--rule B36/S23"):
+        loads(text)

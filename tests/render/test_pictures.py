@@ -55,7 +55,7 @@ def test_older_cells_are_darker(theme):
 def test_a_lone_glider_shows_from_far_away(side):
     image = picture(load("glider"), size=100, region=(-side // 3, -side // 3, side, side))
     (x, y), *others = np.argwhere(np.asarray(image.convert("L")) > 70).tolist()
-    assert abs(x - 33) <= 2 >= abs(y - 33)
+    assert abs(x - 33) <= 4 >= abs(y - 33)
     assert len(others) < 16
 
 
@@ -63,7 +63,7 @@ def test_a_stream_of_gliders_is_a_diagonal():
     world = load("gosper-glider-gun")
     world.step(2**60)
     lit = np.argwhere(np.asarray(picture(world, size=200).convert("L")) > 70)
-    assert np.abs(lit[:, 0] - lit[:, 1]).max() <= 4
+    assert np.abs(lit[:, 0] - lit[:, 1]).max() <= 8
     assert len(set(lit[:, 0])) > 170
 
 
@@ -111,6 +111,11 @@ def test_a_plot_has_every_population():
         *(len(oracle.step().ages) for _ in range(140)),
     ]
     assert Image.open("plot.png").format == "PNG"
+
+
+def test_a_grid_is_not_a_world():
+    with pytest.raises(CustomLifeException, match="its .world"):
+        picture(Grid(3))
 
 
 def test_notebooks_get_pictures():

@@ -127,9 +127,8 @@ def piece_by_piece(pattern: Pattern, period: int, laboratory: Laboratory) -> Mot
         shifts.repeat(pieces[:, STOP] - pieces[:, START], axis=0),
         found.points[:, [X, Y]],
     )
-    return (
-        motion if motion.holds_at(laboratory.later(pattern, period), laboratory) else None
-    )  # ages too
+    ages_repeat_too = motion.holds_at(laboratory.later(pattern, period), laboratory)
+    return motion if ages_repeat_too else None
 
 
 def _any_meet(pieces: Array, laboratory: Laboratory) -> bool:

@@ -26,6 +26,7 @@ MOST_CELLS = 1_000_000
 """An unbounded pattern is given up once it has this many cells, and twice what it began with."""
 
 _FIRST_LOOK, _SHORT_BUDGET = 32, 100
+_PATIENCE = 5 * 10**8  # cells times generations, for which a huge pattern's growth is watched
 
 
 class Kind(StrEnum):
@@ -161,8 +162,9 @@ class Search:
 
     def _last_chance(self, engine: TracingEngine) -> Motion | None:
         """The budget may have held less than two periods. In a short one, every period is tried."""
-        if self._budget <= _SHORT_BUDGET:
-            return motions.as_a_whole(self._present(engine), 1, self._budget, self._laboratory)
+        tries = self._budget if self._budget <= _SHORT_BUDGET else 2
+        if motion := motions.as_a_whole(self._present(engine), 1, tries, self._laboratory):
+            return motion
         rhythm = self._history.rhythm(seen_twice=False)
         repeating = (
             not rhythm.rise and rhythm.onset + rhythm.period < self._history.now - _FIRST_LOOK
@@ -192,6 +194,8 @@ class Search:
         crossing = (
             8 * max(box.width, box.height) + 4 * rhythm.onset + 2 * (self._start.max_age or 0)
         )
+        patience = max(_PATIENCE // (self._start.cells.population + 1), 256 + 4 * rhythm.onset)
+        crossing = min(crossing, patience)
         return lasted >= 4 * rhythm.period and lasted >= (
             self._history.now // 2 if last_look else crossing
         )

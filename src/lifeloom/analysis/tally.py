@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lifeloom.formats.soups import soup_id
-from lifeloom.rules import LIFE, Rule
+from lifeloom.rules import Rule
 from lifeloom.tables import aligned
 
 COMMON_NAMES = {
@@ -126,9 +126,9 @@ class Census:
 
     def rows(self) -> list[Row]:
         """The objects, with their common names and their shares of all objects."""
-        names, total = COMMON_NAMES if self.rule == LIFE else {}, sum(self.objects.values())
+        total = sum(self.objects.values())
         return [
-            Row(code, names.get(code, ""), count, count / total, self.samples[code])
+            Row(code, COMMON_NAMES.get(code, ""), count, count / total, self.samples[code])
             for code, count in self.objects.items()
         ]
 

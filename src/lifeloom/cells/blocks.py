@@ -272,7 +272,7 @@ class Blocks:
 
 def check_listable(population: int) -> None:
     """Refuse to list more cells than `limits.LISTED_CELLS`."""
-    advice = "save it as macrocell (.mc), or crop it first"
+    advice = "work on a smaller region; all of it can be saved as macrocell (.mc)"
     limits.check(population, limits.LISTED_CELLS, "live cells to list", advice)
 
 

@@ -27,7 +27,7 @@ from lifeloom.native import Array
 CENTRE_Y = 1
 """A root's south-east child starts at (0, 1), as in macrocell files, so those never need shifting."""
 
-_TOO_LARGE = "save it as macrocell (.mc), or crop it first"
+_TOO_LARGE = "work on a smaller region; all of it can be saved as macrocell (.mc)"
 _QUADRANTS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 

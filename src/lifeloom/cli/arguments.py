@@ -29,6 +29,7 @@ _SOURCE = "a file, a bundled name, an apgcode, a soup's id, or - for standard in
 
 def parse(arguments: Sequence[str]) -> Namespace:
     """The options of a command line. `command` names the module that runs it."""
+    arguments = [*arguments[1:], "--help"] if list(arguments[:1]) == ["help"] else arguments
     command, rest = (
         (arguments[0], arguments[1:])
         if arguments and arguments[0] in COMMANDS

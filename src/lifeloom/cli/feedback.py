@@ -25,9 +25,7 @@ def summary(world: World) -> str:
     """A world in one line."""
     box = world.bounding_box
     where = (
-        f", within {brief(box.width)} x {brief(box.height)} at ({brief(box.x)}, {brief(box.y)})"
-        if box
-        else ""
+        f", within {brief(box.width)} x {brief(box.height)} at ({box.x}, {box.y})" if box else ""
     )
     return f"generation {world.generation:,}, population {world.population:,}{where}, rule {world.rule}"
 

@@ -14,7 +14,7 @@ from lifeloom.native import Array, compiled, inlined, signed
 from lifeloom.native.instructions import lowest_bit
 from lifeloom.pattern import About, Pattern
 
-APGCODE = re.compile(r"x[spq][0-9]+_[0-9a-z]+")
+APGCODE = re.compile(r"x[spq][0-9]{1,20}_[0-9a-z]{1,2000000}")
 
 _STRIP = 5
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -39,6 +39,10 @@ def read(code: str) -> Pattern:
         else:
             points += [(x, top + row) for row in range(_STRIP) if _DIGITS.index(symbol) >> row & 1]
             x += 1
+    if code.startswith("xs") and not code.startswith(f"xs{len(points)}_"):
+        raise CustomLifeException(
+            f"the apgcode {code:.60} spells {len(points)} cells; check it for a slip"
+        )
     return Pattern(Blocks.from_points(np.array(points, np.int64).reshape(-1, 2)), about=About(code))
 
 

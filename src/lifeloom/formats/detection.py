@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, pairwise
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import (
+    apgcodes,
     life105,
     life106,
     macrocell,
@@ -19,90 +20,130 @@ from lifeloom.formats.document import Document
 from lifeloom.pattern import Pattern
 
 Reader = Callable[[Document, int], Pattern]
+Lines = list[tuple[int, str]]
+"""Lines with their offsets."""
 
 _TITLE_LINES = 100
 """How many lines of other text may stand above a pattern."""
+_TITLE_LENGTH = 200
+_FOREIGN = {
+    "pk\3\4": "a zip archive; unpack it first",
+    "<!doctype html": "a web page; download the pattern file that it links to",
+    "#mcell": "in MCell's format, which lifeloom does not read; Golly can save it as RLE",
+}
 _MARKUP = re.compile(r"[\s\0\ufffd]*+([<{])")
-_HEADER = re.compile(r"(?i:x)\s*=")
+_HEADER = re.compile(r"(?i)^x\s*=|\b[xy] ?= ?\d{1,30}[,; ]{1,3}[xy] ?=|\brule ?=")
 _RLE_ROWS = re.compile(r"[0-9bo$.xyzA-EO\s]*+(?:!|$)")
 _DECLARATION = re.compile(r"(?i)#(life|p)\b")
-_WORD = re.compile(r"[^\W\d_]{2}")
-_CELL_LETTERS = str.maketrans("", "", "boOxX")
+_VERSION = re.compile(r"(?i)#life\s*1\.0([56])")
+_SNAPSHOT = re.compile(r'<\?xml|<world|{\s*("|$)')
+_RLE_WORD = re.compile(r"(?i)(?=.*b)[boxyz]{2,20}")
+_ORNAMENT = re.compile(r"(?i)x\W+y|=+|```\w*")
+_NOT_A_STAR = re.compile(r"^[ \t*]*+([-.OoXx])", re.MULTILINE)
 
 
 def detect(document: Document) -> tuple[Reader, int]:
     """The reader for a document, and the offset at which its pattern starts."""
-    if not document.text.strip():
+    if found := _by_opening(document):
+        return found
+    uncommented = ((offset, line) for offset, line in document.lines() if line[0] not in "#!")
+    content = list(islice(uncommented, _TITLE_LINES))
+    return _by_header(document, content) or _by_rows(document, *_first_row(document, content))
+
+
+def _by_opening(document: Document) -> tuple[Reader, int] | None:
+    text = document.text.strip()
+    if not text:
         raise CustomLifeException(f"{document.name} is empty")
+    for opening, what in _FOREIGN.items():
+        if text[: len(opening)].lower() == opening:
+            raise CustomLifeException(f"{document.name} is {what}")
     if markup := _MARKUP.match(document.text):
         return (snapshot_xml.read if markup[1] == "<" else snapshot_json.read), markup.start(1)
-    if "\0" in document.text:
+    if "\0" in text:
         raise CustomLifeException(f"{document.name} is binary or UTF-16; save it as UTF-8 text")
+    if apgcodes.APGCODE.fullmatch(text):
+        return lambda *_: apgcodes.read(text), 0
+    return None
 
-    content = list(
-        islice(((at, line) for at, line in document.lines() if line[0] not in "#!"), _TITLE_LINES)
-    )
-    for offset, line in content:  # a header settles it, whatever stands above
+
+def _by_header(document: Document, content: Lines) -> tuple[Reader, int] | None:
+    """A header settles it, whatever stands before it, unless that is a whole RLE pattern."""
+    for offset, line in content:
         if line.upper().startswith("[M2]"):
             return macrocell.read, offset
-        if line.startswith(("<?xml", "<world")) or re.match(r'{\s*("|$)', line):
+        if _SNAPSHOT.match(line):
             raise document.error(offset, "a snapshot starts here; remove the text above it")
-        if _HEADER.match(line):
-            return rle.read, offset
-        if "$" in line and "!" in line and _RLE_ROWS.match(line):
+        header = _HEADER.search(line, 0, _TITLE_LENGTH)
+        before = line[: header.start()] if header else line
+        if "$" in before and "!" in before and _RLE_ROWS.match(before):
             break
+        if header:
+            return rle.read, offset + header.start()
+    return None
 
-    start, comments = None, []
+
+def _first_row(document: Document, content: Lines) -> tuple[Lines, int, str]:
+    """The comments between any title and the first row of cells; and that row's offset and text."""
+    _refuse_doubtful_title(document, content)
+    comments: Lines = []
+    declared = False  # after "#Life" or "#P", words are a fault and no title
     for offset, line in document.lines():
         if line[0] in "#!":
-            start = offset if start is None else start
-            comments.append(line)
-        elif (
-            _is_title(line)
-            and not any(_DECLARATION.match(comment) for comment in comments)
-            and offset < content[-1][0]
-        ):
-            start, comments = None, []
-        elif _is_title(line) and not comments:
-            raise document.error(
-                content[0][0], "this is not a Life pattern in any format that lifeloom reads"
-            )
+            comments.append((offset, line))
+            declared |= bool(_DECLARATION.match(line))
+        elif declared or not _is_title(line):
+            return comments, offset, line
+        elif offset < content[-1][0]:
+            comments = []
         else:
-            return _by_rows(document, line, offset, offset if start is None else start, comments)
-    return _by_rows(document, "", len(document.text), start or 0, comments)
+            cause = "this is not a Life pattern in any format that lifeloom reads"
+            raise document.error(content[0][0], cause)
+    return comments, len(document.text), ""
+
+
+def _refuse_doubtful_title(document: Document, content: Lines) -> None:
+    """A word such as `Bob` is also RLE, and a title's underline is also a row."""
+    for (offset, line), (after, following) in pairwise(content):
+        above_a_gap = document.text.count("\n", offset, after) > 1
+        if _RLE_WORD.fullmatch(line) and re.search(r"[$!]", following):
+            doubt = "a title or cells"
+        elif offset > content[0][0] and above_a_gap and re.fullmatch(r"\*{3,}|-{3,}", line):
+            doubt = "an underline or cells"
+        elif _is_title(line):
+            continue
+        else:
+            return
+        raise document.error(offset, f"this line could be {doubt}; if it is not cells, remove it")
 
 
 def _is_title(line: str) -> bool:
     """Whether a line is words, and so not a row with a slip in it."""
-    letters = re.sub(r"[\W\d_]", "", line[:200])
-    wordy = _WORD.search(line[:200]) and len(letters.translate(_CELL_LETTERS)) > 1
-    return bool(wordy and "$" not in line and not _RLE_ROWS.match(line)) or letters.lower() == "xy"
+    if _RLE_WORD.fullmatch(line) or _ORNAMENT.fullmatch(line):
+        return True
+    start = line[:_TITLE_LENGTH]
+    other_letters = re.sub(r"[\W\d_boOxX]", "", start)
+    wordy = len(other_letters) > 1 and re.search(r"[^\W\d_]{2}", start)
+    return bool(wordy) and "$" not in line and not _RLE_ROWS.match(line)
 
 
-def _by_rows(
-    document: Document, row: str, rows_at: int, start: int, comments: list[str]
-) -> tuple[Reader, int]:
+def _by_rows(document: Document, comments: Lines, offset: int, row: str) -> tuple[Reader, int]:
     """The format of a file with no header, from its first row and the comments above that."""
-    text, marks = document.text, {line[:2].upper() if line[0] == "#" else "!" for line in comments}
-    declared = re.search(r"(?im)^[ \t]*#life[ \t]*1\.0([56])", text[:rows_at])
-    if re.fullmatch(life106.PAIR + r"\s*(#.*)?", row) or (declared and declared[1] == "6"):
+    start = comments[0][0] if comments else offset
+    marks = {line[:2].upper() if line[0] == "#" else "!" for _, line in comments}
+    versions = {found[1] for _, line in comments if (found := _VERSION.match(line))}
+    if "6" in versions or re.fullmatch(life106.PAIR + r"\s*(#.*)?", row):
         return life106.read, start
-    if not declared and (re.search(r"[$b]|o\d*!", row) or re.fullmatch(r"o*[1-9]\d*o[\do]*", row)):
-        return rle.read, rows_at
-    if declared or "#P" in marks or re.search(r"\d[.*]", row):
+    if not versions and re.search(r"[$b]|o\d*+!|^o*+[1-9]\d*+o[\do]*+$", row):
+        return rle.read, offset
+    if versions or "#P" in marks or re.search(r"\d[.*]", row):
         return life105.read, start
     if not row and "!" not in marks:
-        raise CustomLifeException(
-            f"{document.name} has only comments and no pattern; it may be cut short"
-        )
+        raise CustomLifeException(f"{document.name} has only comments, and may be cut short")
     if re.match(r"[+-]?\d", row):
         return life106.read, start
-    if dead := re.compile(r"^[ \t*]*+([-.OoXx])", re.MULTILINE).search(
-        text, text.rfind("\n", 0, rows_at) + 1
-    ):
-        is_grid = dead[1] == "-"
-    else:  # only stars, which both formats have
-        is_grid = bool(row) and "!" not in marks and ".cells" not in document.name.lower()
-    if is_grid:
-        return textgrid.read, rows_at
+    telling = _NOT_A_STAR.search(document.text, document.text.rfind("\n", 0, offset) + 1)
+    plain = "!" in marks or ".cells" in document.name.lower()  # for stars alone, which both have
+    if telling[1] == "-" if telling else not plain:
+        return textgrid.read, offset
     return (life105.read if marks & {"#D", "#N", "#R"} else plaintext.read), start

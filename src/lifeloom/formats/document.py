@@ -1,15 +1,19 @@
 """A file being read: its text, and errors that point into it."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
+from itertools import islice
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException, printable
 from lifeloom.pattern import About
+from lifeloom.rules import LIFE, Rule
 
 _LINE = re.compile(r"\S.*")
+_RULE_COMMENT = re.compile(r"(?i)(?:#R(?=[\s\d])|[!#]D? ?rule ?[:=])(.*)")
 _LABELLED = re.compile(r"(name|author)\s*:(.*)", re.IGNORECASE)
 
 
@@ -24,7 +28,7 @@ class Document:
         """The content, with one kind of line end, and plain spaces for those of web pages."""
         text = self.data.decode("utf-8-sig", errors="replace")
         if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         return text.replace("\xa0", " ").replace("\u200b", "").replace("\x1a", "")
 
     @cached_property
@@ -53,6 +57,21 @@ class Document:
     def error(self, offset: int, cause: str) -> CustomLifeException:
         """The error to raise for a fault at an offset."""
         return CustomLifeException(f"{self.place(offset)}: {cause}")
+
+    def mention_ignored_rules(self, stop: int | None = None) -> None:
+        """In a format that always runs as Life, give a notice for each comment that sets another rule."""
+        settings = _RULE_COMMENT.finditer(self.text, 0, len(self.text) if stop is None else stop)
+        for text, offset in {
+            found[1].strip(): found.start() for found in islice(settings, 3)
+        }.items():
+            try:
+                rule = Rule.parse(text or "Life")
+                advice = f"pass --rule {rule} (in Python, rule='{rule}') to apply it"
+            except CustomLifeException:
+                rule, advice = None, "lifeloom does not know that rule"
+            if rule != LIFE:
+                notice = f"the rule {text!r:.60} is ignored, as this format runs as B3/S23"
+                warnings.warn(f"{self.place(offset)}: {notice}; {advice}", stacklevel=2)
 
     def at(self, offset: int) -> AbstractContextManager[None]:
         """Give the place of an offset to the errors that a block raises."""

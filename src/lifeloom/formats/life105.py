@@ -1,9 +1,7 @@
 """Life 1.05: blocks of `.` and `*`, always under Conway's rule. A number repeats the cell after it."""
 
 import re
-import warnings
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.formats import runs
 from lifeloom.formats.document import Document, about_from_labels, integer, labels_of
 from lifeloom.pattern import Pattern
-from lifeloom.rules import LIFE, Rule
 
 _ALPHABET = runs.alphabet(
     "Life 1.05 rows have . (dead), * (alive) and counts",
@@ -26,7 +23,8 @@ _ALPHABET = runs.alphabet(
     },
 )
 _CORNER = re.compile(r"#[Pp](?:\s*([+-]?[0-9]{1,17})[\s,]+([+-]?[0-9]{1,17}))?\s*")
-_BLOCKS_AT_ONCE, _MOST_NOTICES = 4096, 3
+_SPACED_CORNER = re.compile(r"#\s++[Pp][\s\d+-]++")
+_BLOCKS_AT_ONCE = 4096
 
 
 def read(document: Document, start: int) -> Pattern:
@@ -34,7 +32,6 @@ def read(document: Document, start: int) -> Pattern:
     runs.refuse_spaces_as_cells(document, start)
     rows, text = runs.Rows(document, _ALPHABET), document.text
     notes, origin, (x, y), offset = [], None, (0, 0), start
-    rules: dict[str, int] = {}
     while offset < len(text):
         if text[offset] != "#":
             origin = origin or (x, y)
@@ -45,18 +42,16 @@ def read(document: Document, start: int) -> Pattern:
             continue
         end = document.end_of_line(offset)
         line = text[offset:end].rstrip()
+        line = "#" + line[1:].lstrip() if _SPACED_CORNER.fullmatch(line) else line
         tag = line[1:2].upper()
         if tag == "P":
             x, y = _corner(document, offset, line)
-        elif tag in "DC":
+        elif tag in ("D", "C"):
             notes.append(line[2:].removeprefix(" "))
-        elif tag == "R":
-            rules.setdefault(line[2:].strip(), offset)
         offset = end + 1
         while text[offset : offset + 1].isspace():
             offset += 1
-    for rule, place in islice(rules.items(), _MOST_NOTICES):
-        _mention_rule(document, place, rule)
+    document.mention_ignored_rules()
     return Pattern(rows.blocks(origin or (0, 0)), about=about_from_labels(notes))
 
 
@@ -68,17 +63,6 @@ def _corner(document: Document, offset: int, line: str) -> tuple[int, int]:
         if len(numbers) != 2:
             raise CustomLifeException("a block must start like '#P -1 4'")
         return integer(numbers[0], "a block's x"), integer(numbers[1], "a block's y")
-
-
-def _mention_rule(document: Document, offset: int, text: str) -> None:
-    try:
-        rule = Rule.parse(text or "Life")
-        advice = f"pass --rule {rule} (in Python, rule='{rule}') to apply it"
-    except CustomLifeException:
-        rule, advice = None, "lifeloom does not know that rule"
-    if rule != LIFE:
-        notice = f"the rule {text!r:.60} is ignored, as Life 1.05 files run as B3/S23"
-        warnings.warn(f"{document.place(offset)}: {notice}; {advice}", stacklevel=2)
 
 
 def write(pattern: Pattern) -> Iterator[bytes]:

@@ -21,6 +21,7 @@ def read(document: Document, start: int) -> Pattern:
     rows = runs.Rows(document, _ALPHABET)
     rows.scan(start)
     last_comment = document.end_of_line(document.text.rfind("!") + 1)
+    document.mention_ignored_rules(last_comment)
     return Pattern(
         rows.blocks(), about=about_from_labels(_COMMENT.findall(document.text, 0, last_comment))
     )

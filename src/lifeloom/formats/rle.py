@@ -21,8 +21,8 @@ from lifeloom.rules.rule import parse_with_surface, spell_with_surface
 
 LINE_LENGTH = 70
 
-_SIZE = re.compile(r"x\s*=\s*([+-]?\d+)[,;\s]*y\s*=\s*([+-]?\d+)[,;\s]*", re.IGNORECASE)
-_RULE = re.compile(r"rule[ \t]*=", re.IGNORECASE)
+_FIELD = re.compile(r"[,;\s]*+(?:([xy])\s*=\s*([+-]?\d*)|rule[ \t]*=)", re.IGNORECASE)
+_NEXT_FIELD = re.compile(r"[,;\s][xy]\s*=", re.IGNORECASE)
 _SHARED = {runs.DIGIT: "0123456789", runs.ROW: "$", runs.STOP: "!", runs.COMMENT: "#"}
 _TWO_STATES = runs.alphabet(
     "RLE has counts, b (dead), o (alive), $ (end of row) and a final !",
@@ -51,18 +51,18 @@ def read(document: Document, start: int) -> Pattern:
             elif line.startswith("#"):
                 notes.append(line)
 
-    declared, body = Box(0, 0, 0, 0), start
-    if header := _SIZE.match(document.text, start):
-        with document.at(start):
-            declared, body = (
-                Box(0, 0, integer(header[1], "x"), integer(header[2], "y")),
-                header.end(),
-            )
-        if named := _RULE.match(document.text, body):
-            rule_at = named.end()
+    sides, body = {"x": 0, "y": 0}, start
+    while field := _FIELD.match(document.text, body):  # in any order
+        if not field[1]:
+            rule_at = field.end()
             rule_text, body = _split_rule(document, rule_at)
-    elif re.compile(r"x\s*=", re.IGNORECASE).match(document.text, start):
-        raise document.error(start, "the header must read like 'x = 3, y = 3, rule = B3/S23'")
+        elif field[2].strip("+-"):
+            with document.at(start):
+                sides[field[1].lower()], body = integer(field[2], field[1]), field.end()
+        else:
+            raise document.error(start, "the header must read like 'x = 3, y = 3, rule = B3/S23'")
+    body += document.text.startswith((",", ";"), body)
+    declared = Box(0, 0, sides["x"], sides["y"])
     with document.at(rule_at):
         rule, size, wrap = parse_with_surface(rule_text)
 
@@ -86,7 +86,7 @@ def read(document: Document, start: int) -> Pattern:
 
 def _split_rule(document: Document, start: int) -> tuple[str, int]:
     """A header's rule, and where it ends. It may hold spaces, and pasted rows may follow it."""
-    line = document.text[start : document.end_of_line(start)]
+    line = _NEXT_FIELD.split(document.text[start : document.end_of_line(start)], 1)[0]
     ends = [word.end() for word in islice(re.finditer(r"\S+", line), 12)]
     for end in reversed(ends):
         rule, rest = line[:end].strip().rstrip(",;"), line[end:]

@@ -22,6 +22,8 @@ from lifeloom.rules import LIFE, Rule
 Locator = Callable[[int | None], str]
 """Gives the place in its file of the cell with an index, or of the world for None."""
 
+_ATTRIBUTES = ("width", "height", "generations", "rule", "wrap", "maxAge", "originX", "originY")
+_SPELLINGS = {name.lower(): name for name in _ATTRIBUTES} | {"generation": "generations"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -50,6 +52,9 @@ def assemble(
     world: Mapping[str, Any], cells: Sequence[Mapping[str, Any]], about: About, locate: Locator
 ) -> Pattern:
     """The pattern that a world's and its cells' attributes describe."""
+    world = {
+        _SPELLINGS.get(name.lower().replace("_", ""), name): value for name, value in world.items()
+    }
     with located(partial(locate, None)):
         size = _number(world, "width"), _number(world, "height")
         unbounded = "originX" in world or "originY" in world

@@ -8,6 +8,7 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Blocks
 from lifeloom.formats.document import Document
+from lifeloom.formats.runs import refuse_spaces_as_cells
 from lifeloom.native import Array
 from lifeloom.pattern import Pattern
 
@@ -34,6 +35,8 @@ def file_rows(pattern: Pattern, letters: str) -> bytes:
 
 def read(document: Document, start: int) -> Pattern:
     """The world whose first row is at `start`. Spaces, blank lines and comment lines are skipped."""
+    if "-" not in document.text[start:]:
+        refuse_spaces_as_cells(document, document.text.rfind("\n", 0, start) + 1)
     rows: list[str] = []
     for offset, line in document.lines(start):
         if line[0] in "#!":

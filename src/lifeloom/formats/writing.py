@@ -69,6 +69,8 @@ def format_of(path: PathLike, name: str | None = None) -> Format:
         ):
             return candidate
     known = ", ".join(candidate.extensions[0] for candidate in FORMATS)
+    if file_name.endswith((".png", ".gif", ".mp4")):
+        known += ", or 'lifeloom render' for a picture"
     raise CustomLifeException(
         f"cannot tell a format from {str(name or path)!r:.200}; use one of {known}"
     )
@@ -89,7 +91,7 @@ def fitted(pattern: Pattern, chosen: Format, cells_only: bool) -> Pattern:
         able = ", ".join(other.extensions[0] for other in FORMATS if not other.loses(pattern))
         raise CustomLifeException(
             f"{chosen.title} cannot hold this world's {' and '.join(lost)}; save it as one of {able}, "
-            "or export just the live cells with --cells-only (in Python, cells_only=True)"
+            "or export just the live cells (--cells-only, cells_only=True, or File > Export)"
         )
     return pattern
 

@@ -14,7 +14,7 @@ from lifeloom import limits
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, import_extra, whole_number
 from lifeloom.files import PathLike, as_path, replacing
-from lifeloom.render.pictures import Look, Style
+from lifeloom.render.pictures import Look, Style, check_world
 from lifeloom.render.stops import stops_of, visit
 from lifeloom.world import World
 
@@ -118,6 +118,7 @@ def animate(
     **style: Unpack[Style],
 ) -> Animation:
     """The next `generations` of a world, a frame every `stride`. The world is left as it is."""
+    check_world(world)
     generations = whole_number(generations, "the number of generations", 0, limits.GENERATION)
     stride = (
         max(-(-generations // USUAL_FRAMES), 1)

@@ -11,6 +11,8 @@ from lifeloom.cells import Box, Viewport
 
 CLOSEST = Fraction(128)
 FURTHEST = Fraction(1, 2**limits.TREE_DEPTH)
+_FAR_LEVEL = 8
+"""Beyond this, squares are two pixels or more, so that a lone glider is more than a speck."""
 _CRISP = 3
 """From this many pixels a cell, scales are whole numbers, so that all cells are the same size."""
 
@@ -53,6 +55,7 @@ class Camera:
     def viewport(self) -> Viewport:
         """The smallest squares that cover the view and are a pixel or more, so that no cell is missed."""
         level = (math.ceil(1 / self.scale) - 1).bit_length()
+        level += level > _FAR_LEVEL
         squares = self.box.in_units(level)
         return Viewport(
             squares.x << level, squares.y << level, squares.width, squares.height, level

@@ -14,7 +14,7 @@ SHADES = 8
 AGE_COLOURS = 30
 """Colour 0 is for worlds without aging, and these follow it."""
 
-_FAINTEST = 0.42  # of the way from the background, so that a lone glider is seen
+_FAINTEST = 0.52  # of the way from the background, so that a lone glider is seen
 
 Colour = tuple[int, int, int]
 

@@ -9,7 +9,7 @@ from typing import TypedDict, Unpack
 from PIL import Image
 
 from lifeloom.cells import Box
-from lifeloom.errors import whole_number
+from lifeloom.errors import CustomLifeException, whole_number
 from lifeloom.files import PathLike, replacing
 from lifeloom.options import check_names, checked_box
 from lifeloom.render.camera import Camera
@@ -84,8 +84,15 @@ def _with_margin(box: Box) -> Box:
     return Box.between(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
 
 
+def check_world(world: object) -> None:
+    """Refuse anything but a `World`."""
+    if not isinstance(world, World):
+        raise CustomLifeException(f"expected a World (for a Grid, its .world), not {world!r:.60}")
+
+
 def picture(world: World, **style: Unpack[Style]) -> Image.Image:
     """The present generation as a Pillow image, which shows in a notebook and has `save`."""
+    check_world(world)
     look = Look.of(style)
     return look.image(world, look.camera(world, world.frame)).convert("RGB")
 

@@ -12,6 +12,7 @@ from lifeloom.world import World
 
 GRID_SCALE = 6
 """Grid lines appear from this many pixels a cell."""
+_NEAR_LEVEL = 4
 _FULL = 0.45  # the density that gets the strongest shade
 
 
@@ -20,7 +21,11 @@ def paint(world: World, camera: Camera, grid: bool | None = None) -> Array:
     viewport = camera.viewport
     sample = world.sample(viewport)
     squares = np.empty(sample.counts.shape, np.uint8)
-    weight = max(math.ldexp(1 / _FULL, -2 * viewport.level), 1e-30) if viewport.level else 1.0
+    # Far out even the fullest square is nearly empty, so that one gets the strongest shade.
+    fullest = (
+        float(sample.counts.max()) if viewport.level > _NEAR_LEVEL else _FULL * 4**viewport.level
+    )
+    weight = 1 / max(fullest, 1)
     _shade(sample.counts, sample.ages, np.float32(weight), faintest_indices(world.max_age), squares)
 
     left, top = camera.pixel_of(viewport.x, viewport.y)

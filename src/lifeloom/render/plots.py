@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException, import_extra, whole_number
 from lifeloom.files import PathLike, as_path, replacing
+from lifeloom.render.pictures import check_world
 from lifeloom.render.stops import stops_of, visit
 from lifeloom.world import World
 
@@ -64,6 +65,7 @@ def plot(
     world: World, generations: int, path: PathLike | None = None, progress: Progress | None = None
 ) -> "Figure":
     """A matplotlib figure of the next `generations`, saved if given a path. Needs the `plot` extra."""
+    check_world(world)
     generations = whole_number(generations, "the number of generations", 0)
     populations = PopulationPlot(world, generations, path)
     for later in visit(

@@ -89,7 +89,7 @@ def spell(table: int) -> str:
     dead, live = EVERYTHING & ~alive("C"), alive("C")
     attempts = [f"B{_list(table, dead, end)}/S{_list(table, live, end)}{end}" for end in COUNTED]
     if exact := [text for text in attempts if parse(text) == table]:
-        return min(exact, key=len)
+        return min(exact, key=lambda text: text != text.upper())  # with no letters, if it can be
     return "MAP" + base64.b64encode(_reversed(table).to_bytes(64)).decode().rstrip("=")
 
 

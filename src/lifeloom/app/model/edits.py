@@ -91,8 +91,7 @@ def turned_clipping(cells: World, turn: Turn) -> World:
 
 def paste(workspace: Workspace, cells: World, place: Place) -> None:
     """Add a clipping, with its centre at a place."""
-    with workspace.editing() as world:
-        world.paste(cells, *place)
+    _add(workspace, None, cells, place)
 
 
 def turned_box(box: Box, turn: Turn) -> Box:
@@ -110,9 +109,7 @@ def turn_selection(workspace: Workspace, box: Box, turn: Turn) -> None:
     blocks = blocks.moved(
         target.right - 1 if reverse_x else target.x, target.bottom - 1 if reverse_y else target.y
     )
-    with workspace.editing() as world:
-        world.clear(box)
-        world.paste(World(Pattern(blocks)))
+    _add(workspace, box, World(Pattern(blocks)), (0, 0))
 
 
 def fill(
@@ -120,9 +117,19 @@ def fill(
 ) -> None:
     """Replace a region with random cells."""
     soup = World.random((box.width, box.height), density, count=count, seed=seed, size=None)
-    with workspace.editing() as world:
-        world.clear(box)
-        world.paste(soup, box.x, box.y)
+    _add(workspace, box, soup, (box.x, box.y))
+
+
+def _add(workspace: Workspace, cleared: Box | None, cells: World, place: Place) -> None:
+    world, box = workspace.world, cells.bounding_box
+    if world.size and box and box.moved(*place).overlap(world.setting.frame) != box.moved(*place):
+        raise CustomLifeException(
+            "the cells do not fit there: some would lie past the world's edge"
+        )
+    with workspace.editing():
+        if cleared:
+            world.clear(cleared)
+        world.paste(cells, *place)
 
 
 def _turned(blocks: Blocks, turn: Turn) -> Blocks:

@@ -1,15 +1,15 @@
 """The past of a world: the way back to earlier generations, and the undo stack."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from lifeloom.cells import Blocks
 from lifeloom.pattern import Pattern
 
 BUDGET = 2**28
-"""The bytes of snapshots that undo may keep. The timeline may keep half as much again."""
-MOST_STEPS, MOST_ANCHORS = 500, 50
+"""The bytes of snapshots that undo may keep."""
+MOST_STEPS = 500
 RECENT_CHECKPOINTS = 2
 
 
@@ -25,62 +25,19 @@ def size_of(patterns: Iterable[Pattern]) -> int:
 
 
 @dataclass(frozen=True)
-class Anchor:
-    """A snapshot, from which the generations after it can be made again."""
-
-    pattern: Pattern
-    revision: int
-    """Changes with every edit, and not with stepping."""
-    until: int | None = None
-    """The generation at which an edit put an end to that."""
-
-
-@dataclass(frozen=True)
 class Timeline:
-    """Anchors in order of generation. The first is the start, which is always kept."""
+    """Snapshots of one unedited run, in order, from which its generations can be made again."""
 
-    anchors: tuple[Anchor, ...] = ()
+    snapshots: tuple[Pattern, ...] = ()
 
-    def before(self, generation: int) -> Anchor | None:
-        """The anchor to make a generation from, if it is remembered."""
-        earlier = [anchor for anchor in self.anchors if anchor.pattern.generation <= generation]
-        if earlier and (earlier[-1].until is None or generation < earlier[-1].until):
-            return earlier[-1]
-        return None
+    def until(self, generation: int) -> Self:
+        """Without the snapshots that come after a generation."""
+        return type(self)(tuple(each for each in self.snapshots if each.generation <= generation))
 
-    def rewound_to(self, anchor: Anchor) -> Self:
-        """Without what came after an anchor."""
-        kept = (
-            other for other in self.anchors if other.pattern.generation <= anchor.pattern.generation
-        )
-        return type(self)(
-            tuple(
-                replace(other, until=None) if other.revision == anchor.revision else other
-                for other in kept
-            )
-        )
-
-    def extended(self, pattern: Pattern, revision: int) -> Self:
-        """With the present, which is an edit if its revision is new, and otherwise a checkpoint."""
-        anchors = [
-            anchor for anchor in self.anchors if anchor.pattern.generation < pattern.generation
-        ]
-        same_run = [anchor for anchor in anchors if anchor.revision == revision]
-        if not same_run:
-            anchors = [
-                anchor if anchor.until is not None else replace(anchor, until=pattern.generation)
-                for anchor in anchors
-            ]
-        stale = {id(anchor) for anchor in same_run[1:-RECENT_CHECKPOINTS]}
-        anchors = [
-            *(anchor for anchor in anchors if id(anchor) not in stale),
-            Anchor(pattern, revision),
-        ]
-        while len(anchors) > 2 and (
-            len(anchors) > MOST_ANCHORS or size_of(a.pattern for a in anchors) > BUDGET // 2
-        ):
-            del anchors[1]
-        return type(self)(tuple(anchors))
+    def extended(self, pattern: Pattern) -> Self:
+        """With the present. Only the start and a few recent snapshots are kept."""
+        earlier = self.until(pattern.generation - 1).snapshots
+        return type(self)((*earlier[:1], *earlier[1:][-RECENT_CHECKPOINTS:], pattern))
 
 
 @dataclass(frozen=True)
@@ -119,8 +76,6 @@ class UndoStack:
 
     def _size(self) -> int:
         moments = self.past + self.future
-        anchors = {id(moment.timeline): moment.timeline for moment in moments}.values()
         return size_of(
-            [moment.pattern for moment in moments]
-            + [a.pattern for timeline in anchors for a in timeline.anchors]
+            each for moment in moments for each in (moment.pattern, *moment.timeline.snapshots)
         )

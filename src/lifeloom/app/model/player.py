@@ -119,10 +119,9 @@ class Player:
         return bool(self._jobs)
 
     def cancel(self) -> None:
-        """Stop the running command, and drop those that wait."""
-        for job in [*self._jobs, self.job]:
-            if job:
-                job.cancelled = True
+        """Stop the running command. Those that wait, edits among them, still run."""
+        if job := self.job:
+            job.cancelled = True
 
     def close(self) -> None:
         """End the thread."""
@@ -153,8 +152,7 @@ class Player:
             if job.then:
                 self._deliver(partial(job.then, result))
 
-        if not job.cancelled:
-            self._attempt(work)
+        self._attempt(work)
         self.job, self._stale = None, True
 
     def _attempt(self, action: Callable[[], None]) -> None:

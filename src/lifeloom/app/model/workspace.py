@@ -42,7 +42,7 @@ class Workspace:
         self.format: Format | None = None
         """That of the last save."""
         self.revision = self._saved = next(self._revisions)
-        self.history, self._timeline = UndoStack(), Timeline().extended(pattern, self.revision)
+        self.history, self._timeline = UndoStack(), Timeline()
         self._running, self._next_checkpoint = False, 0.0
         self.populations: deque[tuple[int, int]] = deque(maxlen=PLOTTED)
         """The generation and population of the latest frames."""
@@ -70,7 +70,7 @@ class Workspace:
             raise
         if before:
             self.history.record(before)
-        self.revision, self._running = next(self._revisions), False
+        self.revision, self._timeline, self._running = next(self._revisions), Timeline(), False
 
     def reconfigure(self, **options: Unpack[Options]) -> None:
         """Change the world's size, edges, rule or aging, keeping its cells."""
@@ -84,41 +84,34 @@ class Workspace:
 
     def advance(self, generations: int) -> None:
         """Step forward. If it is cancelled, the world stays at whatever generation it had reached."""
-        now = time.monotonic()
-        if not self._running or now > self._next_checkpoint:
-            self._anchor()
-            self._next_checkpoint = now + max(
-                _CHECKPOINT_SECONDS, (time.monotonic() - now) / _CHECKPOINT_SHARE
-            )
         if not self._running:
-            self.history.record(
-                Moment(self._timeline.anchors[-1].pattern, self.revision, self._timeline)
-            )
+            self._checkpoint()
+            self.history.record(Moment(self._timeline.snapshots[-1], self.revision, self._timeline))
             self._running = True
-        self.world.step(generations, self.poll)
+        self._tick(0)
+        self.world.step(generations, self._tick)
 
     def go_to(self, generation: int) -> None:
-        """Go to any later generation, or to an earlier one that is remembered."""
+        """Go to any generation from the start of the run. No edit is lost, since that is after the last."""
         self.begin_run()
+        if generation < self.start:
+            raise CustomLifeException(
+                f"this run starts at generation {brief(self.start)}, where the world was opened "
+                "or last edited; Undo goes back past edits"
+            )
         if generation > self.world.generation:
             self.advance(generation - self.world.generation)
         elif generation < self.world.generation:
-            anchor = self._timeline.before(generation)
-            if anchor is None:
-                raise CustomLifeException(
-                    f"generation {brief(generation)} is not remembered; "
-                    f"this run started at {brief(self.start)}"
-                )
-            world = self._world_of(anchor.pattern)
+            timeline = self._timeline.until(generation)
+            world = self._world_of(timeline.snapshots[-1])
             world.step(generation - world.generation, self.poll)
             self.history.record(self._moment())
-            self.world, self._timeline = world, self._timeline.rewound_to(anchor)
-            self.revision = anchor.revision
+            self.world, self._timeline = world, timeline
 
     @property
     def start(self) -> int:
-        """The generation that the world was opened at."""
-        return self._timeline.anchors[0].pattern.generation
+        """The generation at which the world was opened, or last edited."""
+        return (self._timeline.snapshots[0] if self._timeline.snapshots else self.world).generation
 
     def undo(self, redo: bool = False) -> None:
         """Take back the last edit or run; or, if `redo`, do it again."""
@@ -136,8 +129,17 @@ class Workspace:
         self.populations.append((generation, population))
         return population
 
-    def _anchor(self) -> None:
-        self._timeline = self._timeline.extended(self.world.pattern(), self.revision)
+    def _tick(self, done: float) -> None:
+        due = time.monotonic() > self._next_checkpoint
+        if due and self.world.generation > self._timeline.snapshots[-1].generation:
+            self._checkpoint()
+        self.poll(done)
+
+    def _checkpoint(self) -> None:
+        start = time.monotonic()
+        self._timeline = self._timeline.extended(self.world.pattern())
+        pause = (time.monotonic() - start) / _CHECKPOINT_SHARE
+        self._next_checkpoint = start + max(_CHECKPOINT_SECONDS, pause)
 
     def _moment(self) -> Moment:
         return Moment(self.world.pattern(), self.revision, self._timeline)

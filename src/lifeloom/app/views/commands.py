@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from lifeloom.app.views.window import Window
 
 THEME_CHOICES = ("system", "light", "dark")
+_CONTRAST = """
+QToolButton:checked { background: rgba(47, 127, 193, 110); border: 1px solid #2f7fc1; border-radius: 3px }
+QSlider::groove { height: 4px; background: #8a909c; border-radius: 2px }
+QSlider::handle { width: 12px; margin: -6px 0; background: #2f7fc1; border-radius: 3px }
+"""  # Fusion's own barely show in a dark theme
 _TOOLBAR = (
     "new open save | undo redo | reset back play next speed | draw move select | fit follow | "
     "random world identify"
@@ -145,7 +150,7 @@ class Commands:
         self._add("play", "&Play", "Space", lambda: window.play(not window.player.playing))
         self._add("next", "&Next generation", "N", partial(window.step, 1))
         self._add("back", "Step &back", "B", partial(window.step, -1))
-        self._add("reset", "&Reset", "Home Ctrl+R", window.reset)
+        self._add("reset", "&Reset to the start, or the last edit", "Home Ctrl+R", window.reset)
         self._add("go to", "&Go to generation\u2026", "Ctrl+G", window.go_to)
         self._menu.addSeparator()
         self._add("faster", "&Faster", "]", lambda: self.speed.setValue(self.speed.value() + 1))
@@ -177,6 +182,7 @@ class Commands:
         )
         toolbar = window.addToolBar("Toolbar")
         toolbar.setMovable(False)
+        toolbar.setStyleSheet(_CONTRAST)
         for name in _TOOLBAR.split():
             if name == "|":
                 toolbar.addSeparator()

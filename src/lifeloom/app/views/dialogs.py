@@ -192,6 +192,9 @@ class WorldDialog(Form):
         self.rule.setEditable(True)
         self.rule.addItems(list(NAMED))
         self.rule.setCurrentText(str(present.rule))
+        self.aging.setStyleSheet(
+            "::indicator:unchecked { border: 1px solid #8a909c }"
+        )  # for dark themes
         self.aging.setChecked(present.max_age is not None)
         self.max_age = _spinner(1, limits.MAX_AGE, present.max_age or 100)
         labels = "Ed&ges", "&Width", "&Height", "&Rule", "&Aging", "&Maximum age"

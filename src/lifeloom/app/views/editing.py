@@ -46,7 +46,10 @@ class Editing:
             other = (
                 "" if rule == self._window.setting.rule else f" The pattern is meant for {rule}."
             )
-            self._window.banner.tell(f"Click to place it, or press Esc.{other}", 6 if other else 3)
+            self._window.banner.tell(
+                f"Click to place it, or press Esc.{other}",
+                while_true=lambda: bool(self._canvas.view.floating),
+            )
 
         def read(_: None) -> None:
             text = QGuiApplication.clipboard().text()

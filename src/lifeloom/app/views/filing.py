@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
-from lifeloom import formats
+from lifeloom import formats, limits
 from lifeloom.app.model.player import Result
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.dialogs import Button, CountDialog, WorldDialog, message
@@ -121,8 +121,12 @@ class Filing:
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         """Ask for a file and a format. Those that can hold this world come first."""
-        setting = self._window.setting
-        choices = sorted(formats.FORMATS, key=lambda each: bool(each.loses(setting)))
+        setting, frame = self._window.setting, self._player.frame
+        huge = frame is not None and frame.population > limits.LISTED_CELLS
+        choices = sorted(
+            formats.FORMATS,
+            key=lambda each: (bool(each.loses(setting)), huge and ".mc" not in each.extensions),
+        )
         if found := self._ask_format("Save as", choices):
             self._player.do(
                 "Saving",

@@ -1,6 +1,7 @@
 """The status bar: the figures that are always shown, the population plot, and a job's progress."""
 
 import time
+from collections.abc import Callable
 from fractions import Fraction
 
 from PySide6.QtCore import QPointF, Qt
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QS
 
 from lifeloom.app.model.frames import Frame
 from lifeloom.app.model.player import Job
-from lifeloom.app.model.workspace import PLOTTED
 from lifeloom.errors import brief
 
 _QUIET_SECONDS = 0.3
@@ -23,7 +23,7 @@ def plain_label(text: str = "") -> QLabel:
 
 
 def _short(number: int) -> str:
-    if abs(number) < 10**13:
+    if abs(number) < 10**19:
         return brief(number)
     digits = str(abs(number))
     return f"{'-' * (number < 0)}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
@@ -43,7 +43,7 @@ class Sparkline(QWidget):
         heights = [
             (value - low) / (high - low) if high > low else 0.5 for value in self.populations
         ]
-        step, span = (self.width() - 2) / (PLOTTED - 1), self.height() - 5
+        step, span = (self.width() - 2) / max(len(heights) - 1, 1), self.height() - 5
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -123,7 +123,8 @@ class Banner(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.label, self.bar, self.button = plain_label(), QProgressBar(), QPushButton("Cancel")
-        self._notice, self._until = "", 0.0
+        self._notice = ""
+        self._applies: Callable[[], bool] = lambda: False
         self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.bar.setFixedWidth(160)
         layout = QHBoxLayout(self)
@@ -134,9 +135,12 @@ class Banner(QWidget):
         self.move(10, 10)
         self.hide()
 
-    def tell(self, notice: str, seconds: float = 6) -> None:
-        """Show a notice for a while."""
-        self._notice, self._until = notice, time.monotonic() + seconds
+    def tell(
+        self, notice: str, seconds: float = 6, while_true: Callable[[], bool] | None = None
+    ) -> None:
+        """Show a notice for some seconds, or for as long as something is so."""
+        until = time.monotonic() + seconds
+        self._notice, self._applies = notice, while_true or (lambda: time.monotonic() < until)
         self.refresh(None)
 
     def refresh(self, job: Job | None) -> None:
@@ -148,5 +152,5 @@ class Banner(QWidget):
         self.button.setVisible(bool(job))
         self.bar.setRange(0, 1000 if job and job.done else 0)
         self.bar.setValue(round(1000 * job.done) if job else 0)
-        self.setVisible(bool(job) or now < self._until)
+        self.setVisible(bool(job) or self._applies())
         self.adjustSize()

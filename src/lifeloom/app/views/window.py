@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QDragEnterEvent, QDropEvent, QPalette
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
@@ -25,7 +25,7 @@ from lifeloom.pattern import Pattern
 from lifeloom.render.palette import THEMES
 from lifeloom.world import World
 
-_CHROME = {"light": ("#eff0f2", "#ffffff"), "dark": ("#2a2e36", "#1c1f26")}
+_CHROME = {"light": ("#eff0f2", "#ffffff"), "dark": ("#383d48", "#1f232b")}
 
 
 class Window(QMainWindow):
@@ -57,7 +57,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("lifeloom")
         self.setWindowIcon(icon("lifeloom", QColor("#2aa896")))
-        self.resize(1200, 760)
+        self.resize(QSize(1200, 760).boundedTo(self.screen().availableSize() * 0.92))
         self.canvas.changed.connect(self._show_pointer)
         self.library.chosen.connect(self.filing.open)
         self.banner.button.clicked.connect(self.player.cancel)
@@ -139,7 +139,7 @@ class Window(QMainWindow):
         )
 
     def reset(self) -> None:
-        """Pause, and go back to the start."""
+        """Pause, and go back to the start of the run."""
         self._travel(lambda workspace: workspace.start)
 
     def go_to(self) -> None:
@@ -240,7 +240,7 @@ class Window(QMainWindow):
             return
         event.ignore()
         if (job := self.player.job) and not job.vital:
-            job.cancelled = True
+            self.player.cancel()
         self.filing.replace_world("Closing", lambda _: None, self._close_unless_busy)
 
     def _close_unless_busy(self, _: None) -> None:
