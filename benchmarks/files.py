@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from functools import partial
-from xml.etree import ElementTree
+from xml.parsers import expat
 
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, beside, best
@@ -51,11 +51,17 @@ def results() -> Iterator[Result]:
         yield Result(
             f"{chosen.title}: 10^6 cells against 10^5", growth, "x the time", 15, True, detail
         )
-        if parse := {".xml": ElementTree.fromstring, ".json": json.loads}.get(file.suffix):
+        if parse := {".xml": _expat, ".json": json.loads}.get(file.suffix):
             bare = best(partial(parse, file.read_bytes()))
             yield _fraction(
                 f"{chosen.title}: loading a million cells", loading, bare, "its bare parser", 2
             )
+
+
+def _expat(data: bytes) -> None:
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda name, attributes: None
+    parser.Parse(data, True)
 
 
 def _fraction(workload: str, ours: float, theirs: float, peer: str, target: float) -> Result:

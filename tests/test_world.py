@@ -1,7 +1,7 @@
 import copy
 import pickle
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
@@ -184,3 +184,16 @@ def test_a_vast_region_of_nothing(options):
     world = World(**options)
     world.clear((0, 0, 2**70, 2**70))
     assert world.crop((-(2**70), 0, 2**80, 2**70)).population == 0
+
+
+@pytest.mark.parametrize("size", [None, (150, 90), (100, 2100)])
+@pytest.mark.parametrize("level", [0, 1, 3, 6])
+def test_a_sample_has_the_age_of_a_cell_in_each_square(size, level):
+    world = World.from_cells(scattered(random.Random(level), 100, 90), size=size, max_age=300)
+    world.step(41)
+    sample, present = world.sample(Viewport(-5, 3, 60, 50, level)), defaultdict(set)
+    for (x, y), age in ages(world).items():
+        present[(y - 3) >> level, (x + 5) >> level].add(age)
+    occupied = [tuple(square) for square in np.argwhere(sample.counts).tolist()]
+    assert occupied
+    assert all(sample.ages[square] + 1 in present[square] for square in occupied)

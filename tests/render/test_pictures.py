@@ -114,7 +114,7 @@ def test_a_plot_has_every_population():
 
 
 def test_a_grid_is_not_a_world():
-    with pytest.raises(CustomLifeException, match="its .world"):
+    with pytest.raises(CustomLifeException, match="for a Grid"):
         picture(Grid(3))
 
 

@@ -1,10 +1,11 @@
 """The compiled loops over the bitmaps of `Blocks`."""
 
-from lifeloom.native import Array, compiled, inlined, signed
+from lifeloom.native import Array, compiled, inlined, signed, unsigned
 from lifeloom.native.instructions import count_ones, lowest_bit
 
 LEVEL = 5
 SIDE = 1 << LEVEL
+_PATCH = 8
 
 
 @inlined
@@ -46,74 +47,45 @@ def read_age(planes: Array, row: int, column: int) -> int:
 
 
 @compiled
-def add_to_sample(
-    keys: Array,
-    planes: Array,
-    left: int,
-    top: int,
-    level: int,
-    counts: Array,
-    ages: Array,
-    scratch: Array,
-) -> None:
-    """Add blocks to a sample whose corner is `(left, top)` from their origin."""
+def count_squares(
+    keys: Array, planes: Array, left: int, top: int, level: int, counts: Array, witnesses: Array
+) -> int:
+    """Add blocks to the counts of squares that start at `(left, top)` from their origin.
+
+    While there is room, one live cell of each square is listed in `witnesses`. Gives their number.
+    """
     height, width = counts.shape
+    found = 0
     for block in range(len(keys)):
-        x, y = keys[block, 0] * SIDE - left, keys[block, 1] * SIDE - top
+        x, y, rows = keys[block, 0] * SIDE - left, keys[block, 1] * SIDE - top, planes[block, 0]
+        first, last = min(max(-x, 0), SIDE), SIDE
+        while last > first and (x + last - 1) >> level >= width:
+            last -= 1
         row = max(-y, 0)
         while row < SIDE and (y + row) >> level < height:
-            line = (y + row) >> level
-            stop = min(((line + 1) << level) - y, SIDE)
-            seen = _merge_rows(planes[block], row, stop, scratch)
-            if seen and len(planes[block]) > 1:
-                _add_ages(scratch[0], len(planes[block]), seen, x, level, ages[line], scratch[1])
-            if seen and level:
-                _add_counts(planes[block, 0], row, stop, x, level, counts[line])
-            elif seen:
-                for column in range(max(-x, 0), min(width - x, SIDE)):
-                    counts[line, x + column] += seen >> column & 1
+            line, stop = counts[(y + row) >> level], _patch_end(y, row, level)
+            seen = 0
+            for each in rows[row:stop]:
+                seen |= signed(each)
+            seen &= (1 << last) - (1 << first)
+            while seen:  # gather a patch of one square into a word, a row to a byte
+                column = lowest_bit(seen)
+                mask, patch = (1 << _patch_end(x, column, level) - column) - 1, 0
+                seen &= ~(mask << column)
+                for each in rows[row:stop]:
+                    patch = patch << _PATCH | signed(each) >> column & mask
+                square = unsigned((x + column) >> level)
+                if found < len(witnesses):
+                    cell = lowest_bit(patch)
+                    witnesses[found, 0] = left + x + column + (cell & _PATCH - 1)
+                    witnesses[found, 1] = top + y + stop - 1 - (cell >> 3)
+                    found += line[square] == 0
+                line[square] += count_ones(patch)
             row = stop
+    return found
 
 
 @inlined
-def _merge_rows(planes: Array, start: int, stop: int, scratch: Array) -> int:
-    """Put the planes of each column's first live cell in `scratch[0]`; give the columns with one."""
-    seen = 0
-    for plane in range(len(planes)):
-        seen = merged = 0
-        for row in range(start, stop):
-            merged |= signed(planes[plane, row]) & ~seen
-            seen |= signed(planes[0, row])
-        scratch[0, plane] = merged
-    return seen
-
-
-@inlined
-def _add_counts(rows: Array, start: int, stop: int, x: int, level: int, counts: Array) -> None:
-    column = max(-x, 0)
-    while column < SIDE and (x + column) >> level < len(counts):
-        square = (x + column) >> level
-        following = min(((square + 1) << level) - x, SIDE)
-        mask = (1 << following) - (1 << column)
-        total = 0
-        for row in range(start, stop):
-            total += count_ones(signed(rows[row]) & mask)
-        counts[square] += total
-        column = following
-
-
-@inlined
-def _add_ages(
-    merged: Array, planes: int, seen: int, x: int, level: int, ages: Array, counters: Array
-) -> None:
-    counters[:] = 0
-    for plane in range(1, planes):
-        word = merged[plane]
-        for column in range(SIDE):
-            counters[column] |= (word >> column & 1) << (plane - 1)
-    while seen:
-        column = lowest_bit(seen)
-        seen &= seen - 1
-        square = (x + column) >> level
-        if 0 <= square < len(ages):
-            ages[square] = max(ages[square], counters[column])
+def _patch_end(corner: int, start: int, level: int) -> int:
+    """Where a run of a block's rows or columns leaves its square or the block, or gets too long."""
+    return min((((corner + start) >> level) + 1 << level) - corner, start + _PATCH, SIDE)

@@ -1,5 +1,6 @@
 """Live cells as a sparse list of 32 x 32 bitmaps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import LEVEL, SIDE, add_to_sample, list_cells
+from lifeloom.cells.bitmaps import LEVEL, SIDE, count_squares, list_cells
 from lifeloom.cells.geometry import Box, Sample
 from lifeloom.errors import CustomLifeException
 from lifeloom.native import Array
@@ -60,7 +61,7 @@ class Blocks:
     @classmethod
     def of(cls, keys: Array, planes: Array, origin: tuple[int, int] = (0, 0)) -> Self:
         """Blocks from distinct keys in reading order, some of which may be empty."""
-        occupied = planes[:, 0].any(axis=1)
+        occupied = planes[:, 0].max(axis=1, initial=0) != 0
         if not occupied.all():
             keys, planes = keys[occupied], planes[occupied]
         return cls(keys, np.ascontiguousarray(planes), origin)
@@ -227,8 +228,8 @@ class Blocks:
         points, ages = self.offsets(with_ages=True)
         return self.from_points(points, self.origin, np.minimum(ages, max_age))
 
-    def add_to(self, sample: Sample) -> None:
-        """Count these cells into a sample."""
+    def add_to(self, sample: Sample, ages_at: Callable[[Array], Array] | None = None) -> None:
+        """Count these cells into a sample. `ages_at` gives the ages at offsets from their origin."""
         viewport = sample.viewport
         seen = viewport.box.moved(-self.origin[0], -self.origin[1])
         reached = seen.overlap(_ADDRESSABLE)
@@ -248,14 +249,18 @@ class Blocks:
         # Skip the squares that no block can reach, so that the corner's offset fits in int64.
         across, down = (reached.x - seen.x) >> level, (reached.y - seen.y) >> level
         left, top = seen.x + (across << level), seen.y + (down << level)
-        counts, ages = (
-            np.ascontiguousarray(array[down:, across:]) for array in (sample.counts, sample.ages)
+        counts = np.ascontiguousarray(sample.counts[down:, across:])
+        witnesses = np.empty(
+            (min(counts.size, len(self.keys) * SIDE**2) if ages_at else 0, 2), np.int64
         )
-        add_to_sample(
-            self.keys, self.planes, left, top, level, counts, ages, np.zeros((2, SIDE), np.uint32)
-        )
+        found = count_squares(self.keys, self.planes, left, top, level, counts, witnesses)
         if across or down:
-            sample.counts[down:, across:], sample.ages[down:, across:] = counts, ages
+            sample.counts[down:, across:] = counts
+        if ages_at:
+            x, y = witnesses[:found].T
+            sample.ages[down:, across:][(y - top) >> level, (x - left) >> level] = (
+                ages_at(witnesses[:found]) - 1
+            )
 
     def matches(self, other: Self) -> bool:
         """Whether both hold the same cells, in the same places and with the same ages."""

@@ -5,9 +5,8 @@ a generation at a time. A larger one goes several generations a band of rows at 
 the work in the cache and lets threads take bands without meeting between generations.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 import numpy as np
@@ -66,6 +65,7 @@ class Dense(TracingEngine):
         self._row_bytes = circuit.planes * self._vectors * HOST.vector_bits // 8
         self._band = max(BAND_BYTES // self._row_bytes, SIDE)
         self._margin = max(min(MOST_GENERATIONS, self._band // 16, box.height // 16), 1)
+        self._sampled_rows = -(-2 * self._band * circuit.planes // SIDE) * SIDE  # a cacheful
         self._bytes = box.height * self._row_bytes
         self._slice = max(SLICE_BYTES // self._bytes // _ROUND, 1) * _ROUND
         self._landmark: tuple[int, int, Blocks] | None = (
@@ -158,7 +158,7 @@ class Dense(TracingEngine):
 
     def blocks(self, region: Box) -> Blocks:
         region = region.overlap(self._box)
-        return self._read(region) if region.area else Blocks.empty()
+        return self._read(region, self._row_shape[0]) if region.area else Blocks.empty()
 
     @property
     def bounding_box(self) -> Box | None:
@@ -176,16 +176,7 @@ class Dense(TracingEngine):
         return Box.between(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
 
     def age(self, x: int, y: int) -> int:
-        strip, vector = divmod(x, self._vectors)
-        buffers, front = self._board.buffers, self._board.clock.item(FRONT)
-        age = 0
-        for plane in range(self._row_shape[0]):
-            bit = (
-                buffers.item(front, self._margin + y, plane, vector, strip >> LEVEL) >> strip % SIDE
-                & 1
-            )
-            age += bit << max(plane - 1, 0)
-        return age
+        return strips.age_at(self._board, x, y)
 
     def write(self, blocks: Blocks, alive: bool) -> None:
         blocks, self._landmark = blocks.regridded(0, 0), None
@@ -204,19 +195,20 @@ class Dense(TracingEngine):
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
-        for part in self._parts(viewport.box.overlap(self._box)):
-            part.add_to(sample)
+        region = viewport.box.overlap(self._box)
+        for top in range(region.y, region.bottom if region.width else region.y, self._sampled_rows):
+            part = self._read(region.overlap(Box(0, top, self._box.width, self._sampled_rows)), 1)
+            part.add_to(sample, partial(self._ages_at, top) if self._row_shape[0] > 1 else None)
         return sample
 
-    def _parts(self, region: Box) -> Iterator[Blocks]:
-        """The cells of a region, a cacheful at a time."""
-        rows = -(-4 * self._band // SIDE) * SIDE
-        for top in range(region.y, region.bottom if region.width else region.y, rows):
-            yield self._read(region._replace(y=top, height=min(rows, region.bottom - top)))
+    def _ages_at(self, top: int, points: Array) -> Array:
+        ages = np.empty(len(points), np.int64)
+        strips.ages_at(self._board, top, points, ages)
+        return ages
 
-    def _read(self, region: Box) -> Blocks:
+    def _read(self, region: Box, planes: int) -> Blocks:
         grid = region._replace(y=0).in_units(LEVEL)
-        bands = np.zeros((grid.height, grid.width, self._row_shape[0], SIDE), np.uint32)
+        bands = np.zeros((grid.height, grid.width, planes, SIDE), np.uint32)
         strips.read_bands(
             self._rows[region.y : region.bottom], grid.x, bands, np.empty((SIDE, SIDE), np.uint32)
         )

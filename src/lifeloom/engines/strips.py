@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.bitmaps import LEVEL, SIDE, read_age
 from lifeloom.native import Array, compiled, inlined, signed, unsigned
 from lifeloom.native.instructions import call_kernel, count_ones
 
@@ -150,8 +150,8 @@ def _transpose(square: Array) -> None:
 @compiled
 def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> None:
     """Turn rows into `bands[band, column, plane, row]` of zeroed blocks, from a column of blocks on."""
-    height, planes, vectors, words = rows.shape
-    columns = bands.shape[1]
+    height, _, vectors, words = rows.shape
+    _, columns, planes, _ = bands.shape
     for band in range(len(bands)):
         count = min(SIDE, height - band * SIDE)
         for plane in range(planes):
@@ -181,6 +181,24 @@ def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> N
                             target = bands[band, column + 1, plane]
                             for row in range(count):
                                 target[row] |= square[strip, row] >> np.uint32(SIDE - shift)
+
+
+@compiled
+def age_at(board: Board, x: int, y: int) -> int:
+    """One cell's age."""
+    planes = board.buffers[board.clock[FRONT], board.layout[MARGIN] + y]
+    strip, vector = (
+        np.uint32(x) // np.uint32(planes.shape[1]),
+        np.uint32(x) % np.uint32(planes.shape[1]),
+    )
+    return read_age(planes[:, vector], signed(strip) >> LEVEL, signed(strip) & SIDE - 1)
+
+
+@compiled
+def ages_at(board: Board, top: int, points: Array, ages: Array) -> None:
+    """Fill in the ages of cells, whose y counts from a row."""
+    for index in range(len(ages)):
+        ages[index] = age_at(board, points[index, 0], top + points[index, 1])
 
 
 @compiled

@@ -149,10 +149,10 @@ class Tiles(TracingEngine):
         return self._tiling
 
     def cells(self) -> Blocks:
-        return self._read(np.arange(1, self.count))
+        return self._read(np.arange(1, self.count), self._planes)
 
     def blocks(self, region: Box) -> Blocks:
-        return self._touching(region).blocks(region)
+        return self._touching(region, self._planes).blocks(region)
 
     def age(self, x: int, y: int) -> int:
         left, top = self._corner
@@ -184,8 +184,13 @@ class Tiles(TracingEngine):
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
-        self._touching(viewport.box).add_to(sample)
+        self._touching(viewport.box, 1).add_to(sample, self._ages_at if self._planes > 1 else None)
         return sample
+
+    def _ages_at(self, points: Array) -> Array:
+        ages = np.empty(len(points), np.int64)
+        tiling.ages_at(self._tiling, points, ages)
+        return ages
 
     @property
     def _parity(self) -> int:
@@ -197,7 +202,7 @@ class Tiles(TracingEngine):
         parity = self._parity
         return self._origin[0] + parity, self._origin[1] + parity
 
-    def _touching(self, region: Box) -> Blocks:
+    def _touching(self, region: Box, depth: int) -> Blocks:
         left, top = self._corner
         grid = region.moved(-left, -top).in_units(LEVEL).overlap(_REACH)
         if not grid.area:
@@ -206,11 +211,12 @@ class Tiles(TracingEngine):
         inside = (
             (columns >= grid.x) & (columns < grid.right) & (rows >= grid.y) & (rows < grid.bottom)
         )
-        return self._read(1 + inside.nonzero()[0])
+        return self._read(1 + inside.nonzero()[0], depth)
 
-    def _read(self, tiles: Array) -> Blocks:
+    def _read(self, tiles: Array, depth: int) -> Blocks:
+        """The first `depth` planes of some tiles."""
         tiles = self._in_reading_order(tiles)
-        planes = np.empty((len(tiles), self._planes, SIDE), np.uint32)
+        planes = np.empty((len(tiles), depth, SIDE), np.uint32)
         tiling.read(self._tiling, tiles, planes)
         return Blocks.of(self._tiling.keys[tiles], planes, self._corner)
 

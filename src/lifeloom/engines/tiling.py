@@ -264,6 +264,13 @@ def age_at(tiling: Tiling, x: int, y: int) -> int:
 
 
 @compiled
+def ages_at(tiling: Tiling, points: Array, ages: Array) -> None:
+    """Fill in the ages of the cells at some such offsets."""
+    for index in range(len(ages)):
+        ages[index] = age_at(tiling, points[index, 0], points[index, 1])
+
+
+@compiled
 def count_alive(tiling: Tiling, parity: int) -> int:
     """The population of the latest generation of a parity."""
     total = 0

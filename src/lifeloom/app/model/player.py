@@ -173,7 +173,7 @@ class Player:
         now, workspace = time.monotonic(), self._workspace
         # Keep to the beat, but do not hurry to make up for time that was lost long ago.
         self._step_due = (
-            max(self._step_due + 1 / speed.rate, now - 1 / FRAME_RATE)
+            max(self._step_due + 1 / speed.rate, now - 6 / FRAME_RATE)
             if self._step_due
             else now + 1 / speed.rate
         )
