@@ -1,6 +1,7 @@
 """Counting the objects that one batch of soups leaves. This is what a thread or a Dask worker runs."""
 
 import math
+import threading
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
@@ -171,6 +172,7 @@ class _Guide:
         self.ships: tuple[Array, list[str]] = np.zeros((0, ships.FIELDS), np.int64), []
         self._shapes: dict[object, list[str]] = {}
         self._tried: set[str] = set()
+        self._learning = threading.Lock()
 
     def objects(self, found: Survey, pieces: Array, period: int = ships.INTERVAL) -> list[str]:
         """The apgcodes in some pieces that repeat; none if they cannot do without their neighbours."""
@@ -204,7 +206,8 @@ class _Guide:
             codes.append(code)
             if any(shift) and code not in self._tried:
                 self._tried.add(code)
-                self._learn(sheet.points(part))
+                with self._learning:
+                    self._learn(sheet.points(part))
         return codes
 
     def _learn(self, points: Array) -> None:

@@ -40,17 +40,18 @@ class Laboratory:
         """An engine that gives every generation at little cost."""
         return (dense_engine if pattern.size else Tiles)(pattern, self.resources)
 
-    def step(self, engine: Engine, generations: int) -> Blocks:
-        """The cells, after advancing an engine."""
+    def step(self, engine: Engine, generations: int) -> None:
+        """Advance an engine."""
+        self.poll()
         engine.step(generations, lambda _: self.poll())
-        return engine.cells().blocks()
 
     def later(self, pattern: Pattern, generations: int) -> Pattern:
         """A pattern, some generations on."""
         if not generations:
             return pattern
-        cells = self.step(self.start(pattern), generations)
-        return replace(pattern, cells=cells, generation=pattern.generation + generations)
+        engine = self.start(pattern)
+        self.step(engine, generations)
+        return replace(pattern, cells=engine.cells(), generation=engine.generation)
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,10 @@ def as_a_whole(pattern: Pattern, stride: int, tries: int, laboratory: Laboratory
     """The pattern's repeat after one of the first multiples of `stride`, if there is one."""
     first, engine = pattern.cells.blocks(), laboratory.start(pattern)
     for multiple in range(1, tries + 1):
-        cells = laboratory.step(engine, stride)
+        laboratory.step(engine, stride)
+        if engine.population != first.population:
+            continue
+        cells = engine.cells().blocks()
         old, new = (None, None) if pattern.size else (first.bounding_box, cells.bounding_box)
         shift = (new.x - old.x, new.y - old.y) if old and new else (0, 0)
         if old and new and (old.width, old.height) != (new.width, new.height):

@@ -134,7 +134,7 @@ class Search:
             spent = self._run_to_next_look(engine)
             rhythm = history.rhythm()
             lasted = history.now - rhythm.onset
-            convincing = lasted >= max(2 * rhythm.period, min(history.now // 16, 1024))
+            convincing = lasted >= max(2 * rhythm.period, 12, min(history.now // 16, 1024))
             if (
                 not rhythm.rise
                 and (convincing or spent)

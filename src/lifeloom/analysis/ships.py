@@ -9,7 +9,7 @@ import numpy as np
 from lifeloom.analysis.objects import Sheet
 from lifeloom.analysis.pieces import BODY, BOTTOM, DX, DY, LEFT, RIGHT, TOP, may_meet
 from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.engines.tiling import USED, WANTED, Tiling, announce_edit, count_tile, find_or_add
+from lifeloom.engines.tiling import USED, WANTED, Tiling, announce_edit, find_or_add
 from lifeloom.kernels.tile import ROW_PLACE
 from lifeloom.native import Array, inlined, signed
 from lifeloom.native.instructions import lowest_bit
@@ -96,15 +96,18 @@ def fly(flying: Array) -> None:
 @inlined
 def _launch(tiling: Tiling, tile: int, known: Array, ship: Array) -> bool:
     """If a known ship is all that a tile holds, take it off."""
-    if not 0 < count_tile(tiling, tile, signed(0)) <= SHIP_CELLS:
-        return False
     rows = tiling.cells[tile, 0, 0]
-    columns = lines = 0
+    columns = 0
+    for place in range(SIDE):
+        columns |= signed(rows[place])
+    left = lowest_bit(columns)
+    if not columns or columns >> left >> SHIP_SIDE:
+        return False
+    lines = 0
     for row in range(SIDE):
-        columns |= signed(rows[ROW_PLACE[row]])
         lines |= signed(rows[ROW_PLACE[row]] != 0) << row
-    left, top = lowest_bit(columns), lowest_bit(lines)
-    if (columns >> left | lines >> top) >> SHIP_SIDE:
+    top = lowest_bit(lines)
+    if lines >> top >> SHIP_SIDE:
         return False
     bitmap = 0
     for row in range(min(SHIP_SIDE, SIDE - top)):

@@ -1,5 +1,7 @@
 """The compiled loops over the bitmaps of `Blocks`."""
 
+import numpy as np
+
 from lifeloom.native import Array, compiled, inlined, signed, unsigned
 from lifeloom.native.instructions import count_ones, lowest_bit
 
@@ -44,6 +46,22 @@ def read_age(planes: Array, row: int, column: int) -> int:
     for plane in range(1, len(planes)):
         age += (signed(planes[plane, row]) >> column & 1) << (plane - 1)
     return age
+
+
+@compiled
+def transpose(square: Array) -> None:
+    """Mirror many squares of 32 x 32 bits at once. `square[row, n]` is a row of the `n`th."""
+    half = SIDE // 2
+    while half:
+        mask, shift = np.uint32((2**SIDE - 1) // (2**half + 1)), np.uint32(half)
+        for pair in range(SIDE // 2):
+            row = pair + (pair & -half)
+            upper, lower = square[row], square[row + half]
+            for index in range(len(upper)):
+                differ = (np.uint32(upper[index] >> shift) ^ lower[index]) & mask
+                upper[index] ^= differ << shift
+                lower[index] ^= differ
+        half >>= 1
 
 
 @compiled

@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import LEVEL, SIDE, count_squares, list_cells
+from lifeloom.cells.bitmaps import LEVEL, SIDE, count_squares, list_cells, transpose
 from lifeloom.cells.geometry import Box, Sample
 from lifeloom.errors import CustomLifeException
 from lifeloom.native import Array
 
+_SQUARES_AT_ONCE = 500
 _REACH = 2 * limits.SPAN
 _ADDRESSABLE = Box.between(-_REACH, -_REACH, _REACH, _REACH)
 """Every offset of a cell from its blocks' origin lies in this box, so sums of two fit in int64."""
@@ -209,14 +210,11 @@ class Blocks:
     def transposed(self) -> Self:
         """The cells mirrored in the line x = y."""
         order = np.lexsort(self.keys.T[::-1])
-        planes, half = self.planes[order], SIDE // 2
-        while half:  # swap the off-diagonal quarters of ever smaller squares
-            halves = planes.reshape(-1, 2, half)
-            upper, lower = halves[:, 0], halves[:, 1]
-            differ = (upper >> half ^ lower) & (2**SIDE - 1) // (2**half + 1)
-            upper ^= differ << half
-            lower ^= differ
-            half //= 2
+        planes = self.planes[order]
+        for start in range(0, len(planes), _SQUARES_AT_ONCE):
+            squares = planes[start : start + _SQUARES_AT_ONCE].reshape(-1, SIDE)
+            transpose(rows := squares.T.copy())
+            squares[:] = rows.T
         return type(self)(self.keys[order, ::-1].copy(), planes, (self.origin[1], self.origin[0]))
 
     def aged_at_most(self, max_age: int | None) -> Self:

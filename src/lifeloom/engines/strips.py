@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE, read_age
+from lifeloom.cells.bitmaps import LEVEL, SIDE, read_age, transpose
 from lifeloom.native import Array, compiled, inlined, signed, unsigned
 from lifeloom.native.instructions import call_kernel, count_ones
 
@@ -131,22 +131,6 @@ def run_traced(board: Board, hashes: Array, weights: Array) -> None:
         hashes[generation] = signed(hashed >> unsigned(2))
 
 
-@inlined
-def _transpose(square: Array) -> None:
-    """Mirror 32 squares of 32 x 32 bits at once. `square[row, n]` is a row of the `n`th."""
-    half = SIDE // 2
-    while half:
-        mask, shift = np.uint32((2**SIDE - 1) // (2**half + 1)), np.uint32(half)
-        for pair in range(SIDE // 2):
-            row = pair + (pair & -half)
-            upper, lower = square[row], square[row + half]
-            for index in range(len(upper)):
-                differ = (np.uint32(upper[index] >> shift) ^ lower[index]) & mask
-                upper[index] ^= differ << shift
-                lower[index] ^= differ
-        half >>= 1
-
-
 @compiled
 def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> None:
     """Turn rows into `bands[band, column, plane, row]` of zeroed blocks, from a column of blocks on."""
@@ -168,7 +152,7 @@ def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> N
                             seen |= line[start + vector, word]
                     if not seen:
                         continue
-                    _transpose(square)
+                    transpose(square)
                     for strip in range(SIDE):
                         column, shift = divmod(
                             (word * SIDE + strip) * vectors + start - first_column * SIDE, SIDE
@@ -217,7 +201,7 @@ def write_band(rows: Array, band: Array, alive: bool, square: Array) -> None:
                         seen |= square[strip, row]
                 if not seen:
                     continue
-                _transpose(square)
+                transpose(square)
                 for row in range(count):
                     for vector in range(min(SIDE, vectors - start)):
                         if alive:

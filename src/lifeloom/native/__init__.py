@@ -22,7 +22,8 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE_LINE = 64
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": True}
+"""A call that is not inlined copies every field of every array, which can cost more than its work."""
 
 # Numba turns a mix of signed and unsigned 64-bit integers into a float, so loops cast what they load.
 signed = cast(Callable[[Any], int], np.int64)
@@ -63,7 +64,7 @@ def _off_the_main_thread(compile_for: Callable[[Any], Any], signature: Any) -> A
 def inlined(function: Function) -> Function:
     """Compile a function into the compiled functions that call it. Python cannot call it."""
     return cast(
-        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+        Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
     )
 
 

@@ -66,14 +66,15 @@ def _frame(pixels: Array, camera: Camera, width: int, height: int) -> None:
 
 @compiled
 def _shade(counts: Array, ages: Array, weight: np.float32, faintest: Array, squares: Array) -> None:
+    newborn = faintest[0]
     for y in range(len(counts)):
-        line, filled = squares[y], counts[y]
+        line, filled, aged = squares[y], counts[y], ages[y]
         for x in range(len(line)):
             strength = np.sqrt(min(filled[x] * weight, np.float32(1))) * np.float32(SHADES - 0.5)
-            line[x] = np.uint8(strength) + faintest[0] if filled[x] else BACKGROUND
+            line[x] = np.uint8(np.int32(strength) + newborn if filled[x] > 0 else BACKGROUND)
         if len(faintest) > 1:
             for x in range(len(line)):
-                line[x] += faintest[ages[y, x]] - faintest[0]
+                line[x] += faintest[aged[x]] - newborn
 
 
 @compiled
