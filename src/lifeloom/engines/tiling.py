@@ -145,7 +145,7 @@ def sweep(
         signed(tiling.cells.ctypes.data) + parity * half,
         signed(tiling.cells.ctypes.data) + (1 - parity) * half,
     )
-    stepped = count = rise = 0
+    stepped = count = rise = previous = changes = 0
     for word in range(start, stop):
         bits, awake[word] = awake[word], 0
         while bits:
@@ -154,7 +154,7 @@ def sweep(
             links = tiling.links[unsigned(tile), unsigned(parity)]
             if counting:
                 rise -= count_tile(tiling, tile, 1 - parity)
-            changes = call_kernel(
+            latest = call_kernel(
                 kernel,
                 new + tile * size,
                 old + tile * size,
@@ -162,11 +162,13 @@ def sweep(
                 old + links[1] * size,
                 old + links[2] * size,
             )
-            count = _announce(tiling, tile, parity, changes, woken, wanted, count)
+            if changes:  # those of the tile before, so that nothing waits for this kernel to finish
+                count = _announce(tiling, previous, parity, changes, woken, wanted, count)
+            previous, changes = tile, latest
             if counting:
                 rise += count_tile(tiling, tile, 1 - parity)
             stepped += 1
-    return stepped, count, rise
+    return stepped, _announce(tiling, previous, parity, changes, woken, wanted, count), rise
 
 
 @compiled

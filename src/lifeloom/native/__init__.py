@@ -63,9 +63,7 @@ def _off_the_main_thread(compile_for: Callable[[Any], Any], signature: Any) -> A
 
 def inlined(function: Function) -> Function:
     """Compile a function into the compiled functions that call it. Python cannot call it."""
-    return cast(
-        Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:

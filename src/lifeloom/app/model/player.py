@@ -21,7 +21,7 @@ from lifeloom.errors import CustomLifeException
 
 Result = TypeVar("Result")
 
-DRAWING_SHARE = 0.12
+DRAWING_SHARE = 0.08
 """The part of the time that frames may take from a long step, unless the view is moving."""
 
 
