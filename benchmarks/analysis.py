@@ -1,11 +1,10 @@
 """Outcomes, pictures and the census."""
 
-import cProfile
-import pstats
 from collections.abc import Iterator
 from functools import partial
 
 from distributed import Client, LocalCluster
+from PIL import GifImagePlugin
 
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, best, seconds
@@ -15,7 +14,7 @@ from lifeloom.render.pictures import save_picture
 
 SOUPS = 50_000
 APGSEARCH = 9200
-"""The soups that apgsearch does in the time Y on one core of this kind of machine, as measured elsewhere."""
+"""The soups that a NEON port of apgsearch does on one core in the time Y. It is not run here."""
 
 
 def results() -> Iterator[Result]:
@@ -31,9 +30,9 @@ def results() -> Iterator[Result]:
 
     animation = animate(World.random(512, seed=1, wrap=True), 299, size=512)
     animation.save(SCRATCH / "warm.gif")
-    with cProfile.Profile() as profile:
-        total = seconds(partial(animation.save, SCRATCH / "soup.gif"))
-    encoding = pstats.Stats(profile).get_stats_profile().func_profiles["getdata"].cumtime
+    frames = list(animation.frames())
+    encoding = best(lambda: [GifImagePlugin.getdata(frame, duration=50) for frame in frames])
+    total = best(partial(animation.save, SCRATCH / "soup.gif"))
     yield Result(
         "A 300-frame 512² GIF",
         100 * encoding / total,

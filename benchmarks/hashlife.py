@@ -26,6 +26,14 @@ OTHERS = [
     ("hexadecimal", 18),
     ("wedge-grow", 24),
 ]
+REPEATED = [
+    ("soup-1024", 1, 1000),
+    ("soup-1024", 100, 100),
+    ("Turing-Machine-3-state", 1, 3000),
+    ("Turing-Machine-3-state", 1024, 100),
+    ("breeder", 64, 300),
+]
+"""A pattern, the generations of one call, and the number of calls."""
 
 
 def results() -> Iterator[Result]:
@@ -59,25 +67,28 @@ def results() -> Iterator[Result]:
             for engine in ("tiles", "hashlife")
         ]
         choices[f"{name} for {generations:,}"] = stepping_time(world, generations) / min(forced)
-    for name, size, count in (
-        ("soup-1024", 1, 2000),
-        ("Turing-Machine-3-state", 1024, 200),
-        ("breeder", 64, 300),
-    ):
+    yield _worst("`auto`", choices, "x the better engine", 1.3)
+
+    repeated = {}
+    for name, size, count in REPEATED:
         world = load(golly.pattern(name))
         auto, *forced = (
             _in_steps(world, engine, size, count) for engine in ("auto", "tiles", "hashlife")
         )
-        choices[f"{name} in {count} steps of {size}"] = auto / min(forced)
-    yield _worst("`auto`", choices, "x the better engine", 1.3)
+        repeated[f"{name} in {count:,} steps of {size:,}"] = auto / min(forced)
+    yield _worst("`auto` with many calls", repeated, "x the better engine", 1.3)
 
 
 def _worst(what: str, ratios: dict[str, float], unit: str, target: float) -> Result:
     name = max(ratios, key=lambda name: ratios[name])
-    if __debug__:
-        print({k: round(v, 2) for k, v in ratios.items()})
+    others = sorted(ratios.values())[-2]
     return Result(
-        f"{what}, worst of {len(ratios)}", ratios[name], unit, target, at_most=True, detail=name
+        f"{what}, worst of {len(ratios)}",
+        ratios[name],
+        unit,
+        target,
+        at_most=True,
+        detail=f"{name}; the next is {others:.2f}",
     )
 
 

@@ -92,16 +92,24 @@ def results() -> Iterator[Result]:
 
     for name in list(worlds)[:2]:
         with playing(worlds[name], SPEEDS[-1]) as window:
-            first = window.player.frame
-            duration = seconds(lambda: wait(2))
-            played = (window.player.frame.generation - first.generation) / duration
+            start, first = _next_frame(window)
+            wait(3)
+            end, last = _next_frame(window)
+            played = (last - first) / (end - start)
         copy = worlds[name].copy()
-        library = 1000 / seconds(lambda: copy.step(1000))  # noqa: B023 (called at once)
+        library = 2000 / seconds(lambda: copy.step(2000))  # noqa: B023 (called at once)
         yield Result(f"{name}, at top speed", 100 * played / library, "% of the library's rate", 70)
     if MINUTES:
         yield from (
             _soak(name, worlds[name]) for name in ("4096² soup with aging", "metapixel-p216-gun")
         )
+
+
+def _next_frame(window: Window) -> tuple[float, int]:
+    """When the next frame comes, and its generation."""
+    present = window.canvas.frame
+    wait(60, lambda: window.canvas.frame is not present)
+    return time.perf_counter(), window.canvas.frame.generation
 
 
 def _answer(window: Window, paints: Paints, key: Qt.Key) -> float:

@@ -197,3 +197,13 @@ def test_a_sample_has_the_age_of_a_cell_in_each_square(size, level):
     occupied = [tuple(square) for square in np.argwhere(sample.counts).tolist()]
     assert occupied
     assert all(sample.ages[square] + 1 in present[square] for square in occupied)
+
+
+@pytest.mark.parametrize("level", [2, 5, 12])
+def test_a_large_world_is_sampled_in_parts(level):
+    world, side = World.random((3000, 4096), seed=1, max_age=9, threads=3), 1 << level
+    cells = np.pad(world.to_array(), ((7, 2 * 4096 - 4103), (0, 4096 - 3000)))
+    expected = cells.reshape(8192 // side, side, 4096 // side, side).sum(axis=(1, 3))
+    assert np.array_equal(
+        world.sample(Viewport(0, -7, *expected.shape[::-1], level)).counts, expected
+    )

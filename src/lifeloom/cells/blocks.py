@@ -252,7 +252,7 @@ class Blocks:
             (min(counts.size, len(self.keys) * SIDE**2) if ages_at else 0, 2), np.int64
         )
         found = count_squares(self.keys, self.planes, left, top, level, counts, witnesses)
-        if across or down:
+        if across:
             sample.counts[down:, across:] = counts
         if ages_at:
             x, y = witnesses[:found].T

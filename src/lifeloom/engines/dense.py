@@ -65,7 +65,6 @@ class Dense(TracingEngine):
         self._row_bytes = circuit.planes * self._vectors * HOST.vector_bits // 8
         self._band = max(BAND_BYTES // self._row_bytes, SIDE)
         self._margin = max(min(MOST_GENERATIONS, self._band // 16, box.height // 16), 1)
-        self._sampled_rows = -(-2 * self._band * circuit.planes // SIDE) * SIDE  # a cacheful
         self._bytes = box.height * self._row_bytes
         self._slice = max(SLICE_BYTES // self._bytes // _ROUND, 1) * _ROUND
         self._landmark: tuple[int, int, Blocks] | None = (
@@ -194,11 +193,19 @@ class Dense(TracingEngine):
                 self._copy_column(self._box.width - 1, self._vectors * HOST.vector_bits - 1)
 
     def sample(self, viewport: Viewport) -> Sample:
-        sample = Sample.blank(viewport)
-        region = viewport.box.overlap(self._box)
-        for top in range(region.y, region.bottom if region.width else region.y, self._sampled_rows):
-            part = self._read(region.overlap(Box(0, top, self._box.width, self._sampled_rows)), 1)
-            part.add_to(sample, partial(self._ages_at, top) if self._row_shape[0] > 1 else None)
+        sample, region = Sample.blank(viewport), viewport.box.overlap(self._box)
+        if not region.area:
+            return sample
+        rows = 1 << (self._band * self._row_shape[0]).bit_length()  # a cacheful of plane 0
+        tops = range(region.y - (region.y - viewport.y) % rows, region.bottom, rows)
+
+        def add(_: int, top: int) -> None:
+            part = self._read(region.overlap(Box(0, top, self._box.width, rows)), 1)
+            aging = self._row_shape[0] > 1
+            part.add_to(sample, partial(self._ages_at, part.origin[1]) if aging else None)
+
+        shared = 1 << viewport.level > rows  # then two parts may add to one square
+        share(add, tops, 1 if shared else min(self._threads, len(tops)))
         return sample
 
     def _ages_at(self, top: int, points: Array) -> Array:

@@ -49,7 +49,7 @@ def uninterrupted() -> Iterator[list[int]]:
 
 
 def share(work: Callable[[int, Task], object], tasks: Iterable[Task], threads: int) -> None:
-    """Call `work(thread, task)` for every task. Use it only while `uninterrupted`."""
+    """Call `work(thread, task)` for every task. Work that changes a world must be `uninterrupted`."""
     remaining = iter(tasks)
 
     def drain(thread: int) -> None:
