@@ -9,7 +9,7 @@ from lifeloom import CustomLifeException, census
 
 
 def test_losing_a_worker_loses_nothing():
-    expected = census(12_000, "cluster")
+    expected = census(20_000, "cluster")
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
@@ -35,7 +35,7 @@ def test_losing_a_worker_loses_nothing():
         try:
             client.wait_for_workers(2, timeout=60)
             assert (
-                census(12_000, "cluster", scheduler=cluster.scheduler_address, progress=kill_one)
+                census(20_000, "cluster", scheduler=cluster.scheduler_address, progress=kill_one)
                 == expected
             )
             assert killed_at[0] < 1

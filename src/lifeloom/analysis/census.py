@@ -21,7 +21,6 @@ from lifeloom.files import PathLike
 from lifeloom.formats.soups import soup
 from lifeloom.rules import LIFE, Rule
 
-BATCH = 1000
 BATCHES_PER_WORKER = 8
 """The size of the window. The others go on this far while the oldest batch is slow."""
 CHECKPOINT_SECONDS = 2
@@ -85,8 +84,8 @@ def _batches(team: workers.Workers, rule: Rule, seed: str, numbers: range) -> It
         if time.monotonic() - sized > 1:  # a cluster can grow
             size, sized = BATCHES_PER_WORKER * max(team.count(), 1), time.monotonic()
         while numbers and len(window) < size:
-            window.append(team.submit(rule, seed, numbers[:BATCH]))
-            numbers = numbers[BATCH:]
+            window.append(team.submit(rule, seed, numbers[: team.batch]))
+            numbers = numbers[team.batch :]
         yield window.popleft().result() if wait([window[0]], 0.1).done else Tally()
 
 

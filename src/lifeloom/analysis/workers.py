@@ -24,6 +24,8 @@ class Workers:
     submit: Callable[[Rule, str, range], Future[Tally]]
     count: Callable[[], int]
     """How many batches it can run at once, just now."""
+    batch: int = 1000
+    """Soups in a batch: enough that handing it over costs little beside running it."""
 
 
 @contextmanager
@@ -71,6 +73,7 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
             yield Workers(
                 partial(executor.submit, count_batch),
                 lambda: sum(client.nthreads().values()),
+                batch=2500,
             )
         except (
             CancelledError,

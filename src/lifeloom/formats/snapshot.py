@@ -6,6 +6,7 @@ attributes, which are written only when they are needed.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,7 @@ def _column(
 ) -> Array:
     """One attribute of every cell. They are read all at once, and one by one only to find a fault."""
     try:
-        values = [cell[name] for cell in cells]
+        values = list(map(itemgetter(name), cells))
         text = " ".join(values if not values or isinstance(values[0], str) else map(str, values))
         numbers = plain_integers(text)
         if numbers is not None and len(numbers) == len(cells) == text.count(" ") + 1:

@@ -18,16 +18,23 @@ _INSTRUCTION = "lifeloom"
 
 def read(document: Document, start: int) -> Pattern:
     """The snapshot in a document."""
+    world: dict[str, str] = {}
+    cells: list[dict[str, str]] = []
     closed: list[str] = []
-    elements: list[dict[str, str]] = []
     about: dict[str, Any] = {}
 
-    def element(name: str, attributes: dict[str, str]) -> None:
-        if name != ("cell" if elements else "world"):
+    def root(name: str, attributes: dict[str, str]) -> None:
+        if name != "world":
             raise ValueError(f"unexpected element {name!r:.40}; a snapshot is a <world> of <cell>s")
-        if len(elements) > len(closed) + 1:
-            raise ValueError("a <cell> inside a <cell> is past the limit of nesting")
-        elements.append(attributes)
+        world.update(attributes)
+        parser.StartElementHandler = cell
+
+    def cell(name: str, attributes: dict[str, str]) -> None:
+        if name != "cell" or len(cells) > len(closed):
+            raise ValueError(
+                f"unexpected element {name!r:.40}; the limit of nesting is a <world> of <cell>s"
+            )
+        cells.append(attributes)
 
     def instruction(target: str, data: str) -> None:
         with suppress(ValueError, TypeError, RecursionError):
@@ -41,10 +48,10 @@ def read(document: Document, start: int) -> Pattern:
         return places[0 if cell is None else cell + 1]
 
     parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.ProcessingInstructionHandler = element, instruction
+    parser.StartElementHandler, parser.ProcessingInstructionHandler = root, instruction
     parser.EndElementHandler = closed.append
     _parse(document, parser)
-    return snapshot.assemble(elements[0], elements[1:], snapshot.about_from_fields(about), locate)
+    return snapshot.assemble(world, cells, snapshot.about_from_fields(about), locate)
 
 
 def _parse(document: Document, parser: expat.XMLParserType) -> None:
