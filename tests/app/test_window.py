@@ -375,3 +375,12 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
     gate.set()
     assert live(user.wait()) == drawn("**/**") | {(5, 5)}
     assert live(load("mine.rle")) == GLIDER
+
+
+def test_the_toolbar_follows_a_change_of_theme(user_of):
+    user = user_of(World())
+    for theme in ("dark", "light", "dark"):
+        user.window.commands[theme].trigger()
+        user.wait()
+        picture = user.window.findChild(QToolBar).grab().toImage()
+        assert (picture.pixelColor(picture.width() - 2, 3).lightness() < 128) == (theme == "dark")

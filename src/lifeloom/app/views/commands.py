@@ -180,9 +180,8 @@ class Commands:
         self.speed_label.setMinimumWidth(
             window.fontMetrics().horizontalAdvance("4,096 a frame") + 14
         )
-        toolbar = window.addToolBar("Toolbar")
+        toolbar = self._bar = window.addToolBar("Toolbar")
         toolbar.setMovable(False)
-        toolbar.setStyleSheet(_CONTRAST)
         for name in _TOOLBAR.split():
             if name == "|":
                 toolbar.addSeparator()
@@ -194,6 +193,10 @@ class Commands:
 
     def paint_icons(self, playing: bool) -> None:
         """Give the toolbar its icons in the colour of the present theme."""
+        self._bar.setStyleSheet(
+            ""
+        )  # a styled widget takes a new palette only when it is styled anew
+        self._bar.setStyleSheet(_CONTRAST)
         colour = self._window.palette().windowText().color()
         self._play_icons = icon("play", colour), icon("pause", colour)
         for name in set(_TOOLBAR.split()) & self.actions.keys():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QStatusBar, QWidget
 
 from lifeloom.app.model.frames import Frame
@@ -111,6 +111,11 @@ class Readouts(QStatusBar):
             else f"{_short(round(1 / scale))} cells a px",
             "",
         )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = self.width() > 130 * self.fontMetrics().averageCharWidth()
+        self.labels["scale"].setVisible(roomy)  # the one figure that can be spared
+        super().resizeEvent(event)
 
     def _show(self, name: str, text: str, tip: str) -> None:
         self.labels[name].setText(text)
