@@ -16,7 +16,7 @@ from lifeloom.errors import CustomLifeException
 
 PACKAGES = (
     "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "
-    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libsm6 libice6"
 )
 """What Qt needs on Debian and Ubuntu, beside what those bring."""
 
