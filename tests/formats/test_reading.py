@@ -152,7 +152,7 @@ def test_faults_are_named_and_placed(text, message):
         "#CXRLE Gen=" + "9" * 5000 + "\no!",
         "x = 1, y = 1, rule = B3/S23:T3000000,3000000\no!",
         "[M2]\n*$\n" + "".join(f"{level} {level - 3} 0 0 0\n" for level in range(4, 4200)),
-        '{"world":' * 5000,
+        '{"world":' * 500_000,
         "<world>" + "<cell>" * 5000,
         gzip.compress(b"b" * 2**24) * 17,
     ],

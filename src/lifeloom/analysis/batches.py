@@ -59,10 +59,8 @@ def count_batch(
     """What some soups leave. `poll` is called often, and may raise."""
     guide, kernels, tally = _guide(rule), tile_kernels(Circuit(rule)), Tally(len(numbers))
     tiling, found = Tiling.empty(_TILES, 1, kernels.addresses), Survey.empty(_POINTS, _TILES)
-    escaped, records = (
-        np.empty((_SHIPS, ships.FIELDS), np.int64),
-        np.empty((len(numbers), 3), np.int64),
-    )
+    escaped = np.empty((_SHIPS, ships.FIELDS), np.int64)
+    records = np.empty((len(numbers), 3), np.int64)
     squares = np.zeros((len(numbers), 1, SIDE, SIDE), bool)
     middle = slice((SIDE - SOUP_SIDE) // 2, (SIDE + SOUP_SIDE) // 2)
     squares[:, 0, middle, middle] = soup_bits(seed, numbers)

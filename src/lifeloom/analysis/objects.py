@@ -62,10 +62,8 @@ class Sheet:
     def step(self, cells: int) -> int:
         """The next generation."""
         middle = add(cells << 1, cells, cells >> 1)
-        above, below = (
-            Row(*(bits << self.width for bits in middle)),
-            Row(*(bits >> self.width for bits in middle)),
-        )
+        above = Row(*(bits << self.width for bits in middle))
+        below = Row(*(bits >> self.width for bits in middle))
         return int(self.circuit(above, middle, below)[0])
 
     def grown(self, cells: int) -> int:

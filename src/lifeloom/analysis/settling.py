@@ -34,11 +34,9 @@ def settle_soups(
         settled_by, count, spent = _settle(tiling, known, found, escaped[ship_count:])
         ship_count, work = ship_count + count, work + spent
         record = records[index]
-        record[SETTLED_BY], record[PIECES_END], record[SHIPS_END] = (
-            settled_by,
-            found.used[PIECES],
-            ship_count,
-        )
+        record[SETTLED_BY] = settled_by
+        record[PIECES_END] = found.used[PIECES]
+        record[SHIPS_END] = ship_count
         if (
             work > MOST_WORK
             or 2 * found.used[POINTS] > len(found.points)

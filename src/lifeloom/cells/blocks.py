@@ -189,10 +189,8 @@ class Blocks:
         """The same cells on the grid whose origin is `(x, y)`, which must be within reach."""
         if not len(self.keys):
             return replace(self, origin=(x, y))
-        (across, right), (down, below) = (
-            divmod(self.origin[0] - x, SIDE),
-            divmod(self.origin[1] - y, SIDE),
-        )
+        (across, right) = divmod(self.origin[0] - x, SIDE)
+        (down, below) = divmod(self.origin[1] - y, SIDE)
         keys = self.keys + np.array([across, down])
         if not (right or below):
             return replace(self, keys=keys, origin=(x, y))

@@ -304,12 +304,10 @@ def reframe(tables: Tables, root: int, growth: int) -> int:
     four = nodes[root]
     nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
     for _ in range(-growth):
-        nw, ne, sw, se = (
-            signed(nodes[nw, 3]),
-            signed(nodes[ne, 2]),
-            signed(nodes[sw, 1]),
-            signed(nodes[se, 0]),
-        )
+        nw = signed(nodes[nw, 3])
+        ne = signed(nodes[ne, 2])
+        sw = signed(nodes[sw, 1])
+        se = signed(nodes[se, 0])
     zero = signed(0)
     for _ in range(growth):
         nw, ne = join(tables, zero, zero, zero, nw), join(tables, zero, zero, ne, zero)

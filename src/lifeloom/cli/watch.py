@@ -32,10 +32,8 @@ def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
         now = time.monotonic()
         due = max(due + 1 / fps, now - _FASTEST_REDRAW) if due else now + 1 / fps
         if now - drawn >= _FASTEST_REDRAW:
-            camera, drawn = (
-                _aimed(camera, world, console.width, 2 * max(console.height - 1, 1)),
-                now,
-            )
+            camera = _aimed(camera, world, console.width, 2 * max(console.height - 1, 1))
+            drawn = now
             live.update(
                 Group(characters(paint(world, camera)), _status(world, camera, note)), refresh=True
             )

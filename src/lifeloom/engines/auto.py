@@ -55,6 +55,7 @@ class Auto(Engine):
         self._spent = self._lost = 0.0
         self._granted = self._credit = self._step_time = 0.0
         self._last_look: tuple[int, int] | None = None  # generation and population
+        self._may_have_grown = False  # since the cost on tiles was known
         self._settled = False  # on one engine, as the other has no room
 
     def advance(self, generations: int) -> None:
@@ -112,9 +113,7 @@ class Auto(Engine):
         self._credit -= elapsed * (LARGE_SHARE / SMALL_SHARE if hashlife.novelty > CHAOTIC else 1)
         on_tiles = min(generations, _FAR) * self._tile_cost
         if hashlife.generation == self._target:
-            # Old gains must not pay for a long time of losses.
-            self._credit = min(self._credit + on_tiles, self._granted + LARGE_SHARE * self._spent)
-            losing = self._credit < 0
+            losing = self._settle_account(hashlife, on_tiles, generations)
         else:  # tiles would have to make the whole step, however much of it is done here
             done = hashlife.progress
             losing = (
@@ -125,6 +124,21 @@ class Auto(Engine):
             self._lost += self._granted
             if not self._switch():
                 self._credit = math.inf
+
+    def _settle_account(self, hashlife: HashLife, earned: float, generations: int) -> bool:
+        """Add what a finished step has earned. Gives whether HashLife has stopped paying."""
+        # Neither old gains nor the credit for a past leap may pay for a long time of losses.
+        self._granted = min(
+            self._granted,
+            max(self._spent, self._allowance(min(generations, LONG_RUN), self._tile_cost or 0)),
+        )
+        self._credit = min(self._credit + earned, self._granted + LARGE_SHARE * self._spent)
+        self._may_have_grown |= generations >= LONG_RUN
+        if self._credit < 0 and self._may_have_grown:
+            count = _tiles_in(hashlife.tree)
+            self._tile_cost = max(self._tile_cost or 0, count * TILE_STEP / 4)
+            self._credit, self._may_have_grown = count * SWITCH_PER_TILE, False
+        return self._credit < 0
 
     def _allowance(self, generations: int, cost: float) -> float:
         """The credit that a trial of HashLife could have now."""

@@ -171,10 +171,8 @@ def read_bands(rows: Array, first_column: int, bands: Array, square: Array) -> N
 def age_at(board: Board, x: int, y: int) -> int:
     """One cell's age."""
     planes = board.buffers[board.clock[FRONT], board.layout[MARGIN] + y]
-    strip, vector = (
-        np.uint32(x) // np.uint32(planes.shape[1]),
-        np.uint32(x) % np.uint32(planes.shape[1]),
-    )
+    strip = np.uint32(x) // np.uint32(planes.shape[1])
+    vector = np.uint32(x) % np.uint32(planes.shape[1])
     return read_age(planes[:, vector], signed(strip) >> LEVEL, signed(strip) & SIDE - 1)
 
 

@@ -41,11 +41,9 @@ class Tiles(TracingEngine):
     def __init__(self, pattern: Pattern, resources: Resources) -> None:
         circuit = Circuit(pattern.rule, pattern.max_age)
         blocks = pattern.cells.blocks()
-        self._resources, self._planes, self._kernels = (
-            resources,
-            circuit.planes,
-            tile_kernels(circuit),
-        )
+        self._resources = resources
+        self._planes = circuit.planes
+        self._kernels = tile_kernels(circuit)
         self._effort = max(self._kernels.instructions // _LIFE_INSTRUCTIONS, 1)
         self._start, self._origin = pattern.generation, blocks.origin
         self._tiling = self._allocate(4 * len(blocks.keys) // 3)
@@ -73,13 +71,10 @@ class Tiles(TracingEngine):
         awake = self.awake
         threads = min(self._resources.threads, awake * self._effort // TILES_PER_THREAD)
         if threads > 1:
-            self._advance_together(
-                min(generations, SLICE_TILES // (awake * self._effort) or 1), threads
-            )
-        elif (
-            not awake
-            and generations > 2
-            and not (self._tiling.awake.any() or self._tiling.state[WANTED])
+            most = SLICE_TILES // (awake * self._effort) or 1
+            self._advance_together(min(generations, most), threads)
+        elif generations > 2 and not (
+            awake or self._tiling.awake.any() or self._tiling.state[WANTED]
         ):
             self._start += generations & ~1
         else:
@@ -121,22 +116,14 @@ class Tiles(TracingEngine):
                     self._rebuild(0)
                     return
                 words = (self.count + 63) // 64
-                share(
-                    work,
-                    [
-                        range(words * part // threads, words * (part + 1) // threads)
-                        for part in range(threads)
-                    ],
-                    threads,
-                )
+                bounds = [words * part // threads for part in range(threads + 1)]
+                share(work, list(map(range, bounds, bounds[1:])), threads)
                 wanted = np.concatenate(
                     [tiles.wanted[first : first + count] for first, count, _ in results]
                 )
                 tiles.wanted[: len(wanted)] = wanted
-                tiles.state[WANTED], tiles.state[AWAKE] = (
-                    len(wanted),
-                    sum(result[2] for result in results),
-                )
+                tiles.state[WANTED] = len(wanted)
+                tiles.state[AWAKE] = sum(result[2] for result in results)
                 tiles.state[GENERATION] += 1
                 tiles.awake[self._parity] |= np.bitwise_or.reduce(woken)
                 woken[:] = 0
@@ -166,10 +153,8 @@ class Tiles(TracingEngine):
             self.check_reach(box.x, box.y)
             self.check_reach(box.right - 1, box.bottom - 1)
         blocks = blocks.regridded(*self._corner)
-        tiles, count = (
-            self._tiling,
-            len(blocks.keys) if alive else min(len(blocks.keys), self.count),
-        )
+        tiles = self._tiling
+        count = len(blocks.keys) if alive else min(len(blocks.keys), self.count)
         full = alive and self.count + count > len(tiles.keys)
         if full or tiles.state[WANTED] + 3 * count > len(tiles.wanted):
             self._rebuild(count)

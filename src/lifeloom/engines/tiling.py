@@ -141,10 +141,8 @@ def sweep(
     parity = tiling.state[GENERATION] & 1
     kernel, awake = tiling.state[KERNEL + parity], tiling.awake[parity]
     size, half = tiling.cells.strides[0], tiling.cells.strides[1]
-    old, new = (
-        signed(tiling.cells.ctypes.data) + parity * half,
-        signed(tiling.cells.ctypes.data) + (1 - parity) * half,
-    )
+    old = signed(tiling.cells.ctypes.data) + parity * half
+    new = signed(tiling.cells.ctypes.data) + (1 - parity) * half
     stepped = count = rise = previous = changes = 0
     for word in range(start, stop):
         bits, awake[word] = awake[word], 0

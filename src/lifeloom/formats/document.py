@@ -48,10 +48,8 @@ class Document:
 
     def place(self, offset: int) -> str:
         """An offset as people look for it."""
-        line, column = (
-            self.text.count("\n", 0, offset) + 1,
-            offset - self.text.rfind("\n", 0, offset),
-        )
+        line = self.text.count("\n", 0, offset) + 1
+        column = offset - self.text.rfind("\n", 0, offset)
         return f"{self.name}, line {line}, column {column}"
 
     def error(self, offset: int, cause: str) -> CustomLifeException:

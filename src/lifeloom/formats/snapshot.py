@@ -73,10 +73,8 @@ def assemble(
         wrap = _TRUTH.get(str(world.get("wrap", False)).strip().lower())
         if wrap is None:
             raise CustomLifeException(f"wrap must be true or false, not {world['wrap']!r:.40}")
-        rule, number = (
-            Rule.parse(world.get("rule", LIFE)),
-            generation(str(world.get("generations", 0))),
-        )
+        rule = Rule.parse(world.get("rule", LIFE))
+        number = generation(str(world.get("generations", 0)))
 
     x, y = _column(cells, "x", locate), _column(cells, "y", locate)
     for index in ((x < 0) | (x >= size[0]) | (y < 0) | (y >= size[1])).nonzero()[0][:1].tolist():

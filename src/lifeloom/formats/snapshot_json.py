@@ -15,13 +15,18 @@ from lifeloom.pattern import Pattern
 def read(document: Document, start: int) -> Pattern:
     """The snapshot in a document."""
     try:
+        return _read(document, start)
+    except RecursionError:  # in parsing a value, or in showing it
+        raise document.error(start, "the JSON is nested past the limit of its parser") from None
+
+
+def _read(document: Document, start: int) -> Pattern:
+    try:
         content = json.loads(document.data)
     except json.JSONDecodeError as error:
         raise CustomLifeException(
             f"{document.name}, line {error.lineno}, column {error.colno}: bad JSON: {error.msg}"
         ) from None
-    except RecursionError:
-        raise document.error(start, "the JSON is nested past the limit of its parser") from None
     except ValueError as error:
         raise document.error(start, f"bad JSON: {error}") from None
     world = content.get("world") if isinstance(content, dict) else None

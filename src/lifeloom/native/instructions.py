@@ -42,7 +42,6 @@ def _prefetch(builder: Any, address: Any) -> Any:
 count_ones = _instruction("count_ones", 1, lambda builder, word: builder.ctpop(word))
 lowest_bit = _instruction("lowest_bit", 1, lambda b, word: b.cttz(word, ir.IntType(1)(0)))
 """The position of a word's lowest one; 64 if it has none."""
-leading_zeros = _instruction("leading_zeros", 1, lambda b, word: b.ctlz(word, ir.IntType(1)(0)))
 prefetch = _instruction("prefetch", 1, _prefetch)
 """Start loading the cache line at an address."""
 call_kernel = _instruction("call_kernel", 6, _call)

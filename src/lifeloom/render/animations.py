@@ -87,7 +87,8 @@ class Animation:
                 )
                 for index, frame in enumerate(_even_sized(self.frames(progress))):
                     if not index:
-                        stream.width, stream.height, stream.pix_fmt = *frame.size, "yuv420p"
+                        codec = stream.codec_context
+                        codec.width, codec.height, codec.pix_fmt = *frame.size, "yuv420p"
                     video.mux(stream.encode(av.VideoFrame.from_image(frame)))
                 video.mux(stream.encode())
         except av.FFmpegError as error:

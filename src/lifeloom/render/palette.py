@@ -36,10 +36,8 @@ class Theme:
         scale = np.stack(
             [np.interp(places, range(len(stops)), channel) for channel in stops.T], axis=1
         )
-        background, strengths = (
-            np.array(self.furniture[BACKGROUND]),
-            np.linspace(_FAINTEST, 1, SHADES),
-        )
+        background = np.array(self.furniture[BACKGROUND])
+        strengths = np.linspace(_FAINTEST, 1, SHADES)
         shaded = (
             background + (np.vstack([self.live, scale]) - background)[:, None] * strengths[:, None]
         )

@@ -113,12 +113,10 @@ class FillFields:
     """The rows that describe a random fill."""
 
     def __init__(self, rows: QFormLayout, kinds: list[str]) -> None:
-        self.kind, self.density, self.count, self.seed = (
-            QComboBox(),
-            QDoubleSpinBox(),
-            QLineEdit("1000"),
-            QLineEdit(),
-        )
+        self.kind = QComboBox()
+        self.density = QDoubleSpinBox()
+        self.count = QLineEdit("1000")
+        self.seed = QLineEdit()
         self.kind.addItems(kinds)
         self.density.setRange(0, 100)
         self.density.setValue(50)
@@ -179,11 +177,9 @@ class WorldDialog(Form):
 
     def __init__(self, parent: QWidget, present: Pattern, new: bool) -> None:
         super().__init__(parent, "New world" if new else "World settings")
-        self.edges, self.rule, self.aging = (
-            QComboBox(),
-            QComboBox(),
-            QCheckBox("Cells grow old and die"),
-        )
+        self.edges = QComboBox()
+        self.rule = QComboBox()
+        self.aging = QCheckBox("Cells grow old and die")
         self.edges.addItems([DEAD_EDGES, TORUS, UNBOUNDED])
         self.edges.setCurrentText(
             TORUS if present.wrap else DEAD_EDGES if present.size else UNBOUNDED

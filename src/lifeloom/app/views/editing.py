@@ -94,10 +94,8 @@ class Editing:
 
     def configure(self) -> None:
         """Ask for the present world's size, edges, rule and aging."""
-        size, dialog = (
-            self._window.setting.size,
-            WorldDialog(self._window, self._window.setting, new=False),
-        )
+        size = self._window.setting.size
+        dialog = WorldDialog(self._window, self._window.setting, new=False)
         if dialog.ask():
             reframe = self._window.reframe if dialog.options["size"] != size else lambda: None
             self._player.do(

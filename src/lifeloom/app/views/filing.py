@@ -154,10 +154,8 @@ class Filing:
 
     def export_animation(self) -> None:
         """Save the coming generations as a GIF or an MP4."""
-        style, dialog = (
-            self._style(),
-            CountDialog(self._window, "Export animation", "&Generations", 200),
-        )
+        style = self._style()
+        dialog = CountDialog(self._window, "Export animation", "&Generations", 200)
         if dialog.ask() and (
             path := self._ask_path("Export animation", {"GIF": (".gif",), "MP4 video": (".mp4",)})
         ):

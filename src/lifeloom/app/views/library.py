@@ -106,9 +106,7 @@ class Library(QDockWidget):
 
     def _choose_first(self) -> None:
         """Open the first pattern that is listed, preferring one that has the text in its name."""
-        listed, text = (
-            [item for item in self._items() if not item.isHidden()],
-            self.search.text().lower(),
-        )
+        listed = [item for item in self._items() if not item.isHidden()]
+        text = self.search.text().lower()
         if listed:
             self.chosen.emit(max(listed, key=lambda item: text in item.data(_NAME)).data(_NAME))

@@ -40,11 +40,9 @@ class Window(QMainWindow):
         self._closing = self._shown_playing = False
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.player = Player(Workspace(world, path), self, self._delivered.emit)
-        self.canvas, self.readouts, self.library = (
-            Canvas(self.player, opengl),
-            Readouts(),
-            library.Library(),
-        )
+        self.canvas = Canvas(self.player, opengl)
+        self.readouts = Readouts()
+        self.library = library.Library()
         self.banner = Banner(self.canvas)
         self.filing, self.editing = Filing(self), Editing(self)
         self.commands = Commands(self)
