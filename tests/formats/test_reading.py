@@ -91,6 +91,7 @@ def test_cells(text, cells):
         ("Bob\nbo$2bo$3o!", "line 1.*a title or cells"),
         ("Glider\n******\n\n.*.\n..*\n***", "line 2.*an underline or cells"),
         ("xs4_3", "2 cells"),
+        ('local g = golly()\ng.setrule("B3/S135")\nx = 3, y = 1\n3o!', "Golly script"),
         ("#MCell 4.20\n#L 3A\n", "MCell"),
         ('```json\n{"world": {}}\n```', "line 2.*remove the text above"),
         ("Dear Bob,\nhere it is.\n", "line 1, column 1: this is not a Life pattern"),

@@ -37,6 +37,7 @@ _RLE_ROWS = re.compile(r"[0-9bo$.xyzA-EO\s]*+(?:!|$)")
 _DECLARATION = re.compile(r"(?i)#(life|p)\b")
 _VERSION = re.compile(r"(?i)#life\s*1\.0([56])")
 _SNAPSHOT = re.compile(r'<\?xml|<world|{\s*("|$)')
+_SCRIPT = re.compile(r"(local )?\w+ ?= ?golly ?\(|(import|from) (golly|glife)\b")
 _RLE_WORD = re.compile(r"(?i)(?=.*b)[boxyz]{2,20}")
 _ORNAMENT = re.compile(r"(?i)x\W+y|=+|```\w*")
 _NOT_A_STAR = re.compile(r"^[ \t*]*+([-.OoXx])", re.MULTILINE)
@@ -72,6 +73,10 @@ def _by_header(document: Document, content: Lines) -> tuple[Reader, int] | None:
     for offset, line in content:
         if line.upper().startswith("[M2]"):
             return macrocell.read, offset
+        if _SCRIPT.match(line):  # it may hold RLE, but sets its rule and cells by running
+            raise document.error(
+                offset, "this is a Golly script; run it there and save the pattern"
+            )
         if _SNAPSHOT.match(line):
             raise document.error(offset, "a snapshot starts here; remove the text above it")
         header = _HEADER.search(line, 0, _TITLE_LENGTH)
