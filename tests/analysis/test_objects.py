@@ -160,7 +160,7 @@ def test_the_range_of_rules():
     assert (found.min_rule, found.max_rule) == ("B3aijn/S2ae3jnr", "B2ikn34-r5-n678/S0234-k5678")
     assert load("glider", size=9, wrap=True).statistics().min_rule == found.min_rule
     assert load("brians-brain-ship").statistics().min_rule is None
-    with pytest.raises(CustomLifeException, match="this is settled"):
+    with pytest.raises(CustomLifeException, match="this pattern is settled"):
         load("r-pentomino").statistics()
 
 

@@ -1,6 +1,7 @@
 """A field guide to one rule: which objects a shape is. Each is worked out once, then known by a hash."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,6 +38,12 @@ class Member(NamedTuple):
     def name(self) -> str | None:
         """Its common name."""
         return name_of(self.apgcode) if self.apgcode else None
+
+    @property
+    def velocity(self) -> tuple[Fraction, Fraction]:
+        """Its speed along x and y, in cells per generation."""
+        dx, dy = self.displacement
+        return Fraction(dx, self.period or 1), Fraction(dy, self.period or 1)
 
     @property
     def label(self) -> str:

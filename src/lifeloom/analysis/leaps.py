@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from lifeloom import limits
 from lifeloom.analysis.rhythms import Forecast
 from lifeloom.analysis.trials import Trials
+from lifeloom.engines import Stepper
 from lifeloom.engines.hashlife.engine import HashLife
 from lifeloom.moment import Moment
 
@@ -25,6 +26,8 @@ class Landing:
     """The last generation at which it was seen to."""
     confirmed: bool
     """Whether that is far beyond anything in the pattern meeting."""
+    engine: Stepper
+    """The engine at that generation. It remembers its work, so a further step costs little."""
 
 
 class Leaps:
@@ -49,7 +52,7 @@ class Leaps:
                 rising = False
             leap = 2 * leap + 1 if rising else leap // 2  # odd, so as to land in all phases
         landed = replace(moment, content=engine.tree, generation=engine.generation)
-        return Landing(landed, engine.generation >= horizon)
+        return Landing(landed, engine.generation >= horizon, engine)
 
     def is_easy(self, moment: Moment) -> bool:
         """Whether a long leap takes little work, as it does only when the same things keep happening."""

@@ -1,29 +1,20 @@
-"""What makes a pattern grow, and what it emits.
+"""Guessing what makes a pattern grow. The checker confirms a guess before it is reported.
 
 After one *lap*, a common period of everything in it, a gun's cells are all there again, with more beyond.
 What does change in a lap, spaceships aside, is the *works* of a puffer or a rake, and those turn up again,
 moved. Seen from the works all that they emit repeats too, which gives their own, often shorter, period.
 """
 
-import hashlib
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from lifeloom.analysis.guide import OTHER
-from lifeloom.analysis.motions import prime_factors
-from lifeloom.analysis.rhythms import Forecast, Trace
+from lifeloom.analysis.rhythms import Forecast, prime_factors
 from lifeloom.analysis.separation import (
-    Finds,
     amid_activity,
-    counted,
-    left_alone,
     listed,
-    on_plane,
     pieces_over,
     without_ships,
 )
@@ -65,70 +56,6 @@ class Mechanism:
     def displacement(self) -> tuple[int, int]:
         """That of the works in a period, if all go one way."""
         return self.works[0].shift if len(self.works) == 1 else (0, 0)
-
-    def emits(self, trials: Trials) -> Counter[str]:
-        """The objects that are added in each period, if some are found that make up all its gain."""
-        if not self.works or self.kind == "quadratic":
-            return Counter()
-        later = trials.later(self.moment, self.period)
-        finds = list(amid_activity(later, trials))
-        gained = counted(finds) - counted(amid_activity(self.moment, trials))
-        if not self._is_all(
-            gained, finds, trials
-        ):  # a slow, large spaceship is best seen by itself
-            earlier = self.moment.content.blocks().moved(*self.displacement)
-            finds = list(
-                on_plane(replace(later, content=later.content.blocks().without(earlier)), trials)
-            )
-            gained = counted(finds)
-        return gained if self._is_all(gained, finds, trials) else Counter()
-
-    def _is_all(self, gained: Counter[str], finds: list[Finds], trials: Trials) -> bool:
-        samples = {member.label: member for members, _ in finds for member in members}
-        total = Fraction()
-        for label, count in gained.items():
-            if not (period := samples[label].period):
-                return False
-            alone = replace(self.moment, content=samples[label].cells)
-            total += Fraction(count * int(trials.populations(alone, period, 2**62).sum()), period)
-        return total == self.rate * self.period
-
-    def leaves(self, trials: Trials) -> Counter[str]:
-        """Its objects. Each of the works, with all that it has emitted, is one; its code starts `yl`."""
-        if not self.works or self.kind == "quadratic":
-            return Counter([OTHER])
-        # What stays beside a gun is a part of it only if they touch, and that may be through its output.
-        stays = not all(any(shift) for _, shift in self.works)
-        ash = left_alone(self.moment, self.period, trials) if stays else []
-        quiet = Blocks.union([Blocks.empty(), *(member.cells for member in ash)])
-        rest = replace(self.moment, content=self.moment.content.blocks().without(quiet))
-        members, counts = list(listed(amid_activity(rest, trials))), Counter[str]()
-        once = trials.later(self.moment, self.period)
-        later = once.content.blocks(), trials.later(once, self.period).content.blocks()
-        for _, (dx, dy) in self.works:
-            steady = later[0].moved(-dx, -dy).combined(later[1].moved(-2 * dx, -2 * dy), SHARED)
-            own = [not _lost(member.cells, steady).extent for member in members]
-            trail = [member.cells for member, mine in zip(members, own, strict=True) if mine]
-            members = [member for member, mine in zip(members, own, strict=True) if not mine]
-            alone = replace(self.moment, content=Blocks.union([Blocks.empty(), *trail]))
-            counts[_linear_code(alone, self.period, trials)] += 1
-        return counts + Counter(member.label for member in members + ash)
-
-
-def _linear_code(moment: Moment, period: int, trials: Trials) -> str:
-    """Catagolue's name for steady growth, which sums up the rhythm of its population."""
-    numbers = trials.populations(moment, 12 * period + 96, 2**62)
-    trace = Trace(0, int(numbers[0]))
-    trace.extend(numbers[1:])
-    forecast, _ = trace.forecast(most_degree=1) or (None, 0)
-    if not (forecast and forecast.degree):
-        return OTHER
-    whole, gains = forecast.period, forecast.rhythms[0].differences[1]
-    least = next(n for n in range(1, whole + 1) if np.array_equal(gains, np.roll(gains, n)))
-    rises = (numbers[-whole:] - numbers[-whole - least : -least]).tolist()
-    total, squares, cubes = (sum(rise**power for rise in rises) for power in (1, 2, 3))
-    digest = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False).hexdigest()
-    return f"yl{whole}_{least}_{total // least}_{digest}"
 
 
 def mechanism_of(moment: Moment, forecast: Forecast, trials: Trials) -> Mechanism:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Self
 
+from lifeloom.analysis.rhythms import Rhythm, prime_factors
 from lifeloom.analysis.trials import Trials
 from lifeloom.cells import Blocks
 from lifeloom.moment import Moment
+from lifeloom.recurrence import shift_between, shifted
+from lifeloom.torus import is_torus, moves_in_a_lap
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,24 @@ class Cycle:
         """In cells a generation."""
         return Fraction(self.shift[0], self.period), Fraction(self.shift[1], self.period)
 
+    @property
+    def full_period(self) -> int:
+        """The period; but on a torus, the generations of a whole lap, after which it is back in place."""
+        surface = self.moment.surface
+        return self.period * (moves_in_a_lap(self.shift, surface) if is_torus(surface) else 1)
+
     def at(self, generation: int, trials: Trials) -> Blocks:
         """Its cells in any generation, earlier ones included."""
         laps, phase = divmod(generation - self.moment.generation, self.period)
         if phase not in self._phases:
             self._phases[phase] = trials.later(self.moment, phase).content.blocks()
-        return self._phases[phase].moved(laps * self.shift[0], laps * self.shift[1])
+        shift = laps * self.shift[0], laps * self.shift[1]
+        return shifted(self._phases[phase], shift, self.moment.setting)
+
+    def populations(self, trials: Trials) -> Rhythm:
+        """Return the rhythm of its population."""
+        numbers = trials.populations(self.moment, self.period)
+        return Rhythm(self.moment.generation + 1, numbers[None])
 
     def from_generation(self, generation: int, trials: Trials) -> "Cycle":
         """The same cycle, from another generation on."""
@@ -44,7 +59,7 @@ class Cycle:
             period, (dx, dy) = cycle.period // factor, (way // factor for way in cycle.shift)
             in_step = period == 1 or not period % beat  # or the next lap would be under other rules
             in_step &= self.moment.rule.keeps_shift(dx, dy)
-            if in_step and cells.moved(dx, dy).matches(
+            if in_step and shifted(cells, (dx, dy), self.moment.setting).matches(
                 self.at(self.moment.generation + period, trials)
             ):
                 cycle = replace(cycle, period=period, shift=(dx, dy))
@@ -59,21 +74,32 @@ class Motion:
     cycles: tuple[Cycle, ...]
     lasts: int | None = None
     """The generations before some may meet; None if they never do."""
+    symmetry: int = 1
+    """On a torus, how many times in a lap the parts together look as they did at its start."""
 
     @property
     def period(self) -> int:
-        """A time after which every part has its shape again."""
-        return math.lcm(*(cycle.period for cycle in self.cycles))
+        """A time after which every part has its shape again; on a torus, in its place."""
+        return math.lcm(*(cycle.full_period for cycle in self.cycles)) // self.symmetry
 
     @property
     def displacement(self) -> tuple[int, int] | None:
         """How far it moves in that time; None if its parts go different ways."""
+        if is_torus(self.moment.surface):
+            return 0, 0
         (dx, dy), *others = {cycle.velocity for cycle in self.cycles}
         return None if others else (int(dx * self.period), int(dy * self.period))
 
     def shortest(self, trials: Trials) -> Self:
         """The same motion with its least period."""
-        return replace(self, cycles=tuple(cycle.shortest(trials) for cycle in self.cycles))
+        motion = replace(self, cycles=tuple(cycle.shortest(trials) for cycle in self.cycles))
+        if is_torus(self.moment.surface) and any(any(cycle.shift) for cycle in motion.cycles):
+            # Spaceships that are evenly spaced take each other's places before a lap is over.
+            for factor in prime_factors(motion.period):
+                later = motion.at(self.moment.generation + motion.period // factor, trials)
+                if later.content.blocks().matches(self.moment.content.blocks()):
+                    motion = replace(motion, symmetry=motion.symmetry * factor)
+        return motion
 
     def at(self, generation: int, trials: Trials) -> Moment:
         """What this motion, run forwards or backwards, makes of a generation."""
@@ -91,28 +117,11 @@ class Motion:
 def as_a_whole(moment: Moment, stride: int, tries: int, trials: Trials) -> Cycle | None:
     """The pattern's repeat after one of the first multiples of `stride`, if there is one."""
     first, engine = moment.content.blocks(), trials.start(moment)
-    surface, stride = moment.surface, math.lcm(stride, len(moment.setting.phases))
+    stride = math.lcm(stride, len(moment.setting.phases))
     for multiple in range(1, tries + 1):
         trials.step(engine, stride)
         if engine.population != first.population:
             continue
-        cells = engine.cells().blocks()
-        old, new = (surface.box or surface.frame(each.extent) for each in (first, cells))
-        shift = (new.x - old.x, new.y - old.y) if old and new else (0, 0)
-        if old and new and (old.width, old.height) != (new.width, new.height):
-            continue
-        if moment.rule.keeps_shift(*shift) and first.moved(*shift).matches(cells):
+        if shift := shift_between(first, engine.cells().blocks(), moment.setting):
             return Cycle(moment, multiple * stride, shift)
     return None
-
-
-def prime_factors(number: int) -> list[int]:
-    """In rising order, each as often as it divides the number."""
-    factors, factor = [], 2
-    while factor * factor <= number:
-        if number % factor:
-            factor += 1
-        else:
-            factors.append(factor)
-            number //= factor
-    return [*factors, number] if number > 1 else factors

@@ -11,11 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from lifeloom import limits
+from lifeloom.analysis.checker import objects_cover
 from lifeloom.analysis.guide import Member
 from lifeloom.analysis.motions import Motion
+from lifeloom.analysis.search import Search
 from lifeloom.analysis.separation import (
-    LONGEST_SEARCH,
     WINDOW,
+    Finds,
     amid_activity,
     by_shape,
     cells_of,
@@ -24,9 +26,9 @@ from lifeloom.analysis.separation import (
     in_motion,
     listed,
     members_of,
-    motion_of,
-    on_plane,
     pieces_within,
+    seen_on_plane,
+    ships_within_edges,
     timed,
 )
 from lifeloom.analysis.trials import Trials
@@ -34,13 +36,18 @@ from lifeloom.cells import Blocks, Box
 from lifeloom.cells.merging import SHARED
 from lifeloom.engines.tiles.bodies import BOTTOM, LEFT, RIGHT, TOP
 from lifeloom.engines.tiles.survey import START, STOP, Survey, X, Y
-from lifeloom.folding import folded, unfolded
+from lifeloom.folding import folded
 from lifeloom.moment import Moment
 from lifeloom.native import Array
 from lifeloom.setting import Setting
 from lifeloom.surface import DEAD_EDGES
 
-_SEEN_PAST_EDGES = 96  # in the rule's reach
+LONGEST_SEARCH = 2**13
+"""The generations in which a pattern is watched for a repeat."""
+
+_MOST_WORK = 2**22  # generations times blocks
+# What grows so many times over, from at least so many cells, explodes.
+_MOST_SWELLING, _SMALL = 16, 256
 _NOWHERE = Box(0, 0, 0, 0)
 
 
@@ -61,7 +68,14 @@ def left_by(motion: Motion, trials: Trials) -> Counter[str]:
     moment = motion.moment
     if moment.size or moment.max_age:
         return Counter(member.label for member in objects_in(moment, trials))
-    return counted(in_motion(motion.cycles, trials))
+    counts: Counter[str] = Counter()
+    for cycle in motion.cycles:
+        objects, cells = list(in_motion([cycle], trials)), cycle.moment.content.blocks()
+        if objects_cover(objects, cells):
+            counts += counted(objects)
+        else:  # all that has been checked is that these cells repeat together
+            counts[Member(cells, cycle.period, cycle.shift).label] += 1
+    return counts
 
 
 def _within_edges(moment: Moment, trials: Trials) -> Iterator[Member]:
@@ -80,7 +94,7 @@ def _within_edges(moment: Moment, trials: Trials) -> Iterator[Member]:
         if walled_in or all(member.apgcode for member in members):
             yield from members
             return
-    if ships := _ships(moment, trials):
+    if ships := ships_within_edges(moment, trials):
         flying = Blocks.union([ship.cells for ship in ships])
         rest = replace(moment, content=moment.content.blocks().without(flying))
         # If it repeats only with them, they are a part of something.
@@ -102,28 +116,22 @@ def _clear_of_edges(moment: Moment, trials: Trials) -> Motion | None:
     return motion if motion.holds_at(later, trials) else None
 
 
-def _sides(moment: Moment) -> list[int]:
-    return [side for side in moment.size or () if side]
+def motion_of(moment: Moment, trials: Trials) -> Motion | None:
+    """How a pattern repeats from this very generation on, if a short search shows that it does."""
+    blocks = len(moment.content.blocks().keys)
+    cap = min(max(_MOST_WORK // (blocks + 1), 2 * WINDOW), LONGEST_SEARCH)
+    most_cells = _MOST_SWELLING * (moment.content.population + _SMALL)
+    motion = Search(moment, trials.resources, cap, lambda _: trials.poll(), most_cells).repeats()
+    if not (motion and motion.holds_at(moment, trials)):
+        return None
+    cycles = motion.shortest(trials).cycles
+    return Motion(moment, tuple(each.from_generation(moment.generation, trials) for each in cycles))
 
 
-def _unfolded(moment: Moment, cells: Blocks) -> Moment:
-    """Cells of a pattern's surface as they lie on the plane, with all that is near across joined edges."""
-    side, reach = max(_sides(moment)), moment.rule.reach
-    seen = unfolded(cells, moment.surface, min(side + 2 * reach, _SEEN_PAST_EDGES * reach))
-    return Moment(seen.blocks(), Setting(moment.rule), moment.generation)
-
-
-def _ships(moment: Moment, trials: Trials) -> list[Member]:
-    """The spaceships that touch nothing, each once."""
-    cells, surface = moment.content.blocks(), moment.surface
-    frame = surface.frame(cells.extent)
-    window = min(min(_sides(moment)) // 2, WINDOW)  # in which none runs into its own wake
-    ships = (
-        each._replace(cells=folded(each.cells, surface).blocks())
-        for each in listed(amid_activity(_unfolded(moment, cells), trials, window))
-        if any(each.displacement) and each.cells.blocks(frame).extent
-    )
-    return list({Moment(each.cells): each for each in ships}.values())
+def on_plane(moment: Moment, trials: Trials) -> Iterator[Finds]:
+    """The objects of any unbounded pattern."""
+    motion = motion_of(moment, trials)
+    return in_motion(motion.cycles, trials) if motion else amid_activity(moment, trials)
 
 
 class _Cut:
@@ -135,9 +143,9 @@ class _Cut:
             self._period, shift = motion.period, motion.displacement or shift
         envelope = envelope_of(moment, self._period or WINDOW, trials, shift)
         self._frame = moment.surface.frame(envelope.extent) or _NOWHERE
-        self._seen = _unfolded(moment, moment.content.blocks())
+        self._seen = seen_on_plane(moment, moment.content.blocks())
         self._origin = self._seen.content.blocks().origin
-        around = _unfolded(moment, envelope).content.blocks()
+        around = seen_on_plane(moment, envelope).content.blocks()
         self._found = pieces_within(self._seen, around, trials, shift)
 
     def members(self) -> Iterator[Member]:

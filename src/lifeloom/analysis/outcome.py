@@ -8,7 +8,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Self
 
-from lifeloom.analysis.mechanisms import Growth, Mechanism, mechanism_of
+from lifeloom.analysis.checker import repeat_holds
+from lifeloom.analysis.growth import count_objects, explain_growth
+from lifeloom.analysis.mechanisms import Growth
 from lifeloom.analysis.motions import Motion
 from lifeloom.analysis.objects import left_by
 from lifeloom.analysis.search import GivenUp, Search
@@ -24,6 +26,8 @@ from lifeloom.surface import DEAD_EDGES, Surface
 from lifeloom.text import brief
 
 Counts = Callable[[], dict[str, int]]
+
+_REFUTED = "its later cells differ from what it seemed to do, so step the world and ask again"
 
 
 class Kind(StrEnum):
@@ -42,9 +46,9 @@ class Kind(StrEnum):
     GROWING = "growing"
     """The population rises to a rhythm, which still holds far beyond anything in the pattern meeting."""
     UNDECIDED = "undecided"
-    """Orderly so far, but not confirmed within the budget."""
+    """Nothing was confirmed within the budget, and there is no evidence of chaos."""
     CHAOTIC = "chaotic"
-    """Still irregular at the end of the budget."""
+    """At the end of the budget it is still irregular, and its cells are still being replaced."""
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -72,6 +76,8 @@ class Outcome:
 
     mechanism: Growth | None = None
     """What makes it grow: a `gun`, `puffer` or `rake`; or it is `quadratic`, or `other`."""
+    advice: str | None = None
+    """For a chaotic or undecided pattern, how to lift the limit that was reached."""
 
     @lazy
     def objects(self) -> dict[str, int]:
@@ -107,11 +113,7 @@ class Outcome:
         growth = (
             f"{round(self.growth, 2):,} more cells each period" if self.growth else "ever faster"
         )
-        lack = (
-            "orderly so far, but not confirmed"
-            if self.kind == Kind.UNDECIDED
-            else "nothing repeated"
-        )
+        lack = "nothing was confirmed" if self.kind == Kind.UNDECIDED else "nothing repeated"
         surface = Surface.parse(self.surface)
         place = "in a {} with dead edges" if surface.kind == DEAD_EDGES else "on a {}"
         details = (
@@ -131,8 +133,9 @@ class Outcome:
         parts += self.details
         if self.settled_at is not None:
             parts.append(f"from generation {brief(self.settled_at)}")
+        advice = f"; {self.advice}" if self.advice else ""
         short = self.apgcode and len(self.apgcode) <= 60
-        return ", ".join(parts) + (f" ({self.apgcode})" if short else "")
+        return ", ".join(parts) + (f" ({self.apgcode})" if short else "") + advice
 
 
 def in_words(objects: dict[str, int]) -> str:
@@ -162,28 +165,37 @@ def settle(
     cap: int | None,
     progress: Progress | None,
     poll: Callable[[], object] = tuple,
-) -> tuple[Outcome, Motion | Mechanism | None]:
+) -> tuple[Outcome, Motion | None]:
     """The same, with what shows it. `poll` is called while its objects are counted, and may raise."""
-    search = Search(_unmarked(moment, resources), resources, checked_cap(cap), progress)
+    start = _unmarked(moment, resources)
+    search = Search(start, resources, checked_cap(cap), progress)
     found, surface, aside = search.run(), str(moment.surface), Trials(resources, poll)
     if isinstance(found, GivenUp):
-        kind = Kind.UNDECIDED if found.orderly else Kind.CHAOTIC
-        return Outcome(kind, budget=found.budget, surface=surface), None
+        return unfinished(found, search.shows_chaos(found), surface), None
     if isinstance(found, Motion):
         motion = found.shortest(search.trials)
-        onset = search.onset(motion)
-        if moment.size:  # some phases may cross or touch an edge, so it matters which one is named
-            motion = replace(motion, moment=motion.at(onset, search.trials))
-        outcome = replace(_of_motion(motion), surface=surface)
-        return outcome.starting(onset, partial(_ranked, left_by, motion, aside)), motion
-    works = mechanism_of(search.present(), found, search.trials)
-    gain = works.rate * works.period
-    growth = int(gain) if gain.denominator == 1 else float(gain)
-    outcome = Outcome(
-        Kind.GROWING, works.period, works.displacement, growth=growth, mechanism=works.kind
-    )
-    objects, emits = (partial(_ranked, count, aside) for count in (works.leaves, works.emits))
-    return outcome.starting(search.onset(found), objects, emits), works
+        if repeat_holds(motion, search.present(), search.trials):
+            onset = search.onset(motion)
+            if moment.size:  # some phases may cross or touch an edge, so it matters which is named
+                motion = replace(motion, moment=motion.at(onset, search.trials))
+            outcome = replace(_of_motion(motion), surface=surface)
+            return outcome.starting(onset, partial(_ranked, left_by, motion, aside)), motion
+    elif claim := explain_growth(start, found, search.trials):
+        growth = int(claim.gain) if claim.gain.denominator == 1 else float(claim.gain)
+        outcome = Outcome(
+            Kind.GROWING, claim.period, claim.displacement, growth=growth, mechanism=claim.mechanism
+        )
+        objects = partial(_ranked, count_objects, claim, found.present, aside)
+        emits = ranked(Counter({member.label: count for member, count in claim.emits}))
+        return outcome.starting(search.onset(found.forecast), objects, emits.copy), None
+    stepped = f"{brief(search.present().generation - start.generation)} generations"
+    return unfinished(GivenUp(stepped, _REFUTED), False, surface), None
+
+
+def unfinished(given_up: GivenUp, is_chaotic: bool, surface: str) -> Outcome:
+    """Return the outcome of a search that found nothing."""
+    kind = Kind.CHAOTIC if is_chaotic else Kind.UNDECIDED
+    return Outcome(kind, budget=given_up.budget, surface=surface, advice=given_up.advice)
 
 
 def _ranked(count: Callable[..., Counter[str]], *arguments: object) -> dict[str, int]:

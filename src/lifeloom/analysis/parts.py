@@ -29,6 +29,7 @@ _WORK_A_TILE, _WORK_A_POINT = 3, 8  # in each generation of the window; of the e
 _SHORT_WINDOW = 256  # which any pattern can have
 _PAIRS_AT_ONCE = 2**22
 _WINDOWS_WATCHED = 3  # enough to see a gun of that period bear out its rhythm
+_MOST_WATCHED = 64  # irregular pieces, when the repeating ones are wanted
 _MOST_GROWTH = 50  # cells a generation; a part that gains more is exploding
 
 
@@ -79,13 +80,12 @@ class Parts:
         for part, members in self._parts():
             piece = self._pieces[members[0]]
             if piece[REPEATS]:
-                populations = trials.populations(part, window, 2**62)
-                rhythms.append(Rhythm(part.generation + 1, populations[None]))
-                cycle: Cycle | None = Cycle(part, window, (int(piece[DX]), int(piece[DY])))
+                repeating = Cycle(part, window, (int(piece[DX]), int(piece[DY])))
+                rhythms.append(repeating.populations(trials))
+                cycle: Cycle | None = repeating
             elif forecast := self._forecast_alone(part):
                 rhythms += forecast.rhythms
-                tries = 0 if forecast.degree else window // forecast.period
-                cycle = as_a_whole(part, forecast.period, tries, trials)
+                cycle = self._cycle_alone(part, forecast)
             else:
                 return None
             cycles.append(cycle)
@@ -93,7 +93,33 @@ class Parts:
         motion = self._motion(found) if len(found) == len(cycles) else None
         return Forecast(tuple(rhythms)), motion
 
-    def _parts(self) -> Iterator[tuple[Moment, Array]]:
+    def repeating(self) -> list[Cycle]:
+        """Return the cycles of the parts that repeat by themselves, in a pattern that grows."""
+        # If just one piece is irregular, that is the one that grows.
+        worth_watching = 1 < len(self._irregular) <= _MOST_WATCHED
+        cycles: list[Cycle | None] = []
+        for part, members in self._parts(with_irregular=worth_watching):
+            piece = self._pieces[members[0]]
+            if piece[REPEATS]:
+                cycles.append(Cycle(part, self._window, (int(piece[DX]), int(piece[DY]))))
+            elif forecast := self._forecast_alone(part):
+                cycles.append(self._cycle_with_its_sparks(part, forecast))
+        return [cycle.shortest(self._trials) for cycle in cycles if cycle]
+
+    def _cycle_with_its_sparks(self, part: Moment, forecast: Forecast) -> Cycle | None:
+        """A spaceship's dying sparks can be pieces of their own. It has them again a window later."""
+        later = self._trials.later(part, self._window)
+        if not (later.content.extent and (cycle := self._cycle_alone(later, forecast))):
+            return None
+        cycle = cycle.from_generation(part.generation, self._trials)
+        extra = cycle.moment.content.blocks().without(self._pattern.content.blocks())
+        return None if extra.extent else cycle
+
+    def _cycle_alone(self, part: Moment, forecast: Forecast) -> Cycle | None:
+        tries = 0 if forecast.degree else self._window // forecast.period
+        return as_a_whole(part, forecast.period, tries, self._trials)
+
+    def _parts(self, with_irregular: bool = True) -> Iterator[tuple[Moment, Array]]:
         """Each part and its pieces: first the irregular ones, then the others by velocity."""
         pieces, cells = self._pieces, self._pattern.content.blocks()
         points, codes = cells.coded_offsets()
@@ -105,7 +131,7 @@ class Parts:
         labels = len(self._irregular) + group(pieces[:, DX], pieces[:, DY])[1]
         labels[self._irregular] = np.arange(len(self._irregular))
         of_cells = labels[owners[places[len(self._envelope) :]]]
-        for label in np.unique(labels):
+        for label in np.unique(labels)[0 if with_irregular else len(self._irregular) :]:
             chosen = of_cells == label
             part = Blocks.from_points(points[chosen], cells.origin, codes[chosen])
             yield replace(self._pattern, content=part), np.flatnonzero(labels == label)

@@ -4,6 +4,7 @@ A rhythm is only a hint of where to look. Nothing is reported until the cells ha
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -28,6 +29,12 @@ class Rhythm:
     """That of the first number."""
     differences: Array
     """`[order, phase]`: a period of numbers, what each gains in a period, and what that gains."""
+
+    @classmethod
+    def through(cls, periods: Array, generation: int) -> "Rhythm":
+        """Return the rhythm that continues a `[period, phase]` array, which starts at a generation."""
+        orders = range(len(periods))
+        return cls(generation, np.array([np.diff(periods, order, axis=0)[0] for order in orders]))
 
     @property
     def period(self) -> int:
@@ -89,6 +96,21 @@ class Forecast:
         """The numbers for some generations in a row."""
         return np.asarray(sum(rhythm.run(start, count) for rhythm in self.rhythms))
 
+    def without(self, parts: Sequence[Rhythm]) -> "Forecast":
+        """Return the forecast for what remains when some parts are taken away, with its least period."""
+        if not parts:
+            return self
+        negated = (Rhythm(each.generation, -each.differences) for each in parts)
+        rest = Forecast((*self.rhythms, *negated))
+        if rest.period > REMEMBERED:
+            return rest
+        period, order, start = rest.period, self.degree + 1, self.rhythms[0].generation
+        numbers = rest.run(start, (order + 1) * period)
+        for factor in prime_factors(period):
+            if not np.diff(numbers.reshape(-1, period // factor), order, axis=0).any():
+                period //= factor
+        return Forecast((Rhythm.through(numbers[: order * period].reshape(order, -1), start),))
+
 
 class Trace:
     """The numbers that an engine's `trace` has given, up to the generation `now`."""
@@ -97,6 +119,13 @@ class Trace:
         self._numbers = np.array([number], np.int64)
         self.now = generation
         self._seen_from = generation  # earlier numbers may be only a forecast's
+
+    @classmethod
+    def of(cls, generation: int, numbers: Array) -> "Trace":
+        """Return the trace of some numbers, of which the first is that of `generation`."""
+        trace = cls(generation, int(numbers[0]))
+        trace.extend(numbers[1:])
+        return trace
 
     @property
     def _first(self) -> int:
@@ -128,8 +157,7 @@ class Trace:
         if not period:
             return None
         laps = numbers[-(degree + 1) * period :].reshape(-1, period)
-        differences = np.array([np.diff(laps, order, axis=0)[0] for order in range(degree + 1)])
-        rhythm = Rhythm(self.now + 1 - laps.size, differences)
+        rhythm = Rhythm.through(laps, self.now + 1 - laps.size)
         return Forecast((rhythm,)), len(numbers) - start
 
     def last_miss(self, forecast: Forecast) -> int | None:
@@ -191,3 +219,15 @@ def _longest_stretch(numbers: Array, degree: int, start: int, seen_twice: bool) 
         if stop <= index:
             start, best = stop, period
     return start, best
+
+
+def prime_factors(number: int) -> list[int]:
+    """In rising order, each as often as it divides the number."""
+    factors, factor = [], 2
+    while factor * factor <= number:
+        if number % factor:
+            factor += 1
+        else:
+            factors.append(factor)
+            number //= factor
+    return [*factors, number] if number > 1 else factors

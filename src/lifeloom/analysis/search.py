@@ -12,13 +12,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom import engines, limits
-from lifeloom.analysis.leaps import SHORTEST_LEAP, Leaps
+from lifeloom.analysis.chaos import WATCHED, is_chaotic
+from lifeloom.analysis.finite_parts import motion_within_edges
+from lifeloom.analysis.leaps import SHORTEST_LEAP, Landing, Leaps
 from lifeloom.analysis.motions import Motion, as_a_whole
 from lifeloom.analysis.parts import Parts
 from lifeloom.analysis.rhythms import REMEMBERED, Forecast, Trace
 from lifeloom.analysis.trials import Trials
 from lifeloom.cells import Box
-from lifeloom.engines import Progress, Resources
+from lifeloom.engines import Progress, Resources, Stepper
 from lifeloom.moment import Moment
 from lifeloom.setting import Setting
 from lifeloom.surface import PLANE
@@ -43,6 +45,15 @@ _LONGEST_WATCH, _PATIENCE = 20_000, 10**8  # generations, and those times cells
 _UNLEAPT_WATCH = 4096  # generations of steady growth, where no leap can confirm it
 _LEAPS_SHARE, _LEAP_WORK_A_GENERATION = 0.8, 1000  # of the work; or of a cap, if that gives more
 _ONSET_WATCH = 1024  # generations, in which a forecast must not miss to count as begun
+_MOST_BLOCKS_WATCHED = 2**12
+_WATCH_SHARE = 1 / 4  # of the work
+_RHYTHM_SHARE = 1 / 8  # of a finite world's run, in which its population is watched for a rhythm
+
+_MORE_GENERATIONS = "a larger max_generations (-g) lifts that limit"
+_ANY_CAP = "giving max_generations (-g) lifts that limit"
+_START_LATER = (
+    "the limit is at least twice the starting population, so step the world and ask again"
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,29 @@ class GivenUp:
     """The end of a search that found nothing."""
 
     budget: str
-    orderly: bool
+    """The limit that was reached, such as `100,000 generations`."""
+    advice: str
+    """How to lift that limit."""
+    orderly: bool = True
+    """Whether the run has already shown that the pattern is not chaotic."""
+
+
+@dataclass(frozen=True)
+class SteadyGrowth:
+    """A pattern whose population has followed a rising forecast, both nearby and far ahead."""
+
+    present: Moment
+    forecast: Forecast
+    far: Stepper
+    """The pattern at a generation by which all that will ever meet has met."""
+
+
+Result = Motion | SteadyGrowth | GivenUp
+
+
+def out_of_generations(budget: int) -> GivenUp:
+    """Return the end of a search that has stepped all the generations of its budget."""
+    return GivenUp(f"{brief(budget)} generations", _MORE_GENERATIONS)
 
 
 class _Spent(Exception):
@@ -77,22 +110,29 @@ class Search:
         self._leaps = Leaps(
             self.trials, max(work * _LEAPS_SHARE, _LEAP_WORK_A_GENERATION * (cap or 0))
         )
-        self._confirmed: Forecast | None = None
+        self._confirmed: tuple[Forecast, Stepper] | None = None
         self._can_leap = "hashlife" in engines.able(moment.setting)
         self._spent = self._in_rhythm = 0  # generations of the budget, and of the run
         self._doubted_until, self._doubt = moment.generation, 2 * SHORTEST_LEAP
         self._landings: list[Moment] = []
         self._land(moment)
+        self._traces_hashes = self._engine.traces_hashes
 
-    def run(self) -> Motion | Forecast | GivenUp:
+    def run(self) -> Result:
         """How the pattern is proved to repeat, or confirmed to grow; or why neither was found."""
         try:
-            return self._run()
+            found = self._run()
         except _Spent:
             self._most_work = math.inf
-            return GivenUp("work", self._is_orderly(bool(self._convincing(True)), is_long=True))
-        finally:
-            self._most_work = math.inf
+            orderly = self._is_orderly(bool(self._convincing(True)), is_long=True)
+            found = GivenUp("work", _ANY_CAP, orderly)
+        self._most_work = math.inf
+        if isinstance(found, GivenUp) and self._confirmed:
+            # The budget has only cut short the watch for a passing flicker.
+            forecast, far = self._confirmed
+            if self._trace.borne_out(forecast) >= (forecast.degree + 2) * forecast.longest_period:
+                return SteadyGrowth(self.present(), forecast, far)
+        return found
 
     def _poll(self) -> None:
         if self.trials.work > self._most_work:
@@ -102,7 +142,7 @@ class Search:
                 max(self._spent / (self._cap or BUDGET), self.trials.work / self._most_work)
             )
 
-    def _run(self) -> Motion | Forecast | GivenUp:
+    def _run(self) -> Result:
         while True:
             before = self._trace.now
             spent = self._run_to_next_look()
@@ -116,9 +156,19 @@ class Search:
             if found:
                 return found
             if spent:
-                return self._last_chance() or GivenUp(
-                    spent, self._is_orderly(bool(forecast), self._spent >= BUDGET)
+                return self._last_chance() or replace(
+                    spent, orderly=self._is_orderly(bool(forecast), self._spent >= BUDGET)
                 )
+
+    def shows_chaos(self, given_up: GivenUp) -> bool:
+        """Return whether there is evidence that a pattern on which the search gave up is chaotic."""
+        present = self.present()
+        # Watching a large pattern must not take far longer than the search was allowed to.
+        is_large = len(present.content.blocks().keys) > _MOST_BLOCKS_WATCHED
+        is_early = (self._cap or BUDGET) < WATCHED
+        return not (given_up.orderly or (is_large and is_early)) and is_chaotic(
+            present, self.trials
+        )
 
     def repeats(self) -> Motion | None:
         """The same, but with no time spent on growth."""
@@ -133,15 +183,19 @@ class Search:
             if isinstance(found, Motion):
                 return found.holds_at(moment, self.trials)
             count = min(found.period, _ONSET_WATCH)
-            seen = [moment.content.population, *self.trials.populations(moment, count, 2**62)]
+            seen = [moment.content.population, *self.trials.populations(moment, count)]
             return np.array_equal(seen, found.run(moment.generation, count + 1))
 
         trace = self._trace
         if isinstance(found, Motion):
-            unlike = trace.last_change(found.period)
+            shapes_repeat = math.lcm(*(cycle.period for cycle in found.cycles))
+            unlike = trace.last_change(found.period if self._traces_hashes else shapes_repeat)
         elif (unlike := trace.last_miss(found)) is not None:
             return unlike + 1
         earliest = self._start.generation if unlike is None else unlike + 1
+        if self._start.surface.box:  # it cannot leap, so start as late as possible
+            too_early = (each for each in self._landings[:0:-1] if not holds(each))
+            earliest = max(earliest, next(too_early, self._start).generation)
         low = [each for each in self._landings if each.generation <= earliest][-1]
         return self.trials.first_time(
             holds, self.trials.later(low, earliest - low.generation), trace.now
@@ -162,30 +216,43 @@ class Search:
 
     def _land(self, moment: Moment) -> None:
         self._engine = self.trials.start(moment)
-        self._landings = [*self._landings[:1], *self._landings[1:][-1:], moment]
+        if not moment.surface.box:  # on the plane, any generation is soon reached from the start
+            del self._landings[1:-1]
+        self._landings.append(moment)
         self._examinations, self._next_cut = 0, _FIRST_CUT
 
-    def _run_to_next_look(self) -> str | None:
+    def _run_to_next_look(self) -> GivenUp | None:
         """Gives the budget that is used up, if one is."""
         budget, trace = self._cap or BUDGET, self._trace
         stride = min(max(self._stepped // 6, _FIRST_LOOK), REMEMBERED // 4)
         look = trace.now + min(stride, budget - self._spent)
         while trace.now < look:
             with self.trials.charged(self._engine):
-                trace.extend(numbers := self._engine.trace(look - trace.now))
+                numbers_of = self._engine.trace if self._traces_hashes else self._engine.populations
+                trace.extend(numbers := numbers_of(look - trace.now))
                 self._spent += len(numbers)
             if not self._start.surface.box and numbers[-1] > self._most_cells:
-                return f"{self._most_cells:,} cells"
-        return f"{brief(budget)} generations" if self._spent >= budget else None
+                return self._out_of_cells()
+        return self._out_of_generations() if self._spent >= budget else None
+
+    def _out_of_cells(self) -> GivenUp:
+        return GivenUp(f"{self._most_cells:,} cells", _START_LATER)
+
+    def _out_of_generations(self) -> GivenUp:
+        return out_of_generations(self._cap or BUDGET)
 
     def _skip_to(self, moment: Moment, forecast: Forecast, proved: bool) -> GivenUp | None:
         """Go on from a later generation, if the budget allows."""
         distance = moment.generation - self._trace.now
         if self._cap and self._spent + distance > self._cap:
-            return GivenUp(f"{brief(self._cap)} generations", orderly=True)
-        if moment.content.population > self._most_cells:
-            return GivenUp(f"{self._most_cells:,} cells", orderly=True)
-        self._trace.skip(moment.generation, forecast, proved)
+            return self._out_of_generations()
+        if not moment.surface.box and moment.content.population > self._most_cells:
+            return self._out_of_cells()
+        if self._traces_hashes:  # those of the skipped generations cannot be forecast
+            self._trace = Trace(moment.generation, moment.content.population)
+            self._traces_hashes = False
+        else:
+            self._trace.skip(moment.generation, forecast, proved)
         self._spent += distance if self._cap else _COST_OF_A_SKIP
         self._in_rhythm += distance
         self._land(replace(moment, content=moment.content.blocks()))
@@ -202,13 +269,15 @@ class Search:
             enough = 0 if last_look else min(self._stepped // 16, _LONG_CALM)
         return forecast if lasted >= enough else None
 
-    def _examine(self, forecast: Forecast) -> Motion | Forecast | GivenUp | None:
+    def _examine(self, forecast: Forecast) -> Result | None:
         """The population can repeat before the cells do, so each examination tries longer multiples."""
         self._examinations += 1
         present, stride, looks = self.present(), forecast.period, self._examinations
-        tries = 1 if present.surface.box else max(4, min(looks**2, self._stepped // stride))
+        tries = 1 if self._traces_hashes else max(4, min(looks**2, self._stepped // stride))
         if cycle := as_a_whole(present, stride, tries, self.trials):
             return Motion(present, (cycle,))
+        if present.surface.box and not self._traces_hashes:
+            return self._follow_ships(present, stride)
         window = math.lcm(stride, 4) * (looks // 2 if looks % 2 == 0 else 1)
         if present.size or window > max(self._stepped, 4):
             return None
@@ -221,16 +290,16 @@ class Search:
             return False
         self._next_cut = _CUT_SPACING * self._stepped
         if self._start.size:
-            return self._may_be_on_plane()
+            return not self._start.rule.fills_empty_space
         return self._trace.is_steady(self._stepped // 2)
 
-    def _may_be_on_plane(self) -> bool:
-        rule = self._start.rule
-        return not rule.fills_empty_space and "tiles" in engines.able(Setting(rule))
-
-    def _cut(self) -> Motion | Forecast | GivenUp | None:
+    def _cut(self) -> Result | None:
         """Look for parts that each keep their own time, so that the whole shows no rhythm."""
         present = self.present()
+        if self._traces_hashes and (found := self._watch_for_ships(present)):
+            return found
+        if present.size and "tiles" not in engines.able(Setting(present.rule)):
+            return None
         for share in _WINDOW_SHARES:
             window = int(min(self._stepped, BUDGET) * share) // _COMMON_PERIODS * _COMMON_PERIODS
             if window and present.size:
@@ -243,6 +312,28 @@ class Search:
             ):
                 return self._follow(*decided)
         return None
+
+    def _watch_for_ships(self, present: Moment) -> Result | None:
+        """A finite world's hashes repeat only after a spaceship's whole lap, but its population sooner."""
+        generations = int(min(self._stepped, BUDGET) * _RHYTHM_SHARE)
+        trace = Trace.of(present.generation + 1, self.trials.populations(present, generations))
+        forecast, lasted = trace.forecast(most_degree=0) or (None, 0)
+        if not forecast or lasted < generations:
+            return None
+        if cycle := as_a_whole(
+            present, forecast.period, generations // forecast.period, self.trials
+        ):
+            return Motion(present, (cycle,))
+        return self._follow_ships(present, forecast.period)
+
+    def _follow_ships(self, present: Moment, population_period: int) -> Result | None:
+        """Act on what a finite world's spaceships and its other cells would do, each left alone."""
+        motion = motion_within_edges(present, population_period, self.trials)
+        # Skipping gives up the hashes, which are the best way to find a period that fits the budget.
+        if not motion or (self._traces_hashes and (motion.lasts or math.inf) < BUDGET // 4):
+            return None
+        rhythms = tuple(cycle.populations(self.trials) for cycle in motion.cycles)
+        return self._follow(Forecast(rhythms), motion)
 
     def _cut_bounded(self, present: Moment, window: int) -> Motion | None:
         """Parts that stay away from the edges do as they would on the plane."""
@@ -257,9 +348,7 @@ class Search:
         _, motion = (parts and parts.keeps_within(inner) and parts.decide()) or (None, None)
         return motion if motion and motion.displacement == (0, 0) else None
 
-    def _follow(
-        self, forecast: Forecast, motion: Motion | None
-    ) -> Motion | Forecast | GivenUp | None:
+    def _follow(self, forecast: Forecast, motion: Motion | None) -> Result | None:
         """Act on what the parts would do, each left alone."""
         if motion is None:
             borne_out = self._trace.borne_out(forecast) >= self._stepped // 4
@@ -270,11 +359,11 @@ class Search:
             return None
         box = motion.moment.frame
         if max(box.width, box.height) + motion.lasts // 2 > limits.SPAN:
-            return GivenUp(f"{brief(limits.SPAN)} cells across", orderly=True)
+            return GivenUp(f"{brief(limits.SPAN)} cells across", "that limit cannot be lifted")
         later = motion.at(self._trace.now + motion.lasts, self.trials)
         return self._skip_to(later, forecast, proved=True)
 
-    def _test(self, forecast: Forecast) -> Forecast | GivenUp | None:
+    def _test(self, forecast: Forecast) -> SteadyGrowth | GivenUp | None:
         """Confirm that the population goes on changing as it has, or go on from where it does not."""
         now = self._trace.now
         if self._spent < (self._cap or BUDGET) and now < self._doubted_until:
@@ -282,17 +371,26 @@ class Search:
         if not self._can_leap:  # on the plane, each further generation would cost more
             watched = self._trace.borne_out(forecast) >= max(self._watch(forecast), _UNLEAPT_WATCH)
             enough = watched and not (self._cap or self._start.size)
-            return GivenUp(f"{brief(self._spent)} generations", orderly=True) if enough else None
+            advice = "under this rule, growth cannot be confirmed"
+            return GivenUp(f"{brief(self._spent)} generations", advice) if enough else None
         borne_out = self._trace.borne_out
-        known = self._confirmed and borne_out(self._confirmed) >= borne_out(forecast)
-        if not (known or self._leaps.work_left):
+        if not (self._confirmed and borne_out(self._confirmed[0]) >= borne_out(forecast)):
+            if not self._leaps.work_left:
+                return None
+            landing = self._leaps.follow(self.present(), forecast)
+            if not landing.confirmed:
+                return self._go_on_from(landing, forecast)
+            self._confirmed = forecast, landing.engine
+        self._doubted_until = now + self._watch(forecast) - borne_out(forecast)
+        if now < self._doubted_until:
             return None
-        if known or (landing := self._leaps.follow(self.present(), forecast)).confirmed:
-            self._confirmed = forecast
-            self._doubted_until = now + self._watch(forecast) - self._trace.borne_out(forecast)
-            return forecast if self._doubted_until <= now else None
+        return SteadyGrowth(self.present(), forecast, far=self._confirmed[1])
+
+    def _go_on_from(self, landing: Landing, forecast: Forecast) -> GivenUp | None:
+        """Skip to the last generation at which a forecast that has failed was still right."""
+        now = self._trace.now
         if not (self._leaps.work_left or self._cap):
-            return GivenUp("work for leaps", orderly=True)
+            return GivenUp("work", _ANY_CAP)
         # A rhythm that keeps failing may be part of a longer one, which takes stepping to see.
         self._doubted_until = landing.moment.generation + self._doubt
         self._doubt = min(4 * self._doubt, _LONGEST_WATCH)
@@ -306,9 +404,10 @@ class Search:
         That is some periods, and long enough for a glider to cross the pattern and come back.
         """
         box, population = self._start.frame, self._engine.population
-        crossing = min(
-            8 * max(box.width, box.height), _LONGEST_WATCH, _PATIENCE // (population + 1)
-        )
+        work_per_generation = self._engine.work / max(self._stepped, 1)
+        affordable = _WATCH_SHARE * self._most_work / (work_per_generation + 1)
+        crossing = 8 * max(box.width, box.height)
+        crossing = int(min(crossing, _LONGEST_WATCH, _PATIENCE // (population + 1), affordable))
         return min(
             max((forecast.degree + 3) * forecast.longest_period, crossing),
             (self._cap or BUDGET) * 3 // 4,

@@ -14,27 +14,24 @@ import numpy as np
 
 from lifeloom import engines
 from lifeloom.analysis.guide import Guide, Member, guide_to
-from lifeloom.analysis.motions import Cycle, Motion, as_a_whole
-from lifeloom.analysis.search import Search
+from lifeloom.analysis.motions import Cycle, as_a_whole
 from lifeloom.analysis.trials import Trials
 from lifeloom.cells import Blocks
+from lifeloom.cells.blocks import group
 from lifeloom.cells.merging import EITHER
 from lifeloom.engines.tiles.bodies import DX, DY, LEFT, TOP
 from lifeloom.engines.tiles.survey import FIRST, SHAPE, Survey, X, Y, independent_pieces, pieces_of
 from lifeloom.errors import OutOfRoom
+from lifeloom.folding import folded, unfolded
 from lifeloom.moment import Moment
 from lifeloom.native import Array
+from lifeloom.setting import Setting
 
 WINDOW = 64
 """The longest period that is found in the midst of other activity."""
 
-LONGEST_SEARCH = 2**13
-"""The generations in which a pattern is watched for a repeat."""
-
 _LONGEST_SHIP = 16  # the period of those that are taken out first
-_MOST_WORK = 2**22  # generations times blocks
-# What grows so many times over, from at least so many cells, explodes.
-_MOST_SWELLING, _SMALL = 16, 256
+_SEEN_PAST_EDGES = 96  # in the rule's reach
 
 
 class Finds(NamedTuple):
@@ -67,7 +64,7 @@ def pieces_within(
 ) -> Survey:
     """The parts of an envelope that are out of each other's reach, with the pattern's cells in each."""
     cells, rule = moment.content.blocks(), moment.rule
-    found = _checked(pieces_of(cells, _widened(envelope, rule.reach - 1), 2, trials.resources))
+    found = _checked(pieces_of(cells, widened(envelope, rule.reach - 1), 2, trials.resources))
     found.pieces[:, DX : DY + 1] = shift
     if not rule.keeps_shift(
         1, 0
@@ -84,7 +81,8 @@ def _checked(found: Survey | None) -> Survey:
     return found
 
 
-def _widened(cells: Blocks, distance: int) -> Blocks:
+def widened(cells: Blocks, distance: int) -> Blocks:
+    """Return some cells, and all places within a distance of them along x and y."""
     for way in ((1, 0), (0, 1)):
         done = 0
         while step := min(done + 1, distance - done):
@@ -143,11 +141,19 @@ def _in_pieces(moment: Moment, found: Survey, period: int, trials: Trials) -> It
         yield Finds(_placed(members, moment.content.blocks().origin), places)
 
 
-def without_ships(moment: Moment, trials: Trials) -> tuple[Blocks, list[Finds]]:
-    """The cells but for small spaceships that touch nothing; and those."""
+def without_ships(
+    moment: Moment, trials: Trials, most_shapes: int | None = None
+) -> tuple[Blocks, list[Finds]]:
+    """Return the cells without the small spaceships that touch nothing, and those spaceships.
+
+    With `most_shapes`, only that many of the commonest shapes are tried.
+    """
     found, cells = pieces_over(moment, 0, trials), moment.content.blocks()
     ships, points = [], [np.zeros((0, 2), np.int64)]
-    for piece, places in by_shape(found):
+    shapes = list(by_shape(found))
+    if most_shapes:
+        shapes = sorted(shapes, key=lambda shape: -len(shape[1]))[:most_shapes]
+    for piece, places in shapes:
         trials.poll()
         known = _guide(moment).look_up(found, piece, _LONGEST_SHIP, roaming=True)
         if known and any(known.shift):
@@ -156,10 +162,23 @@ def without_ships(moment: Moment, trials: Trials) -> tuple[Blocks, list[Finds]]:
     return cells.without(Blocks.from_points(np.concatenate(points), cells.origin)), ships
 
 
-def left_alone(moment: Moment, period: int, trials: Trials) -> list[Member]:
-    """The still lifes and oscillators that nothing, not even a spaceship, touches in a period."""
-    finds = _in_pieces(moment, pieces_over(moment, period, trials), period, trials)
-    return [each for each in listed(finds) if each.period and not any(each.displacement)]
+def left_alone(cycle: Cycle, trials: Trials) -> list[Finds]:
+    """Return the objects that keep pace with a cycle, and that nothing touches in its period.
+
+    The pattern as a whole need not repeat: the cycle may be that of a gun or a puffer within it.
+    """
+    moment, period, shift = cycle.moment, cycle.period, cycle.shift
+    if any(shift):
+        found = pieces_within(moment, envelope_of(moment, period, trials, shift), trials, shift)
+    else:
+        found = pieces_over(moment, period, trials)
+    # A piece that the guide does not know is too large to be worth stepping again.
+    return [
+        Finds(_placed(members, moment.content.blocks().origin), places)
+        for piece, places in by_shape(found)
+        if (members := members_of(moment, found, piece, max(period, WINDOW)))
+        and all(member.velocity == cycle.velocity for member in members)
+    ]
 
 
 def in_motion(cycles: Iterable[Cycle], trials: Trials) -> Iterator[Finds]:
@@ -188,24 +207,6 @@ def amid_activity(moment: Moment, trials: Trials, window: int = WINDOW) -> Itera
     yield from _in_pieces(rest, pieces_over(rest, window, trials), 0, trials)
 
 
-def motion_of(moment: Moment, trials: Trials) -> Motion | None:
-    """How a pattern repeats from this very generation on, if a short search shows that it does."""
-    blocks = len(moment.content.blocks().keys)
-    cap = min(max(_MOST_WORK // (blocks + 1), 2 * WINDOW), LONGEST_SEARCH)
-    most_cells = _MOST_SWELLING * (moment.content.population + _SMALL)
-    motion = Search(moment, trials.resources, cap, lambda _: trials.poll(), most_cells).repeats()
-    if not (motion and motion.holds_at(moment, trials)):
-        return None
-    cycles = motion.shortest(trials).cycles
-    return Motion(moment, tuple(each.from_generation(moment.generation, trials) for each in cycles))
-
-
-def on_plane(moment: Moment, trials: Trials) -> Iterator[Finds]:
-    """The objects of any unbounded pattern."""
-    motion = motion_of(moment, trials)
-    return in_motion(motion.cycles, trials) if motion else amid_activity(moment, trials)
-
-
 def listed(finds: Iterable[Finds]) -> Iterator[Member]:
     """Each object, in its place."""
     for members, places in finds:
@@ -220,3 +221,62 @@ def counted(finds: Iterable[Finds]) -> Counter[str]:
         for member in members:
             counts[member.label] += len(places)
     return counts
+
+
+def _sides(moment: Moment) -> list[int]:
+    return [side for side in moment.size or () if side]
+
+
+def seen_on_plane(moment: Moment, cells: Blocks) -> Moment:
+    """Cells of a pattern's surface as they lie on the plane, with all that is near across joined edges."""
+    side, reach = max(_sides(moment)), moment.rule.reach
+    seen = unfolded(cells, moment.surface, min(side + 2 * reach, _SEEN_PAST_EDGES * reach))
+    return Moment(seen.blocks(), Setting(moment.rule), moment.generation)
+
+
+def ships_within_edges(moment: Moment, trials: Trials) -> list[Member]:
+    """The spaceships that touch nothing, each once."""
+    cells, surface = moment.content.blocks(), moment.surface
+    frame = surface.frame(cells.extent)
+    window = min(min(_sides(moment)) // 2, WINDOW)  # in which none runs into its own wake
+    ships = (
+        each._replace(cells=folded(each.cells, surface).blocks())
+        for each in listed(amid_activity(seen_on_plane(moment, cells), trials, window))
+        if any(each.displacement) and each.cells.blocks(frame).extent
+    )
+    return list({Moment(each.cells): each for each in ships}.values())
+
+
+def cells_in(finds: Iterable[Finds], origin: tuple[int, int]) -> Blocks:
+    """Return the cells of all the copies of some objects, which lie within reach of an origin."""
+    points, codes = [np.zeros((0, 2), np.int64)], [np.zeros(0, np.int64)]
+    for members, places in finds:
+        for member in members:
+            offsets, own_codes = member.cells.regridded(*origin).coded_offsets()
+            points.append((places[:, None] + offsets).reshape(-1, 2))
+            codes.append(np.tile(own_codes, len(places)))
+    return Blocks.from_points(np.concatenate(points), origin, np.concatenate(codes))
+
+
+def split_by(finds: Iterable[Finds], cells: Blocks) -> tuple[list[Finds], list[Finds]]:
+    """Return the objects that share a place with some cells, and those that do not."""
+    touching: list[Finds] = []
+    apart: list[Finds] = []
+    singles = [Finds((member,), places) for members, places in finds for member in members]
+    shapes = [each.members[0].cells.regridded(*cells.origin).coded_offsets()[0] for each in singles]
+    points = [
+        (each.places[:, None] + shape).reshape(-1, 2)
+        for each, shape in zip(singles, shapes, strict=True)
+    ]
+    given = cells.coded_offsets()[0]
+    distinct, indices = group(*np.concatenate([given, *points]).T)
+    is_given = np.zeros(len(distinct), bool)
+    is_given[indices[: len(given)]] = True
+    start = len(given)
+    for each, own in zip(singles, points, strict=True):
+        shared = is_given[indices[start : start + len(own)]].reshape(len(each.places), -1)
+        start += len(own)
+        for chosen, result in ((shared.any(axis=1), touching), (~shared.any(axis=1), apart)):
+            if chosen.any():
+                result.append(each._replace(places=each.places[chosen]))
+    return touching, apart

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.analysis.mechanisms import Mechanism
 from lifeloom.analysis.motions import Motion
 from lifeloom.analysis.outcome import Kind, Outcome
 from lifeloom.analysis.trials import Trials
@@ -20,7 +19,7 @@ from lifeloom.moment import Moment
 from lifeloom.rules import LifeLike, Rule
 from lifeloom.rules.neighbourhoods import EVERYTHING, isotropic
 from lifeloom.setting import Setting
-from lifeloom.text import aligned
+from lifeloom.text import aligned, brief
 
 MEASURABLE = Kind.STABLE, Kind.OSCILLATOR, Kind.SPACESHIP
 LONGEST_PERIOD = 2**17
@@ -70,21 +69,18 @@ class Statistics:
 
 def statistics_of(
     outcome: Outcome,
-    motion: Motion | Mechanism | None,
+    motion: Motion | None,
     resources: Resources,
     poll: Callable[[], object] = tuple,
 ) -> Statistics:
     """Those of what a pattern becomes, from all that `settle` gives."""
     trials = Trials(resources, poll)
     if not (outcome.kind in MEASURABLE and isinstance(motion, Motion)):
-        advice = "; take one of its objects" * (outcome.kind != Kind.EXTINCT)
         raise CustomLifeException(
-            f"statistics are of a still life, an oscillator or a spaceship, and this is {outcome.kind}"
-            + advice
+            "statistics are of a still life, an oscillator or a spaceship, "
+            f"and this pattern is {outcome.kind}{_advice(outcome)}"
         )
-    limits.check(
-        motion.period, LONGEST_PERIOD, "generations in a period", "take one of its objects"
-    )
+    limits.check(motion.period, LONGEST_PERIOD, "generations in a period", "measure a part of it")
     start = motion.moment
     first = earlier = start.under(Setting(start.rule, start.surface)).content.blocks()
     images = {_shape(first.turned(symmetry)) for symmetry in start.rule.symmetries}
@@ -111,6 +107,14 @@ def statistics_of(
         changing / (changing + stator),
         *transitions.rules(),
     )
+
+
+def _advice(outcome: Outcome) -> str:
+    if outcome.kind == Kind.SETTLED:
+        return f"; step it to generation {brief(outcome.settled_at or 0)}, and measure one of its objects"
+    if outcome.mechanism == "gun":
+        return "; with an eater for its output, a gun is an oscillator"
+    return ""
 
 
 def _shape(cells: Blocks) -> Moment:

@@ -1,5 +1,6 @@
 """Stepping copies of a pattern, to try a guess about it."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -7,8 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from lifeloom import engines
-from lifeloom.cells import Blocks
-from lifeloom.engines import Engine, Resources, TracingEngine
+from lifeloom.cells import Blocks, Cells
+from lifeloom.engines import Resources, Stepper, Tracer
 from lifeloom.moment import Moment
 from lifeloom.native import Array
 
@@ -25,12 +26,18 @@ class Trials:
     work: float = 0
     """All that they have done, in steps of a tile."""
 
-    def start(self, moment: Moment) -> TracingEngine:
+    def start(self, moment: Moment) -> Tracer:
         """An engine that gives every generation at little cost."""
         self.work += _WORK_TO_START + _WORK_A_BLOCK * len(moment.content.blocks().keys)
         return engines.tracing(moment, self.resources)
 
-    def step(self, engine: Engine, generations: int) -> None:
+    def start_for(self, moment: Moment, generations: int) -> Stepper:
+        """Return the stepper that is likely to be fastest over so many generations."""
+        if generations > _SHORT and not moment.size:
+            return engines.start(moment, "auto", self.resources)
+        return self.start(moment)
+
+    def step(self, engine: Stepper, generations: int) -> None:
         """Advance an engine."""
         target = engine.generation + generations
         while engine.generation < target:
@@ -38,7 +45,7 @@ class Trials:
                 engine.advance(target - engine.generation)
 
     @contextmanager
-    def charged(self, engine: Engine) -> Iterator[None]:
+    def charged(self, engine: Stepper) -> Iterator[None]:
         """Count the work that an engine does meanwhile, and then poll."""
         before = engine.work
         yield
@@ -49,10 +56,17 @@ class Trials:
         """A pattern, some generations on."""
         if not generations:
             return moment
-        short = generations <= _SHORT
-        engine = self.start(moment) if short else engines.start(moment, "auto", self.resources)
+        engine = self.start_for(moment, generations)
         self.step(engine, generations)
         return replace(moment, content=engine.cells().blocks(), generation=engine.generation)
+
+    def cells_after(self, moment: Moment, generations: int) -> Cells:
+        """Return a pattern's cells some generations on, even if they are too many to list."""
+        if not moment.content.extent:
+            return moment.content
+        engine = self.start_for(moment, generations)
+        self.step(engine, generations)
+        return engine.cells()
 
     def generations(self, moment: Moment, count: int) -> Iterator[Blocks]:
         """The cells of each of a pattern's next generations."""
@@ -62,14 +76,16 @@ class Trials:
                 self.step(engine, 1)
                 yield engine.cells().blocks()
 
-    def populations(self, moment: Moment, generations: int, most: int) -> Array:
+    def populations(self, moment: Moment, generations: int, most: float = math.inf) -> Array:
         """Those of a pattern's next generations, or of fewer if one passes `most`."""
-        engine, runs = self.start(moment), [np.zeros(0, np.int64)]
-        while (left := moment.generation + generations - engine.generation) and not any(
-            runs[-1][-1:] > most
-        ):
+        return self.populations_of(self.start(moment), generations, most)
+
+    def populations_of(self, engine: Tracer, generations: int, most: float = math.inf) -> Array:
+        """Advance a stepper, and return each generation's population. Stop if one passes `most`."""
+        target, runs = engine.generation + generations, [np.zeros(0, np.int64)]
+        while engine.generation < target and not any(runs[-1][-1:] > most):
             with self.charged(engine):
-                runs.append(engine.populations(left))
+                runs.append(engine.populations(target - engine.generation))
         return np.concatenate(runs)
 
     def first_time(self, holds: Callable[[Moment], bool], low: Moment, high: int) -> int:

@@ -112,4 +112,5 @@ def _row(found: Report) -> tuple[str, ...]:
     numbers = (
         "" if number is None else brief(number) for number in (outcome.period, outcome.settled_at)
     )
-    return found.name, outcome.kind, *numbers, ", ".join(details)
+    advice = f"; {outcome.advice}" if outcome.advice else ""
+    return found.name, outcome.kind, *numbers, ", ".join(details) + advice

@@ -7,9 +7,10 @@ knows no rule, and `kernel` turns a rule into machine code for the loops to call
 from collections.abc import Callable
 
 from lifeloom.engines.auto.engine import Auto
+from lifeloom.engines.dense.compacted import Compacted, is_worth_compacting
 from lifeloom.engines.dense.growing import Growing
 from lifeloom.engines.dense.transposed import dense_engine
-from lifeloom.engines.engine import Engine, Progress, Resources, TracingEngine
+from lifeloom.engines.engine import Engine, Progress, Resources, Stepper, Tracer, TracingEngine
 from lifeloom.engines.hashlife.engine import HashLife
 from lifeloom.engines.ranged.engine import Summing
 from lifeloom.engines.tiles.engine import Tiles
@@ -20,14 +21,24 @@ from lifeloom.setting import Setting
 
 NAMES = ("auto", "dense", "tiles", "hashlife")
 
-__all__ = ["NAMES", "Engine", "Progress", "Resources", "TracingEngine", "able", "start", "tracing"]
+__all__ = [
+    "NAMES",
+    "Engine",
+    "Progress",
+    "Resources",
+    "Stepper",
+    "Tracer",
+    "able",
+    "start",
+    "tracing",
+]
 
 
 def able(setting: Setting) -> dict[str, Callable[[Moment, Resources], Engine]]:
     """The engines that can run a setting, by name."""
     if _is_sparse(setting):
         return {"auto": Auto, "tiles": Tiles, "hashlife": HashLife}
-    return dict.fromkeys(("auto", "dense"), tracing)
+    return dict.fromkeys(("auto", "dense"), _tracing_engine)
 
 
 def start(moment: Moment, name: str, resources: Resources) -> Engine:
@@ -42,8 +53,14 @@ def start(moment: Moment, name: str, resources: Resources) -> Engine:
     return suitable[name](moment, resources)
 
 
-def tracing(moment: Moment, resources: Resources) -> TracingEngine:
-    """The engine that gives every generation of a pattern at least cost."""
+def tracing(moment: Moment, resources: Resources) -> Tracer:
+    """Return the stepper that gives every generation of a pattern at least cost."""
+    if moment.surface.box and isinstance(moment.rule, Circuit) and is_worth_compacting(moment):
+        return Compacted(moment, resources)
+    return _tracing_engine(moment, resources)
+
+
+def _tracing_engine(moment: Moment, resources: Resources) -> TracingEngine:
     if isinstance(moment.rule, Ranged):
         return Summing(moment, resources)
     if moment.surface.box:

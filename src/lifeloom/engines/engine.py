@@ -42,8 +42,8 @@ class Resources:
             )
 
 
-class Engine(ABC):
-    """Cells at some generation. Whatever interrupts an engine, it is left at a whole generation."""
+class Stepper(ABC):
+    """Cells that can be stepped and read. Whatever interrupts it, it is left at a whole generation."""
 
     progress = 0.0
     """The part of the generations last asked for that is worked out but not yet taken."""
@@ -72,6 +72,19 @@ class Engine(ABC):
     def blocks(self, region: Box) -> Blocks:
         """The cells in a region."""
 
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        """Advance all the way."""
+        target, left = self.generation + generations, generations
+        while left:
+            self.advance(left)
+            left = target - self.generation
+            if progress and left:
+                progress(1 - left / generations * (1 - self.progress))
+
+
+class Engine(Stepper):
+    """A stepper whose cells can also be edited and drawn, as those of a `World` are."""
+
     @abstractmethod
     def code(self, x: int, y: int) -> int:
         """That of one cell."""
@@ -98,29 +111,27 @@ class Engine(ABC):
         """Whether `write` can surely take a cell."""
         return True
 
-    def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Advance all the way."""
-        target, left = self.generation + generations, generations
-        while left:
-            self.advance(left)
-            left = target - self.generation
-            if progress and left:
-                progress(1 - left / generations * (1 - self.progress))
 
+class Tracer(Stepper):
+    """A stepper that passes through every generation, and can give a number for each."""
 
-class TracingEngine(Engine):
-    """An engine that passes through every generation, and can give a number for each."""
+    traces_hashes = False
+    """Whether the numbers of `trace` are hashes of the cells. Otherwise they are populations."""
 
     @abstractmethod
     def trace(self, generations: int) -> Array:
         """Advance by at least one and at most this many generations, and give their numbers.
 
-        Generations that are the same have the same number. Where a side is endless it is the population.
+        Generations that have the same cells have the same number.
         """
 
     def populations(self, generations: int) -> Array:
         """The same, with populations as the numbers."""
         return self.trace(generations)
+
+
+class TracingEngine(Engine, Tracer):
+    """An engine that passes through every generation."""
 
 
 def circuits(phases: Sequence[Rule]) -> tuple[Circuit, ...]:

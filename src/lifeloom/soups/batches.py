@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from lifeloom.analysis.ashes import KIND, OWNER, Settler
+from lifeloom.analysis.checker import repeat_holds
+from lifeloom.analysis.growth import count_objects, explain_growth
 from lifeloom.analysis.guide import OTHER
-from lifeloom.analysis.mechanisms import mechanism_of
 from lifeloom.analysis.motions import Motion
 from lifeloom.analysis.objects import left_by
-from lifeloom.analysis.search import GivenUp, Search
+from lifeloom.analysis.search import Search, SteadyGrowth
 from lifeloom.engines import Resources
 from lifeloom.engines.tiles.settling import GAVE_UP
 from lifeloom.errors import CustomLifeException
@@ -52,14 +53,15 @@ def count_batch(supply: Supply, numbers: range, poll: Callable[[], object] = tup
 
 def count_slowly(tally: Tally, supply: Supply, number: int, poll: Callable[[], object]) -> None:
     """Add one soup, by the outcome search."""
-    search = Search(supply.soup(number), Resources(), GENERATIONS, lambda _: poll(), CELLS)
+    soup = supply.soup(number)
+    search = Search(soup, Resources(), GENERATIONS, lambda _: poll(), CELLS)
     found, trials = search.run(), search.trials
-    if isinstance(found, GivenUp):
-        counts = Counter([OTHER])
-    elif isinstance(found, Motion):
+    if isinstance(found, Motion) and repeat_holds(found, search.present(), trials):
         counts = left_by(found.shortest(trials), trials)
+    elif isinstance(found, SteadyGrowth) and (claim := explain_growth(soup, found, trials)):
+        counts = count_objects(claim, found.present, trials)
     else:
-        counts = mechanism_of(search.present(), found, trials).leaves(trials)
+        counts = Counter([OTHER])
     if OTHER in counts:
         tally.unresolved.append(number)
         return

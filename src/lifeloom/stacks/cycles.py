@@ -12,8 +12,9 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifeloom.analysis.outcome import Kind, Outcome, checked_cap
-from lifeloom.analysis.search import BUDGET
+from lifeloom.analysis.chaos import WATCHED, shows_chaos
+from lifeloom.analysis.outcome import Kind, Outcome, checked_cap, unfinished
+from lifeloom.analysis.search import BUDGET, out_of_generations
 from lifeloom.engines import Progress
 from lifeloom.native import Array
 from lifeloom.stacks.batch import NEVER, Batch, can_batch
@@ -22,7 +23,6 @@ from lifeloom.stacks.naming import apgcodes, objects
 from lifeloom.stacks.runner import Load
 from lifeloom.stacks.stack import Group, Stack, StackOptions
 from lifeloom.stacks.team import Team
-from lifeloom.text import brief
 
 _FIRST_ROUND = 128
 _CELLS_AT_ONCE = 2**23
@@ -88,9 +88,9 @@ class _Cycles:
             for part in _batches(np.array(worlds)):
                 yield from self._settled(part, period)
         if (cap or BUDGET) == self._budget:
-            budget = f"{brief(self._budget)} generations"
+            chaotic = unfinished(out_of_generations(self._budget), True, self._suffix)
             for world in restless:
-                yield world, Outcome(Kind.CHAOTIC, budget=budget, surface=self._suffix)
+                yield world, chaotic
                 self._poll(1)
 
     def _periods(self) -> tuple[dict[int, list[int]], list[int]]:
@@ -101,7 +101,10 @@ class _Cycles:
             batch.start(part)
             parts.append(batch.codes(planes))
         codes, repeating, now = np.concatenate(parts), dict[int, list[int]](), 0
+        chaotic = set[int]()
         while len(worlds) and now <= self._budget:
+            if now == self._budget:
+                chaotic = set(self._chaotic(worlds, codes))
             length = min(max(now, _FIRST_ROUND), self._budget - now) or self._budget
             periods = np.empty(len(worlds), np.int64)
             for start in range(0, len(worlds), WORLDS):
@@ -117,7 +120,20 @@ class _Cycles:
         # Cells that keep off the edges may be parts that each repeat, though the whole takes very long.
         grids = codes.reshape(-1, self._stack.height, self._stack.width)
         at_an_edge = grids[:, [0, -1]].any(axis=(1, 2)) | grids[:, :, [0, -1]].any(axis=(1, 2))
-        return repeating, worlds[at_an_edge].tolist()
+        return repeating, [world for world in worlds[at_an_edge].tolist() if world in chaotic]
+
+    def _chaotic(self, worlds: Array, codes: Array) -> Iterator[int]:
+        """Step some worlds on from these codes, and yield those that show chaos."""
+        for start in range(0, len(worlds), WORLDS):
+            batch, part = self._batch, worlds[start : start + WORLDS]
+            batch.load(part, codes[start : start + WORLDS], batch.planes)
+            first, populations = batch.alive(), np.empty((WATCHED + 1, len(part)), np.int64)
+            batch.count(populations, slice(None), self._pause)
+            last = batch.alive()
+            died, born = (first & ~last).sum(axis=(1, 2)), (last & ~first).sum(axis=(1, 2))
+            for index, world in enumerate(part.tolist()):
+                if shows_chaos(populations[:, index].copy(), died[index], born[index]):
+                    yield world
 
     def _settled(self, worlds: Array, period: int) -> Iterator[tuple[int, Outcome]]:
         batch, ahead = self._batch, self._other

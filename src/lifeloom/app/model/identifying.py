@@ -28,7 +28,7 @@ _HEADLINES = {
     Kind.EXTINCT: "Dies out",
     Kind.STABLE: "Still life",
     Kind.SETTLED: "Settles, and ships escape",
-    Kind.UNDECIDED: "Orderly, but undecided",
+    Kind.UNDECIDED: "Undecided",
     Kind.CHAOTIC: "Still chaotic",
 }
 _SPELT_OUT = ("xs", "xp", "xq")

@@ -19,16 +19,18 @@ from lifeloom.cells.blocks import grid_keys
 from lifeloom.engines.dense import loops
 from lifeloom.engines.dense.kernel import dense_kernel
 from lifeloom.engines.dense.loops import FRONT, GENERATION, Board
-from lifeloom.engines.dense.repeats import Repeats
 from lifeloom.engines.engine import Resources, TracingEngine, circuits
+from lifeloom.engines.repeats import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.rounds import together
 from lifeloom.lazy import lazy
 from lifeloom.moment import Moment
 from lifeloom.native import Array, aligned_zeros
 from lifeloom.native.machine import HOST
+from lifeloom.recurrence import shifted
 from lifeloom.rules import Rule
 from lifeloom.surface import DEAD_EDGES, Surface
 from lifeloom.threads import share, uninterrupted, worth_waking
+from lifeloom.torus import Shift
 
 BAND_BYTES = 2**18
 """Two bands of this size fit the level 2 cache of any recent processor."""
@@ -43,11 +45,13 @@ _ROUND_BYTES, _BYTES_TO_WAKE = 2**16, 2**20  # a thread's least work between mee
 _ROWS_A_GENERATION = 16  # in a band, for each generation that it goes at once
 _MOST_TASKS = 4  # for a thread, in a round
 _BYTES_A_GHOST = 160  # while their table is worked out
-_ROUND = 120  # slices are multiples of the common periods, so that those are found at once
+_COMPARISONS_A_SLICE = 8  # while it looks out for the world repeating
 
 
 class Dense(TracingEngine):
     """A finite world, stepped by `phases`. If `mirrored`, it is given with x and y exchanged."""
+
+    traces_hashes = True
 
     def __init__(
         self, moment: Moment, resources: Resources, phases: Sequence[Rule], mirrored: bool
@@ -66,8 +70,9 @@ class Dense(TracingEngine):
         )
         self._margin = 1 if joined else self._margin
         self._bytes = box.height * self._row_bytes
-        self._slice = max(SLICE_BYTES // self._bytes // _ROUND, 1) * _ROUND
-        self._repeats = Repeats()
+        self._slice = max(SLICE_BYTES // self._bytes // COMMON_PERIODS, 1) * COMMON_PERIODS
+        stride = max(self._slice // _COMPARISONS_A_SLICE // COMMON_PERIODS, 1) * COMMON_PERIODS
+        self._setting, self._repeats = moment.setting, RepeatSkipper(moment.setting, stride)
         # The buffers; and a band of blocks or two, which is most of it in a very low world.
         ghost_bytes = joined * _BYTES_A_GHOST * 2 * (box.width + box.height)
         resources.require(
@@ -105,9 +110,12 @@ class Dense(TracingEngine):
             and generations > LONG_RUN
             and self._bytes < SLICE_BYTES
         ):
-            generations -= self._skip_repeats(generations)
-            if not generations:
-                return
+            self._repeats.advance(self, generations)
+        else:
+            self.run_slice(generations)
+
+    def run_slice(self, generations: int) -> None:
+        """Step for a few hundredths of a second, by at most this many generations."""
         stride, work = min(generations, self._margin), self._bytes * min(generations, SLICE_BYTES)
         threads = worth_waking(
             self._threads,
@@ -122,13 +130,15 @@ class Dense(TracingEngine):
         else:
             self._advance_in_rounds(generations, threads)
 
-    def _skip_repeats(self, generations: int) -> int:
-        """Skip whole periods, if the world is seen to repeat. Gives the generations skipped."""
-        if not self._repeats.is_due(self.generation, self.population):
-            return 0
-        skipped, _ = self._repeats.skip(self.cells(), self.generation, generations)
-        self._start += skipped
-        return skipped
+    def skip(self, generations: int, shift: Shift) -> None:
+        """Add to the generation and move the cells, without stepping."""
+        cells = self.cells()
+        moved = shifted(cells, shift, self._setting)
+        with uninterrupted():
+            if any(shift):
+                self.write(cells, erase=True)
+                self.write(moved)
+            self._start += generations
 
     def _scratch_of(self, thread: int) -> Array:
         if thread not in self._scratch:
@@ -140,7 +150,10 @@ class Dense(TracingEngine):
         board, rows = self._board, self._box.height // threads
         stride = min(self._margin, rows // _ROWS_A_GENERATION or 1)
         most = threads * SLICE_BYTES // self._bytes
-        generations = min(generations, most // _ROUND * _ROUND or most // stride * stride or stride)
+        generations = min(
+            generations,
+            most // COMMON_PERIODS * COMMON_PERIODS or most // stride * stride or stride,
+        )
         scratch = [self._scratch_of(thread) for thread in range(threads)]
         loops.fill_ghosts(board, stride)
         together(

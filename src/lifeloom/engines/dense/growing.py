@@ -7,14 +7,15 @@ cross that margin, and is then moved or enlarged if the cells have come close to
 from dataclasses import dataclass, replace
 
 from lifeloom.cells import Blocks, Box, Sample, Viewport
-from lifeloom.engines.dense.repeats import Repeats
 from lifeloom.engines.dense.transposed import dense_engine
 from lifeloom.engines.engine import Resources, TracingEngine
+from lifeloom.engines.repeats import COMMON_PERIODS, RepeatSkipper
 from lifeloom.moment import Moment
 from lifeloom.native import Array
+from lifeloom.torus import Shift
 
 _MARGIN, _MARGIN_SHARE = 96, 16  # at least so many cells, and one for so many of the pattern's
-_ROUND = 24  # runs are multiples of the common periods, so that those are found at once
+_ROUND = 24  # generations; a window with less slack than this is moved
 _LONG_RUN = 2**16
 _CELLS_A_STEP = 256  # that are stepped and counted for the work of one tile
 
@@ -32,7 +33,7 @@ class Growing(TracingEngine):
 
     def __init__(self, moment: Moment, resources: Resources) -> None:
         self._setting, self._resources = moment.setting, resources
-        self._repeats = Repeats(len(moment.setting.phases), moment.rule.keeps_shift)
+        self._repeats = RepeatSkipper(moment.setting, 2 * COMMON_PERIODS)
         self._window = self._around(moment.content.blocks(), moment.generation)
 
     @property
@@ -54,9 +55,13 @@ class Growing(TracingEngine):
         return box and box.moved(*self._window.box[:2])
 
     def advance(self, generations: int) -> None:
-        at_a_stop = self.generation >= self._window.safe_until
-        if at_a_stop and generations > _LONG_RUN and self._skip_repeats(generations):
-            return
+        if generations > _LONG_RUN:
+            self._repeats.advance(self, generations)
+        else:
+            self.run_slice(generations)
+
+    def run_slice(self, generations: int) -> None:
+        """Step for a few hundredths of a second, by at most this many generations."""
         safe = self._safe(generations)
         self._window.engine.advance(safe)
 
@@ -66,14 +71,9 @@ class Growing(TracingEngine):
         self.work += len(numbers) * self._window.box.area / _CELLS_A_STEP
         return numbers
 
-    def _skip_repeats(self, generations: int) -> bool:
-        cells = self.cells()
-        skipped, (dx, dy) = self._repeats.skip(cells, self.generation, generations)
-        surface = self._setting.surface
-        if not skipped or (dx and surface.width) or (dy and surface.height):
-            return False
-        self._window = self._around(cells.moved(dx, dy), self.generation + skipped)
-        return True
+    def skip(self, generations: int, shift: Shift) -> None:
+        """Add to the generation and move the cells, without stepping."""
+        self._window = self._around(self.cells().moved(*shift), self.generation + generations)
 
     def _safe(self, generations: int) -> int:
         """As many of some generations as the window can make, once it is moved if need be."""

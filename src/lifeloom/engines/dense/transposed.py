@@ -30,6 +30,8 @@ def dense_engine(
 class Transposed(TracingEngine):
     """The mirror image, in the line x = y, of another engine's world."""
 
+    traces_hashes = True
+
     def __init__(self, turned: TracingEngine) -> None:
         self._turned = turned
 

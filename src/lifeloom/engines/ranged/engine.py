@@ -17,24 +17,26 @@ from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import grid_keys, group
-from lifeloom.engines.dense.repeats import Repeats
 from lifeloom.engines.engine import Resources, TracingEngine
 from lifeloom.engines.ranged import board, loops
 from lifeloom.engines.ranged.board import FAR, GENERATION, USED, Axis, Board, Patches
 from lifeloom.engines.ranged.kernel import WIDEST, program
 from lifeloom.engines.ranged.loops import NO_ROOM, ROW_WORK, Sweeper
 from lifeloom.engines.ranged.sweepers import sweeper_bytes, sweeper_for
+from lifeloom.engines.repeats import COMMON_PERIODS, RepeatSkipper
 from lifeloom.moment import Moment
 from lifeloom.native import Array, aligned_zeros
+from lifeloom.recurrence import shifted
 from lifeloom.rules import Ranged
 from lifeloom.surface import TORUS
 from lifeloom.threads import share, uninterrupted
+from lifeloom.torus import Shift
 
 SLICE_WORK = 2**31
 """Cells times their cost, that are stepped between looks at Ctrl-C."""
 
 _WORTH_A_THREAD = 2**25  # of the same work
-_LONG_RUN, _BETWEEN_LOOKS = 2**12, 480  # generations, when looking out for the world repeating
+_LONG_RUN = 2**12  # generations; a longer run looks out for the world repeating
 _TRACED_AT_ONCE = 2**14
 _LEAST_TILE, _TILE_IN_REACHES, _BOUNDED_WIDTH = 256, 16, 1024
 _SPARE_TILES = 8
@@ -57,7 +59,8 @@ class Summing(TracingEngine):
         self._programs = [program(rules[(self._start + turn) % len(rules)]) for turn in (0, 1)]
         self._code = self._programs[0]  # phases differ only in what they decide
         self._cost, self._depth = self._code.cost, moment.rule.planes
-        self._repeats = Repeats(len(rules), None if self._surface.box else rules[0].keeps_shift)
+        self._setting, self.traces_hashes = moment.setting, bool(self._surface.box)
+        self._repeats = RepeatSkipper(moment.setting, 4 * COMMON_PERIODS)
         self._sweepers: dict[int, Sweeper] = {}
 
         across, down = self._axes()
@@ -142,21 +145,24 @@ class Summing(TracingEngine):
         return self._start + int(self._board.state.item(GENERATION))
 
     def advance(self, generations: int) -> None:
-        if generations <= _LONG_RUN:
-            self._run(generations, _NO_NUMBERS)
-        elif not self._skip_repeats(generations):
-            self._run(_BETWEEN_LOOKS - self.generation % _BETWEEN_LOOKS, _NO_NUMBERS)
+        if generations > _LONG_RUN:
+            self._repeats.advance(self, generations)
+        else:
+            self.run_slice(generations)
 
-    def _skip_repeats(self, generations: int) -> bool:
-        now = self.generation
-        if now % _BETWEEN_LOOKS or not self._repeats.is_due(now, self.population):
-            return False
-        skipped, (dx, dy) = self._repeats.skip(self.cells(), now, generations)
-        if not skipped or (dx and self._surface.width) or (dy and self._surface.height):
-            return False
-        x, y = self._origin
-        self._start, self._origin = self._start + skipped, (x + dx, y + dy)
-        return True
+    def run_slice(self, generations: int) -> None:
+        """Step for a few hundredths of a second, by at most this many generations."""
+        self._run(generations, _NO_NUMBERS)
+
+    def skip(self, generations: int, shift: Shift) -> None:
+        """Add to the generation and move the cells, without stepping."""
+        with uninterrupted():
+            if not self._surface.box:
+                self._origin = self._origin[0] + shift[0], self._origin[1] + shift[1]
+            elif any(shift):
+                self.write(cells := self.cells(), erase=True)
+                self.write(shifted(cells, shift, self._setting))
+            self._start += generations
 
     def _run(self, generations: int, numbers: Array) -> int:
         """Advance by at least one and at most so many generations, and give how many."""
