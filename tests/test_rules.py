@@ -117,6 +117,8 @@ def test_refusals_name_their_cause(text, cause):
 @pytest.mark.parametrize("cells", ["N W C E S", "NW N W C E S SE", "NW N NE W C E SW S SE"])
 def test_a_map_is_indexed_by_the_cells_that_its_length_gives(cells, ending):
     cells, compass = cells.split(), ["SE", "S", "SW", "E", "C", "W", "NE", "N", "NW"]
+    if len(cells) == 7 and "/" not in ending:  # Golly's two-state algorithms have their own order
+        cells = ["S", "SE", "W", "C", "E", "NW", "N"]
     for place, cell in enumerate(reversed(cells)):  # the rule that copies this cell
         outputs = "".join(str(index >> place & 1) for index in range(2 ** len(cells)))
         data = base64.b64encode(int(outputs, 2).to_bytes(len(outputs) // 8)).decode().rstrip("=")
@@ -183,3 +185,23 @@ def test_surfaces(suffix, canonical, size):
 def test_every_named_rule_is_known():
     assert len(Rule.well_known()) > 30
     assert all(Rule.parse(name.upper()) == text for name, text in Rule.well_known().items())
+
+
+def test_a_hexagonal_map_under_a_family_s_word_keeps_the_usual_order():
+    copies_north_west = "MAP" + base64.b64encode(bytes(8) + b"\xff" * 8).decode().rstrip("=")
+    for word, cell in [("", [0, -1]), ("History", [1, 1]), ("/3", [1, 1])]:
+        world = World.from_cells([(0, 0)], rule=copies_north_west + word)
+        saved = Rule.parse(str(world.rule))
+        world.step()
+        assert ([*cell, 1] in world.states().tolist(), saved) == (True, world.rule)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("r5b34t45s34t58", "R5,C0,M1,S34..58,B34..45,NM"),
+        ("G4R2B7T8S5T11", "R2,C4,M1,S5..11,B7..8,NM"),
+    ],
+)
+def test_catagolue_s_names_of_larger_than_life(name, rule):
+    assert str(Rule.parse(name)) == rule

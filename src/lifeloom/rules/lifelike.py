@@ -25,7 +25,7 @@ class LifeLike(Circuit):
     def spelt(cls, text: str) -> "LifeLike | None":
         if (table := spelling.wolfram(text)) is not None:
             return cls(table)
-        found = spelling.parse(text)
+        found = spelling.parse(text, plain=True)
         return cls(found.table) if found else None
 
     @property

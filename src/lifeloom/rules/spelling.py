@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -77,6 +78,8 @@ _MAP_CELLS = {
     "V": ("N", "W", "C", "E", "S"),
 }
 """The cells that index a MAP, highest bit first."""
+_PLAIN_MAP_CELLS = _MAP_CELLS | {"H": ("S", "SE", "W", "C", "E", "NW", "N")}
+"""Where a MAP is the whole rule, with no states or word after it, Golly swaps a hexagon's outer rows."""
 _MAP_SUFFIXES = {86: "", 22: "H", 6: "V"}
 MAP = re.compile(r"(?i:map)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})=*")
 LONGEST = 400
@@ -94,13 +97,17 @@ class Spelt(NamedTuple):
 LIFE = with_count(3) | with_count(2) & alive("C")
 
 
-def parse(text: str) -> Spelt | None:
-    """The rule that a text without spaces spells, if it looks like one."""
+def parse(text: str, *, plain: bool = False) -> Spelt | None:
+    """The rule that a text without spaces spells, if it looks like one.
+
+    The text is `plain` if it is a whole two-state rule, and not the base of another family's rule.
+    """
     text = _BY_NAME.get("life" if _ALSO_LIFE.fullmatch(squeezed(text)) else squeezed(text), text)
     if mapped := MAP.fullmatch(text):
         suffix = _MAP_SUFFIXES[len(mapped[1])]
         outputs = "".join(f"{byte:08b}" for byte in base64.b64decode(mapped[1] + "=="))
-        return Spelt(where(lambda each: outputs[_map_index(each, suffix)] == "1"), suffix)
+        cells = (_PLAIN_MAP_CELLS if plain else _MAP_CELLS)[suffix]
+        return Spelt(where(lambda each: outputs[_map_index(each, cells)] == "1"), suffix)
     for form in _FORMS if len(text) < LONGEST else ():
         if match := form.fullmatch(text.lower()):
             suffix = match[3].upper()
@@ -122,8 +129,8 @@ def _writing_rows(number: int) -> int:
     return alive("C") | where(lambda neighbourhood: number >> (neighbourhood >> 6) & 1)
 
 
-def _map_index(neighbourhood: int, suffix: str) -> int:
-    names = reversed(_MAP_CELLS[suffix])
+def _map_index(neighbourhood: int, cells: Sequence[str]) -> int:
+    names = reversed(cells)
     return sum(1 << place for place, name in enumerate(names) if neighbourhood & BIT[name])
 
 
@@ -160,7 +167,7 @@ def plainest(table: int) -> str:
 
 @lru_cache(maxsize=256)
 def spell_for(table: int, suffix: str) -> str:
-    """The canonical spelling of a table on certain neighbours."""
+    """The canonical spelling of a table on certain neighbours, as the base of another family's rule."""
     return _counted(table, suffix) or _mapped(table, suffix)
 
 
@@ -171,7 +178,8 @@ def _counted(table: int, suffix: str) -> str | None:
 
 
 def _mapped(table: int, suffix: str) -> str:
-    outputs = {_map_index(each, suffix): str(table >> each & 1) for each in range(512)}
+    cells = _MAP_CELLS[suffix]
+    outputs = {_map_index(each, cells): str(table >> each & 1) for each in range(512)}
     bits = "".join(outputs[index] for index in range(len(outputs)))
     return "MAP" + base64.b64encode(int(bits, 2).to_bytes(len(bits) // 8)).decode().rstrip("=")
 

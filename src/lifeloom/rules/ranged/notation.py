@@ -12,6 +12,9 @@ from lifeloom.rules.rule import MOST_STATES
 _NUMBER = "[0-9]{1,12}"
 _LOOKS_RANGED = re.compile(r"R?[0-9]++,")
 _EVANS = re.compile(",".join([f"({_NUMBER})"] * 5))
+_CATAGOLUE = re.compile(
+    rf"(?:G({_NUMBER}))?R({_NUMBER})B({_NUMBER})T({_NUMBER})S({_NUMBER})T({_NUMBER})"
+)
 _FIELDS = re.compile(
     rf"R(?P<radius>{_NUMBER}),(?:C(?P<states>{_NUMBER}),)?(?:M(?P<middle>{_NUMBER}),)?"
     r"S(?P<survival>[-0-9.,]*),B(?P<birth>[-0-9.,]*+)(?:(?<=,)N(?P<shape>.*))?"
@@ -62,7 +65,10 @@ class Notation:
 
 def parse(text: str) -> Notation | None:
     """What a text without spaces says, if it looks like a ranged rule."""
-    if not _LOOKS_RANGED.match(text := text.upper()):
+    text = text.upper()
+    if numbers := _CATAGOLUE.fullmatch(text):
+        text = "R{1},C{0},M1,S{4}..{5},B{2}..{3}".format(*numbers.groups(default="0"))
+    if not _LOOKS_RANGED.match(text):
         return None
     if numbers := _EVANS.fullmatch(text):
         text = "R{0},M1,S{3}..{4},B{1}..{2}".format(*numbers.groups())
