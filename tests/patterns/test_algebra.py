@@ -118,6 +118,35 @@ def test_patterns_too_far_apart_for_one_grid_combine():
         assert (pair & glider) == glider
 
 
+SPANS = [(-100, 5), (3, 0), (1, 1), (FAR, 2), (0, 2**80), (-(2**80), 2**80), (1, 2**61)]
+
+
+@pytest.mark.parametrize("across", SPANS)
+def test_a_box_of_any_huge_thin_or_empty_shape_is_cropped_and_cleared(across):
+    corners = [(0, 0), (FAR, 0), (FAR, FAR), (0, -FAR)]
+    cells = {(x + dx, y + dy) for x, y in GLIDER for dx, dy in corners}
+    pattern = Pattern.from_cells(GLIDER)
+    for corner in corners:
+        pattern |= Pattern.from_cells(GLIDER).shift(*corner)
+    for down in SPANS:
+        (left, width), (top, height) = across, down
+        box = left, top, width, height
+        inside = {(x, y) for x, y in cells if 0 <= x - left < width and 0 <= y - top < height}
+        cleared = World(pattern)
+        cleared.clear(box)
+        parts = [(pattern.crop(box), inside), (World(pattern).crop(box), inside)]
+        for part, expected in [*parts, (cleared, cells - inside)]:
+            assert part.population == len(expected)
+            assert all(part[cell] for cell in expected)
+
+
+def test_a_huge_box_beside_a_glider_stream_is_empty():
+    stream = Pattern.load("gosper-glider-gun").after(30 * 2**70)
+    assert not stream.crop((-100, 0, 5, 2**80))
+    with pytest.raises(CustomLifeException, match="limit"):
+        stream.to_array((0, 0, 0, 2**80))
+
+
 def test_equality_is_of_rule_surface_states_and_place():
     glider = Pattern.load("glider")
     assert glider.after(4).shift(-1, -1) == glider == Pattern.from_cells(live(glider))

@@ -393,3 +393,4 @@ def check_picturable(box: Box) -> None:
     """Refuse an array or text of more cells than `limits.PICTURED_CELLS`."""
     advice = "render a picture of it, save it as .rle or .mc, or crop it first"
     limits.check(box.area, limits.PICTURED_CELLS, "cells in one grid", advice)
+    limits.check(max(box.width, box.height), limits.PICTURED_CELLS, "cells along a grid", advice)

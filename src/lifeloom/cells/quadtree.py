@@ -123,7 +123,9 @@ class Quadtree:
         box = region or self.extent or Box(0, 0, 0, 0)
         if max(box.width, box.height) > limits.SPAN and self.extent:
             box = box.overlap(self.extent)
-            limits.check(max(box.width, box.height), limits.SPAN, "cells across", _TOO_LARGE)
+        if not box.area:  # its other side may still be of any length
+            return Blocks.empty()
+        limits.check(max(box.width, box.height), limits.SPAN, "cells across", _TOO_LARGE)
         squares, x, y = self._squares(box, LEVEL)
         keys, places = group(squares[:, 1], squares[:, 2])
         ids = np.empty(len(keys), np.int64)
