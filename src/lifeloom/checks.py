@@ -6,7 +6,7 @@ from typing import Any
 from lifeloom.errors import (
     CustomLifeException,
 )
-from lifeloom.text import brief
+from lifeloom.text import brief, brief_above
 
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
@@ -17,7 +17,9 @@ def whole_number(value: Any, name: str, least: int | None = None, most: int | No
     if least is not None and number < least:
         raise CustomLifeException(f"{name} must be at least {least:,}, not {brief(number)}")
     if most is not None and number > most:
-        raise CustomLifeException(f"{name} is {brief(number)}, past the limit of {brief(most)}")
+        raise CustomLifeException(
+            f"{name} is {brief_above(number, most)}, past the limit of {brief(most)}"
+        )
     return number
 
 

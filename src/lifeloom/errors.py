@@ -37,7 +37,11 @@ class SeveralPatterns(CustomLifeException):
         return "\n  ".join(map(printable, [heading, *self.sources]))
 
 
-class IgnoredRule(UserWarning):
+class PassedOver(UserWarning):
+    """A file has cells or a rule that were not read. Saving over that file is then refused."""
+
+
+class IgnoredRule(PassedOver):
     """A file names a rule, in a format that always runs as Life."""
 
     def __init__(self, message: str, rule: object = None) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from lifeloom import partly_read
 from lifeloom.errors import CustomLifeException
 
 PathLike = str | os.PathLike[str]
@@ -88,6 +89,7 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         raise OSError("it is a folder")
     if target.exists():
         _check_permission(target)
+        partly_read.check_replaceable(target)
     draft = target.parent / f".lifeloom-{secrets.token_hex(6)}.tmp"
     draft.touch(exist_ok=False)
     try:

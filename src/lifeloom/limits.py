@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from lifeloom.errors import OutOfRoom
-from lifeloom.text import brief
+from lifeloom.text import brief, brief_above
 
 FILE_BYTES = 2**28
 """A file's size, after decompression."""
@@ -46,7 +46,9 @@ _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 def check(amount: int, limit: int, what: str, advice: str) -> None:
     """Refuse an `amount` of `what` that is over `limit`."""
     if amount > limit:
-        raise OutOfRoom(f"{brief(amount)} {what} is past the limit of {brief(limit)}; {advice}")
+        raise OutOfRoom(
+            f"{brief_above(amount, limit)} {what} is past the limit of {brief(limit)}; {advice}"
+        )
 
 
 @cache

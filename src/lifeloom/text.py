@@ -14,6 +14,21 @@ def brief(number: int) -> str:
     return f"{'' if number.bit_count() == 1 else 'about '}{'-' * (number < 0)}2^{power}"
 
 
+def brief_above(number: int, limit: int) -> str:
+    """Return a number that is past a limit, for people to read, so that it never looks equal to the limit."""
+    if brief(number).removeprefix("about ") != brief(limit).removeprefix("about "):
+        return brief(number)
+    return f"{brief(limit)} + {brief(number - limit)}"
+
+
+def memory_shortfall(size: int, limit: int) -> str:
+    """Say that a size in bytes is past a memory limit; in MB, unless rounding would hide the difference."""
+    needed, allowed = (f"{each / 2**20:,.1f} MB" for each in (size, limit))
+    if needed == allowed or limit < 2**20:
+        needed, allowed = f"{size:,} bytes", f"{limit:,} bytes"
+    return f"needs at least {needed}, past the memory limit of {allowed}"
+
+
 def printable(text: str) -> str:
     """Text with a space for each control character and line break."""
     return _UNPRINTABLE.sub(" ", text)

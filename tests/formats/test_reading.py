@@ -1,12 +1,15 @@
 import gzip
+import io
 import json
+import lzma
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from oracle import GLIDER, drawn, live, normalised
 
-from lifeloom import About, CustomLifeException, library, load, loads
+from lifeloom import About, CustomLifeException, World, library, load, loads
 
 GLIDERS = {
     "rle": "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
@@ -16,6 +19,7 @@ GLIDERS = {
     "plaintext": "!Name: Glider\n.O\n..O\nOOO\n",
     "bare plaintext": ".O.\n..O\nOOO\n",
     "counted plaintext": "!Name: Glider\n.O\n2.O\n3O\n",
+    "dblife": '! "glider"\n1k2h@!\n.O\n2.O\n3O\n',
     "hashes": ".#.\n..#\n###\n",
     "digits": "010\n001\n111\n",
     "digits with spaces": "0 1 0\n0 0 1\n1 1 1\n",
@@ -28,6 +32,8 @@ GLIDERS = {
 HABITS = {
     "clean": lambda text: text,
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "old mac": lambda text: text.replace("\n", "\r"),
     "no last line end": str.rstrip,
     "blank lines around": lambda text: f"\n \n{text}\n\n",
@@ -100,6 +106,9 @@ def test_the_content_decides_and_may_be_gzipped(kind):
         ("!Made from #Life 1.06\nO\n", {(0, 0)}),
         ("Box\n.O\r\r\nO\n", drawn(".*/*")),
         ("#P 0 0\n*\n# P 5 5\n*\n", {(0, 0), (5, 5)}),
+        ("! a\n\n4k2h@!\n! b\n2O\n.\n.O\n", drawn("**//.*", -2, -4)),
+        ("j12l@\nO\n", {(12, 1)}),
+        ("!\n@!\nO\n", {(0, 0)}),
         ("xp2_7\n", drawn("*/*/*")),
         ("O . O\n. O .\n", drawn("*.*/.*")),
         ("x,y\n-3,4\n+5;6\n-3\t4 # again\n", {(-3, 4), (5, 6)}),
@@ -112,6 +121,7 @@ def test_the_content_decides_and_may_be_gzipped(kind):
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore::lifeloom.errors.PassedOver")
 def test_cells(text, cells):
     assert live(loads(text)) == cells
 
@@ -193,7 +203,16 @@ def test_cells(text, cells):
         ('{"world": {"width": 2, "height": 2, "cells": [{"x": 0.5, "y": 0}]}}', "whole number"),
         ('{"world": {"width": 2, "height": 2, "Cells": [{"x": 0, "y": 0}]}}', '"cells"'),
         ('{"world":\n nope}', "line 2, column 2: bad JSON"),
-        ("bo$2bo$3o!".encode("utf-16"), "UTF-16"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is a PNG picture"),
+        (b"GIF89a\1\0\1\0", "is a GIF picture"),
+        (lzma.compress(b"3o!"), "an archive.*unpack it"),
+        (b"\x7fELF\2\1\1\0\0", "not a pattern file: it holds binary data"),
+        ("!\n1k@!\nO\n5k@!\nO\n", "line 4.*unexpected 'k'"),
+        ("#MCell 4\n#L 3A #L 2A\n#L A", "line 2, column 7.*must start a line"),
+        (
+            "#MCell 4\n#GAME Rules table\n#RULE 1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1,1\n",
+            "line 3.*game",
+        ),
         (gzip.compress(b"bo$2bo$3o!")[:-9], "damaged gzip"),
     ],
 )
@@ -223,6 +242,28 @@ def test_faults_are_named_and_placed(text, message):
 def test_limits(text):
     with pytest.raises(CustomLifeException, match="limit"):
         loads(text)
+
+
+@pytest.mark.parametrize("kind", ["rle", "mc", "xml", "json"])
+def test_what_powershell_redirects_to_a_file_or_a_pipe_is_read(cli, monkeypatch, kind):
+    world = load("glider", rule="WireWorld")
+    world.about = About("Ren\xe9's \u6ed1\u7fd4\u673a")
+    content = world.dumps(kind).replace("\n", "\r\n").encode("utf-16")
+    assert (loads(content), loads(content).about) == (world, world.about)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert cli("convert", "-", "piped.json")[0] == 0
+    assert load("piped.json") == world
+
+
+def test_a_refusal_never_shows_two_equal_figures():
+    for refused, figures in [
+        (lambda: loads(" " * 666_667, memory=2_000_000), "2,000,001 bytes, .* 2,000,000 bytes"),
+        (lambda: loads(" " * 10**6, memory=2_000_000), "2.9 MB, .* 1.9 MB"),
+        (lambda: World.random(2000, memory=999_999), "1,000,000 bytes, .* 999,999 bytes"),
+        (lambda: World().step(2**4000 + 5), r"2\^4000 \+ 5, past the limit of 2\^4000"),
+    ]:
+        with pytest.raises(CustomLifeException, match=figures):
+            refused()
 
 
 def test_a_life_105_rule_is_ignored_with_a_notice():
@@ -256,6 +297,7 @@ def test_a_short_map_may_end_in_equals_signs():
         ("![/code]\n```", ()),
     ],
 )
+@pytest.mark.filterwarnings("ignore::lifeloom.errors.PassedOver")
 def test_comments_below_the_header_are_kept(ending, comments):
     world = loads(f"x = 3, y = 1\n3o{ending}")
     assert world.about == loads(world.dumps()).about == About(comments=comments)
@@ -319,6 +361,7 @@ def test_catagolue_s_first_soup():
         '{"world": {"width": 3, "height": 1, "Rule": "23/36"}}',
     ],
 )
+@pytest.mark.filterwarnings("ignore::lifeloom.errors.PassedOver")
 def test_a_rule_is_found_wherever_its_header_stands(text):
     world = loads(text)
     assert (str(world.rule), world.population) == ("B36/S23", 0 if world.size else 3)

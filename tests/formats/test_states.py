@@ -132,3 +132,24 @@ def test_mcell(habit):
     assert (
         str(loads("#MCell 4\n#GAME Other\n#GOLLY HighLife\n#RULE 1,0\n#L 3A").setting) == "B36/S23"
     )
+
+
+def test_an_mcell_comment_may_be_wrapped():
+    world = loads("#MCell 4.20\n#D A long\nnote, in\n# 3 lines\n#L 2A\n")
+    assert (world.population, world.about.comments) == (2, ("A long", "note, in", "3 lines"))
+
+
+HISTORY_TABLE = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2"
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "rule", "expected"),
+    [
+        ("1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1", "2A", "B3/S23", [1, 1]),
+        (HISTORY_TABLE, "ABCDE", "LifeHistory", [1, 2, 3, 4, 5]),
+        (f"{HISTORY_TABLE},\n#RULE 0,8,8,3,3", "ABCEH", "LifeHistory", [1, 2, 5, 3, 4]),
+    ],
+)
+def test_the_mcell_tables_that_golly_knows(table, row, rule, expected):
+    world = loads(f"#MCell 4.20\n#GAME Rules table\n#RULE {table}\n#L {row}\n")
+    assert (str(world.rule), world.states()[:, 2].tolist()) == (rule, expected)

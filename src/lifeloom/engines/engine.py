@@ -9,6 +9,7 @@ from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport
 from lifeloom.errors import OutOfRoom
 from lifeloom.native import Array
 from lifeloom.rules import Circuit, Rule
+from lifeloom.text import memory_shortfall
 
 Progress = Callable[[float], object]
 """Is told, many times a second, what fraction of a job is done. It may raise, to cancel the job."""
@@ -37,8 +38,8 @@ class Resources:
         """Refuse to go on if this many bytes may not be used."""
         if not self.allows(size):
             raise OutOfRoom(
-                f"the world needs at least {size / 2**20:,.1f} MB, past the memory limit of "
-                f"{self.cap / 2**20:,.1f} MB; use a smaller one, or raise the limit (--memory)"
+                f"the world {memory_shortfall(size, self.cap)}; "
+                "use a smaller one, or raise the limit (--memory)"
             )
 
 

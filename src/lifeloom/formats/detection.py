@@ -7,6 +7,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.formats import (
     apgcodes,
     life106,
+    plaintext,
     sketches,
 )
 from lifeloom.formats.document import Document
@@ -17,12 +18,22 @@ Lines = list[tuple[int, str]]
 _TITLE_LINES = 100
 """How many lines of other text may stand above a pattern."""
 _TITLE_LENGTH = 200
+_PICTURE_ADVICE = "lifeloom reads no cells from pictures, so open a pattern file such as an RLE"
 _FOREIGN = {
-    "pk\3\4": "a zip inside another archive; unpack that first",
-    "<!doctype html": "a web page; download the pattern file that it links to",
+    rb"\x89PNG": f"a PNG picture; {_PICTURE_ADVICE}",
+    rb"\xff\xd8\xff": f"a JPEG picture; {_PICTURE_ADVICE}",
+    rb"GIF8[79]a": f"a GIF picture; {_PICTURE_ADVICE}",
+    rb"RIFF....WEBP": f"a WebP picture; {_PICTURE_ADVICE}",
+    rb"\0...ftyp": f"a video or a photo; {_PICTURE_ADVICE}",
+    rb"%PDF-": "a PDF document; copy the pattern's text out of it",
+    rb"PK\x03\x04": "a zip inside another archive; unpack that first",
+    rb"BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]": (
+        "an archive of a kind that lifeloom does not open; unpack it first"
+    ),
 }
+"""What a file is, by its first bytes."""
 _NPY_MAGIC = b"\x93NUMPY"
-_MARKUP = re.compile(r"[\s\0\ufffd]*+([<{])")
+_MARKUP = re.compile(r"\s*+([<{])")
 _HEADER = re.compile(r"(?i)^x\s*=|\b[xy] ?= ?\d{1,30}[,; ]{1,3}[xy] ?=|\brule ?=")
 _RLE_ROWS = re.compile(r"[0-9bo$.xyzA-EO\s]*+(?:!|$)")
 _MCELL = re.compile(r"(?im)^[ \t]*(#mcell)\b")
@@ -55,11 +66,15 @@ def detect(document: Document) -> tuple[str, int]:
 def _by_opening(document: Document) -> tuple[str, int] | None:
     if document.data.startswith(_NPY_MAGIC):
         return "npy", 0
-    opening = document.opening
     for signature, what in _FOREIGN.items():
-        if opening.lstrip().lower().startswith(signature):
+        if re.match(signature, document.data, re.DOTALL):
             raise CustomLifeException(f"{document.name} is {what}")
-    if markup := _MARKUP.match(opening) or _MARKUP.match(document.text):
+    opening = document.opening
+    if opening.lstrip().lower().startswith("<!doctype html"):
+        raise CustomLifeException(
+            f"{document.name} is a web page; download the pattern file that it links to"
+        )
+    if markup := _MARKUP.match(document.text):
         return ("xml" if markup[1] == "<" else "json"), markup.start(1)
     text = document.text.strip()
     if not text and document.lookup.embedded:
@@ -69,7 +84,9 @@ def _by_opening(document: Document) -> tuple[str, int] | None:
     if not text:
         raise CustomLifeException(f"{document.name} is empty")
     if "\0" in text:
-        raise CustomLifeException(f"{document.name} is binary or UTF-16; save it as UTF-8 text")
+        raise CustomLifeException(
+            f"{document.name} is not a pattern file: it holds binary data, not text"
+        )
     if mcell := _MCELL.search(opening):
         return "mcell", mcell.start(1)
     if apgcodes.APGCODE.fullmatch(text):
@@ -163,6 +180,8 @@ def _by_rows(document: Document, comments: Lines, offset: int, row: str) -> tupl
     """The format of a file with no header, from its first row and the comments above that."""
     start = comments[0][0] if comments else offset
     marks = {line[:2].upper() if line[0] == "#" else "!" for _, line in comments}
+    if plaintext.POSITION.fullmatch(row):
+        return "cells", start
     versions = {found[1] for _, line in comments if (found := _VERSION.match(line))}
     if "6" in versions or re.fullmatch(life106.PAIR + r"\s*(#.*)?", row):
         return "life106", start

@@ -1,7 +1,7 @@
 """A file being read: its text, and errors that point into it."""
 
+import json
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,14 +10,14 @@ from textwrap import dedent
 from typing import Self
 
 from lifeloom import limits
-from lifeloom.errors import BadRuleFile, CustomLifeException, IgnoredRule, UnknownRule
+from lifeloom.errors import BadRuleFile, CustomLifeException, IgnoredRule, PassedOver, UnknownRule
 from lifeloom.lazy import lazy
 from lifeloom.moment import About
 from lifeloom.rules import LIFE, Lookup, Rule
 from lifeloom.rules.shelves import RuleText, Shelf
 from lifeloom.setting import Setting
 from lifeloom.surface import Surface
-from lifeloom.text import printable
+from lifeloom.text import memory_shortfall, printable
 
 COPIES = 3
 """How many times its own size a file's content takes: as bytes, as text, and as characters."""
@@ -26,6 +26,7 @@ _COPIES_IF_NOT_ASCII = 6
 _SURELY_AVAILABLE = 2**26
 _OPENING = 4096
 _WORDS_IN_A_RULE = 12
+_MORE_CELLS, _ANOTHER_RULE = "more cells", "a rule"
 _LINE = re.compile(r"\S.*")
 _RULE_COMMENT = re.compile(
     r"(?i)(?:#R(?=[\s\d/]|[bs][\d/])|#rule\b ?[:=]?|[!#][CD]? ?rule ?[:=])(.*)"
@@ -81,12 +82,17 @@ class Document:
         end = _start_of_rule_file(text)
         self.text = text[:end]
         """The content, with one kind of line end, and plain spaces for those of web pages."""
+        self.passed_over: dict[str, PassedOver] = {}
+        """The warning for the first of each sort of thing that was not read, by a few words for it."""
         self.lookup = Lookup(hints.shelves)
         if end < len(text):
             self.embed(_END_OF_A_POST.sub("", dedent(text[end:]).rstrip()), end)
 
     def embed(self, rule_file: str, offset: int | None = None) -> None:
         """Take the content of a rule file as this one's own; from an offset, if its lines are there."""
+        if (earlier := self.lookup.embedded) and earlier.text.strip() != rule_file.strip():
+            notice = "this rule file is not used, as the pattern's header holds another"
+            self.pass_over(f"{self.name}, line {earlier.first_line}", "a rule file", notice)
         own = (
             RuleText(rule_file, f"the rule file in {self.name}")
             if offset is None
@@ -125,6 +131,12 @@ class Document:
         with suppress(CustomLifeException):
             Surface.parse(suffix)
             return self.lookup.knows(rule.strip())
+        return False
+
+    def names(self, text: str, rule: Rule) -> bool:
+        """Whether a text, with or without a surface, stands for a certain rule."""
+        with suppress(CustomLifeException):
+            return self.lookup.find(text.partition(":")[0].strip()) == rule
         return False
 
     def leading_rule(self, text: str) -> str | None:
@@ -167,12 +179,31 @@ class Document:
         """The error to raise for a fault at an offset."""
         return CustomLifeException(f"{self.place(offset)}: {cause}")
 
-    def mention_ignored_rules(self, stop: int | None = None) -> None:
-        """In a format that always runs as Life, give a notice for each comment that sets another rule."""
-        settings = _RULE_COMMENT.finditer(self.text, 0, len(self.text) if stop is None else stop)
-        for text, offset in {
-            found[1].strip(): found.start() for found in islice(settings, 3)
-        }.items():
+    def pass_over(self, place: str, what: str, notice: str) -> None:
+        """Note that something with cells or a rule is not read. `what` names it in a few words."""
+        self.passed_over.setdefault(what, PassedOver(f"{place}: {notice}"))
+
+    def pass_over_cells(self, offset: int, reason: str) -> None:
+        """Note that the cells at an offset are not read."""
+        if _MORE_CELLS not in self.passed_over:  # to find a place takes a pass over the text
+            self.pass_over(
+                self.place(offset), _MORE_CELLS, f"the cells here are not read; {reason}"
+            )
+
+    def pass_over_rule(self, offset: int, text: str, reason: str) -> None:
+        """Note that the rule which is named at an offset is not applied."""
+        notice = f"the rule {text!r:.60} is ignored; {reason}"
+        self.pass_over(self.place(offset), _ANOTHER_RULE, notice)
+
+    def mention_ignored_rules(self) -> None:
+        """In a format that always runs as Life, note the first comment that sets another rule."""
+        stop = self.end_of_line(max(self.text.rfind("#"), self.text.rfind("!")) + 1)
+        seen = set()
+        for found in _RULE_COMMENT.finditer(self.text, 0, stop):
+            text, offset = found[1].strip(), found.start()
+            if text in seen:
+                continue
+            seen.add(text)
             setting: Setting | None
             if known := self.leading_rule(text or "Life"):
                 rule = str(setting := self.setting(known))
@@ -182,7 +213,8 @@ class Document:
             if rule != str(LIFE):
                 notice = f"the rule {text!r:.60} is ignored, as this format runs as B3/S23"
                 message = f"{self.place(offset)}: {notice}; {advice}"
-                warnings.warn(IgnoredRule(message, setting and setting.rule), stacklevel=2)
+                self.passed_over[_ANOTHER_RULE] = IgnoredRule(message, setting and setting.rule)
+                return
 
     def at(self, offset: int) -> AbstractContextManager[None]:
         """Give the place of an offset to the errors that a block raises."""
@@ -190,7 +222,8 @@ class Document:
 
 
 def _cleaned(data: bytes) -> str:
-    text = data.decode(errors="replace")
+    # Whatever the format, this tells UTF-8 from the UTF-16 that PowerShell's `>` writes.
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if "\r" in text:
         for line_end in ("\r\r\n", "\r\n", "\r"):
             text = text.replace(line_end, "\n")
@@ -212,8 +245,7 @@ def check_memory(size: int, memory: int | None, name: str) -> None:
     """Refuse a file whose reading takes more bytes than `memory`, or than the default share."""
     if size > (memory or _SURELY_AVAILABLE) and size > (most := memory or limits.default_memory()):
         raise CustomLifeException(
-            f"reading {printable(name)} needs at least {size / 2**20:,.1f} MB, past the memory "
-            f"limit of {most / 2**20:,.1f} MB; raise the limit (--memory)"
+            f"reading {printable(name)} {memory_shortfall(size, most)}; raise the limit (--memory)"
         )
 
 

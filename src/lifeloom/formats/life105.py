@@ -24,6 +24,7 @@ _ALPHABET = runs.alphabet(
 )
 _CORNER = re.compile(r"#[Pp](?:\s*([+-]?[0-9]{1,17})[\s,]+([+-]?[0-9]{1,17}))?\s*")
 _SPACED_CORNER = re.compile(r"#\s++[Pp][\s\d+-]++")
+_INCLUSION = re.compile(r"#I\s++\S++(?:\s++[+-]?\d++)*+")
 _BLOCKS_AT_ONCE = 4096
 
 
@@ -48,6 +49,10 @@ def read(document: Document, start: int) -> Moment:
             raise document.error(offset, f"unexpected '#'; {_ALPHABET.hint}")
         if tag == "P":
             x, y = _corner(document, offset, line)
+        elif _INCLUSION.fullmatch(line):
+            document.pass_over_cells(
+                offset, "lifeloom does not follow Xlife's #I to other patterns"
+            )
         elif tag in ("D", "C"):
             notes.append(line[2:].removeprefix(" "))
         offset = end + 1

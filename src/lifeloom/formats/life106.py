@@ -25,7 +25,7 @@ def read(document: Document, start: int) -> Moment:
         raise document.error(
             start + good.end(), f"expected a cell's x and y, such as '3 -4', not {line!r:.40}"
         )
-    document.mention_ignored_rules(document.end_of_line(document.text.rfind("#") + 1))
+    document.mention_ignored_rules()
     about = about_from_labels([note for tag, note in _COMMENT.findall(text) if tag])
     text = _COMMENT.sub("", text).replace(",", " ").replace(";", " ")
     with document.at(start):

@@ -3,7 +3,9 @@
 With two states the smallest squares are pictures of 8 x 8 cells. With more, they are 2 x 2 states.
 """
 
+import re
 from collections.abc import Generator, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from lifeloom.cells.nodes import (
 )
 from lifeloom.cells.quadtree import CENTRE_Y
 from lifeloom.cells.store import NodeStore
+from lifeloom.formats import leftovers
 from lifeloom.formats.document import (
     BYTES_A_COMMENT,
     Document,
@@ -49,6 +52,7 @@ _CAUSES = {
 }
 _EMBEDDED = "#|"
 """Starts each line of the pattern's rule file. Golly passes over these, but not over an appended file."""
+_RULE_LINE = re.compile(r"(?m)^[ \t]*+(#[Rr])[ \t]++(\S.*)")
 _BYTES_A_LINE = 64
 _DEAD, _LIVE, _ROW, _COMMENT, _NEWLINE, _SPACE, _ZERO = b".*$#\n 0"
 _ROW_TEXT = [
@@ -91,7 +95,10 @@ def read(document: Document, start: int) -> Moment:
     store, squares = NodeStore(depth), np.zeros((count + 1, 1 + depth), np.int64)
     store.reserve(count)
     characters = np.frombuffer(document.characters, np.uint8)
-    fault, offset, last = _parse(characters, body, setting.rule.codes, store.tables, squares)
+    is_child = np.zeros(count + 1, np.uint8)
+    fault, offset, last = _parse(
+        characters, body, setting.rule.codes, store.tables, squares, is_child
+    )
     if fault:
         raise document.error(offset, _CAUSES[fault])
     if offset:
@@ -99,9 +106,33 @@ def read(document: Document, start: int) -> Moment:
             len(document.text.rstrip()),
             "the last node is not the root, so the file was probably cut short",
         )
+    _mention_other_rules(document, rule_at, setting.rule)
+    _mention_orphans(document, body, squares[:last], is_child[:last])
     with document.at(start):
         return from_centred(
             Moment(_root(store, squares[last]), setting, number, about_from_tags(notes))
+        )
+
+
+def _mention_other_rules(document: Document, rule_at: int, rule: Rule) -> None:
+    """Only the header's last `#R` line, which is at `rule_at`, is applied."""
+    text = document.text
+    named = [
+        (found.start(1), found[2].strip())
+        for found in _RULE_LINE.finditer(text, 0, document.end_of_line(text.rfind("#") + 1))
+        if found.start(1) != rule_at
+    ]
+    leftovers.mention_other_rules(document, named, rule)
+
+
+def _mention_orphans(document: Document, body: int, squares: Array, is_child: Array) -> None:
+    """Mention the first of the squares above the root's line that has cells and is part of no other."""
+    orphans = np.flatnonzero(is_child == 0)
+    for number in orphans[squares[orphans, 1:].any(axis=1)][:1].tolist():
+        offsets = (offset for offset, line in document.lines(body) if line[0] != "#")
+        offset = next(islice(offsets, number - 1, None), body)
+        document.pass_over_cells(
+            offset, "this square is no part of the last one, which is the root"
         )
 
 
@@ -128,9 +159,9 @@ def _codes(squares: Array, side: int) -> Array:
 
 @compiled
 def _parse(
-    characters: Array, offset: int, codes: Array, tables: Tables, squares: Array
+    characters: Array, offset: int, codes: Array, tables: Tables, squares: Array, is_child: Array
 ) -> tuple[int, int, int]:
-    """Fill `squares` with each line's level, and its id or the bitmap of each plane.
+    """Fill `squares` with each line's level, and its id or the bitmap of each plane; and mark the children.
 
     Gives a fault and its offset, and the number of lines. With no fault, the offset is not 0 if the
     last line cannot be the root.
@@ -149,7 +180,7 @@ def _parse(
             if first in (_DEAD, _LIVE, _ROW):
                 fault = _picture(line, square)
             else:
-                fault = _node(line, codes, tables, squares[:count], square)
+                fault = _node(line, codes, tables, squares[:count], square, is_child)
             if fault:
                 return fault, offset, count
             unused = signed(square[0] <= highest)
@@ -186,7 +217,9 @@ def _number(line: Array, offset: int) -> tuple[int, int]:
 
 
 @inlined
-def _node(line: Array, codes: Array, tables: Tables, earlier: Array, square: Array) -> int:
+def _node(
+    line: Array, codes: Array, tables: Tables, earlier: Array, square: Array, is_child: Array
+) -> int:
     level, offset = _number(line, signed(0))
     nw, offset = _number(line, offset)
     ne, offset = _number(line, offset)
@@ -207,6 +240,7 @@ def _node(line: Array, codes: Array, tables: Tables, earlier: Array, square: Arr
     for child in (nw, ne, sw, se):
         if child >= len(earlier) or (child and earlier[child, 0] != level - 1):
             return _BAD_CHILD
+        is_child[child] = 1
     if level > LEAF_LEVEL:
         square[1] = join(tables, earlier[nw, 1], earlier[ne, 1], earlier[sw, 1], earlier[se, 1])
         return _GOOD

@@ -21,8 +21,9 @@ _DAMAGE = ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenErro
 def read(document: Document, start: int) -> Moment:
     """The world of an array's size. Objects in the file are refused, and never unpickled."""
     with located(lambda: document.name):
+        file = io.BytesIO(document.data)
         try:
-            array = np.load(io.BytesIO(document.data), allow_pickle=False)
+            array = np.load(file, allow_pickle=False)
         except _DAMAGE as error:
             raise CustomLifeException(
                 f"this is no whole array of numbers: {error!s:.200}"
@@ -32,6 +33,9 @@ def read(document: Document, start: int) -> Moment:
                 f"this is a stack of shape {array.shape}, not one world; "
                 "in Python, give what np.load reads to lifeloom.evolve"
             )
+        if document.data.startswith(np.lib.format.MAGIC_PREFIX, file.tell()):
+            notice = "more arrays were saved after the first, and are not read"
+            document.pass_over(document.name, "more arrays", notice)
         cells = as_array(array, "the array")
         setting = Setting(document.setting("").rule, finite(cells.shape[::-1]))
         return Moment(blocks_of(cells, setting.rule, "the array"), setting)

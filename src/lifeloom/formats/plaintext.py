@@ -1,6 +1,7 @@
 """Plaintext (`.cells`): `!` comments, then rows of `.` and `O`. A blank line is a row.
 
-As in Life 1.05, a number repeats the cell after it.
+As in Life 1.05, a number repeats the cell after it. dbLife files are the same, but for a line that
+gives their position.
 """
 
 import re
@@ -22,18 +23,35 @@ _ALPHABET = runs.alphabet(
     },
 )
 _COMMENT = re.compile(r"^[ \t]*! ?(.*)", re.MULTILINE)
+_MOVE = re.compile(r"(-?[0-9]{1,17})?([hjkl])")
+_DIRECTIONS = {"h": (-1, 0), "j": (0, 1), "k": (0, -1), "l": (1, 0)}
+POSITION = re.compile(rf"(?:{_MOVE.pattern})*@!?", re.IGNORECASE)
+"""dbLife's way from (0, 0) to the corner of the rows, in the keys of vi: `4k2h@!` is 4 up and 2 left."""
 
 
 def read(document: Document, start: int) -> Moment:
     """The pattern whose first comment or row is at `start`."""
+    corner, start = _position(document, start)
     runs.refuse_spaces_as_cells(document, document.text.rfind("\n", 0, start) + 1)
     rows = runs.Rows(document, _ALPHABET)
     rows.scan(start)
     last_comment = document.end_of_line(document.text.rfind("!") + 1)
-    document.mention_ignored_rules(last_comment)
-    return Moment(
-        rows.blocks(), about=about_from_labels(_COMMENT.findall(document.text, 0, last_comment))
-    )
+    document.mention_ignored_rules()
+    about = about_from_labels(_COMMENT.findall(document.text, 0, last_comment))
+    return Moment(rows.blocks(corner), about=about)
+
+
+def _position(document: Document, start: int) -> tuple[tuple[int, int], int]:
+    """Return the corner that a position line above the rows gives, and the offset to read rows from."""
+    uncommented = (each for each in document.lines(start) if each[1][0] not in "!#")
+    offset, line = next(uncommented, (start, ""))
+    if not POSITION.fullmatch(line):
+        return (0, 0), start
+    x = y = 0
+    for count, key in _MOVE.findall(line.lower()):
+        dx, dy = _DIRECTIONS[key]
+        x, y = x + dx * int(count or 1), y + dy * int(count or 1)
+    return (x, y), document.end_of_line(offset) + 1
 
 
 def write(moment: Moment) -> Iterator[bytes]:

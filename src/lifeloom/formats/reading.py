@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import re
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,10 @@ from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
-from lifeloom import limits
+from lifeloom import limits, partly_read
 from lifeloom.errors import CustomLifeException
 from lifeloom.files import PathLike, as_path
-from lifeloom.formats import apgcodes, soups
+from lifeloom.formats import apgcodes, leftovers, soups
 from lifeloom.formats.detection import detect
 from lifeloom.formats.document import COPIES, NO_HINTS, Document, Hints, check_memory
 from lifeloom.formats.table import FORMATS
@@ -106,25 +107,41 @@ def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> Moment:
 
 
 def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = "") -> Moment:
-    """The pattern in a file's content, or in a `member` of a zip's. Errors call the file `name`."""
+    """The pattern in a file's content, or in a `member` of a zip's. Errors call the file `name`.
+
+    If reading passes over any cells or rule, it warns, and no file with this content can be saved over.
+    """
     _check_size(len(data), name, hints.memory)
     with _out_of_memory(name):
+        content = data
         if member or data.startswith(_ZIP_MAGIC):
             from lifeloom.formats.archive import Archive
 
             archive = Archive(data, name, member)
-            data = archive.content(archive.member, partial(_check_size, memory=hints.memory))
+            content = archive.content(archive.member, partial(_check_size, memory=hints.memory))
             name, hints = archive.name_of(archive.member), hints.after(archive)
-        content = _unzipped(data, name, hints.memory) if data.startswith(_GZIP_MAGIC) else data
-        return _pattern_in(Document(content, name, hints))
+            if len(archive.files) > 1:
+                partly_read.remember(data, "the other files in the zip")
+        if content.startswith(_GZIP_MAGIC):
+            content = _unzipped(content, name, hints.memory)
+        document = Document(content, name, hints)
+        moment = _pattern_in(document)
+    if document.passed_over:
+        partly_read.remember(data, " and ".join(document.passed_over))
+    for warning in document.passed_over.values():
+        warnings.warn(warning, stacklevel=2)
+    return moment
 
 
 def _pattern_in(document: Document) -> Moment:
     found, start = detect(document)
-    moment: Moment = FORMATS[found].read(document, start)
+    as_written: Moment = FORMATS[found].read(document, start)
+    moment = as_written
     # Only here is it known which rule files lie with the pattern.
     if (rule := document.hinted()) and rule.definition and not moment.max_age:
-        return moment.under(replace(moment.setting, rule=rule))
+        moment = moment.under(replace(moment.setting, rule=rule))
+    leftovers.mention_text_above(document, start, as_written.rule)
+    leftovers.mention_rule_file(document, (as_written.rule, document.hinted() or moment.rule))
     return moment
 
 

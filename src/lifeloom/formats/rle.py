@@ -43,7 +43,7 @@ def read(document: Document, start: int) -> Moment:
         end, cells, place = rows.scan(header.rows_at), rows.blocks(), rows.place
     if end == len(document.text) and place != (width, height - 1):
         _refuse_unfinished(document, header, cells.extent)
-    header.read_after(end)
+    header.read_after(end, setting.rule)
     surface = setting.surface
     if header.position or not surface.size:
         cells = cells.moved(*header.position or header.offset)

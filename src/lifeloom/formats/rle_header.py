@@ -1,12 +1,13 @@
 """All that an RLE file says beside its cells: the `x = 3, y = 3` line, `#` lines, and words after `!`."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 
 from lifeloom.errors import CustomLifeException
+from lifeloom.formats import leftovers
 from lifeloom.formats.document import BYTES_A_COMMENT, Document, generation, integer
+from lifeloom.rules import Rule
 
 _FIELD = re.compile(
     r"[,;\s]*+(?:(?P<side>[xy])\s*=\s*(?P<length>[+-]?\d*)"
@@ -35,29 +36,38 @@ class Header:
         self.offset = (0, 0)
         """From `#P` or `#R`, which does not count in a finite world."""
         self.generation = 0
-        self.rule, self.rule_at = "", start
+        self._rules = [(start, "")]
+        """Each rule that is given, after its offset. The first stands for none."""
         for offset, line in document.lines(0, start):
             if line.startswith("#"):
                 self._read_comment(offset, line)
         self.rows_at = self._read_fields(start)
         for offset, line in _comments_among_rows(document, self.rows_at):
             self._read_comment(offset, line)
+        self.rule_at, self.rule = self._rules.pop()
 
-    def read_after(self, end: int) -> None:
-        """Keep the words after the `!` at `end`, up to any further pattern and its own comments."""
-        own, late_rule = len(self.notes), None
-        for offset, line in self._document.lines(end + 1):
-            if _SEQUEL.match(line):
+    def read_after(self, end: int, rule: Rule) -> None:
+        """Keep the words after the `!` at `end`, up to any further pattern and its own comments.
+
+        Any cells there are mentioned, as is any other rule in the file than that which is used.
+        """
+        document, own, late_rules = self._document, len(self.notes), []
+        earlier = [(offset, text) for offset, text in self._rules[1:] if text != self.rule]
+        leftovers.mention_other_rules(document, earlier, rule)
+        more_cells = leftovers.find_cells(document.text, end + 1, len(document.text))
+        if more_cells is not None:
+            document.pass_over_cells(more_cells, "the pattern has already ended with a '!'")
+        for offset, line in document.lines(end + 1):
+            if more_cells is not None and offset >= more_cells and _SEQUEL.match(line):
                 while len(self.notes) > own and self.notes[-1].startswith("#"):
                     self.notes.pop()
                 return
             if not _CLOSING_MARKUP.fullmatch(line):
                 self._keep(line)
-            if _rule_in(self._document, line):
-                late_rule = offset
-        if late_rule:
-            notice = "a rule after the final '!' is only a comment; move it above the cells"
-            warnings.warn(f"{self._document.place(late_rule)}: {notice}", stacklevel=2)
+            if named := _rule_in(document, line):
+                late_rules.append((offset, named))
+        reason = "after the final '!' it is only a comment, so move it above the cells"
+        leftovers.mention_other_rules(document, late_rules, rule, reason)
 
     def _keep(self, note: str) -> None:
         self.notes.append(note)
@@ -73,7 +83,7 @@ class Header:
             elif found := re.fullmatch(r"#[PRpr]\s+([+-]?\d+)[\s,]+([+-]?\d+)", line):
                 self.offset = _pair(found)
             elif rule := _rule_in(self._document, line):
-                self.rule, self.rule_at = rule, offset
+                self._rules.append((offset, rule))
             else:
                 self._keep(line)
 
@@ -85,7 +95,7 @@ class Header:
             if field["rule"]:
                 rule, end = _split_rule(document, end)
                 if rule:
-                    self.rule, self.rule_at = rule, field.end()
+                    self._rules.append((field.end(), rule))
             elif field["side"]:
                 with document.at(start):
                     if not field["length"].strip("+-"):

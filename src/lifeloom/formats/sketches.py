@@ -57,6 +57,6 @@ def read_digits(document: Document, start: int) -> Moment:
 def _read(document: Document, start: int, letters: runs.Alphabet) -> Moment:
     rows = runs.Rows(document, letters)
     rows.scan(start)
-    document.mention_ignored_rules(start)
+    document.mention_ignored_rules()
     notes = [line[1:].strip() for _, line in document.lines(0, start) if line[0] in "#!"]
     return Moment(rows.blocks(), about=about_from_labels(notes))

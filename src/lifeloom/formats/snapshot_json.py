@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import snapshot
+from lifeloom.formats import leftovers, snapshot
 from lifeloom.formats.cell_table import CellTable
 from lifeloom.formats.document import Document
 from lifeloom.moment import Moment
@@ -38,12 +38,19 @@ def _read(document: Document, start: int) -> Moment:
             batch.clear()
         return _TAKEN
 
-    world, cells = _parse(document, start, take)
+    content = _parse(document, start, object_hook=take)
+    world, cells = _world_in(content)
     table.add(batch)
     if not (cells is not None and table.count == len(cells) == cells.count(_TAKEN)):
         # Something else has an x, or a cell has none; so only its place tells what is a cell.
         document.require(_BYTES_AN_OBJECT * table.count)
-        world, cells = _parse(document, start, None)
+        lists = _CellLists()
+        world, cells = _world_in(_parse(document, start, object_pairs_hook=lists.note))
+        for name in [name for name, each in lists.found if each is not cells][:1]:
+            notice = (
+                f"the cells in a list called {name!r:.40} are not read; a snapshot has one list"
+            )
+            document.pass_over(document.name, "more cells", notice)
         table = CellTable(document)
         table.add(cells or [])
     if cells is None:
@@ -65,21 +72,42 @@ def _read(document: Document, start: int) -> Moment:
         braces = re.compile(r"\{").finditer(document.text, document.text.find('"cells"'))
         return document.place(next((brace.start() for brace in islice(braces, cell, None)), start))
 
-    return snapshot.assemble(document, world, table, snapshot.about_from_fields(world), locate)
+    moment = snapshot.assemble(document, world, table, snapshot.about_from_fields(world), locate)
+    if isinstance(outer_rule := content.get("rule"), str):
+        reason = 'it belongs inside "world"'
+        leftovers.mention_other_rules(document, [(start, outer_rule)], moment.rule, reason)
+    return moment
 
 
-def _parse(
-    document: Document, start: int, hook: Callable[[dict[str, Any]], object] | None
-) -> tuple[dict[str, Any], list[Any] | None]:
-    """The world's attributes, and its list of cells if the document has the shape of a snapshot."""
+class _CellLists:
+    """Finds every list of cells in a document, even one that a later key of the same name replaces."""
+
+    def __init__(self) -> None:
+        self.found: list[tuple[str, list[Any]]] = []
+
+    def note(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        """Return the object that some keys and values make, and note any lists of cells among them."""
+        for name, value in pairs:
+            first = value[0] if isinstance(value, list) and value else None
+            if isinstance(first, dict) and "x" in first and "y" in first:
+                self.found.append((name, value))
+        return dict(pairs)
+
+
+def _parse(document: Document, start: int, **hooks: Any) -> Any:
+    """Return the document's value. The `hooks` are those of `json.loads`."""
     try:
-        content = json.loads(document.data, object_hook=hook)
+        return json.loads(document.data, **hooks)
     except json.JSONDecodeError as error:
         raise CustomLifeException(
             f"{document.name}, line {error.lineno}, column {error.colno}: bad JSON: {error.msg}"
         ) from None
     except ValueError as error:
         raise document.error(start, f"bad JSON: {error}") from None
+
+
+def _world_in(content: Any) -> tuple[dict[str, Any], list[Any] | None]:
+    """Return the world's attributes, and its list of cells if the content has the shape of a snapshot."""
     world = content.get("world") if isinstance(content, dict) else None
     if not isinstance(world, dict):
         return {}, None

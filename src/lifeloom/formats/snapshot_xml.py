@@ -50,7 +50,7 @@ def read(document: Document, start: int) -> Moment:
 
     def locate(cell: int | None) -> str:
         """Parse again, this time noting where the element is."""
-        parser, places, indices = expat.ParserCreate(), [], count(-1)
+        parser, places, indices = _parser(document), [], count(-1)
 
         def element(*_: object) -> None:
             if next(indices) == (-1 if cell is None else cell):
@@ -60,11 +60,24 @@ def read(document: Document, start: int) -> Moment:
         _parse(document, parser, lambda: None)
         return places[0]
 
-    parser = expat.ParserCreate()
+    parser = _parser(document)
     parser.StartElementHandler, parser.ProcessingInstructionHandler = root, instruction
     parser.EndElementHandler = closed.append
     _parse(document, parser, tabulate)
     return snapshot.assemble(document, world, table, snapshot.about_from_fields(about), locate)
+
+
+def _parser(document: Document) -> expat.XMLParserType:
+    """PowerShell's `>` turns a file into UTF-16, and leaves it declaring that it is UTF-8."""
+    return expat.ParserCreate("UTF-8" if _is_wide(document) else None)
+
+
+def _is_wide(document: Document) -> bool:
+    return not json.detect_encoding(document.data).startswith("utf-8")
+
+
+def _content(document: Document) -> bytes:
+    return document.text.encode() if _is_wide(document) else document.data
 
 
 def _parse(
@@ -75,7 +88,7 @@ def _parse(
 
     parser.StartDoctypeDeclHandler = refuse_doctype
     # XML allows nothing before its declaration, but people leave blank lines there.
-    data = document.data.lstrip()
+    data = _content(document).lstrip()
     try:
         for start in range(0, len(data), _BYTES_AT_ONCE):
             stop = start + _BYTES_AT_ONCE
@@ -87,7 +100,7 @@ def _parse(
 
 
 def _place(document: Document, parser: expat.XMLParserType) -> str:
-    blank = re.match(rb"\s*", document.data)
+    blank = re.match(rb"\s*", _content(document))
     line = parser.CurrentLineNumber + (blank[0].count(b"\n") if blank else 0)
     return f"{document.name}, line {line}, column {parser.CurrentColumnNumber + 1}"
 

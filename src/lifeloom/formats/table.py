@@ -46,7 +46,7 @@ FORMATS = {
         Format("mc", "Macrocell", "macrocell", (".mc",), _GOLLY),
         Format("life105", "Life 1.05", "life105", (".lif", ".life"), frozenset({PLANE})),
         Format("life106", "Life 1.06", "life106", (".l06",), frozenset({PLANE})),
-        Format("cells", "Plaintext", "plaintext", (".cells",), frozenset({PLANE})),
+        Format("cells", "Plaintext", "plaintext", (".cells", ".l"), frozenset({PLANE})),
         Format("txt", "Text grid", "textgrid", (".txt",), frozenset({SIZE})),
         Format("xml", "XML snapshot", "snapshot_xml", (".xml",), _SNAPSHOT),
         Format("json", "JSON snapshot", "snapshot_json", (".json",), _SNAPSHOT),

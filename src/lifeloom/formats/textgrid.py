@@ -55,6 +55,7 @@ def read(document: Document, start: int) -> Moment:
                 offset, f"this row has {len(row)} cells, but the first has {len(rows[0])}"
             )
         rows.append(row)
+    document.mention_ignored_rules()
     letters = np.frombuffer("".join(rows).encode(), np.uint8)
     cells = letters.reshape(len(rows), -1) == ord(LETTERS[1])
     return Moment(Blocks.from_array(cells), Setting(surface=finite(cells.shape[::-1])))
