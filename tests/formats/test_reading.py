@@ -206,7 +206,7 @@ def test_cells(text, cells):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is a PNG picture"),
         (b"GIF89a\1\0\1\0", "is a GIF picture"),
         (lzma.compress(b"3o!"), "an archive.*unpack it"),
-        (b"\x7fELF\2\1\1\0\0", "not a pattern file: it holds binary data"),
+        (b"\x7fELF\2\1\1\0\0", "line 1, column 8: this is a NUL byte, so the file is binary"),
         ("!\n1k@!\nO\n5k@!\nO\n", "line 4.*unexpected 'k'"),
         ("#MCell 4\n#L 3A #L 2A\n#L A", "line 2, column 7.*must start a line"),
         (

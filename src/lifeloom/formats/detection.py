@@ -84,9 +84,8 @@ def _by_opening(document: Document) -> tuple[str, int] | None:
     if not text:
         raise CustomLifeException(f"{document.name} is empty")
     if "\0" in text:
-        raise CustomLifeException(
-            f"{document.name} is not a pattern file: it holds binary data, not text"
-        )
+        cause = "this is a NUL byte, so the file is binary data or damaged text, and not a pattern"
+        raise document.error(document.text.index("\0"), cause)
     if mcell := _MCELL.search(opening):
         return "mcell", mcell.start(1)
     if apgcodes.APGCODE.fullmatch(text):
