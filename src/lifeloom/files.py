@@ -2,12 +2,13 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from lifeloom.errors import CustomLifeException
@@ -16,6 +17,10 @@ PathLike = str | os.PathLike[str]
 
 _MOST_LINKS = 40
 _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.5, 1)
+
+_ON_WINDOWS = os.name == "nt"
+_FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]')
+_WINDOWS_DEVICE = re.compile(r"(?i)CON|CONIN\$|CONOUT\$|NUL|AUX|PRN|(COM|LPT)[1-9¹²³]")
 
 
 def as_path(path: PathLike) -> Path:
@@ -28,13 +33,25 @@ def as_path(path: PathLike) -> Path:
 def is_stream(path: PathLike) -> bool:
     """Whether a path names a device, a pipe, or a file that is already open, as /dev/stdout does."""
     target = as_path(path)
+    if _is_windows_pipe(target):
+        return True
     special = target.exists() and not (target.is_file() or target.is_dir())
     return special or _descriptor(target) is not None
 
 
+def is_broken_pipe(error: BaseException) -> bool:
+    """Whether the error of a write to a pipe means that the pipe's reader has gone."""
+    if _ON_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None  # an error with a file name comes from opening, not writing
+    return isinstance(error, BrokenPipeError)
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse now, before any long work, a path that `replacing` would refuse."""
+    if _is_windows_pipe(as_path(path)):
+        return
     with _explained(path):
+        _check_windows_name(as_path(path))
         if (descriptor := _descriptor(as_path(path))) is not None:
             os.write(descriptor, b"")
         elif is_stream(path):  # opening and closing a pipe would send its reader away
@@ -51,7 +68,12 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     A stream cannot be replaced, and is written in place.
     """
     with _explained(path):
-        if is_stream(named := as_path(path)):
+        if _is_windows_pipe(named := as_path(path)):
+            with _windows_pipe(named) as pipe:
+                yield pipe
+            return
+        _check_windows_name(named)
+        if is_stream(named):
             descriptor = _descriptor(named)  # opened anew, it would lose its position
             with (
                 named.open("wb")
@@ -86,14 +108,68 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         raise OSError(f"there is no folder {target.parent}")
     if target.is_dir():
         raise OSError("it is a folder")
-    if target.exists():
-        _check_permission(target)
-    draft = target.parent / f".lifeloom-{secrets.token_hex(6)}.tmp"
-    draft.touch(exist_ok=False)
+    draft = target.parent / _draft_name(target.name)
     try:
+        draft.touch(exist_ok=False)
+    except OSError as error:
+        # The folder exists and the characters are allowed, so only the length can be at fault.
+        if _ON_WINDOWS and error.errno in (errno.ENOENT, errno.EINVAL):
+            raise OSError("its name or its whole path is too long") from error
+        raise
+    try:
+        with suppress(FileNotFoundError):
+            target.stat()  # `exists` may hide that a name has too many bytes
+            _check_permission(target)
         yield draft, target
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _draft_name(name: str) -> str:
+    """A random file name that is as long as `name`, and has the same punctuation.
+
+    Each file system has its own limits: a memory stick may refuse `?` even on Linux. One that refuses
+    `name` refuses the draft too, and so does it before the work rather than after.
+    """
+    punctuation = "".join(sorted({each for each in name if not each.isalnum()}))
+    start, end = f".lifeloom-{secrets.token_hex(6)}", f"{punctuation}.tmp"
+    return start.ljust(len(name) - len(end), "0") + end
+
+
+def _check_windows_name(path: Path) -> None:
+    """On Windows, refuse a name that is forbidden, or under which the data would not be found again.
+
+    Windows takes `ab:c.rle` for a hidden part of the file `ab`, and may take `nul.rle` for a device.
+    """
+    if not _ON_WINDOWS or path.name == "..":
+        return
+    if forbidden := _FORBIDDEN_ON_WINDOWS.search(path.name):
+        raise OSError(f"on Windows a file name cannot contain {forbidden[0]!r}")
+    if path.name.endswith((".", " ")):
+        raise OSError("on Windows a file name cannot end with a dot or a space")
+    device = _WINDOWS_DEVICE.fullmatch(path.name.partition(".")[0].rstrip(" "))
+    if device and not (device[0] == path.name and is_stream(path)):
+        raise OSError(f"on Windows the name {device[0].upper()} is reserved for a device")
+
+
+def _is_windows_pipe(path: Path) -> bool:
+    """Whether a path is that of a named pipe on Windows.
+
+    Only the name can tell, because asking the system about a pipe uses up its reader's connection.
+    """
+    return _ON_WINDOWS and PureWindowsPath(str(path)).drive.lower() in (r"\\.\pipe", r"\\?\pipe")
+
+
+@contextmanager
+def _windows_pipe(path: Path) -> Iterator[BinaryIO]:
+    """Open a named pipe on Windows, so that it raises `BrokenPipeError` as pipes do elsewhere."""
+    try:
+        with path.open("wb") as pipe:
+            yield pipe
+    except OSError as error:
+        if is_broken_pipe(error):
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+        raise
 
 
 def _check_permission(path: Path) -> None:

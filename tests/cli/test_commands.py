@@ -130,8 +130,9 @@ def test_a_result_too_large_for_its_format_is_rescued(cli):
     Path("runs").mkdir()
     Path("runs/gun.rescued-1.mc").write_text("kept")
     status, _, error = cli("run", "gosper-glider-gun", "-g", "1e12", "-o", "runs/gun.rle")
-    assert (status, "is saved as runs/gun.rescued-2.mc" in error) == (1, True)
-    saved = load("runs/gun.rescued-2.mc")
+    rescued = Path("runs/gun.rescued-2.mc")
+    assert (status, f"is saved as {rescued}" in error) == (1, True)
+    saved = load(rescued)
     assert (saved.generation, saved.population) == (10**12, 166_666_666_713)
     assert Path("runs/gun.rescued-1.mc").read_text() == "kept"
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from lifeloom.cli.arguments import parse
-from lifeloom.cli.streams import finish, prepare, report, tell
+from lifeloom.cli.streams import finish, prepare, reader_has_gone, report, tell
 from lifeloom.errors import CustomLifeException
 
 SIGNALLED, PIPE_CLOSED = 128, 141
@@ -27,13 +27,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except CustomLifeException as error:
-        return PIPE_CLOSED if isinstance(error.__cause__, BrokenPipeError) else report(error)
+        return PIPE_CLOSED if reader_has_gone(error) else report(error)
     except MemoryError:
         return report("the machine ran out of memory; use a smaller world, or a lower --memory")
-    except BrokenPipeError:
-        return PIPE_CLOSED
     except OSError as error:  # files are handled where they are used, so this is standard output
-        return report(f"cannot write the result: {error}")
+        return (
+            PIPE_CLOSED if reader_has_gone(error) else report(f"cannot write the result: {error}")
+        )
     except KeyboardInterrupt as interrupt:
         finish(sys.stdout)
         tell(f"lifeloom: interrupted {interrupt}".rstrip())

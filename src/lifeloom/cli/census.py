@@ -7,6 +7,7 @@ from typing import NoReturn
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import read_source
+from lifeloom.files import check_writable
 from lifeloom.options import Options
 from lifeloom.pattern import Pattern
 from lifeloom.soups.census import census
@@ -35,6 +36,8 @@ def main(arguments: Arguments) -> None:
     check_output()
     if bool(arguments.sources) == bool(arguments.soups):
         arguments.usage_error("give --soups N, or your own soups as SOURCEs")
+    if arguments.checkpoint is not None:
+        check_writable(arguments.checkpoint)
     hints: Options = {"rules": arguments.rules}
     if arguments.rule is not None:
         hints["rule"] = arguments.rule

@@ -3,15 +3,18 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from lifeloom.cli.streams import tell
+from lifeloom.cli.streams import reader_has_gone, tell
 from lifeloom.errors import CustomLifeException
 from lifeloom.files import as_path, check_writable, is_stream
 from lifeloom.text import brief
 from lifeloom.world import World
+
+_PLAIN_STEM = "lifeloom"
+_LONGEST_STEM = 50
 
 
 def check_output(path: str = "-") -> None:
@@ -29,19 +32,16 @@ def rescuing(world: World, output: Callable[[], str]) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        unwanted = isinstance(error.__cause__ or error, BrokenPipeError)
-        if world.generation > start and not unwanted and (path := output()):
+        if world.generation > start and not reader_has_gone(error) and (path := output()):
             tell(f"lifeloom: generation {brief(world.generation)} {_rescue(world, path)}")
         raise
 
 
 def _rescue(world: World, output: str) -> str:
     """Save a world however it can be saved, and say how that went."""
-    target = Path("lifeloom") if output == "-" or is_stream(output) else as_path(output)
-    stem = Path(target.name.removesuffix(".gz")).stem[:50]
     # Macrocell is the smallest for an orderly world, and RLE for a random one. Neither holds ages.
     ways = [(".json", True)] * bool(world.max_age) + [(".mc", False), (".rle", False)]
-    for folder in (target.parent, Path()):
+    for folder, stem in _rescue_places(output):
         for extension, with_ages in ways:
             path, loses_ages = _unused(folder, stem, extension), world.max_age and not with_ages
             try:
@@ -50,6 +50,20 @@ def _rescue(world: World, output: str) -> str:
             except (CustomLifeException, MemoryError) as error:
                 reason = str(error) or "out of memory"
     return f"could not be saved: {reason}"
+
+
+def _rescue_places(output: str) -> list[tuple[Path, str]]:
+    """The folders and file stems to try for a rescue, best first.
+
+    The last takes nothing from the output's name, which may be the reason that the save failed.
+    """
+    places = []
+    with suppress(OSError):
+        if output != "-" and not is_stream(output):
+            target = as_path(output)
+            stem = Path(target.name.removesuffix(".gz")).stem[:_LONGEST_STEM]
+            places = [(target.parent, stem), (Path(), stem)]
+    return list(dict.fromkeys([*places, (Path(), _PLAIN_STEM)]))
 
 
 def _unused(folder: Path, stem: str, extension: str) -> Path:

@@ -165,6 +165,7 @@ def _run(world: World, generations: int, arguments: Arguments, watching: bool) -
         stack.close()  # the result may go to the same terminal
         if arguments.output is not None and not arguments.saves_a_series:
             save(world, output(), arguments)
+            sys.stdout.flush()  # a small result for `-` fails only now, and must be rescued too
     if plot:
         plot.finish()
 

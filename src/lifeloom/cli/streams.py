@@ -3,10 +3,12 @@
 import codecs
 import io
 import os
+import stat
 import sys
 from typing import TextIO
 
 from lifeloom.errors import SeveralPatterns
+from lifeloom.files import is_broken_pipe
 from lifeloom.text import printable
 
 FAILED = 1
@@ -43,6 +45,14 @@ def report(error: object) -> int:
     for line in text.split("\n") if isinstance(error, SeveralPatterns) else [text]:
         tell(line)
     return FAILED
+
+
+def reader_has_gone(error: BaseException) -> bool:
+    """Whether a command failed because it wrote its result to a pipe that nobody reads any more."""
+    if isinstance(error.__cause__ or error, BrokenPipeError):
+        return True
+    # Windows gives the same error for some failures of a disk, and those must be reported.
+    return is_broken_pipe(error) and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
 
 
 def finish(stream: TextIO) -> None:
