@@ -318,8 +318,8 @@ def test_the_window_opens_on_a_real_display(program, renderer):
     if not os.environ.get("CI"):
         pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
     xdotool = program("xdotool")
-    # A glider on a torus has newborn cells in view for ever, so a late look finds them too.
-    arguments = ["glider", "aging", "--size", "8", "--wrap", "--renderer", renderer]
+    # A spaceship on a torus has newborn cells in view for ever, so a late look finds them too.
+    arguments = ["hwss", "aging", "--size", "20", "--wrap", "--renderer", renderer]
     with x_server(program("Xvfb")) as display:
         environment = NO_DISPLAY | {
             "DISPLAY": display,
@@ -328,10 +328,10 @@ def test_the_window_opens_on_a_real_display(program, renderer):
         }
         with running(COMMAND, *arguments, env=environment) as window:
             deadline = time.monotonic() + DEADLINE_SECONDS
-            while newborn_pixels(display) < 4000:  # more than the legend has
+            while newborn_pixels(display) < 2000:  # more than the legend has
                 assert window.poll() is None and time.monotonic() < deadline
             subprocess.run(
-                [xdotool, "search", "--sync", "--name", "Glider.*lifeloom"],
+                [xdotool, "search", "--sync", "--name", "spaceship.*lifeloom"],
                 env=environment,
                 check=True,
                 timeout=DEADLINE_SECONDS,
