@@ -24,7 +24,10 @@ GROWERS = (
     "backrake-1",
     "block-laying-switch-engine",
 )
-CORDERSHIP = "xq96_y8573w8aegvzys33zwg8gyvoozsvv0338gy2442cia049uo239e4z037e8x1z08464ogzy011zy3oozyf51guozyd2451032"
+CORDERSHIP = (
+    "xq96_y8573w8aegvzys33zwg8gyvoozsvv0338gy2442cia049uo239e4z"
+    "037e8x1z08464ogzy011zy3oozyf51guozyd2451032"
+)
 BYSTANDERS = (
     *("block", "pulsar", "pentadecathlon", "queen-bee-shuttle", "pi-heptomino"),
     *("glider", "lwss", "loafer", "copperhead", CORDERSHIP),
