@@ -94,9 +94,20 @@ def _give_up(problem: str) -> None:
     os._exit(0)
 
 
-def _lacking(error: Exception) -> str:
-    library = str(error).partition(":")[0]
-    return f"Qt lacks the system library {library}; on Debian or Ubuntu, run: sudo apt-get install {PACKAGES}"
+def advice(error: Exception, platform: str = sys.platform) -> str:
+    """Return one line that says why Qt did not load, and what to do about it on a platform."""
+    reason = str(error).strip().partition("\n")[0].rstrip(". ")
+    if platform == "linux" and "cannot open shared object file" in reason:
+        library = reason.partition(":")[0]
+        return (
+            f"Qt lacks the system library {library}; "
+            f"on Debian or Ubuntu, run: sudo apt-get install {PACKAGES}"
+        )
+    # On Windows and macOS, Qt's package brings every library that the system does not have.
+    return (
+        f"Qt could not be loaded ({reason}); "
+        "to install it again, run: pip install --force-reinstall PySide6-Essentials"
+    )
 
 
 def _try_qt() -> None:
@@ -106,7 +117,7 @@ def _try_qt() -> None:
     except ModuleNotFoundError:
         return _give_up("Qt is not installed; run: pip install PySide6-Essentials")
     except ImportError as error:
-        return _give_up(_lacking(error))
+        return _give_up(advice(error))
 
     def on_message(kind: QtMsgType, _: object, message: str) -> None:
         if kind != QtMsgType.QtFatalMsg:
@@ -117,7 +128,7 @@ def _try_qt() -> None:
             try:
                 ctypes.CDLL(str(plugin))
             except OSError as error:
-                _give_up(_lacking(error))
+                _give_up(advice(error))
         _give_up("there is no display that Qt can open")
 
     qInstallMessageHandler(on_message)
