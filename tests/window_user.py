@@ -1,12 +1,13 @@
 """Someone at a window, for the tests that use it with real clicks and keys."""
 
 import queue
+import shutil
 import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMessageBox
@@ -22,17 +23,35 @@ LEFT, RIGHT, NO_BUTTON = (
 NO_KEYS, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 Button = QMessageBox.StandardButton
 DRAFTS = Path("drafts")
+PATIENCE = 120
+"""The seconds after which any wait fails. They allow for a first compile on a busy machine."""
 
 
 def until(condition):
     """Handle events until something is so, and give it."""
-    deadline = time.monotonic() + 120
-    while True:
+    deadline = time.monotonic() + PATIENCE
+    ticker = QTimer(interval=2)  # what is awaited may send no event, as when a file is written
+    ticker.start()
+    try:
         QApplication.processEvents()
-        if found := condition():
-            return found
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
+        while not (found := condition()):
+            assert time.monotonic() < deadline
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        return found
+    finally:
+        ticker.stop()
+
+
+def run_until_cancelled(workspace):
+    """A job that is long on any machine. One long step is not: it may skip to its end."""
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        workspace.advance(1)
+
+
+def drafts():
+    """The files of all the drafts."""
+    return list(DRAFTS.glob("*/*.npz"))
 
 
 def mouse(widget, kind, position, button=LEFT, keys=NO_KEYS):
@@ -107,17 +126,35 @@ class User:
         until(self._is_idle)
         return worlds[0]
 
-    def generation(self):
-        """Asked of the player, with no events handled meanwhile."""
+    def ask(self, question, document=None):
+        """What a function says of a tab's workspace, with no events handled meanwhile."""
         answers = queue.SimpleQueue()
-        self.remote.do("Looking", lambda workspace: answers.put(workspace.world.generation))
-        return answers.get(timeout=60)
+        remote = (document or self.window.document).remote
+        remote.do("Looking", lambda workspace: answers.put(question(workspace)))
+        return answers.get(timeout=PATIENCE)
+
+    def generation(self, document=None):
+        return self.ask(lambda workspace: workspace.world.generation, document)
+
+    def wait_for_drafts(self):
+        """Until the drafts of the tab in front are up to date."""
+        keeper, unsaved = self.window.document.keeper, self.ask(Workspace.unsaved_revisions)
+        until(lambda: keeper.written == unsaved)
+
+    def crash(self):
+        """Leave the drafts of the tab in front as a crash would, once they have been written."""
+        self.wait_for_drafts()
+        shutil.copytree(DRAFTS, "left", ignore=shutil.ignore_patterns("*.lock"))
+        self.window.shut()
+        for folder in Path("left").iterdir():
+            folder.rename(DRAFTS / folder.name)
+        Path("left").rmdir()
 
     @contextmanager
     def in_a_hurry(self):
         """The player gets to nothing until all of this has been done."""
         gate = threading.Event()
-        self.remote.do("Pondering", lambda _: gate.wait())
+        self.remote.do("Pondering", lambda _: gate.wait(PATIENCE))
         try:
             yield
         finally:
@@ -251,5 +288,15 @@ def filling_in(**fields):
     def answer(form):
         fill_in(form, **fields)
         form.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).click()
+
+    return answer
+
+
+def choosing_design(row):
+    """Answers the list of unsaved designs."""
+
+    def answer(dialog):
+        dialog.designs.setCurrentRow(row)
+        filling_in()(dialog)
 
     return answer

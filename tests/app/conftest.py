@@ -1,5 +1,6 @@
 import pytest
 
+from lifeloom import World
 from lifeloom.rules import shelves
 
 
@@ -38,3 +39,13 @@ def choosing(monkeypatch):
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: name)
 
     return choose
+
+
+@pytest.fixture
+def designer(user_of, choosing):
+    """Has drawn a row of five cells, and saved it in mine.rle."""
+    user = user_of(World())
+    user.drag((0, 0), (4, 0))
+    choosing("mine.rle")
+    user.press("Ctrl+S")
+    return user

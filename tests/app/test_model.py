@@ -1,4 +1,5 @@
 import queue
+import time
 from pathlib import Path
 
 import pytest
@@ -225,7 +226,9 @@ class Audience:
         self.scene = scene
 
     def wait(self, condition):
+        deadline = time.monotonic() + 120
         while not (self.scene and condition(self.scene)):
+            assert time.monotonic() < deadline  # a playing world rings for ever
             self.rings.get(timeout=120)
             self.remote.receive()
 
@@ -250,8 +253,12 @@ def test_playing_stops_when_settled_and_can_go_on(audience, speed):
 
 
 def test_a_long_job_shows_scenes_and_can_be_cancelled(audience):
-    listening = audience(World.random(2000, seed=1))
-    listening.remote.do("Running", lambda workspace: workspace.go_to(10**12))
+    def run(workspace):
+        while True:  # one long step might skip to its end; closing the player ends this too
+            workspace.advance(1)
+
+    listening = audience(load("glider"))
+    listening.remote.do("Running", run)
     listening.wait(lambda scene: scene.generation > 0)
     listening.remote.cancel()
     listening.remote.do("Selecting", edits.select_all)

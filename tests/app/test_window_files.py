@@ -1,6 +1,5 @@
 """Opening, saving and recovering, without ever losing edits unasked."""
 
-import shutil
 import threading
 from pathlib import Path
 
@@ -12,8 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from rule_files import SEED, put, tint, tinted, zipped
 from window_user import (
-    DRAFTS,
     LEFT,
+    PATIENCE,
     Button,
     answering,
     filling_in,
@@ -44,16 +43,6 @@ def test_edits_keep_their_tab_and_are_never_dropped_without_asking(user_of, choo
     assert user.press("Ctrl+PgUp", "Ctrl+W").population == 2
     choosing("mine", "XML snapshot (*.xml)")
     assert (user.press("Ctrl+W").population, live(load("mine.xml"))) == (49, {(1, 0), (2, 0)})
-
-
-@pytest.fixture
-def designer(user_of, choosing):
-    """Has drawn a row of five cells, and saved it in mine.rle."""
-    user = user_of(World())
-    user.drag((0, 0), (4, 0))
-    choosing("mine.rle")
-    user.press("Ctrl+S")
-    return user
 
 
 def test_saving_in_mid_run_keeps_the_design(designer):
@@ -131,14 +120,15 @@ def test_an_edit_that_is_left_behind_is_asked_about(designer, keys):
     until(designer.window.isHidden)
 
 
-def test_an_edit_that_is_left_behind_is_given_up_by_saving_a_newer_one(designer):
+def test_an_edit_that_is_left_behind_is_asked_about_after_a_newer_one_is_saved(designer):
     designer.press("N")
-    designer.click(9, 9)
+    edited = live(designer.click(9, 9))
     designer.press("Home")
     designer.click(8, 8)
     designer.press("Ctrl+S")
-    designer.type("Ctrl+Q")
-    until(designer.window.isHidden)
+    designer.answers.append(answering("Bring it back"))
+    assert live(designer.press("Ctrl+Q")) == edited
+    assert live(load("mine.rle")) == ROW | {(8, 8)}
 
 
 def test_bringing_an_edit_back_is_not_confused_by_a_later_one(designer):
@@ -156,129 +146,6 @@ def test_the_star_follows_the_cells_and_the_file(designer):
         assert designer.window.isWindowModified() == modified
     Path("mine.rle").unlink()
     until(designer.window.isWindowModified)
-
-
-def drafts():
-    return list(DRAFTS.glob("*/*.npz"))
-
-
-def crash(user):
-    """Leaves the drafts as a crash would, once one has been written."""
-    until(lambda: bool(drafts()))
-    shutil.copytree(DRAFTS, "left", ignore=shutil.ignore_patterns("*.lock"))
-    user.window.shut()
-    shutil.move(next(Path("left").iterdir()), DRAFTS)
-
-
-KILLED = """
-import os, pathlib, time
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
-from lifeloom import World
-from lifeloom.app.model.gestures import press
-from lifeloom.app.model.tools import Kit
-from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views.window import Window
-
-QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.getcwd())
-application, drafts = QApplication([]), pathlib.Path("drafts")
-window = Window(Workspace(World.random(1000, seed=1).pattern()), drafts=drafts)
-window.document.remote.do("Drawing", lambda workspace: press(workspace, Kit(), (3, 3)))
-window.document.remote.do("Running", lambda workspace: workspace.go_to(10**15))
-while not list(drafts.glob("*/*.npz")):
-    time.sleep(0.05)
-os._exit(0)
-"""
-
-
-def test_the_design_outlives_a_process_that_dies_in_a_long_job(user_of, python):
-    python(KILLED)
-    design = World.random(1000, seed=1)
-    design[3, 3] = not design[3, 3]
-    user = user_of(load("glider"), answering("Recover"))
-    assert (user.wait().to_array() == design.to_array()).all()
-    assert user.window.isWindowModified()
-
-
-@pytest.mark.parametrize(
-    ("options", "generations"),
-    [({}, 0), ({}, 2**80), ({"size": (20, 12), "wrap": True, "max_age": 9, "rule": "B36/S23"}, 5)],
-    ids=["plain", "far", "aging"],
-)
-def test_a_recovered_design_is_whole(user_of, options, generations):
-    world = load("glider", **options)
-    world.step(generations)
-    user = user_of(world)
-    design = user.click(*world.bounding_box[:2])
-    user.press("N")
-    crash(user)
-    second = user_of(World(), answering("Recover"))
-    assert "Glider" in second.read[0]
-    assert second.wait().dumps("json") == design.dumps("json")
-
-
-@pytest.mark.parametrize("engine", ["tiles", "hashlife"])
-def test_a_design_is_recovered_without_its_rule_file(user_of, engine):
-    rule = put("Tint.rule", tint(4))
-    user = user_of(World(rule=rule, engine=engine))
-    design = user.click(0, 0)
-    crash(user)
-    rule.unlink()
-    recovered = user_of(World(), answering("Recover")).wait()
-    assert (recovered, tinted(recovered)) == (design, 4)
-
-
-def test_a_draft_is_offered_until_it_is_saved_or_discarded(designer, user_of):
-    designer.click(9, 9)
-    crash(designer)
-    assert user_of(World(), answering("Later")).wait().population == 0
-    second = user_of(World(), answering("Recover"))
-    assert live(second.wait()) == ROW | {(9, 9)}
-    assert ("mine.rle" in second.window.windowTitle(), live(load("mine.rle"))) == (True, ROW)
-    assert (user_of(World()).read, len(drafts())) == ([], 1)  # it is the second window's now
-    second.press("Ctrl+S")
-    until(lambda: not list(DRAFTS.iterdir()))
-
-
-def test_an_edit_that_is_left_behind_outlives_a_crash(designer, user_of):
-    designer.press("N")
-    edited = live(designer.click(9, 9))
-    designer.press("Home")
-    designer.remote.do("Looking", designer.window.document.keeper.keep_up)
-    designer.wait()
-    crash(designer)
-    assert live(user_of(World(), answering("Recover")).wait()) == edited
-
-
-def test_two_windows_keep_their_own_drafts_until_they_are_given_up(user_of):
-    first, second = user_of(World()), user_of(World())
-    first.click(1, 1)
-    second.click(2, 2)
-    until(lambda: len(drafts()) == 2)
-    assert user_of(World()).read == []
-    first.answers.append(pressing(Button.Discard))
-    first.type("Ctrl+Q")
-    until(first.window.isHidden)
-    crash(second)
-    assert live(user_of(World(), answering("Recover")).wait()) == {(2, 2)}
-
-
-def test_a_damaged_draft_gives_a_message_and_can_be_discarded(designer, user_of):
-    designer.click(9, 9)
-    crash(designer)
-    drafts()[0].write_bytes(drafts()[0].read_bytes()[:300])
-    user = user_of(load("glider"), answering("Recover"), pressing(Button.Ok))
-    assert (live(user.wait()), "cannot be read" in user.read[1]) == (GLIDER, True)
-    user_of(World(), answering("Discard"))
-    assert list(DRAFTS.iterdir()) == []
-
-
-def test_the_user_is_told_if_no_draft_can_be_kept(user_of):
-    DRAFTS.write_text("not a folder")
-    user = user_of(World())
-    user.click(0, 0)
-    until(lambda: "Save often" in user.banner.notice.label.text())
 
 
 def test_opening_dropping_and_recent_files(user_of, choosing):
@@ -364,7 +231,7 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
 @pytest.mark.parametrize("name", ["block", "no-such-pattern"])
 def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, name):
     gate, user = threading.Event(), user_of(World())
-    arrival = Arrival(lambda: gate.wait() and (load(name), Remark("Mind you.")), None)
+    arrival = Arrival(lambda: gate.wait(PATIENCE) and (load(name), Remark("Mind you.")), None)
     user.window.opening.receive(arrival)
     until(user.banner.busy.isVisible)
     gate.set()
@@ -380,6 +247,7 @@ def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, 
 def test_the_windows_own_thread_never_waits_for_the_compiler(python):
     python("""
 import os, threading
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
@@ -390,9 +258,9 @@ WHEN_COMPILING.append(lambda: threading.current_thread() is threading.main_threa
 application, window = QApplication([]), Window(Workspace(Moment()))
 window.show()
 window.opening.new_tab()
-while not window.document.scene:
-    application.processEvents()
-os._exit(0)
+window.document.changed.connect(lambda: window.document.scene and os._exit(0))
+QTimer.singleShot(120_000, lambda: os._exit(2))
+application.exec()
 """)
 
 

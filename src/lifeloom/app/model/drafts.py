@@ -1,4 +1,4 @@
-"""An unsaved design on disk, whole.
+"""A tab's unsaved designs on disk: a folder, with one file for each design.
 
 Blocks are written as the arrays that they are. No pattern format holds the ages of a large world, and
 to spell out its cells would take seconds from the thread that plays.
@@ -6,7 +6,7 @@ to spell out its cells would take seconds from the thread that plays.
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +14,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from lifeloom.app.model.disk import FileVersion
+from lifeloom.app.model.undo import Design, KeptDesign, detached
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks
 from lifeloom.errors import CustomLifeException
@@ -26,36 +28,43 @@ from lifeloom.native import Array
 
 @dataclass(frozen=True)
 class Draft:
-    """A design, and the file that it came from."""
+    """An unsaved design, and the file that it came from."""
 
     design: Moment
-    source: Path | None
+    source: FileVersion | None
+    revision: int
+    parent: int | None
+    """The revision of the design that ran until this one was made by an edit in mid-run."""
 
     @classmethod
-    def of(cls, workspace: Workspace) -> Self:
-        """A workspace's unsaved design, which any thread may then write."""
-        left = None if workspace.modified else workspace.left_behind()
-        design = left.pattern if left else workspace.design()
-        if not isinstance(design.content, Blocks):  # writing a tree adds to its store
-            design = replace(design, content=design.content.detached())
-        return cls(design, workspace.path.absolute() if workspace.path else None)
+    def of(cls, design: KeptDesign, source: FileVersion | None) -> Self:
+        """Return a copy of a design that any thread may write."""
+        parent = design.earlier[-1].revision if design.earlier else None
+        pattern = detached(design.pattern)  # writing a tree adds to its store
+        return cls(pattern, source, design.revision, parent)
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """The inverse of `write`."""
+        """Read a file that `write` made, in this release or an earlier one."""
         with _opened(path) as (notes, arrays):
             design = reading.read_bytes(arrays["pattern"].tobytes(), str(path))
             if "origin" in notes:
                 cells = Blocks(arrays["keys"], arrays["planes"], tuple(notes["origin"]))
                 design = replace(design, content=cells)
-            return cls(design, Path(notes["source"]) if notes["source"] else None)
+            source = None
+            if notes["source"]:
+                source = FileVersion(Path(notes["source"]), None, notes.get("digest"))
+            return cls(design, source, notes.get("revision", 0), notes.get("parent"))
 
     def write(self, path: Path) -> None:
         """Save it atomically: a tree as macrocell; else a snapshot with no cells, and the blocks."""
-        design, cells = self.design, self.design.content
+        design, cells, source = self.design, self.design.content, self.source
         notes: dict[str, object] = {
-            "name": self.source.name if self.source else design.about.name,
-            "source": str(self.source or ""),
+            "name": source.path.name if source else design.about.name,
+            "source": str(source.path.absolute()) if source else "",
+            "digest": source.digest if source else None,
+            "revision": self.revision,
+            "parent": self.parent,
         }
         arrays: dict[str, Any] = {}
         if isinstance(cells, Blocks):
@@ -64,6 +73,29 @@ class Draft:
         text = b"".join(writing.encode(design, format_of("", "json" if arrays else "mc")))
         with replacing(path) as file:
             np.savez(file, notes=json.dumps(notes), pattern=np.frombuffer(text, np.uint8), **arrays)
+
+
+def file_of(folder: Path, revision: int) -> Path:
+    """Return where a tab's folder holds the draft of one revision."""
+    return folder / f"design-{revision:012}.npz"
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Return the drafts in a tab's folder, oldest first. Earlier releases wrote just `design.npz`."""
+    return sorted(folder.glob("design*.npz"))
+
+
+def recover(workspace: Workspace, drafts: Sequence[Draft]) -> None:
+    """Open the last of a tab's drafts, and keep the others as they were kept in that tab."""
+    designs: dict[int, KeptDesign] = {}
+    workspace.open(drafts[-1].design, drafts[-1].source, unsaved=True)
+    for draft in drafts:
+        earlier: tuple[Design, ...] = ()
+        if draft.parent in designs:
+            parent = designs[draft.parent]
+            earlier = (*parent.earlier, Design(parent.pattern, parent.revision))
+        designs[draft.revision] = KeptDesign(draft.design, workspace.new_revision(), earlier)
+    workspace.resume(list(designs.values()))
 
 
 def name_in(path: Path) -> str:

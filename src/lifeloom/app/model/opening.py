@@ -7,12 +7,13 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.wording import explained
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.errors import IgnoredRule
 from lifeloom.formats import reading
 from lifeloom.formats.document import Hints
-from lifeloom.moment import Moment
+from lifeloom.moment import About, Moment
 from lifeloom.options import hints_of
 from lifeloom.rules import Rule
 from lifeloom.world import World
@@ -68,32 +69,62 @@ def read(workspace: Workspace, reader: Reader) -> tuple[Moment, Remark | None]:
     return pattern, Remark.first_of(caught or [])
 
 
-def open_in(workspace: Workspace, reader: Reader, path: Path | None, apart: bool = False) -> Opened:
-    """Open a pattern in place of a workspace's; or `apart`, as it always is from the user's own work."""
+def open_in(
+    workspace: Workspace,
+    reader: Reader,
+    path: Path | None,
+    apart: bool = False,
+    unsaved: bool = False,
+) -> Opened:
+    """Read a pattern and open it. An `unsaved` one, such as a random world, is nowhere else."""
+    file = _before_reading(path)
     pattern, remark = read(workspace, reader)
-    is_empty = pattern.content.extent is None
+    return open_with(workspace, lambda target: target.open(pattern, file, unsaved), remark, apart)
+
+
+def open_with(
+    workspace: Workspace,
+    start: Callable[[Workspace], None],
+    remark: Remark | None,
+    apart: bool = False,
+) -> Opened:
+    """Have `start` open a pattern in a workspace; or in a new one, if `apart` or that holds work."""
     if apart or workspace.is_precious:
         other = Workspace(Moment(), options=workspace.options)
-        other.open(pattern, path)  # so that a failure is this job's
+        start(other)  # so that a failure is this job's
         workspace.poll(1)
-        return Opened(remark, is_empty, other)
-    workspace.open(pattern, path)
-    return Opened(remark, is_empty, None)
+        return Opened(remark, other.opened.content.extent is None, other)
+    start(workspace)
+    return Opened(remark, workspace.opened.content.extent is None, None)
+
+
+def _before_reading(path: Path | None) -> FileVersion | None:
+    """Return a file's version. Taken after reading, it would hide a change that came meanwhile."""
+    return FileVersion.of(path) if path else None
 
 
 class Arrival:
     """The world that lifeloom was started with, which a thread reads while the window opens."""
 
-    def __init__(self, read: Callable[[], tuple[World, Remark | None]], path: Path | None) -> None:
+    def __init__(
+        self,
+        read: Callable[[], tuple[World, Remark | None]],
+        path: Path | None,
+        random: About | None = None,
+    ) -> None:
+        """If the world is a random one, `random` has the words that give its seed."""
+
         def work() -> None:
             try:
+                file = _before_reading(path)
                 world, remark = read()
-                self._result.set_result((world.pattern(), remark))
+                pattern = replace(world.pattern(), about=random or world.about)
+                self._result.set_result((pattern, file, remark))
             except BaseException as error:  # a usage error is a SystemExit
                 self._result.set_exception(error)
 
-        self.path = path
-        self._result: Future[tuple[Moment, Remark | None]] = Future()
+        self.path, self._is_random = path, random is not None
+        self._result: Future[tuple[Moment, FileVersion | None, Remark | None]] = Future()
         threading.Thread(target=work, name="lifeloom-reader", daemon=True).start()
 
     def check(self, patience: float = 0) -> None:
@@ -107,5 +138,7 @@ class Arrival:
             workspace.poll(0)
         if self._result.exception():
             return None
-        pattern, remark = self._result.result()
-        return replace(open_in(workspace, lambda _: pattern, self.path), remark=remark)
+        pattern, file, remark = self._result.result()
+        return open_with(
+            workspace, lambda target: target.open(pattern, file, self._is_random), remark
+        )

@@ -80,7 +80,6 @@ class Player:
 
     def _serve(self) -> None:
         while not self._closed:
-            self._attempt(self._check)
             if self._jobs:
                 self._run(self._jobs.popleft())
             elif self._pace.running and time.monotonic() >= self._step_due:
@@ -89,7 +88,8 @@ class Player:
             self._read_mail()
             if self._wants_scene() and (not self._jobs or self._scene_is_late()):
                 self._attempt(self._draw)
-            if not (self._jobs or self._closed):
+            self._attempt(self._check)
+            if not (self._jobs or self._closed or self._stale):
                 running = self._pace.running
                 self._read_mail(self._step_due - time.monotonic() if running else CHECK_SECONDS)
 
@@ -115,6 +115,8 @@ class Player:
         self._job = job
         self._attempt(work, partial(self._outbox.post, Finished(job.number)))
         self._job, self._finished, self._stale = None, job.number, True
+        if not self._workspace.drag:  # so that a finished edit is in a draft at once
+            self._check_due = 0.0
         self._cancelled = {number for number in self._cancelled if number > job.number}
 
     def _attempt(

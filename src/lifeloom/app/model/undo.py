@@ -1,6 +1,6 @@
 """The past of a world: the way back to earlier generations, and the undo stack."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,6 +10,8 @@ from lifeloom.moment import Moment
 
 BUDGET = 2**28
 """The bytes of snapshots that undo may keep."""
+KEPT_BUDGET = 2**29
+"""The bytes of unsaved designs that a tab may keep, before the user must give some up."""
 MOST_STEPS = 500
 RECENT_CHECKPOINTS = 2
 
@@ -25,6 +27,13 @@ def size_of(patterns: Iterable[Moment]) -> int:
     )
 
 
+def detached(pattern: Moment) -> Moment:
+    """Return a pattern that does not share HashLife's store, which may be far larger than it."""
+    if isinstance(pattern.content, Blocks):
+        return pattern
+    return replace(pattern, content=pattern.content.detached())
+
+
 @dataclass(frozen=True)
 class Design:
     """A world as it was opened or edited, and the number that names it."""
@@ -34,14 +43,23 @@ class Design:
 
 
 @dataclass(frozen=True)
+class KeptDesign:
+    """A design that can be brought back, with its own way back to earlier generations."""
+
+    pattern: Moment
+    revision: int
+    earlier: tuple[Design, ...]
+
+
+@dataclass(frozen=True)
 class Timeline:
     """Snapshots of the run since the last edit, in order, from which its generations can be made again."""
 
     snapshots: tuple[Moment, ...] = ()
     earlier: tuple[Design, ...] = ()
     """The designs that ran until an edit in mid-run, from the first."""
-    left: "UndoPoint | None" = None
-    """The newest design that going back has left behind."""
+    kept: tuple[KeptDesign, ...] = ()
+    """The designs that the user has left, by an edit in mid-run or by going back past an edit."""
 
     def until(self, generation: int) -> Self:
         """Without the snapshots that come after a generation."""
@@ -53,22 +71,33 @@ class Timeline:
         before = self.until(pattern.generation - 1).snapshots
         return replace(self, snapshots=(*before[:1], *before[1:][-RECENT_CHECKPOINTS:], pattern))
 
-    def edited(self, generation: int, revision: int) -> Self:
-        """After an edit to some generation of a revision. The first design is never forgotten."""
-        designs = list(self.earlier)
-        if self.snapshots and self.snapshots[0].generation < generation:
-            designs.append(Design(self.snapshots[0], revision))
-            while len(designs) > 1 and size_of(each.pattern for each in designs) > BUDGET // 2:
-                del designs[1]
-        return type(self)((), tuple(designs), self.left)
+    def keeping(self, design: KeptDesign) -> Self:
+        """Return this timeline with one more design kept."""
+        return replace(self, kept=(*self.without({design.revision}).kept, design))
 
-    def rewound(self, generation: int, leaving: Design) -> tuple[Self, int]:
-        """The timeline of the earlier design that led to a generation, and its revision."""
-        left = self.left
-        if not left or left.revision < leaving.revision:
-            left = UndoPoint(leaving.pattern, leaving.revision, Timeline((), self.earlier), None)
+    def without(self, revisions: Container[int]) -> Self:
+        """Return this timeline with the designs of some revisions no longer kept."""
+        kept = tuple(design for design in self.kept if design.revision not in revisions)
+        return replace(self, kept=kept)
+
+    def edited_in_place(self, revision: int) -> Self:
+        """Return the timeline after an edit to a design's own generation, which supersedes it."""
+        return replace(self.without({revision}), snapshots=())
+
+    def edited_in_mid_run(self, leaving: KeptDesign) -> Self:
+        """Return the timeline after an edit to a later generation of a design, which is kept.
+
+        The way back may skip some designs, to keep within the budget, but never the first.
+        """
+        designs = [*self.earlier, Design(leaving.pattern, leaving.revision)]
+        while len(designs) > 1 and size_of(each.pattern for each in designs) > BUDGET // 2:
+            del designs[1]
+        return replace(self.keeping(leaving), snapshots=(), earlier=tuple(designs))
+
+    def rewound(self, generation: int) -> tuple[Self, int]:
+        """Return the timeline of the earlier design that led to a generation, and its revision."""
         *before, design = (each for each in self.earlier if each.pattern.generation <= generation)
-        return type(self)((design.pattern,), tuple(before), left), design.revision
+        return replace(self, snapshots=(design.pattern,), earlier=tuple(before)), design.revision
 
 
 @dataclass(frozen=True)
@@ -81,11 +110,9 @@ class UndoPoint:
     selection: Selection | None
 
     def patterns(self) -> Iterator[Moment]:
-        """All that it keeps in memory."""
+        """Yield the snapshots that count against undo's budget. Kept designs have their own."""
         yield from (self.pattern, *self.timeline.snapshots)
         yield from (design.pattern for design in self.timeline.earlier)
-        if self.timeline.left:
-            yield from self.timeline.left.patterns()
         if self.selection and (layer := self.selection.layer):
             yield from (layer.piece.cells, layer.beneath, layer.result)
 

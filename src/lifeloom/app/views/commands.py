@@ -12,7 +12,7 @@ from lifeloom.app.model import edits
 from lifeloom.app.model.selection import Mode
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views import editing, exporting, running, saving
+from lifeloom.app.views import designs, editing, exporting, running, saving
 from lifeloom.app.views.findings import FindingsPanel
 from lifeloom.app.views.help import show_help
 from lifeloom.app.views.icons import STROKES, adorn
@@ -196,6 +196,7 @@ class Commands:
         self._menu.addSeparator()
         add("save", "&Save", "Ctrl+S", here(saving.save))
         add("save as", "Save &as\u2026", "Ctrl+Shift+S", here(saving.save_as))
+        add("designs", "&Unsaved designs\u2026", "", here(designs.choose))
         export, picture = self._menu.addMenu("&Export"), exporting.export_picture
         add("export cells", "&Cells only\u2026", "Ctrl+E", here(exporting.export_cells), export)
         add("export picture", "&Picture\u2026", "", here(picture, self._preferences, False), export)

@@ -23,6 +23,7 @@ from lifeloom.surface import Surface
 from lifeloom.text import printable
 
 Button = QMessageBox.StandardButton
+DISCARD = "&Discard"
 
 _PAGE = QSize(720, 480)
 
@@ -34,12 +35,17 @@ def message(
     return Button(_shown(QMessageBox(icon, "lifeloom", text, buttons, parent)))
 
 
-def choice(parent: QWidget, text: str, *answers: str, escape: str = "Cancel") -> str | None:
-    """Ask a question in plain text, and give the answer, if any. Enter gives the first."""
+def choice(
+    parent: QWidget, text: str, *answers: str, escape: str = "Cancel", wary: bool = False
+) -> str | None:
+    """Ask a question in plain text, and give the answer, if any.
+
+    Enter gives the first answer; or none, if the question is `wary`.
+    """
     box = QMessageBox(QMessageBox.Icon.Question, "lifeloom", text, Button.NoButton, parent)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
-    box.addButton(escape, QMessageBox.ButtonRole.RejectRole)
-    box.setDefaultButton(buttons[0])
+    way_out = box.addButton(escape, QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(way_out if wary else buttons[0])
     _shown(box)
     pressed = box.clickedButton()
     return answers[buttons.index(pressed)] if pressed in buttons else None

@@ -13,7 +13,7 @@ from lifeloom.app.model.opening import Remark
 from lifeloom.app.model.remote import Remote
 from lifeloom.app.model.scenes import Scene
 from lifeloom.app.model.wording import explained, sentence
-from lifeloom.app.model.workspace import Workspace
+from lifeloom.app.model.workspace import TooManyDesigns, Workspace
 from lifeloom.app.views.banner import Banner, Offers
 from lifeloom.app.views.canvas import Canvas
 from lifeloom.app.views.dialogs import choice, message
@@ -22,6 +22,7 @@ from lifeloom.app.views.recovery import DraftKeeper
 from lifeloom.rules import Rule
 
 _REMEDIES = {"&Enlarge the world": Remedy.ENLARGE, "C&rop the pattern": Remedy.CROP}
+_MAKE_ROOM, _KEEP_ALL = "&Discard all but the first", "&Keep them all"
 _REFRESH_MILLISECONDS = 100
 
 
@@ -38,7 +39,7 @@ class Document(QWidget):
     def __init__(
         self, workspace: Workspace, preferences: Preferences, opengl: bool, drafts: Path | None
     ) -> None:
-        """The workspace is from now on its player's. Its unsaved design is kept in `drafts`, if given."""
+        """The workspace is from now on its player's. Its unsaved designs go in `drafts`, if given."""
         super().__init__()
         self.setting, self.options = workspace.opened.setting, workspace.options.copy()
         self.preferences, self._asking = preferences, False
@@ -136,12 +137,17 @@ class Document(QWidget):
         self._asking, answer = True, None
         if isinstance(error, DoesNotFit):
             answer = choice(self.window(), f"{sentence(error)}.", *_REMEDIES)
+        elif isinstance(error, TooManyDesigns):
+            question = f"{sentence(error)}. To save one, choose it in File > Unsaved designs."
+            answer = choice(self.window(), question, _MAKE_ROOM, escape=_KEEP_ALL, wary=True)
         else:
             message(self.window(), explained(error), QMessageBox.Icon.Warning)
         self._asking = False
         if answer and isinstance(error, DoesNotFit):
             retry = partial(error.retry, remedy=_REMEDIES[answer])
             self.remote.do("Changing", retry, lambda _: self.canvas.fit())
+        elif answer == _MAKE_ROOM:
+            self.remote.do("Discarding", Workspace.give_up_all_but_first)
 
     def stopped(self, reason: str) -> None:
         """Say why playing stopped."""

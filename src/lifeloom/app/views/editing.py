@@ -24,10 +24,10 @@ def undo(document: Document, redo: bool = False) -> None:
     document.remote.do("Undoing", partial(Workspace.undo, redo=redo))
 
 
-def bring_back(document: Document) -> None:
-    """Pause, and return to the edit that was left behind."""
+def bring_back(document: Document, revision: int) -> None:
+    """Pause, and return to a design that the tab has kept."""
     document.play(False)
-    document.remote.do("Undoing", Workspace.bring_back)
+    document.remote.do("Undoing", partial(Workspace.bring_back, revision=revision))
 
 
 def copy(document: Document, cut: bool = False) -> None:
@@ -98,7 +98,13 @@ def fill(document: Document) -> None:
     dialog = FillDialog(document.window(), box)
     if dialog.ask():
         density, count, seed = dialog.fill
-        document.remote.do("Filling", lambda space: edits.fill(space, box, density, count, seed))
+        document.remote.do(
+            "Filling",
+            lambda space: edits.fill(space, box, density, count, seed),
+            lambda _: document.tell_until_changed(
+                f"These random cells have the seed {seed}.", {}, lambda scene: scene.revision
+            ),
+        )
 
 
 def configure(document: Document) -> None:

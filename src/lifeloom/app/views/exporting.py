@@ -11,10 +11,11 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from lifeloom import folding, notation
+from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.exports import PREVIEWED_FRAMES, Shoot
 from lifeloom.app.model.wording import counted, explained
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views import paths
+from lifeloom.app.views import paths, saving
 from lifeloom.app.views.dialogs import CountDialog, Form, spinner
 from lifeloom.app.views.document import Document
 from lifeloom.app.views.preferences import Preferences
@@ -35,8 +36,15 @@ _PNG = {"PNG picture": (".png",)}
 
 def export_cells(document: Document) -> None:
     """Save just the live cells, in any format."""
+
+    def write(workspace: Workspace, agreed: FileVersion | None) -> saving.Sequel:
+        workspace.export(path, chosen, cells_only=True, agreed=agreed)
+        return partial(_exported, document, path)
+
     if found := paths.ask_format(document, "Export cells", list(WRITABLE)):
-        _export(document, found[0], lambda workspace: workspace.export(*found, cells_only=True))
+        path, chosen = found
+        work = saving.careful(document, write, partial(export_cells, document))
+        document.remote.do("Exporting", work, lambda sequel: sequel())
 
 
 def export_picture(document: Document, preferences: Preferences, moving: bool) -> None:
@@ -63,8 +71,11 @@ def export_plot(document: Document) -> None:
 
 
 def _export(document: Document, path: Path, work: Callable[[Workspace], object]) -> None:
-    notice = f"Exported {printable(path.name)}"
-    document.remote.do("Exporting", work, lambda _: document.banner.tell(notice, seconds=3))
+    document.remote.do("Exporting", work, lambda _: _exported(document, path))
+
+
+def _exported(document: Document, path: Path) -> None:
+    document.banner.tell(f"Exported {printable(path.name)}.", seconds=3)
 
 
 class ExportDialog(Form):

@@ -1,26 +1,32 @@
 """The commands that open worlds. None replaces the user's own work: that keeps its tab."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from lifeloom.app.model import edits
+from lifeloom.app.model import drafts, edits
 from lifeloom.app.model.collection import Source
 from lifeloom.app.model.drafts import Draft
 from lifeloom.app.model.opening import (
     Arrival,
     Opened,
     Reader,
+    Remark,
     clipboard_reader,
     open_in,
+    open_with,
     source_reader,
 )
+from lifeloom.app.model.seeds import about_random_world
 from lifeloom.app.model.welcome import garden
+from lifeloom.app.model.wording import explained
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views import paths
+from lifeloom.app.views import designs, paths
+from lifeloom.app.views.designs import Summary
 from lifeloom.app.views.dialogs import MemberDialog
 from lifeloom.app.views.document import Document
 from lifeloom.app.views.recovery import Slot, wanted_drafts
@@ -46,17 +52,20 @@ class Opening:
         return self._tabs.add(Workspace(Moment(), options=self._tabs.current.options))
 
     def new(self) -> None:
-        """Ask for a new world."""
+        """Ask for a new world. A random one is unsaved work, and its name gives its seed."""
+
+        def make(_: object) -> Moment:
+            soup = partial(World.random, area, density, count=count, seed=seed)
+            world = soup(rule=setting.rule, surface=setting.surface, max_age=setting.max_age)
+            if seed is None:
+                return world.pattern()
+            return replace(world.pattern(), about=about_random_world(area, density, count, seed))
+
         document = self._tabs.current
         dialog = WorldDialog(document.window(), document.setting, document.options, new=True)
         if dialog.ask():
             area, setting, (density, count, seed) = dialog.area, dialog.setting, dialog.fill
-            soup = partial(World.random, area, density, count=count, seed=seed)
-            self._open(
-                lambda _: soup(
-                    rule=setting.rule, surface=setting.surface, max_age=setting.max_age
-                ).pattern()
-            )
+            self._open(make, unsaved=seed is not None)
 
     def choose(self) -> None:
         """Ask for a file to open."""
@@ -119,26 +128,47 @@ class Opening:
 
     def _recover(self, slot: Slot, apart: bool) -> None:
         def read(workspace: Workspace) -> Opened:
-            try:
-                draft = Draft.read(slot.file)
-            except CustomLifeException:
+            found = []
+            for file in slot.files():
+                try:
+                    found.append(Draft.read(file))
+                except CustomLifeException as error:
+                    errors.append(error)
+            if errors:
                 slot.lock.unlock()  # so that it is offered again, and can be discarded
-                raise
-            return open_in(workspace, lambda _: draft.design, draft.source, apart)
+                if not found:
+                    raise errors[0]
+            remark = Remark(f"{explained(errors[0])}.") if errors else None
+            return open_with(workspace, partial(drafts.recover, drafts=found), remark, apart)
 
-        def adopt(document: Document) -> None:
-            document.play(False)
-            document.remote.do("Recovering", partial(document.keeper.adopt, slot), vital=True)
+        def show(opened: Opened) -> None:
+            recovered = self._show(document, opened)
+            recovered.play(False)
+            if not errors:
+                recovered.keeper.take_over(slot)
+            recovered.remote.do("Recovering", designs.others_in, partial(offer, recovered))
 
+        def offer(recovered: Document, others: list[Summary]) -> None:
+            if others and not errors:
+                offers = {"Bring one back\u2026": partial(designs.choose, recovered)}
+                text = f"This is the tab's latest design. {designs.not_saved(others)} either."
+                recovered.tell_until_changed(text, offers, lambda scene: scene.revision)
+
+        errors: list[CustomLifeException] = []
         document = self._tabs.current
-        document.remote.do("Recovering", read, lambda opened: adopt(self._show(document, opened)))
+        document.remote.do("Recovering", read, show)
 
     def _open(
-        self, reader: Reader, path: Path | None = None, apart: bool = False, playing: bool = False
+        self,
+        reader: Reader,
+        path: Path | None = None,
+        apart: bool = False,
+        playing: bool = False,
+        unsaved: bool = False,
     ) -> None:
         def read(workspace: Workspace) -> Callable[[], object]:
             try:
-                return partial(done, open_in(workspace, reader, path, apart))
+                return partial(done, open_in(workspace, reader, path, apart, unsaved))
             except SeveralPatterns as several:
                 return partial(ask, several)
 

@@ -60,20 +60,20 @@ def go_to_cell(document: Document) -> None:
 
 
 def _travel(document: Document, go: Callable[[Workspace], None]) -> None:
-    """Say so if that stops at an edit in mid-run, or leaves one behind."""
+    """Say so if that stops at an edit in mid-run, or goes back past one."""
 
     def travel(workspace: Workspace) -> Callable[[], object]:
-        edited = workspace.start
+        edited, revision = workspace.start, workspace.revision
         go(workspace)
         if workspace.start < edited:
-            return partial(left_behind, edited)
+            return partial(went_past, edited, revision, workspace.world.generation)
         if workspace.first < edited == workspace.world.generation:
             return partial(stopped_at, edited, workspace.first)
         return lambda: None
 
-    def left_behind(edited: int) -> None:
-        text = f"Your edit to generation {brief(edited)} has been left behind."
-        offers = {"Bring it back": partial(editing.bring_back, document)}
+    def went_past(edited: int, revision: int, now: int) -> None:
+        text = f"Back at generation {brief(now)}. Your edit at generation {brief(edited)} is kept."
+        offers = {"Bring it back": partial(editing.bring_back, document, revision)}
         document.tell_until_changed(text, offers, lambda scene: scene.generation)
 
     def stopped_at(edited: int, first: int) -> None:

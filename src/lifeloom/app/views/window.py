@@ -11,7 +11,7 @@ from lifeloom.app.model import edits
 from lifeloom.app.model.collection import Source
 from lifeloom.app.model.opening import source_reader
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views import editing, icons, saving
+from lifeloom.app.views import closing, editing, icons
 from lifeloom.app.views.commands import Commands, Targets
 from lifeloom.app.views.document import Document
 from lifeloom.app.views.findings import FindingsPanel
@@ -148,7 +148,7 @@ class Window(QMainWindow):
                 self.opening.new_tab()
             self.tabs.remove(document)
 
-        saving.when_safe(document, remove)
+        closing.when_safe(document, remove)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.tabs.count():
@@ -163,7 +163,7 @@ class Window(QMainWindow):
 
         for document in self.tabs.documents:
             if cleared.get(document) != document.remote.last_job:
-                saving.when_safe(document, go_on)
+                closing.when_safe(document, go_on)
                 return
         self.shut()
 

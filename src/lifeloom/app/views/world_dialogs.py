@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from lifeloom import limits, notation
+from lifeloom.app.model.seeds import new_seed
 from lifeloom.app.model.wording import size_of
 from lifeloom.app.views.dialogs import Form, spinner
 from lifeloom.app.views.preferences import GREY
@@ -25,7 +26,7 @@ from lifeloom.surface import SPHERE, Size, Surface
 from lifeloom.text import brief
 
 Fill = tuple[float | None, int | None, int | None]
-"""A density or a count, and a seed."""
+"""A density or a count, and a seed. Only an empty world has no seed."""
 
 DEAD_EDGES, TORUS, UNBOUNDED = "Dead edges", "Torus", "Unbounded"
 _SURFACES = {
@@ -78,9 +79,9 @@ class FillFields:
         count = notation.count(self.count.text()) if kind == COUNT else 0
         if count > area:
             raise CustomLifeException(f"there is room for only {brief(area)} cells")
-        seed = (
-            notation.count(self.seed.text()) if self.seed.text().strip() and kind != EMPTY else None
-        )
+        if kind == EMPTY:
+            return None, 0, None
+        seed = notation.count(self.seed.text()) if self.seed.text().strip() else new_seed()
         return (self.density.value() / 100, None, seed) if kind == DENSITY else (None, count, seed)
 
 
