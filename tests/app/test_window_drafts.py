@@ -197,6 +197,17 @@ def test_a_recovered_design_asks_before_it_replaces_a_file_that_has_changed(desi
     assert ("has changed on disk" in second.read[1], load("mine.rle").population) == (True, 4)
 
 
+def test_a_design_that_is_recovered_in_a_playing_tab_does_not_run_on(designer, user_of):
+    designer.click(9, 9)
+    designer.crash()
+    user = user_of(load("glider"), answering("Later"))
+    user.press("Space")
+    user.answers.append(answering("Recover"))
+    user.window.opening.offer_drafts(DRAFTS)
+    assert not user.remote.pace.playing
+    assert live(user.wait()) == ROW | {(9, 9)}
+
+
 def left_by_the_release(name):
     folder = DRAFTS / "draft-0123456789ab"
     folder.mkdir(parents=True)

@@ -156,6 +156,7 @@ class Opening:
 
         errors: list[CustomLifeException] = []
         document = self._tabs.current
+        document.play(False)  # or the design would run on before it is shown
         document.remote.do("Recovering", read, show)
 
     def _open(
