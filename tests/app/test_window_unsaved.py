@@ -219,3 +219,18 @@ def test_a_random_world_that_the_window_was_started_with_keeps_its_tab(user_of):
     user.press("Ctrl+PgUp", "Space")
     assert user.ask(lambda workspace: workspace.design()) == world.pattern()
     assert seed_in(user.window.windowTitle()) == 5 and user.window.isWindowModified()
+
+
+@pytest.mark.parametrize("given", [[], ["--seed", "0"]])
+def test_the_command_line_gives_a_random_world_its_seed(user_of, cli, monkeypatch, given):
+    user = user_of(World())
+    monkeypatch.setattr(
+        "lifeloom.app.views.application.open_window",
+        lambda options, arrival, opengl: user.window.opening.receive(arrival),
+    )
+    assert cli("--random", "30x20", *given)[0] == 0
+    user.wait()
+    seed = seed_in(user.window.windowTitle())
+    design = user.ask(lambda workspace: workspace.design())
+    assert design == World.random((30, 20), seed=seed).pattern()
+    assert user.window.isWindowModified() and (seed == 0 or not given)

@@ -66,7 +66,14 @@ def main(arguments: Arguments) -> None:
 def _play_in_window(arguments: Arguments, source: str | None, welcome: bool, opengl: bool) -> None:
     """The window does not wait for its world, which may be large or need a first compile."""
     from lifeloom.app.model.opening import Arrival, Remark
+    from lifeloom.app.model.seeds import about_random_world, new_seed
     from lifeloom.app.views.application import open_window
+
+    random = None
+    if source is None and arguments.random:
+        seed = new_seed() if arguments.seed is None else arguments.seed
+        random = about_random_world(arguments.random, arguments.density, arguments.count, seed)
+        arguments = replace(arguments, seed=seed)
 
     @cache
     def read() -> tuple[World, Remark | None]:
@@ -80,4 +87,4 @@ def _play_in_window(arguments: Arguments, source: str | None, welcome: bool, ope
         read()  # Python aborts if it ends while another thread waits for standard input
     path = as_path(source) if source and is_file(source) else None
     hints_of(options := machine_options(arguments))  # a bad one is refused in the terminal
-    open_window(options, None if welcome else Arrival(read, path), opengl)
+    open_window(options, None if welcome else Arrival(read, path, random), opengl)
