@@ -135,6 +135,14 @@ def test_a_spaceship_on_a_torus_has_the_period_of_its_whole_lap(name, size, peri
     assert outcome.objects == {load(name).outcome().apgcode: 1}
 
 
+@pytest.mark.parametrize("suffix", ["K500*,400", "S500"])
+def test_a_spaceship_on_a_large_twisted_surface_has_the_period_of_its_lap(suffix):
+    start = Pattern.from_cells(GLIDER, surface=suffix).shift(100, 30)
+    period = start.outcome().period
+    assert start.after(period) == start
+    assert all(start.after(period // n) != start for n in prime_factors(period))
+
+
 def test_evenly_spaced_gliders_take_each_other_s_places():
     glider = Pattern.from_cells(GLIDER, size=(2000, 2000), wrap=True)
     assert (glider | glider.shift(1000, 1000)).outcome().period == 4000

@@ -125,3 +125,21 @@ def as_a_whole(moment: Moment, stride: int, tries: int, trials: Trials) -> Cycle
         if shift := shift_between(first, engine.cells().blocks(), moment.setting):
             return Cycle(moment, multiple * stride, shift)
     return None
+
+
+def long_cycle(moment: Moment, longest: int, trials: Trials) -> Cycle | None:
+    """Return the pattern's repeat in place, if that takes at most about `longest` generations.
+
+    The cells are noted in each of the first generations, and then compared only once in that many
+    (baby steps and giant steps), so the search costs little more than the stepping.
+    """
+    stride, engine = math.isqrt(longest) + 1, trials.start(moment)
+    noted: dict[Moment, int] = {}
+    while (elapsed := engine.generation - moment.generation) <= longest + stride:
+        cells = Moment(engine.cells(), moment.setting)
+        if cells in noted:
+            return as_a_whole(moment, elapsed - noted[cells], 1, trials)
+        if elapsed < stride:
+            noted[cells] = elapsed
+        trials.step(engine, 1 if elapsed < stride else stride)
+    return None

@@ -15,7 +15,7 @@ from lifeloom import engines, limits
 from lifeloom.analysis.chaos import WATCHED, is_chaotic
 from lifeloom.analysis.finite_parts import motion_within_edges
 from lifeloom.analysis.leaps import SHORTEST_LEAP, Landing, Leaps
-from lifeloom.analysis.motions import Motion, as_a_whole
+from lifeloom.analysis.motions import Motion, as_a_whole, long_cycle
 from lifeloom.analysis.parts import Parts
 from lifeloom.analysis.rhythms import REMEMBERED, Forecast, Trace
 from lifeloom.analysis.trials import Trials
@@ -156,8 +156,9 @@ class Search:
             if found:
                 return found
             if spent:
+                is_long = self._spent >= BUDGET or self._engine.population > self._most_cells
                 return self._last_chance() or replace(
-                    spent, orderly=self._is_orderly(bool(forecast), self._spent >= BUDGET)
+                    spent, orderly=self._is_orderly(bool(forecast), is_long)
                 )
 
     def shows_chaos(self, given_up: GivenUp) -> bool:
@@ -420,7 +421,12 @@ class Search:
             return Motion(present, (cycle,))
         forecast, lasted = self._trace.forecast(0, seen_twice=False) or (None, 0)
         found = forecast and lasted > forecast.period + _FIRST_LOOK and self._examine(forecast)
-        return found if isinstance(found, Motion) else None
+        if isinstance(found, Motion):
+            return found
+        # Without hashes, a spaceship's lap past twisted edges or harmless obstacles has not shown.
+        if present.surface.box and not self._traces_hashes and self._convincing(last_look=True):
+            cycle = long_cycle(present, budget, self.trials)
+        return Motion(present, (cycle,)) if cycle else None
 
     def _is_orderly(self, in_rhythm: bool, is_long: bool) -> bool:
         """Whether a run that has used up its budget was mostly to a rhythm, or is a machine at work."""

@@ -2,6 +2,7 @@
 
 Rows and columns that nothing can reach for some generations are left out, and the smaller world that
 remains is stepped by the dense engine. It is then expanded, and compacted again around the new cells.
+Twisted or shifted edges would no longer match, so such a world is stepped whole while a cell is near one.
 """
 
 from dataclasses import dataclass, replace
@@ -14,13 +15,18 @@ from lifeloom.engines.dense.transposed import dense_engine
 from lifeloom.engines.engine import Resources, Tracer
 from lifeloom.moment import Moment
 from lifeloom.native import Array
-from lifeloom.surface import DEAD_EDGES
+from lifeloom.surface import DEAD_EDGES, TORUS, Surface
 
-_MARGIN = 4 * SIDE
+_MARGIN = 2 * SIDE
 """The empty cells that are kept on every side of an occupied block."""
-_SAFE_GENERATIONS = _MARGIN - 8
-_LEAST_SAVING = 4  # the whole world's area, divided by the compacted world's
-_UNCOMPACTED_GENERATIONS = 4096  # before a crowded world is looked at again
+_SAFE_GENERATIONS = _MARGIN - 4
+_LEAST_SAVING, _LEAST_FIRST_SAVING = (
+    1.5,
+    4,
+)  # the whole world's area, divided by the compacted one's
+_CROWDED_GENERATIONS = 4096  # before a crowded world is looked at again
+_CROSSING_GENERATIONS = 48  # before a world with cells near a twisted edge is looked at again
+_LEAST_GAP = 8  # cells, between a twisted edge and the nearest cell
 
 
 @dataclass(frozen=True)
@@ -44,9 +50,9 @@ class _Layout:
         return width, len(self.rows) * SIDE - -self.world.height % SIDE
 
     @property
-    def is_worthwhile(self) -> bool:
+    def saving(self) -> float:
         width, height = self.size
-        return _LEAST_SAVING * width * height <= self.world.area
+        return self.world.area / (width * height)
 
     def compacted(self, cells: Blocks) -> Blocks:
         cells = cells.regridded(0, 0)
@@ -70,27 +76,39 @@ def _lines_near(occupied: Array, side: int, wrap: bool) -> Array:
 
 def is_worth_compacting(moment: Moment) -> bool:
     """Return whether most of a finite world can be left out while it is stepped."""
-    surface = moment.surface
-    if moment.rule.fills_empty_space or not (surface.wrap or surface.kind == DEAD_EDGES):
+    if (
+        moment.rule.fills_empty_space
+        or moment.frame.area < _LEAST_FIRST_SAVING * (2 * _MARGIN) ** 2
+    ):
         return False
-    return moment.frame.area > _LEAST_SAVING * _MARGIN**2 and _Layout.around(moment).is_worthwhile
+    return _Layout.around(moment).saving >= _LEAST_FIRST_SAVING
+
+
+def _safe_generations(moment: Moment) -> int:
+    """Return the generations in which no cell can pass its margin, or reach a twisted edge."""
+    box, world = moment.content.extent, moment.frame
+    if moment.wrap or moment.surface.kind == DEAD_EDGES or not box:
+        return _SAFE_GENERATIONS
+    return min(_SAFE_GENERATIONS, box.x, box.y, world.right - box.right, world.bottom - box.bottom)
 
 
 class Compacted(Tracer):
-    """A world with dead edges, or a plain torus, with its empty rows and columns left out."""
+    """A finite world, with its empty rows and columns left out."""
 
     def __init__(self, moment: Moment, resources: Resources) -> None:
         self._setting, self._resources = moment.setting, resources
         self._start_from(moment)
 
     def _start_from(self, moment: Moment) -> None:
-        layout = _Layout.around(moment)
-        self._layout = layout if layout.is_worthwhile else None
+        layout, safe = _Layout.around(moment), _safe_generations(moment)
+        self._layout = layout if layout.saving >= _LEAST_SAVING and safe >= _LEAST_GAP else None
         if self._layout:
-            setting = replace(self._setting, surface=moment.surface.resized(layout.size))
-            moment = Moment(layout.compacted(moment.content.blocks()), setting, moment.generation)
+            surface = Surface(TORUS if moment.wrap else DEAD_EDGES, *layout.size)
+            cells = layout.compacted(moment.content.blocks())
+            moment = Moment(cells, replace(self._setting, surface=surface), moment.generation)
+        else:
+            safe = _CROWDED_GENERATIONS if layout.saving < _LEAST_SAVING else _CROSSING_GENERATIONS
         self._engine = dense_engine(moment, self._resources)
-        safe = _SAFE_GENERATIONS if self._layout else _UNCOMPACTED_GENERATIONS
         self._safe_until = moment.generation + safe
 
     def _safe_part_of(self, generations: int) -> int:
