@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from lifeloom import child_python
 from lifeloom.errors import CustomLifeException
 
 PACKAGES = (
@@ -61,7 +62,8 @@ class Probe:
         )
         if named or sys.platform in ("win32", "darwin"):
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                child_python.command(__name__),
+                env=child_python.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

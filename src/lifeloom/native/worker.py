@@ -1,4 +1,7 @@
-"""A process that compiles loops: a call comes on each line of its input, and a pickled `Reply` goes out."""
+"""The program of a worker, which is a child process that compiles loops for its parent.
+
+Each line of its input is a `Request` in JSON. For each one it writes a pickled `Reply` to its output.
+"""
 
 import ctypes
 import gc
@@ -7,56 +10,56 @@ import os
 import pickle
 import sys
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from llvmlite.binding import ExecutionEngine
 
-from lifeloom.native import cache as disk
+from lifeloom import child_python
+from lifeloom.native import cache as disk_cache
 from lifeloom.native.kinds import named
-from lifeloom.native.machine import MachineCode
-
-READY = b"lifeloom is ready to compile\n"
-
-
-class Reply(NamedTuple):
-    """The machine code for an entry of the cache, or else why there is none."""
-
-    entry: str = ""
-    code: MachineCode | None = None
-    complaint: str = ""
+from lifeloom.native.protocol import READY, Reply, Request
 
 
 def serve() -> None:
-    """Reply to calls until the input ends."""
+    """Reply to requests until the input ends."""
     with os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)  # whatever else is printed must not get among the replies
+        # Anything else that is printed goes to the error output, where it cannot corrupt a reply.
+        os.dup2(2, 1)
         replies.write(READY)
         replies.flush()
-        for call in sys.stdin:
-            pickle.dump(_reply(call.strip()), replies)
+        for line in sys.stdin:
+            pickle.dump(_reply_to(Request(*json.loads(line))), replies)
             replies.flush()
 
 
-def _reply(call: str) -> Reply:
+def _reply_to(request: Request) -> Reply:
     try:
-        entry = named(json.loads(call)[0]).entry_for(call)
-        return Reply(entry, disk.read(entry) or _compiler().machine_code(call))
+        child_python.allow_imports(request.package_folders)
+        loop_name, _ = json.loads(request.call)
+        entry = named(loop_name).entry_for(request.call)
+        return Reply(entry, disk_cache.read(entry) or _compiler().machine_code(request.call))
     except Exception as error:
-        return Reply(complaint=f"{error!r:.300}")
+        return Reply(error=f"{error!r:.300}")
 
 
 @cache
 def _compiler() -> Any:
-    # Numba keeps all that it makes, so looking for garbage would only take a tenth of the time.
+    """Import the `compiler` module, after patching Numba and llvmlite to skip work that is not needed."""
+    # Numba keeps all that it makes, so garbage collection would free nothing and take a tenth of the time.
     gc.disable()
-    # It imports these if it can, which is slow, for features that loops do not use.
+    # Numba imports these slow packages if it can, for features that loops do not use.
     sys.modules.update(dict.fromkeys(["scipy", "yaml", "coverage"]))  # type: ignore[arg-type]
-    # It would make machine code of each function, and again for each caller, and set a variable in that.
-    variable = ctypes.c_void_p()
+    # Numba would make machine code for each function, again for each of its callers, and then set a
+    # variable inside that code. Only its LLVM IR is wanted, so it gets a dummy variable instead.
+    dummy = ctypes.c_void_p()
     ExecutionEngine.finalize_object = lambda engine: None
-    ExecutionEngine.get_global_value_address = lambda engine, name: ctypes.addressof(variable)
+    ExecutionEngine.get_global_value_address = lambda engine, name: ctypes.addressof(dummy)
 
     from lifeloom.native import compiler
 
     compiler.is_worker = True
     return compiler
+
+
+if __name__ == "__main__":
+    serve()
