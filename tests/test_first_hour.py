@@ -1,7 +1,10 @@
 """What a person sees in a script, at a prompt and in a notebook."""
 
 import io
+import os
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sample_loops
@@ -45,7 +48,8 @@ def test_show_draws_two_cells_to_a_character_in_a_terminal(monkeypatch):
 @pytest.mark.parametrize("at_a_prompt", [False, True])
 def test_a_slow_compile_shows_a_passing_line_only_at_a_prompt(at_a_prompt, monkeypatch):
     monkeypatch.setattr(sys, "stderr", screen := Terminal())
-    monkeypatch.setattr(workers, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(workers, "wait", lambda *_: SimpleNamespace(done=set()))
+    monkeypatch.setattr(workers, "FORECAST", Path(os.devnull))
     monkeypatch.setenv("LIFELOOM_CACHE", "cache")
     monkeypatch.delattr(sys, "ps1", raising=False)
     if at_a_prompt:

@@ -7,16 +7,16 @@ import pickle
 import runpy
 import sys
 import threading
-import time
 from pathlib import Path
 
 import numpy as np
+import platformdirs.windows
 import psutil
 import pytest
 import sample_loops
 from sample_loops import Span, allocated, at, echo, fill, weighed
 
-from lifeloom.native import compiled, workers
+from lifeloom.native import cache, compiled, workers
 from lifeloom.native.kinds import named
 
 TESTS = Path(__file__).parent
@@ -118,38 +118,67 @@ def test_a_run_neither_imports_numba_nor_compiles_twice(python):
     assert json.loads(python(program.format("machine._compiled = None")))["population"] == 5
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_child_forked_during_a_compile_gets_workers_of_its_own(monkeypatch):
     monkeypatch.setattr(workers, "FORECAST", Path(os.devnull))
     monkeypatch.setenv("LIFELOOM_CACHE", "cache")
-    loop, results = compiled(echo.function), []
-    asking = threading.Thread(target=lambda: results.append(loop(np.int16(3))))
+    loop, results, parent = compiled(echo.function), [], os.getpid()
+    compiling, forked, ask_worker = threading.Event(), threading.Event(), workers._ask_worker
+
+    def ask_after_the_fork(*arguments):
+        if os.getpid() == parent:
+            compiling.set()
+            assert forked.wait(100)
+        return ask_worker(*arguments)
+
+    monkeypatch.setattr(workers, "_ask_worker", ask_after_the_fork)
+    asking = threading.Thread(target=lambda: results.append(loop(np.int16(3))), daemon=True)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(loop(np.int16(3))), daemon=True
+    )
     asking.start()
-    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(loop(np.int16(3))))
+    assert compiling.wait(100)
     child.start()
+    forked.set()
     child.join(100), asking.join(100)
     assert (child.exitcode, results) == (3, [3])
 
 
 def test_other_cores_compile_ahead_and_stop_with_the_process(python):
+    """The worker that gets the last call is frozen, so it cannot have ended by itself."""
     calls = [["sample_loops:echo", ["builtins:tuple", kind]] for kind in ("int64", "bool")]
-    Path("forecast").write_text("\n".join(map(json.dumps, [["gone:away", []], *calls])))
-    program = (
-        "import pathlib, psutil, time; from lifeloom.native import workers\n"
-        "workers.FORECAST, workers.cores = pathlib.Path('forecast'), lambda: 2\n"
-        "s.echo(1)\n"
-        "while len(list(pathlib.Path('cache').glob('echo-*'))) < 2: time.sleep(0.01)\n"
-        "print(*(child.pid for child in psutil.Process().children()))"
+    Path("forecast").write_text(
+        "\n".join(map(json.dumps, [*calls, ["gone:away", []], ["last", []]]))
     )
-    children = python(IN_TESTS + program, LIFELOOM_CACHE="cache").split()
-    assert children
-    for child in map(int, children):
-        with pytest.raises(psutil.NoSuchProcess):
-            for _ in range(1000):
-                if psutil.Process(child).status() == psutil.STATUS_ZOMBIE:
-                    raise psutil.NoSuchProcess(child)
-                time.sleep(0.01)
+    program = """
+import pathlib, psutil, queue
+from lifeloom.native import cache, workers
+frozen, written, ask_worker, write = queue.Queue(), queue.Queue(), workers._ask_worker, cache.write
+
+def freeze_at_the_last_call(process, call):
+    if "last" in call:
+        psutil.Process(process.pid).suspend()
+        frozen.put(process.pid)
+    return ask_worker(process, call)
+
+workers._ask_worker = freeze_at_the_last_call
+workers.FORECAST, workers._most_workers = pathlib.Path("forecast"), lambda: 2
+cache.write = lambda entry, code: written.put(write(entry, code))
+s.echo(1)
+written.get(timeout=100), written.get(timeout=100)
+print(frozen.get(timeout=100))
+"""
+    worker = int(python(IN_TESTS + program, LIFELOOM_CACHE="cache"))
+    assert len(list(Path("cache").glob("echo-*"))) == 2
+    assert not psutil.pid_exists(worker)
+
+
+def test_the_cache_s_folder_on_windows_names_lifeloom_once(monkeypatch):
+    monkeypatch.delenv("LIFELOOM_CACHE", raising=False)
+    monkeypatch.setattr(platformdirs, "PlatformDirs", platformdirs.windows.Windows)
+    monkeypatch.setattr(platformdirs.windows, "get_win_folder", lambda _: "Local")
+    assert cache.folder() == Path("Local", "lifeloom", "Cache")
 
 
 def test_the_forecast_covers_the_readme(python):

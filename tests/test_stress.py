@@ -3,10 +3,8 @@
 import multiprocessing
 import os
 import random
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,7 +22,12 @@ def test_several_processes_share_an_empty_cache_and_survive_its_damage(python):
         subprocess.Popen([sys.executable, "-c", BLINKER], stdout=subprocess.PIPE, env=environment)
         for _ in range(3)
     ]
-    assert [process.communicate()[0] for process in starts] == [b"0 1\n"] * 3
+    try:
+        printed = [process.communicate(timeout=200)[0].strip() for process in starts]
+    finally:
+        for process in starts:
+            process.kill()
+    assert printed == [b"0 1"] * 3
     entries = sorted(path for path in Path("cache").rglob("*") if path.is_file())
     assert len(entries) > 1
     entries[0].write_bytes(b"")
@@ -54,7 +57,7 @@ def test_threads_may_share_a_world(options):
     assert np.array_equal(shared.cells(), alone.cells())
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=pytest.mark.posix), "spawn"])
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_worlds_go_to_other_processes(method):
     world, gun = World.random(2048, seed=1, threads=2), load("gosper-glider-gun")
@@ -77,22 +80,21 @@ def test_worlds_go_to_other_processes(method):
     ],
     ids=str,
 )
-def test_ctrl_c_at_random_moments_leaves_a_whole_generation(options):
+def test_ctrl_c_at_random_moments_leaves_a_whole_generation(options, ctrl_c_after):
     side = 128 if options.get("engine") == "hashlife" else 2600
     start = World.random(side, seed=1, **({"size": None, "threads": 2} | options))
     world, rng = start.copy(), random.Random(1)
     world.step(2)
     for _ in range(15):
-        timer = threading.Timer(rng.uniform(0, 0.02), os.kill, (os.getpid(), signal.SIGINT))
-        with pytest.raises(KeyboardInterrupt):
-            timer.start()
-            while True:
+        calls = rng.randrange(1, 200)
+        with pytest.raises(KeyboardInterrupt), ctrl_c_after(calls):
+            for _ in range(calls):
                 world.step(rng.choice([1, 5, 40]))
-        timer.join()
     start.step(world.generation)
     assert np.array_equal(world.cells(), start.cells())
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("options", ["", "size=None", "size=None, engine='hashlife'"])
 def test_a_child_forked_while_another_thread_steps_has_a_whole_generation(python, options):
     printed = python(f"""
@@ -101,7 +103,7 @@ start = lifeloom.World.random(700, seed=1, rule="B3678/S34678", {options})
 world, stepping = start.copy(), threading.Event()
 start.copy().step(2)
 threading.Thread(target=world.step, args=(10**7, lambda _: stepping.set()), daemon=True).start()
-stepping.wait()
+assert stepping.wait(100)
 if not os.fork():
     signal.alarm(60)
     world.step(3)

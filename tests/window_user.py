@@ -117,7 +117,7 @@ class User:
     def in_a_hurry(self):
         """The player gets to nothing until all of this has been done."""
         gate = threading.Event()
-        self.remote.do("Pondering", lambda _: gate.wait())
+        self.remote.do("Pondering", lambda _: gate.wait(120))
         try:
             yield
         finally:

@@ -1,8 +1,5 @@
 """Larger than Life and HROT, beside the oracle's plain sums."""
 
-import os
-import signal
-import threading
 import zlib
 
 import numpy as np
@@ -167,14 +164,14 @@ def test_threads_and_slices_change_nothing(monkeypatch):
     assert start == worlds[0] == worlds[1]
 
 
-def test_ctrl_c_within_a_generation_leaves_a_whole_one(monkeypatch):
+def test_ctrl_c_within_a_generation_leaves_a_whole_one(monkeypatch, ctrl_c_after):
     start = World.random(600, 0.3, seed=1, rule=BOILING[0], threads=1)
     start.step(2)
     world = start.copy()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), ctrl_c_after(500):
         patch.setattr(engine, "SLICE_WORK", 2**10)
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-        world.step(10**9)
+        world.step(3)
+    assert world.generation == start.generation
     world.step(3)
     start.step(world.generation - start.generation)
     assert world == start

@@ -130,7 +130,7 @@ def test_snapshots_with_a_rule_follow_the_schemas(program):
     jsonschema.validate(json.loads(world.dumps("json")), schema)
     world.save("own.xml")
     command = [program("xmllint"), "--noout", "--schema", SCHEMAS / "snapshot.xsd", "own.xml"]
-    subprocess.run(command, check=True)
+    subprocess.run(command, check=True, timeout=60)
 
 
 @pytest.mark.parametrize("saved", ["ours.rle", "ours.mc"])

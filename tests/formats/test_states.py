@@ -58,7 +58,9 @@ def test_they_follow_the_schemas(program):
     files = list(Path().glob("*.xml"))
     assert len(files) == len(SETTINGS)
     subprocess.run(
-        [program("xmllint"), "--noout", "--schema", SCHEMAS / "snapshot.xsd", *files], check=True
+        [program("xmllint"), "--noout", "--schema", SCHEMAS / "snapshot.xsd", *files],
+        check=True,
+        timeout=60,
     )
 
 

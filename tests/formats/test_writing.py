@@ -131,7 +131,9 @@ def test_examples_and_fresh_saves_follow_the_schemas(program):
     )
     assert min(len(xml), len(documents)) > len(WORLDS)
     subprocess.run(
-        [program("xmllint"), "--noout", "--schema", SCHEMAS / "snapshot.xsd", *xml], check=True
+        [program("xmllint"), "--noout", "--schema", SCHEMAS / "snapshot.xsd", *xml],
+        check=True,
+        timeout=60,
     )
     for path in documents:
         jsonschema.validate(
@@ -171,7 +173,7 @@ def test_golly_reads_our_files_and_agrees(program, kind, extension):
         "theirs.mc",
         f"ours.{extension}",
     ]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True, capture_output=True, timeout=60)
     world.step(60)
     theirs = load("theirs.mc")
     assert (live(theirs), theirs.size, theirs.wrap, theirs.generation) == (
@@ -182,6 +184,7 @@ def test_golly_reads_our_files_and_agrees(program, kind, extension):
     )
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("name", "saved"),
     [
@@ -204,6 +207,7 @@ def test_a_full_disk_leaves_the_old_file_whole(python, name, saved):
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, "3o!")]
 
 
+@pytest.mark.posix
 def test_a_pipe_is_written_in_place():
     os.mkfifo("pipe.rle")
     with os.fdopen(os.open("pipe.rle", os.O_RDONLY | os.O_NONBLOCK)) as reader:
@@ -226,6 +230,7 @@ def test_a_save_waits_for_a_reader_to_let_go(monkeypatch):
     assert (refusals, load("held.rle").population) == ([], 5)
 
 
+@pytest.mark.posix
 def test_a_save_keeps_links_and_permissions():
     target, link = Path("target.rle"), Path("link.rle")
     target.touch(0o600)

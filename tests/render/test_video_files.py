@@ -2,8 +2,11 @@ import os
 from pathlib import Path
 
 import av
+import pytest
 
 from lifeloom import animate, load
+
+pytestmark = pytest.mark.posix
 
 
 def test_a_full_disk_is_named_wherever_it_fills(python):

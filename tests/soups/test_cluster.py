@@ -43,7 +43,7 @@ def test_losing_a_worker_loses_nothing():
         finally:
             for worker in workers:
                 worker.kill()
-                worker.wait()
+                worker.wait(60)
 
 
 def test_a_worker_without_lifeloom_is_a_clear_error():

@@ -1,8 +1,6 @@
 """Stacks against the oracle. Few worlds go one by one and many in batches, so each count is tried."""
 
-import os
 import signal
-import threading
 import tracemalloc
 from itertools import pairwise
 
@@ -150,10 +148,9 @@ def test_progress_rises_and_may_cancel(threads):
 
 
 def test_ctrl_c_stops_every_thread():
-    alarm = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
     cells = soups(1100, 64, 64)
     with pytest.raises(KeyboardInterrupt):
-        evolve(cells, 4_000_000, threads=2, progress=lambda _: alarm.ident or alarm.start())
+        evolve(cells, 4_000_000, threads=2, progress=lambda _: signal.raise_signal(signal.SIGINT))
 
 
 def test_the_workspace_is_bounded():

@@ -35,7 +35,7 @@ def folder() -> Path:
         return Path(chosen).absolute()
     import platformdirs
 
-    return platformdirs.user_cache_path("lifeloom")
+    return platformdirs.user_cache_path("lifeloom", appauthor=False)
 
 
 def digest(key: object) -> str:

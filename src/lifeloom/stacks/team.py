@@ -20,12 +20,14 @@ class Team:
     def __init__(self, total: float, progress: Progress | None) -> None:
         self._total, self._progress, self._done = total or 1, progress, 0.0
         self._caller, self._stopped = threading.get_ident(), False
+        self._lock = threading.Lock()
 
     def poll(self, work: float) -> None:
         """Note some more work as done. This is where a thread is stopped."""
         if self._stopped:
             raise _Stopped
-        self._done += work
+        with self._lock:  # Without the GIL, two threads that add at once would lose one addition.
+            self._done += work
         if self._progress and threading.get_ident() == self._caller:
             self._progress(min(self._done / self._total, 1))
 
