@@ -37,7 +37,7 @@ def _program(command: str) -> str:
 
 
 def _length(call: str) -> int:
-    return len(repr(named(json.loads(call)[0]).ingredients()))
+    return len(repr(named(json.loads(call)[0]).fingerprint()))
 
 
 def main() -> None:

@@ -115,7 +115,7 @@ def test_a_run_neither_imports_numba_nor_compiles_twice(python):
         "print(*{{'numba', 'lifeloom.native.workers'}} & set(sys.modules))"
     )
     assert "numba" not in python(program.format(""))
-    assert json.loads(python(program.format("machine._compiled = None")))["population"] == 5
+    assert json.loads(python(program.format("machine._compile = None")))["population"] == 5
 
 
 @pytest.mark.posix

@@ -1,8 +1,18 @@
-"""Running Python loops as machine code.
+"""Compiling lifeloom's inner loops to machine code, and calling them.
 
-Compiled functions allocate nothing: callers hand them NumPy arrays. So their machine code needs nothing
-of Numba's, and is kept on disk and loaded by llvmlite alone. They release the GIL, cannot see Ctrl-C,
-and so work in bounded slices.
+| Word | Its meaning in this package |
+|---|---|
+| loop | A Python function marked `@compiled`, which Numba compiles. It is the same for every rule. |
+| kernel | A function of vector instructions that steps cells under one rule. llvmlite compiles it. |
+| kind | The type of an argument, as plain data. |
+| call | A loop's name and its arguments' kinds, as JSON. Each call is compiled separately. |
+| worker | A child process that compiles calls. |
+
+Start reading at the module `loop` for loops, and at `vectors` for kernels.
+
+Loops allocate nothing: their callers pass them NumPy arrays. So their machine code does not need Numba in
+order to run, and llvmlite alone loads it from the disk cache. Loops release the GIL and cannot see Ctrl-C,
+so each call must do a bounded amount of work.
 """
 
 import math
@@ -11,6 +21,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from lifeloom.native.loading import load_or_compile
 from lifeloom.native.loop import Loop
 from lifeloom.native.marks import Inlined
 
@@ -26,7 +37,7 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls, and keep its machine code on disk."""
-    return cast(Function, Loop(function))
+    return cast(Function, Loop(function, load_or_compile))
 
 
 def inlined(function: Function) -> Function:
@@ -35,7 +46,7 @@ def inlined(function: Function) -> Function:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
-    """An array of zeros that starts on a cache line, so that no vector straddles two."""
+    """Return an array of zeros that starts on a cache line, so that no vector straddles two lines."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE

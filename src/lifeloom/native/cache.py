@@ -1,7 +1,8 @@
-"""The disk cache of machine code, and of what is made from large rules.
+"""The disk cache, which holds machine code and the slow results of reading large rules.
 
-An entry is named by all that went into it, so machines and versions can share a folder. It carries a
-checksum, and is simply made again if it is unusable. A folder that cannot be written is no error.
+An entry's name is a digest of all that its value depends on, so machines and versions can share one
+folder. An entry carries a checksum, and a damaged one is made again. If the folder cannot be written,
+nothing is kept and no error is raised.
 """
 
 import hashlib
@@ -24,13 +25,15 @@ from lifeloom.files import replacing
 Value = TypeVar("Value")
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-_WORTH_KEEPING = 0.03  # seconds of work
-_MOST_REMEMBERED = 300  # values, of which the oldest make way
-_LARGEST = 2**24  # bytes
+_SECONDS_WORTH_KEEPING = 0.03
+"""By default, `remembered` does not keep a value that took less time than this to make."""
+_MOST_REMEMBERED_VALUES = 300
+"""Past this number of values, `remembered` deletes the oldest."""
+_MOST_ENTRY_BYTES = 2**24
 
 
 def folder() -> Path:
-    """Where the cache is."""
+    """Return the cache's folder, which may not exist yet."""
     if chosen := os.environ.get("LIFELOOM_CACHE"):
         return Path(chosen).absolute()
     import platformdirs
@@ -39,13 +42,13 @@ def folder() -> Path:
 
 
 def digest(key: object) -> str:
-    """A name for a key, whose `repr` must say all about it."""
+    """Return a hash of a key in hexadecimal. Keys that differ must differ in their `repr`."""
     return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
 
 @cache
-def toolchain(*packages: str) -> str:
-    """A digest of Python, NumPy and LLVM, and of the source of some of lifeloom's packages."""
+def code_digest(*packages: str) -> str:
+    """Return a digest of the versions of Python, NumPy and llvmlite, and of some subpackages' source."""
     root, sources = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(path for each in packages for path in (root / each).rglob("*.py")):
         sources.update(path.read_bytes())
@@ -54,12 +57,12 @@ def toolchain(*packages: str) -> str:
     )
 
 
-# These are read now, as an upgrade may replace the files of a program that is running.
-COMPILERS, _RULES = toolchain("native"), toolchain("rules", "engines")
+# The source is read on import, because an upgrade may replace it while this program is running.
+COMPILER_DIGEST, _RULES_DIGEST = code_digest("native"), code_digest("rules", "engines")
 
 
 def read(entry: str) -> Any:
-    """An entry's value; None, if it is missing or damaged."""
+    """Return an entry's value, or None if the entry is missing or damaged."""
     try:
         content = (folder() / entry).read_bytes()
     except OSError:
@@ -69,41 +72,45 @@ def read(entry: str) -> Any:
 
 
 def write(entry: str, value: object) -> None:
-    """Keep a value, if it can be kept."""
-    if len(payload := pickle.dumps(value)) <= _LARGEST:
-        with suppress(OSError, CustomLifeException), replacing(_prepared(entry)) as file:
+    """Store a value as an entry. Do nothing if it is too large, or if the folder cannot be written."""
+    if len(payload := pickle.dumps(value)) <= _MOST_ENTRY_BYTES:
+        with suppress(OSError, CustomLifeException), replacing(_path_to_write(entry)) as file:
             file.write(_checksum(entry, payload) + payload)
 
 
 def claim(entry: str) -> Path | None:
-    """A new, empty entry. Of all the processes that ask for it, only one gets it."""
+    """Create an empty entry and return its path. Only the first process to try gets it; others get None."""
     with suppress(OSError):
-        (path := _prepared(entry)).touch(exist_ok=False)
+        (path := _path_to_write(entry)).touch(exist_ok=False)
         return path
     return None
 
 
-def remembered(key: object, make: Callable[[], Value], however_quick: bool = False) -> Value:
-    """A value that depends only on a key and on lifeloom's code, from disk if it is slow to make."""
-    entry = f"rules/{digest((COMPILERS, _RULES, key))}"
+def remembered(key: object, make: Callable[[], Value], always_store: bool = False) -> Value:
+    """Return `make()`, from the cache if it is there. It must depend only on `key` and on lifeloom's code.
+
+    A new value is stored if it was slow to make, or if `always_store` is set.
+    """
+    entry = f"rules/{digest((COMPILER_DIGEST, _RULES_DIGEST, key))}"
     if (kept := read(entry)) is not None:
         return cast(Value, kept[0])
     start, value = time.thread_time(), make()
-    if however_quick or time.thread_time() - start > _WORTH_KEEPING:
+    if always_store or time.thread_time() - start > _SECONDS_WORTH_KEEPING:
         write(entry, [value])
         with suppress(OSError):
             entries = sorted((folder() / "rules").iterdir(), key=os.path.getmtime)
-            for old in entries[:-_MOST_REMEMBERED]:
+            for old in entries[:-_MOST_REMEMBERED_VALUES]:
                 old.unlink()
     return value
 
 
 def _checksum(entry: str, payload: bytes) -> bytes:
-    """With the name in it, so that a whole entry in another's place is found out too."""
+    """Return an entry's checksum. It covers the name, to detect a file that was copied over another."""
     return hashlib.sha256(entry.encode() + payload).digest()
 
 
-def _prepared(entry: str) -> Path:
+def _path_to_write(entry: str) -> Path:
+    """Return an entry's path, after making its folders, which only this user may read."""
     path = folder() / entry
     for each in (folder(), path.parent):
         each.mkdir(parents=True, exist_ok=True, mode=0o700)

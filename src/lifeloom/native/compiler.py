@@ -1,87 +1,88 @@
-"""All that lifeloom asks of Numba. Only a worker imports this, unless that fails.
+"""Compiling a loop to machine code that runs without Numba. Only a worker process imports this module.
 
-`machine_code` has Numba write a loop in LLVM's language, joins a builtin to that, and optimises the whole
-once. It goes through parts of Numba that may change between versions. If they do, or if the code would
-need Numba in order to run, it raises an error and the loop is `plainly_compiled`.
+Numba translates the loop to LLVM IR. `machine_code` links that with the C function that Python calls
+(see `builtin`), and optimises the whole once. This uses internals of Numba, which any version may change.
+If they raise an error or fail the `known_answers`, the worker's parent falls back on `plain_numba`.
 """
 
 import json
 import math
-import warnings
 from collections.abc import Callable
-from functools import cache, reduce
-from inspect import Parameter, Signature
+from functools import reduce
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
+from numba import types
 
-from lifeloom.native import instructions
-from lifeloom.native.builtin import ENTRY, Builtin
+from lifeloom.native import dispatchers, versions
+from lifeloom.native.builtin import ENTRY_POINT, BuiltinWriter
 from lifeloom.native.kinds import CONTIGUOUS, WRITEABLE, ArrayKind, Kind, named
-from lifeloom.native.machine import HOST, LLVM_LOCK, MachineCode
-from lifeloom.native.marks import Inlined
-from lifeloom.native.vectors import Value
+from lifeloom.native.loading import describe_call, load_builtin
+from lifeloom.native.machine import HOST, MachineCode
+from lifeloom.native.marks import Inlined, Specialization
+from lifeloom.native.protocol import CannotCompile
+from lifeloom.native.vectors import INT64, Value
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
 _WORKER_OPTIONS = {
     "_nrt": False,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
     "no_rewrites": True,
 }
-
-is_worker = False
-"""Whether this process only makes code, and never runs it."""
-
-
-def plainly_compiled(loop: Inlined, arguments: tuple[Any, ...], reason: str) -> Callable[..., Any]:
-    """A loop as Numba runs any function, compiled anew in each process. Its errors are Numba's."""
-    with LLVM_LOCK:
-        dispatcher = _dispatcher(loop)
-        dispatcher.compile(tuple(map(numba.typeof, arguments)))
-    warnings.warn(f"compiled code cannot be kept for next time: {reason}", RuntimeWarning, 1)
-    return lambda arguments: dispatcher(*arguments)
+"""These options leave out Numba's memory management, and its own wrappers for Python and C."""
 
 
 def machine_code(call: str) -> MachineCode:
-    """The builtin for a call, which is the JSON of a loop's name and the kind of its arguments."""
-    name, kind = json.loads(call)
-    dispatcher, arguments = _dispatcher(named(name)), _type_of(kind)
-    dispatcher.compile(tuple(arguments))
-    result, context = dispatcher.overloads[tuple(arguments)], dispatcher.targetctx
-    module = context.create_module(name)
-    builtin = Builtin(module)
-    builtin.check(builtin.arguments, kind)
-    values = _items(context, builtin, builtin.arguments, kind)
-    with builtin.without_the_gil():
-        status, value = context.call_internal_no_propagate(
-            builtin.builder, result.fndesc, result.signature, values
-        )
-    builtin.fail_if(status.is_error, f"an index or a shape is out of bounds in {name}")
-    builtin.finish(*_packed(context, builtin, value, result.signature.return_type))
+    """Compile a call, which is the JSON of a loop's name and its arguments' types."""
+    if problem := versions.find_problem(_specialize):
+        raise CannotCompile(problem)
+    name, _ = json.loads(call)
+    return _compile(named(name), call)
 
-    needed = [each.name for each in module.functions if each.name.startswith("Py")]
-    with llvm.parse_assembly(str(module)) as whole:
-        whole.link_in(llvm.parse_assembly(dispatcher.inspect_llvm(tuple(arguments))))
-        foreign = {each.name for each in _symbols(whole) if _is_foreign(each)} - set(needed)
-        _optimise(whole)
-        if missing := foreign & {each.name for each in _symbols(whole)}:
-            raise NotImplementedError(f"it needs {min(missing)}")
-        return MachineCode(HOST.target().emit_object(whole), [ENTRY], {}, needed)
+
+def _specialize(loop: Inlined, arguments: tuple[Any, ...]) -> Specialization:
+    """Compile a loop and load it in the worker itself, where wrong code cannot crash the user's program."""
+    return load_builtin(_compile(loop, describe_call(loop, arguments)), arguments)
+
+
+def _compile(loop: Inlined, call: str) -> MachineCode:
+    name, kind = json.loads(call)
+    dispatcher, argument_types = dispatchers.dispatcher_of(loop), tuple(_numba_type(kind))
+    dispatcher.compile(argument_types)
+    overload, context = dispatcher.overloads[argument_types], dispatcher.targetctx
+    module = context.create_module(name)
+    writer = BuiltinWriter(module)
+    writer.check(writer.arguments, kind)
+    values = _unbox_items(context, writer, writer.arguments, kind)
+    with writer.without_the_gil():
+        status, result = context.call_internal_no_propagate(
+            writer.builder, overload.fndesc, overload.signature, values
+        )
+    writer.raise_index_error_if(status.is_error, f"an index or a shape is out of bounds in {name}")
+    writer.return_value(*_box(context, writer, result, overload.signature.return_type))
+
+    python_functions = [each.name for each in module.functions if each.name.startswith("Py")]
+    with llvm.parse_assembly(str(module)) as linked:
+        linked.link_in(llvm.parse_assembly(dispatcher.inspect_llvm(argument_types)))
+        unavailable = {each.name for each in _symbols(linked) if _needs_numba(each)}
+        unavailable -= set(python_functions)
+        _optimise(linked)
+        if missing := unavailable & {each.name for each in _symbols(linked)}:
+            raise CannotCompile(f"{name} needs {min(missing)}")
+        return MachineCode(HOST.target().emit_object(linked), [ENTRY_POINT], {}, python_functions)
 
 
 def _optimise(module: Any) -> None:
-    """Make one function of a module: a call would copy every field of every array."""
+    """Optimise a module, and inline all its functions, since a call copies every field of every array."""
     target, options = HOST.target(), llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization, options.slp_vectorization = True, False
     for each in _symbols(module):
-        if not each.is_declaration and each.name != ENTRY:
+        if not each.is_declaration and each.name != ENTRY_POINT:
             if each.is_function:
-                # Simplifying each first adds an eighth to compiling, but some loops run a third sooner.
+                # Simplifying each function first adds an eighth to the time of compiling, but makes
+                # some loops a third faster.
                 passes = llvm.create_pass_builder(target, options)
                 passes.getFunctionPassManager().run(each, passes)
                 each.add_function_attribute("alwaysinline")
@@ -94,98 +95,90 @@ def _symbols(module: Any) -> list[Any]:
     return [*module.functions, *module.global_variables]
 
 
-def _is_foreign(symbol: Any) -> bool:
-    """Whether a process without Numba may lack it. LLVM would abort that. All have C's mathematics."""
+def _needs_numba(symbol: Any) -> bool:
+    """Return whether a process without Numba may lack a symbol. LLVM would abort such a process."""
     if symbol.is_declaration:
+        # Every process has LLVM's intrinsics and the C library's mathematical functions.
         return not (symbol.name.startswith("llvm.") or symbol.name.rstrip("f") in vars(math))
-    return bool(symbol.name.startswith("numba.dynamic"))  # it holds an address in this process
+    # A variable of this name holds an address that is valid only in the worker.
+    return bool(symbol.name.startswith("numba.dynamic"))
 
 
-@cache
-def _dispatcher(function: Inlined) -> Any:
-    if not is_worker:
-        return numba.njit(**_OPTIONS)(function.function)
-    dispatcher = numba.njit(**_OPTIONS, **_WORKER_OPTIONS)(function.function)
-    # Numba would compile a function again for each constant that it is called with.
-    typed = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda given, named: typed([*map(types.unliteral, given)], named)
-    return dispatcher
-
-
-def _type_of(kind: Kind) -> Any:
+def _numba_type(kind: Kind) -> Any:
     if isinstance(kind, list):
-        return types.BaseTuple.from_types([_type_of(item) for item in kind[1:]], named(kind[0]))
-    if array := ArrayKind.read(kind):
-        layout, fixed = "C" if array.flags & CONTIGUOUS else "A", not array.flags & WRITEABLE
-        return types.Array(_type_of(array.dtype), array.dimensions, layout, fixed)
+        return types.BaseTuple.from_types([_numba_type(item) for item in kind[1:]], named(kind[0]))
+    if array := ArrayKind.parse(kind):
+        layout = "C" if array.flags & CONTIGUOUS else "A"
+        read_only = not array.flags & WRITEABLE
+        return types.Array(_numba_type(array.dtype), array.dimensions, layout, read_only)
     return numba.from_dtype(np.dtype(kind))
 
 
-def _items(context: Any, builtin: Builtin, items: Value, kind: Kind) -> list[Value]:
+def _unbox_items(context: Any, writer: BuiltinWriter, items: Value, kind: Kind) -> list[Value]:
+    """Emit the code that converts each item of a Python tuple to Numba's form of it."""
     return [
-        _unpacked(context, builtin, builtin.item(items, index), item)
-        for index, item in enumerate(kind[1:])
+        _unbox(context, writer, writer.item(items, index), item_kind)
+        for index, item_kind in enumerate(kind[1:])
     ]
 
 
-def _unpacked(context: Any, builtin: Builtin, value: Value, kind: Kind) -> Value:
-    """A Python object, as Numba's code holds it."""
-    builder, wanted = builtin.builder, _type_of(kind)
+def _unbox(context: Any, writer: BuiltinWriter, value: Value, kind: Kind) -> Value:
+    """Emit the code that converts a Python object to the form in which Numba's code holds it."""
+    builder, numba_type = writer.builder, _numba_type(kind)
     if isinstance(kind, list):
-        return context.make_tuple(builder, wanted, _items(context, builtin, value, kind))
-    if not isinstance(wanted, types.Array):
-        return context.cast(builder, builtin.number(value, kind), _widened(wanted), wanted)
-    fields, array = builtin.array(value, wanted.ndim), context.make_array(wanted)(context, builder)
-    word = ir.IntType(64)
-    sizes = types.UniTuple(types.int64, wanted.ndim)
+        return context.make_tuple(builder, numba_type, _unbox_items(context, writer, value, kind))
+    if not isinstance(numba_type, types.Array):
+        return context.cast(builder, writer.number(value, kind), _widened(numba_type), numba_type)
+    fields = writer.array(value, numba_type.ndim)
+    array = context.make_array(numba_type)(context, builder)
+    shape_type = types.UniTuple(types.int64, numba_type.ndim)
     array.data = builder.bitcast(fields.data, array.data.type)
-    array.shape = context.make_tuple(builder, sizes, fields.shape)
-    array.strides = context.make_tuple(builder, sizes, fields.strides)
-    array.itemsize = word(np.dtype(kind.split()[0]).itemsize)
-    array.nitems = reduce(builder.mul, fields.shape, word(1))
+    array.shape = context.make_tuple(builder, shape_type, fields.shape)
+    array.strides = context.make_tuple(builder, shape_type, fields.strides)
+    array.itemsize = INT64(np.dtype(kind.split()[0]).itemsize)
+    array.nitems = reduce(builder.mul, fields.shape, INT64(1))
     return array._getvalue()
 
 
-def _packed(context: Any, builtin: Builtin, value: Value, kind: Any) -> tuple[str, list[Value]]:
-    """A result, as a pattern and values for `Py_BuildValue`."""
-    builder = builtin.builder
-    if kind == types.none:
+def _box(
+    context: Any, writer: BuiltinWriter, value: Value, numba_type: Any
+) -> tuple[str, list[Value]]:
+    """Return the format and the values from which `Py_BuildValue` makes a loop's result."""
+    builder = writer.builder
+    if numba_type == types.none:
         return "", []
-    if isinstance(kind, types.Boolean):
-        return "N", [builtin.boolean(value)]
-    if isinstance(kind, types.Integer | types.Float):
-        letter = {types.int64: "L", types.uint64: "K", types.float64: "d"}[_widened(kind)]
-        return letter, [context.cast(builder, value, kind, _widened(kind))]
-    if isinstance(kind, types.Tuple | types.UniTuple) and types.none not in kind:
-        parts = [
-            _packed(context, builtin, builder.extract_value(value, index), item)
-            for index, item in enumerate(kind)
+    if isinstance(numba_type, types.Boolean):
+        return "N", [writer.boolean(value)]
+    if isinstance(numba_type, types.Integer | types.Float):
+        letter = {types.int64: "L", types.uint64: "K", types.float64: "d"}[_widened(numba_type)]
+        return letter, [context.cast(builder, value, numba_type, _widened(numba_type))]
+    if isinstance(numba_type, types.Tuple | types.UniTuple) and types.none not in numba_type:
+        items = [
+            _box(context, writer, builder.extract_value(value, index), item_type)
+            for index, item_type in enumerate(numba_type)
         ]
-        patterns = "".join(pattern for pattern, _ in parts)
-        return f"({patterns})", [each for _, values in parts for each in values]
-    raise NotImplementedError(f"it returns a {kind}")
+        formats = "".join(item_format for item_format, _ in items)
+        return f"({formats})", [each for _, values in items for each in values]
+    raise CannotCompile(f"the loop returns a {numba_type}")
 
 
-def _widened(number: Any) -> Any:
-    if isinstance(number, types.Integer):
-        return types.int64 if number.signed else types.uint64
-    return types.float64 if isinstance(number, types.Float) else number
+def _widened(numba_type: Any) -> Any:
+    """Return the 64-bit type that holds an integer or float type. A boolean type stays as it is."""
+    if isinstance(numba_type, types.Integer):
+        return types.int64 if numba_type.signed else types.uint64
+    return types.float64 if isinstance(numba_type, types.Float) else numba_type
 
 
-def _teach(instruction: instructions.Instruction) -> None:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return instruction.emit(builder, *arguments)
+def _make_dispatcher(function: Callable[..., Any]) -> Any:
+    dispatcher = numba.njit(**dispatchers.NUMBA_OPTIONS, **_WORKER_OPTIONS)(function)
+    original = dispatcher.get_call_template
 
-    signature = types.int64(*[types.int64] * instruction.arity)
-    typer: Any = lambda *arguments: signature  # noqa: E731
-    typer.__signature__ = Signature(
-        [Parameter(f"word{n}", Parameter.POSITIONAL_OR_KEYWORD) for n in range(instruction.arity)]
-    )
-    extending.type_callable(instruction)(lambda context: typer)
-    extending.lower_builtin(instruction, *signature.args)(emit)
+    # Without this patch, Numba compiles a function again for each constant that it is called with.
+    def get_call_template(argument_types: Any, keyword_types: Any) -> Any:
+        return original([types.unliteral(each) for each in argument_types], keyword_types)
+
+    dispatcher.get_call_template = get_call_template
+    return dispatcher
 
 
-extending.typeof_impl.register(Inlined)(lambda function, _: numba.typeof(_dispatcher(function)))
-for _each in vars(instructions).values():
-    if isinstance(_each, instructions.Instruction):
-        _teach(_each)
+dispatchers.make_dispatcher = _make_dispatcher

@@ -1,8 +1,11 @@
-"""The kinds of argument that a loop is compiled for. Each is plain data, which JSON can hold.
+"""The types of a loop's arguments, as plain data that JSON can hold. Such a type is a `Kind`.
 
-"int64"                               a number
-"uint32 3d", "bool 1d strided fixed"  an array; `strided` is not contiguous, `fixed` is read-only
-["module:Name", kind, ...]            a tuple of that class, and its items
+| Kind | Argument |
+|---|---|
+| `"int64"` | A number |
+| `"uint32 3d"` | A contiguous array that can be written |
+| `"bool 1d strided fixed"` | An array that is not contiguous (`strided`) and is read-only (`fixed`) |
+| `["module:Name", kind, ...]` | A tuple of that class, with items of those kinds |
 """
 
 from collections.abc import Iterator
@@ -14,32 +17,35 @@ import numpy as np
 Kind = str | list[Any]
 
 CONTIGUOUS, WRITEABLE = 0x1, 0x400
-"""Bits of a NumPy array's flags."""
+"""These are the bits of a NumPy array's flags that compiled code depends on."""
 
+_WORDS_FOR_UNSET_FLAGS = {CONTIGUOUS: "strided", WRITEABLE: "fixed"}
 _PYTHON_NUMBERS = ((bool, "bool"), (int, "int64"), (float, "float64"))
 
 
 class ArrayKind(NamedTuple):
-    """All that machine code assumes of an array."""
+    """The properties of an array that a loop is compiled for."""
 
     dtype: str
     dimensions: int
     flags: int
 
     @classmethod
-    def read(cls, kind: str) -> "ArrayKind | None":
-        """What a kind says; None for that of a number."""
+    def parse(cls, kind: str) -> "ArrayKind | None":
+        """Parse the kind of an array. Return None if the text is the kind of a number."""
         dtype, *words = kind.split()
-        flags = CONTIGUOUS * ("strided" not in words) | WRITEABLE * ("fixed" not in words)
-        return cls(dtype, int(words[0].removesuffix("d")), flags) if words else None
+        if not words:
+            return None
+        flags = sum(flag for flag, word in _WORDS_FOR_UNSET_FLAGS.items() if word not in words)
+        return cls(dtype, int(words[0].removesuffix("d")), flags)
 
     def __str__(self) -> str:
-        strided, fixed = not self.flags & CONTIGUOUS, not self.flags & WRITEABLE
-        return f"{self.dtype} {self.dimensions}d{' strided' * strided}{' fixed' * fixed}"
+        words = [word for flag, word in _WORDS_FOR_UNSET_FLAGS.items() if not self.flags & flag]
+        return " ".join([self.dtype, f"{self.dimensions}d", *words])
 
 
 def kind_of(value: object) -> Kind:
-    """The kind of a number, an array of numbers, or a tuple of such things."""
+    """Return the kind of a number, an array of numbers, or a tuple of such things."""
     if isinstance(value, tuple):
         return [name_of(type(value)), *map(kind_of, value)]
     if isinstance(value, np.ndarray | np.generic):
@@ -56,7 +62,7 @@ def kind_of(value: object) -> Kind:
 
 
 def classes_of(value: object) -> Iterator[object]:
-    """The class of a value, and then its dtype or the classes of its items."""
+    """Yield a value's class, followed by an array's dtype or by the `classes_of` a tuple's items."""
     yield type(value)
     if isinstance(value, np.ndarray):
         yield value.dtype
@@ -65,20 +71,20 @@ def classes_of(value: object) -> Iterator[object]:
             yield from classes_of(item)
 
 
-def fields_in(kind: Kind) -> Iterator[tuple[str, ...]]:
-    """The names of the fields of each tuple in a kind."""
+def field_names_in(kind: Kind) -> Iterator[tuple[str, ...]]:
+    """Yield the field names of each tuple in a kind. A plain tuple has none."""
     if isinstance(kind, list):
         yield getattr(named(kind[0]), "_fields", ())
         for item in kind[1:]:
-            yield from fields_in(item)
+            yield from field_names_in(item)
 
 
 def name_of(thing: Any) -> str:
-    """The name by which another process can find a class or a function."""
+    """Return the `module:name` by which another process can import a class or a function."""
     return f"{thing.__module__}:{thing.__qualname__}"
 
 
 def named(name: str) -> Any:
-    """The inverse of `name_of`."""
+    """Import and return the class or function that a `module:name` refers to."""
     module, _, attribute = name.partition(":")
     return getattr(import_module(module), attribute)

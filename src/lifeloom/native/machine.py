@@ -1,4 +1,4 @@
-"""The processor that code is compiled for, and the loading of that code."""
+"""The processor and the settings that code is compiled for, and the loading of machine code."""
 
 import ctypes
 import os
@@ -12,10 +12,18 @@ from llvmlite import ir
 
 from lifeloom.native.cache import remembered
 
-BOUNDS_CHECKED = os.environ.get("NUMBA_BOUNDSCHECK", "") not in ("", "0")
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "") not in ("", "0")
+
+
+BOUNDS_CHECKED = _is_set("NUMBA_BOUNDSCHECK")
+"""If this is true, loops check every array index."""
+PLAIN_NUMBA = _is_set("LIFELOOM_PLAIN_NUMBA")
+"""If this is true, the module `plain_numba` compiles every loop."""
 
 LLVM_LOCK = threading.RLock()
-"""Held while LLVM works, so that a forked child does not inherit that half done."""
+"""Hold this while calling LLVM. A fork waits for it, so that no child inherits half-done work."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
@@ -26,7 +34,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Machine(NamedTuple):
-    """An LLVM target, and the width of its vectors."""
+    """A processor as LLVM names it, and the width in bits of the vectors that kernels use on it."""
 
     triple: str
     processor: str
@@ -34,7 +42,7 @@ class Machine(NamedTuple):
     vector_bits: int
 
     def target(self) -> Any:
-        """LLVM's code generator for this machine."""
+        """Return LLVM's code generator for this machine."""
         target = llvm.Target.from_triple(self.triple)
         return target.create_target_machine(self.processor, self.features, opt=3, jit=True)
 
@@ -50,10 +58,11 @@ def _host() -> Machine:
 
 
 HOST = _host()
+"""This is the machine that the process is running on."""
 
 
 class Data(ir.GlobalVariable):  # type: ignore[misc]
-    """The address of an array, for a module's code to read."""
+    """A NumPy array that a kernel reads. Its address is filled in when the kernel is loaded."""
 
     def __init__(self, module: ir.Module, array: np.ndarray[Any, Any]) -> None:
         super().__init__(module, ir.IntType(8), module.get_unique_name("lifeloom_data"))
@@ -61,7 +70,11 @@ class Data(ir.GlobalVariable):  # type: ignore[misc]
 
 
 class MachineCode(NamedTuple):
-    """An object file, which holds no address of any process; what it offers, and what it needs."""
+    """An object file that any process can load, since it holds no addresses.
+
+    It defines the `functions`. Loading it fills in the addresses of the `arrays`, and those of the
+    `python_functions`, which belong to CPython's C API.
+    """
 
     object_file: bytes
     functions: list[str]
@@ -70,10 +83,13 @@ class MachineCode(NamedTuple):
 
 
 class Kernels:
-    """A module's functions as machine code. `addresses` are valid while this object lives."""
+    """The functions of an LLVM module, compiled and loaded into this process.
+
+    `addresses` has the address of each public function, in order. They are valid while this object lives.
+    """
 
     def __init__(self, code: ir.Module | MachineCode) -> None:
-        self._code = code = code if isinstance(code, MachineCode) else _compiled(code)
+        self._code = code = code if isinstance(code, MachineCode) else _compile(code)
         with LLVM_LOCK:
             for name, array in code.arrays.items():
                 llvm.add_symbol(name, array.ctypes.data)
@@ -87,11 +103,11 @@ class Kernels:
 
     @classmethod
     def kept(cls, key: object, write: Callable[[], ir.Module]) -> Self:
-        """Those of a module that a key stands for. It is written only if they are not on disk."""
-        return cls(remembered((key, HOST), lambda: _compiled(write()), however_quick=True))
+        """Load the kernels that the disk cache has for a key, or else compile and store `write()`."""
+        return cls(remembered((key, HOST), lambda: _compile(write()), always_store=True))
 
 
-def _compiled(module: ir.Module) -> MachineCode:
+def _compile(module: ir.Module) -> MachineCode:
     module.triple = HOST.triple
     with LLVM_LOCK, llvm.parse_assembly(str(module)) as parsed:
         target = HOST.target()

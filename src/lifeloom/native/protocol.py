@@ -9,6 +9,10 @@ READY = b"lifeloom is ready to compile\n"
 """A worker writes this line before any reply. Whatever Python printed while it started comes earlier."""
 
 
+class CannotCompile(Exception):
+    """A worker could not make the machine code for a call. Plain Numba may still be able to."""
+
+
 class Request(NamedTuple):
     """A call to compile, and the folders from which the worker may import the package of its loop."""
 

@@ -1,4 +1,8 @@
-"""Writing LLVM vector code as ordinary Python expressions."""
+"""Writing kernels, which are functions of vector instructions, as ordinary Python expressions.
+
+Nothing here computes with cells. An expression such as `a & ~b` on two `Vector` objects appends
+instructions to a `Kernel`, in LLVM IR. `machine.Kernels` then compiles and loads the result.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,7 +14,7 @@ from numpy.typing import NDArray
 from lifeloom.native.machine import HOST
 
 Value = Any
-"""A value in LLVM's intermediate language."""
+"""This stands for a value in LLVM IR, since llvmlite has no type annotations."""
 
 BYTE, INT32, INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 POINTER = ir.PointerType()
@@ -25,7 +29,7 @@ class Vector:
 
     @property
     def lanes(self) -> int:
-        """How many integers the vector holds."""
+        """The number of integers that the vector holds."""
         return int(self.value.type.count)
 
     def _with(self, value: Value) -> Self:
@@ -57,18 +61,18 @@ class Vector:
 
     @property
     def has_every_gate(self) -> bool:
-        """Whether it is as wide as those of AVX-512, where a `gate` is one instruction."""
+        """Whether the vector has 512 bits, as in AVX-512, where any `gate` is one instruction."""
         return bool(self.lanes * self.value.type.element.width == 512)
 
     def gate(self, function: Callable[[Any, Any, Any], Any], second: Self, third: Self) -> Any:
-        """A function of three vectors, which is written with `& | ^ ~`."""
+        """Return `function(self, second, third)`, for a function that uses only `& | ^ ~`."""
         if "+avx512f" not in HOST.features:
             return function(self, second, third)
-        # LLVM finds only the simplest of these by itself.
+        # AVX-512 has an instruction for any truth table, but LLVM finds only its simplest uses.
         inputs = [each.as_lanes_of(64).value for each in (self, second, third)]
-        kind = ir.FunctionType(inputs[0].type, [inputs[0].type] * 3 + [INT32])
+        function_type = ir.FunctionType(inputs[0].type, [inputs[0].type] * 3 + [INT32])
         instruction = self.builder.module.declare_intrinsic(
-            "llvm.x86.avx512.pternlog.q.512", (), kind
+            "llvm.x86.avx512.pternlog.q.512", (), function_type
         )
         table = function(0b11110000, 0b11001100, 0b10101010) & 0xFF
         result = self.builder.call(instruction, [*inputs, INT32(table)])
@@ -81,59 +85,59 @@ class Vector:
         return self._with(self.builder.lshr(self.value, self._splat(bits)))
 
     def filled(self, number: int) -> Self:
-        """A vector of this kind, with as much of a number as fits in every lane."""
+        """Return a vector of the same type that has a number's low bits in every lane."""
         return self._with(self._splat(number % (1 << self.value.type.element.width)))
 
     def equals(self, other: Self) -> Self:
-        """All ones in each lane that is the same in both."""
+        """Return a mask with all ones in each lane where the two vectors are equal, and zeros elsewhere."""
         return self._compared("==", other)
 
     def at_most(self, other: Self) -> Self:
-        """All ones in each lane that, without a sign, is no greater than the other's."""
+        """Return a mask with all ones in each lane where `self <= other`, as unsigned numbers."""
         return self._compared("<=", other)
 
     def capped(self, most: int) -> Self:
-        """Each lane, without a sign, or a number if that is less."""
+        """Return the smaller of each lane and `most`, as unsigned numbers."""
         lower = self.builder.icmp_unsigned("<", self.value, self._splat(most))
         return self._with(self.builder.select(lower, self.value, self._splat(most)))
 
-    def _compared(self, how: str, other: Self) -> Self:
-        holds = self.builder.icmp_unsigned(how, self.value, other.value)
+    def _compared(self, operator: str, other: Self) -> Self:
+        holds = self.builder.icmp_unsigned(operator, self.value, other.value)
         return self._with(self.builder.sext(holds, self.value.type))
 
     def resized(self, bits: int, signed: bool = True) -> Self:
-        """The same numbers, in as many lanes of another width."""
+        """Return the vector with each lane extended or truncated to a width of `bits`."""
         widen = self.builder.sext if signed else self.builder.zext
         convert = widen if bits > self.value.type.element.width else self.builder.trunc
         return self._with(convert(self.value, ir.VectorType(ir.IntType(bits), self.lanes)))
 
     def shuffled(self, lanes: Iterable[int], following: Self | None = None) -> Self:
-        """The chosen lanes of this vector and, numbered after them, those of `following`."""
+        """Return a vector of the chosen lanes. The lanes of `following` are numbered after this vector's."""
         chosen = list(lanes)
         mask = ir.Constant(ir.VectorType(INT32, len(chosen)), chosen)
         return self._with(self.builder.shuffle_vector(self.value, (following or self).value, mask))
 
     def rotated(self, lanes: int) -> Self:
-        """The vector in which lane `i` holds what lane `i + lanes` did, wrapping around."""
+        """Return the vector in which lane `i` holds what lane `i + lanes` did, wrapping around."""
         return self.shuffled((lane + lanes) % self.lanes for lane in range(self.lanes))
 
     def as_lanes_of(self, bits: int) -> Self:
-        """The same bytes, read as lanes of another width."""
+        """Return the same bytes, read as lanes that are `bits` wide."""
         lanes = self.lanes * self.value.type.element.width // bits
         return self._with(self.builder.bitcast(self.value, ir.VectorType(ir.IntType(bits), lanes)))
 
 
 def constant(builder: Any, array: NDArray[Any]) -> Value:
-    """A pointer to a copy of an array, which becomes part of the code being written."""
-    kind, module = ir.ArrayType(BYTE, array.nbytes), builder.module
-    data = ir.GlobalVariable(module, kind, module.get_unique_name("constant"))
-    data.initializer, data.align = ir.Constant(kind, bytearray(array.tobytes())), 8
+    """Copy an array into the module that is being written, and return a pointer to the copy."""
+    array_type, module = ir.ArrayType(BYTE, array.nbytes), builder.module
+    data = ir.GlobalVariable(module, array_type, module.get_unique_name("constant"))
+    data.initializer, data.align = ir.Constant(array_type, bytearray(array.tobytes())), 8
     data.global_constant, data.linkage = True, "private"
     return builder.bitcast(data, POINTER)
 
 
 class Kernel:
-    """One kernel being written: `arguments` are its five integers."""
+    """A kernel that is being written. Every kernel takes five 64-bit `arguments`, and returns one."""
 
     def __init__(self, module: ir.Module, name: str, lane_bits: int, vector_bits: int) -> None:
         function = ir.Function(module, ir.FunctionType(INT64, [INT64] * 5), name)
@@ -141,24 +145,26 @@ class Kernel:
         self.arguments: Sequence[Value] = function.args
         self.builder = ir.IRBuilder(function.append_basic_block())
         self.vector_bytes = vector_bits // 8
-        self._vector = ir.VectorType(ir.IntType(lane_bits), vector_bits // lane_bits)
+        self._vector_type = ir.VectorType(ir.IntType(lane_bits), vector_bits // lane_bits)
 
     def zeros(self) -> Vector:
-        """A vector of them."""
-        return Vector(self.builder, ir.Constant(self._vector, None))
+        """Return a vector of zeros."""
+        return Vector(self.builder, ir.Constant(self._vector_type, None))
 
     def pointer(self, address: Value) -> Value:
-        """An integer argument, as a pointer."""
+        """Convert an integer, such as one of the kernel's arguments, to a pointer."""
         return self.builder.inttoptr(address, POINTER)
 
     def offset(self, pointer: Value, distance: Value | int) -> Value:
-        """The pointer that lies `distance` bytes on."""
+        """Return the pointer that lies `distance` bytes after another."""
         distance = INT64(distance) if isinstance(distance, int) else distance
         return self.builder.gep(pointer, [distance], source_etype=BYTE)
 
     def load(self, pointer: Value, distance: Value | int = 0, kind: Any = None) -> Vector:
-        """The vector that lies `distance` bytes after a pointer."""
-        value = self.builder.load(self.offset(pointer, distance), align=2, typ=kind or self._vector)
+        """Read the vector `distance` bytes after a pointer. `kind` is its LLVM type, if not the kernel's."""
+        value = self.builder.load(
+            self.offset(pointer, distance), align=2, typ=kind or self._vector_type
+        )
         return Vector(self.builder, value)
 
     def store(self, vector: Vector, pointer: Value, distance: Value | int = 0) -> None:
@@ -173,7 +179,10 @@ class Kernel:
         state: list[Vector],
         body: Callable[[Value, list[Vector]], list[Vector]],
     ) -> tuple[Value, list[Vector]]:
-        """Run `state = body(index, state)` while `index < stop`; give the last index and state."""
+        """Emit a loop that runs `state = body(index, state)` for each index in `range(start, stop, stride)`.
+
+        Return the first index that is not below `stop`, and the final state.
+        """
         builder = self.builder
         before = builder.block
         inside, after = builder.append_basic_block(), builder.append_basic_block()
@@ -189,8 +198,8 @@ class Kernel:
 
         builder.position_at_end(after)
         index, *carried = leaving = [builder.phi(value.type) for value in first]
-        for merges in (entering, leaving):
-            for merge, initial, later in zip(merges, first, following, strict=True):
-                merge.add_incoming(initial, before)
-                merge.add_incoming(later, end)
+        for phis in (entering, leaving):
+            for phi, initial, later in zip(phis, first, following, strict=True):
+                phi.add_incoming(initial, before)
+                phi.add_incoming(later, end)
         return index, [Vector(builder, value) for value in carried]

@@ -17,7 +17,8 @@ from llvmlite.binding import ExecutionEngine
 from lifeloom import child_python
 from lifeloom.native import cache as disk_cache
 from lifeloom.native.kinds import named
-from lifeloom.native.protocol import READY, Reply, Request
+from lifeloom.native.loading import cache_entry
+from lifeloom.native.protocol import READY, CannotCompile, Reply, Request
 
 
 def serve() -> None:
@@ -36,8 +37,10 @@ def _reply_to(request: Request) -> Reply:
     try:
         child_python.allow_imports(request.package_folders)
         loop_name, _ = json.loads(request.call)
-        entry = named(loop_name).entry_for(request.call)
+        entry = cache_entry(named(loop_name), request.call)
         return Reply(entry, disk_cache.read(entry) or _compiler().machine_code(request.call))
+    except CannotCompile as error:
+        return Reply(error=str(error))
     except Exception as error:
         return Reply(error=f"{error!r:.300}")
 
@@ -57,7 +60,6 @@ def _compiler() -> Any:
 
     from lifeloom.native import compiler
 
-    compiler.is_worker = True
     return compiler
 
 

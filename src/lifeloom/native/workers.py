@@ -20,7 +20,7 @@ from pathlib import Path
 from lifeloom import child_python, limits
 from lifeloom.native import cache
 from lifeloom.native.machine import BOUNDS_CHECKED, HOST, LLVM_LOCK, MachineCode
-from lifeloom.native.protocol import READY, Reply, Request
+from lifeloom.native.protocol import READY, CannotCompile, Reply, Request
 from lifeloom.prompt import status
 from lifeloom.threads import cores
 
@@ -36,10 +36,6 @@ _IDLE_SECONDS = 20
 """The last worker waits this long for more work, since starting a new one costs as much as a loop."""
 _INSIDE_WORKER = "LIFELOOM_INSIDE_WORKER"
 """This environment variable is set in a worker, and so in any process that descends from one."""
-
-
-class CannotCompile(Exception):
-    """No worker could make the machine code for a call. Plain Numba may still be able to."""
 
 
 def machine_code(call: str, entry: str, status_line: str) -> MachineCode:
@@ -109,7 +105,7 @@ class _Pool:
         if self._forecast_claim or self._closed:
             return []
         calls = FORECAST.read_text().splitlines()
-        key = cache.toolchain("."), HOST, BOUNDS_CHECKED, calls
+        key = cache.code_digest("."), HOST, BOUNDS_CHECKED, calls
         self._forecast_claim = cache.claim(f"forecast-{cache.digest(key)}")
         start = calls.index(call) if call in calls else 0
         return calls[start:] + calls[:start] if self._forecast_claim else []
