@@ -136,7 +136,11 @@ def _check_kernel(specialize: Specializer) -> None:
     kernel = Kernel(module, "known_answer", 32, HOST.vector_bits)
     source, target, *numbers = kernel.arguments
     first, second = kernel.load(kernel.pointer(source)), kernel.load(Data(module, table))
-    mixed = first.gate(lambda a, b, c: a & ~b ^ c, second.rotated(1), first << 3)
+    rotated, shifted = second.rotated(1), first << 3
+    if first.has_every_gate:
+        mixed = first.gate(lambda a, b, c: a & ~b ^ c, rotated, shifted)
+    else:
+        mixed = first & ~rotated ^ shifted
     kernel.store((mixed + (second >> 5)) | first.at_most(second), kernel.pointer(target))
     total = INT64(0)
     for number in numbers:

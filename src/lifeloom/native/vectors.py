@@ -65,7 +65,10 @@ class Vector:
         return bool(self.lanes * self.value.type.element.width == 512)
 
     def gate(self, function: Callable[[Any, Any, Any], Any], second: Self, third: Self) -> Any:
-        """Return `function(self, second, third)`, for a function that uses only `& | ^ ~`."""
+        """Return `function(self, second, third)`, for a function that uses only `& | ^ ~`.
+
+        Call this only on a vector that `has_every_gate`.
+        """
         if "+avx512f" not in HOST.features:
             return function(self, second, third)
         # AVX-512 has an instruction for any truth table, but LLVM finds only its simplest uses.
