@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+import signal
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -11,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lifeloom import World, load
+from lifeloom import World, load, threads
+from lifeloom.engines.dense import engine as dense
 
 BLINKER = "import lifeloom; w = lifeloom.World(size=3); w.step(); print(w.population, w.generation)"
 
@@ -92,6 +94,39 @@ def test_ctrl_c_at_random_moments_leaves_a_whole_generation(options, ctrl_c_afte
                 world.step(rng.choice([1, 5, 40]))
     start.step(world.generation)
     assert np.array_equal(world.cells(), start.cells())
+
+
+@pytest.mark.parametrize(
+    ("side", "options"),
+    [(2600, {"size": 2600}), (1500, {"engine": "tiles"}), (200, {"engine": "hashlife"})],
+    ids=str,
+)
+def test_ctrl_c_waits_for_the_other_threads_to_leave_the_world(side, options, monkeypatch):
+    start = World.random(side, seed=1, **({"size": None, "threads": 2} | options))
+    world, waits, wait = start.copy(), [], threads.wait
+
+    def wait_through_ctrl_c(futures):
+        signal.raise_signal(signal.SIGINT)
+        waits.append(wait(futures))
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(threads, "cores", lambda: 2)
+        patch.setattr(threads, "wait", wait_through_ctrl_c)
+        world.step(5000)
+    assert waits
+    world.step(3)
+    start.step(world.generation)
+    assert np.array_equal(world.cells(), start.cells())
+
+
+def test_ctrl_c_within_one_generation_of_a_large_finite_world_undoes_it(monkeypatch, ctrl_c_after):
+    start = World.random(2600, seed=1, threads=1)
+    start.step()
+    world = start.copy()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), ctrl_c_after(500):
+        patch.setattr(dense, "SLICE_BYTES", 1)
+        world.step()
+    assert (world.generation, world) == (1, start)
 
 
 @pytest.mark.posix
