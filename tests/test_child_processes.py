@@ -72,7 +72,7 @@ def test_a_worker_starts_no_worker_for_a_module_that_calls_a_loop_when_imported(
 
 def test_the_process_that_tries_the_display_imports_nothing_from_the_current_folder():
     pytest.importorskip("PySide6.QtGui", exc_type=ImportError)
-    write("PySide6.py", NOTE_THE_IMPORT)
+    write("shiboken6.py", NOTE_THE_IMPORT)
     probe = "from lifeloom.app.display import Probe\nwith Probe() as probe: print(probe.display)"
     done, imported = run("-c", probe, python_path=["."])
     assert ("Qt is not installed" in done.stdout, imported) == (False, [])

@@ -8,6 +8,7 @@ names, and those that an installer has recorded there.
 The child runs this file as its program, so this file imports nothing of lifeloom's.
 """
 
+import importlib.util
 import json
 import os
 import re
@@ -19,13 +20,13 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 PackageFolders = dict[str, list[str]]
-"""The folders to search for each top-level package, by the package's name."""
+"""The folders to search for each top-level package, by name. With no folders, it cannot be imported."""
 
 
 def command(module: str, *packages: str) -> list[str]:
     """Return the command that runs a module of lifeloom as a program. Start it with `environment()`.
 
-    The child imports lifeloom and the `packages` from the same folders as this process did.
+    The child imports lifeloom and the `packages` from the same folders as this process does.
     """
     parent_path = [str(Path(folder).absolute()) for folder in sys.path]
     settings = json.dumps([module, parent_path, folders_of(["lifeloom", *packages])])
@@ -38,15 +39,20 @@ def environment() -> dict[str, str]:
 
 
 def folders_of(packages: Iterable[str]) -> PackageFolders:
-    """Return where this process imported some top-level packages from. Any others are left out."""
-    folders = {}
-    for name in packages:
-        module = sys.modules.get(name)
-        if paths := getattr(module, "__path__", None):
-            folders[name] = [str(Path(path).absolute().parent) for path in paths]
-        elif file := getattr(module, "__file__", None):
-            folders[name] = [str(Path(file).absolute().parent)]
-    return folders
+    """Return the folders that this process has imported some top-level packages from, or would."""
+    return {
+        name: [str(Path(path).absolute().parent) for path in _paths_of(name)] for name in packages
+    }
+
+
+def _paths_of(name: str) -> list[str]:
+    """Return a package's own folders, or an imported module's file. The list is empty if there is neither."""
+    if module := sys.modules.get(name):
+        file = getattr(module, "__file__", None)
+        return list(getattr(module, "__path__", [file] if file else []))
+    # A single file that has not been imported is left out, as it may be a script that took the name.
+    spec = importlib.util.find_spec(name)
+    return list(spec.submodule_search_locations or []) if spec else []
 
 
 def allow_imports(folders: PackageFolders) -> None:
@@ -62,6 +68,8 @@ class _PackageFinder:
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self._folders:
+            if not self._folders[name]:
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
             return PathFinder.find_spec(name, self._folders[name])
         return None
 

@@ -62,7 +62,7 @@ class Probe:
         )
         if named or sys.platform in ("win32", "darwin"):
             self._process = subprocess.Popen(
-                child_python.command(__name__),
+                child_python.command(__name__, "PySide6"),
                 env=child_python.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
