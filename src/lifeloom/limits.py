@@ -33,7 +33,9 @@ DIGITS = 1300
 RULE_FILE = 2**23
 """Characters in a rule file."""
 TABLE_STEPS = 2**25
-"""The work of expanding a `@TABLE`: about one step for each entry of each node that is made."""
+"""The work of expanding a `@TABLE`, past which its transitions are matched instead."""
+TABLE_VALUES = 2**24
+"""The states that a `@TABLE`'s variables list in all."""
 ZIP_MEMBERS = 2**17
 FUNCTION_CALLS = 2**24
 """The neighbourhoods that a rule's function is asked about."""

@@ -22,7 +22,7 @@ from lifeloom.surface import DEAD_EDGES, TORUS, Size, Surface
 from lifeloom.text import printable
 from lifeloom.threads import thread_count
 
-_RULE_PATH = re.compile(r"(?is)(.*\.rule)\s*(?::([^/\\]*))?")
+_RULE_PATH = re.compile(r"(?is)(.*\.(?:rule|table|tree))\s*(?::([^/\\]*))?")
 
 Cellular = TypeVar("Cellular", bound=Moment)
 

@@ -99,7 +99,7 @@ class Sheet:
     def step(self, cells: int, time: int) -> int:
         """The generation after that of some time."""
         rule, width = self.phases[time % len(self.phases)], self.box.width
-        if not isinstance(rule, Circuit) or rule.stages:  # whose circuit would be very large
+        if not isinstance(rule, Circuit) or rule.is_stepped_by_cell:
             engine = engines.tracing(Moment(self.blocks(cells), Setting(rule)), Resources())
             engine.step(1)
             return self.draw(*engine.cells().blocks().regridded(0, 0).coded_offsets())

@@ -5,7 +5,8 @@ digit, for about one instruction. A plain loop then does the look-ups, which do 
 and the codes that it finds are transposed back into planes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from llvmlite import ir
 
@@ -23,25 +24,35 @@ def looked_up(
     stages: Sequence[Stage], states: Mapping[Place, Sequence[Vector]], planes: int
 ) -> list[Vector]:
     """The next planes, from the bits of the states at each place."""
-    like = states[stages[0].places[0]][0]
+    digits = [[bit for place in stage.places for bit in states[place]] for stage in stages]
+    return cell_by_cell(digits, partial(_write_loop, stages), planes)
+
+
+def cell_by_cell(
+    digits: Sequence[Sequence[Vector]], write_loop: Callable[[ir.Module, int], Value], planes: int
+) -> list[Vector]:
+    """Return the planes of the codes that a loop over single cells makes of their digits.
+
+    Each digit is given as its bits, lowest first. `write_loop(module, cells)` writes a function of the
+    address of all the cells' first digits, which the later ones follow. It puts codes in place of the first.
+    """
+    like = digits[0][0]
     builder, lane_bits = like.builder, like.value.type.element.width
-    cells = like.lanes * lane_bits
-    room = builder.alloca(like.as_lanes_of(DIGIT_BITS).value.type, DIGIT_BITS * len(stages))
-    slots = [builder.gep(room, [INT64(index)]) for index in range(DIGIT_BITS * len(stages))]
-    digits = []
-    for stage in stages:
-        bits = [bit.as_lanes_of(DIGIT_BITS) for place in stage.places for bit in states[place]]
-        digits += _transposed(bits, _DISTANCES)
-    for vector, slot in zip(digits, slots, strict=True):
+    room = builder.alloca(like.as_lanes_of(DIGIT_BITS).value.type, DIGIT_BITS * len(digits))
+    slots = [builder.gep(room, [INT64(index)]) for index in range(DIGIT_BITS * len(digits))]
+    vectors = []
+    for bits in digits:
+        vectors += _transposed([bit.as_lanes_of(DIGIT_BITS) for bit in bits], _DISTANCES)
+    for vector, slot in zip(vectors, slots, strict=True):
         builder.store(vector.value, slot)
-    loop = _write_loop(builder.module, stages, cells)
+    loop = write_loop(builder.module, like.lanes * lane_bits)
     builder.call(loop, [builder.ptrtoint(room, INT64), *[INT64(ir.Undefined)] * 4])
     codes = [Vector(builder, builder.load(slot)) for slot in slots[:DIGIT_BITS]]
     return [each.as_lanes_of(lane_bits) for each in _transposed(codes, _DISTANCES[::-1])[:planes]]
 
 
-def _write_loop(module: ir.Module, stages: Sequence[Stage], cells: int) -> Value:
-    """A function of the address of each stage's digits in turn. It puts codes in place of the first."""
+def _write_loop(stages: Sequence[Stage], module: ir.Module, cells: int) -> Value:
+    """Write the loop that looks up each cell's digits, one for each stage."""
     kernel = Kernel(module, module.get_unique_name("look_up"), DIGIT_BITS, cells)
     builder, digits = kernel.builder, kernel.pointer(kernel.arguments[0])
     builder.function.linkage = "internal"

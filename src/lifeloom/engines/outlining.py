@@ -12,6 +12,7 @@ from typing import Protocol
 from llvmlite import ir
 
 from lifeloom.engines.lookups import looked_up
+from lifeloom.engines.matching import matched
 from lifeloom.native.machine import Kernels
 from lifeloom.native.vectors import Value, Vector
 from lifeloom.rules.circuit import Circuit, gates
@@ -36,7 +37,7 @@ class Step(Protocol):
 
 def for_one_module(circuit: Circuit) -> Step:
     """A circuit as the kernels of one module are to use it."""
-    if circuit.stages:
+    if circuit.is_stepped_by_cell:
         return _LookedUp(circuit)
     small = circuit.planes == 1 or gates(circuit) <= MOST_INLINED
     return circuit if small else _Outlined(circuit)
@@ -99,7 +100,8 @@ class _Outlined(_Called):
 class _LookedUp(_Called):
     def __init__(self, circuit: Circuit) -> None:
         super().__init__(circuit)
-        self._places = sorted({place for stage in circuit.stages for place in stage.places})
+        readers = [circuit.matcher] if circuit.matcher else circuit.stages
+        self._places = sorted({place for reader in readers for place in reader.places})
         self._bits = state_bits(circuit.states)
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
@@ -118,4 +120,6 @@ class _LookedUp(_Called):
             place: inputs[index * self._bits : (index + 1) * self._bits]
             for index, place in enumerate(self._places)
         }
+        if matcher := self._circuit.matcher:
+            return matched(matcher, self._circuit.codes, states, self.planes)
         return looked_up(self._circuit.stages, states, self.planes)

@@ -75,7 +75,7 @@ class Archive(Shelf):
             return stream.read(member.file_size)
 
     def rule_text(self, file: str) -> RuleText:
-        return RuleText.of(self.content(file, check_rule_size), self.name_of(file))
+        return RuleText.of(self.content(file, check_rule_size), file, self.name_of(file))
 
 
 @contextmanager

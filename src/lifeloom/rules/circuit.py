@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from lifeloom.rules.logic import Bits, Square, add
+from lifeloom.rules.matcher import Matcher
 from lifeloom.rules.rule import Rule
 from lifeloom.rules.stages import Stage
 
 _GATES_A_STAGE = 600  # that take as long as its look-ups
+_GATES_TO_MATCH = 10_000  # that take as long as matching a few hundred transitions
 
 
 class Circuit(Rule):
@@ -26,6 +28,16 @@ class Circuit(Rule):
     def stages(self) -> tuple[Stage, ...]:
         """The same step as look-ups, if those are faster than the circuit. Such a rule has no marks."""
         return ()
+
+    @property
+    def matcher(self) -> Matcher | None:
+        """The transitions to match, if the rule is a table too large for a circuit or for `stages`."""
+        return None
+
+    @property
+    def is_stepped_by_cell(self) -> bool:
+        """Whether kernels must use the `stages` or the `matcher`, in place of `shown` and `next`."""
+        return bool(self.matcher or self.stages)
 
     @property
     def digest(self) -> str:
@@ -48,6 +60,8 @@ class Circuit(Rule):
 @lru_cache(maxsize=64)
 def gates(circuit: Circuit) -> int:
     """Roughly how many operations a step of one vector takes. Life takes 25, counted so."""
+    if circuit.matcher:
+        return _GATES_TO_MATCH
     if circuit.stages:
         return _GATES_A_STAGE * len(circuit.stages)
     count = 0

@@ -87,11 +87,11 @@ class Generations(Circuit):
         return self.count
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         return gradient((255, 0, 0), (255, 255, 0), self.count - 1)
 
     @property
-    def state_names(self) -> tuple[str, ...]:
+    def usual_state_names(self) -> tuple[str, ...]:
         return ("dead", "alive", *["dying"] * (self.count - 2))
 
     @property

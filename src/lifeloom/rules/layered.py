@@ -56,11 +56,11 @@ class Layered(Circuit):
         return 1 + len(self.legend)
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         return tuple((colour >> 16, colour >> 8 & 255, colour & 255) for _, colour in self.legend)
 
     @property
-    def state_names(self) -> tuple[str, ...]:
+    def usual_state_names(self) -> tuple[str, ...]:
         return ("dead", *(name for name, _ in self.legend))
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +13,8 @@ from lifeloom.rules import shelves
 from lifeloom.rules.lifelike import LIFE
 from lifeloom.rules.rule import Rule, built_in, squeezed
 from lifeloom.rules.shelves import EXTENSION, Folder, RuleText, Shelf
-from lifeloom.rules.tables.table import Table
+from lifeloom.rules.tables.sections import RuleFile
+from lifeloom.rules.tables.table import Table, with_looks_of
 
 _NAME = re.compile(r"[^/\\:]{1,200}")
 _HEADING = re.compile(r"\s*@RULE[ \t]+(\S+)", re.IGNORECASE)
@@ -30,8 +31,19 @@ class Lookup:
 
     def find(self, text: str) -> Rule:
         """The rule that a text spells or names. A path is neither."""
-        if self._embeds(text) and self.embedded:
-            return _table(self.embedded, None)
+        own = _split(self.embedded) if self.embedded and self._embeds(text) else None
+        if self.embedded and own and (own.step_heading or not Lookup(self.given).knows(text)):
+            return _rule_in(self.embedded, None)
+        rule = self._elsewhere(text)
+        # A built-in rule has many spellings, so a file of its looks need not use the pattern's.
+        if self.embedded and (own or _built_in_for(self._embedded_name) == rule):
+            file = _split(self.embedded)
+            if not file.step_heading:
+                return with_looks_of(file, rule)
+        return rule
+
+    def _elsewhere(self, text: str) -> Rule:
+        """Return the rule that a text spells, or that it names outside the pattern's own file."""
         try:
             rule = built_in(text)
         except CustomLifeException as error:
@@ -80,7 +92,7 @@ class Lookup:
 
 def rule_at(path: Path) -> Rule:
     """The rule in the file at a path that the user has given."""
-    return _table(shelves.read_rule_file(path), _shared(Folder(path.parent), path.stem))
+    return _rule_in(shelves.read_rule_file(path), Folder(path.parent).looks_for(path.stem))
 
 
 def _search(text: str, places: Iterable[Shelf]) -> tuple[Shelf, str] | None:
@@ -108,19 +120,37 @@ def _is_nickname(text: str, rule: Rule) -> bool:
 
 
 def _shelved(shelf: Shelf, name: str) -> Rule:
-    return _table(shelf.rule_text(shelf.rules[name]), _shared(shelf, name))
+    return _rule_in(shelf.rule_text(shelf.rules[name]), shelf.looks_for(name))
 
 
-def _shared(shelf: Shelf, name: str) -> str | None:
-    """The content of `Foo-shared.rule`, which has the colours and names for `Foo-1` and its kin."""
-    file = shelf.rules.get(f"{name.rpartition('-')[0] or name}-shared")
-    return shelf.rule_text(file).text if file else None
+def _built_in_for(name: str) -> Rule | None:
+    """Return the built-in rule that a file is named after. Golly writes a `/` in such a name as `_`."""
+    for spelling in (name, name.replace("_", "/")):
+        with suppress(CustomLifeException):
+            return built_in(spelling)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _split(text: RuleText) -> RuleFile:
+    with _blamed_on_the_rule_file():
+        return RuleFile.split(*text)
 
 
 @lru_cache(maxsize=16)
-def _table(file: RuleText, shared: str | None) -> Rule:
+def _rule_in(text: RuleText, shared: str | None) -> Rule:
+    """Return the rule of a file: its own table or tree, or else the built-in rule of its name."""
+    file = _split(text)
+    if not file.step_heading and (rule := _built_in_for(file.name)):
+        return with_looks_of(file, rule)
+    with _blamed_on_the_rule_file():
+        return Table.from_file(file, shared)
+
+
+@contextmanager
+def _blamed_on_the_rule_file() -> Iterator[None]:
     try:
-        return Table.from_text(file.text, file.where, shared, file.first_line)
+        yield
     except CustomLifeException as error:
         raise BadRuleFile(*error.args) from None
 

@@ -8,8 +8,9 @@ a plain live cell is 1.
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,14 @@ _FAMILIES: list[type["Rule"]] = []
 _LONGEST_SPELLING = 2**21  # the weights of a neighbourhood of range 500
 
 
+class Looks(NamedTuple):
+    """How a rule file says that states look, with the content of a file that says so."""
+
+    colours: tuple[Colour, ...]
+    state_names: tuple[str, ...]
+    definition: str
+
+
 class Rule(ABC):
     """How cells change. `str(rule)` is its canonical spelling, and it equals any text that spells it."""
 
@@ -38,6 +47,7 @@ class Rule(ABC):
     """What `parse` asks. `lookup` sets it, as that needs the family which reads rule files."""
     from_function: ClassVar[Callable[..., "Rule"]]
     """The rule that a Python function describes. `tables.functions` sets it, for the same reason."""
+    _looks: Looks | None = None
 
     def __init_subclass__(cls) -> None:
         if vars(cls).keys() & {"spelt", "named"}:
@@ -86,7 +96,7 @@ class Rule(ABC):
     @property
     def definition(self) -> str:
         """The rule file that has to be saved with a pattern; empty if the spelling says it all."""
-        return ""
+        return self._looks.definition if self._looks else ""
 
     @property
     def has_marks(self) -> bool:
@@ -103,13 +113,13 @@ class Rule(ABC):
         return self
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         """The usual colour of each state from 1; none, if live cells all look alike."""
         return ()
 
     @property
-    def state_names(self) -> tuple[str, ...]:
-        """What each state is, from 0; empty where it has no name."""
+    def usual_state_names(self) -> tuple[str, ...]:
+        """The usual name of each state from 0; empty where it has none."""
         return ("dead", "alive", *[""] * (self.states - 2))
 
     @property
@@ -152,6 +162,22 @@ class Rule(ABC):
 
     # What follows from that
 
+    @property
+    def colours(self) -> tuple[Colour, ...]:
+        """The colour of each state from 1; none, if live cells all look alike."""
+        return self._looks.colours if self._looks else self.usual_colours
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """What each state is, from 0; empty where it has no name."""
+        return self._looks.state_names if self._looks else self.usual_state_names
+
+    def with_looks(self, looks: Looks) -> "Rule":
+        """Return an equal rule whose states have the colours and names from a rule file."""
+        rule = copy(self)
+        vars(rule)["_looks"] = looks
+        return rule
+
     @lazy
     def codes(self) -> Array:
         """The code of each state."""
@@ -180,7 +206,7 @@ class Rule(ABC):
 
         Programs find a rule by its file's name, so the saved rule takes that name.
         """
-        if not self.definition:
+        if not re.search("(?m)^@(TABLE|TREE)$", self.definition):
             raise CustomLifeException(f"{self.spelling:.100} is built in, and needs no rule file")
         if (file := as_path(path)).suffix.lower() != ".rule":
             raise CustomLifeException(f"a rule file's name must end in .rule, unlike {path}")

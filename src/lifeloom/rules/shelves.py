@@ -4,10 +4,11 @@ A name is only ever compared with those that a shelf lists, and so cannot lead o
 """
 
 import os
+import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import platformdirs
@@ -18,6 +19,12 @@ from lifeloom.lazy import lazy
 from lifeloom.text import printable
 
 EXTENSION = ".rule"
+_BARE_SECTIONS = {".table": "@TABLE", ".tree": "@TREE"}
+"""Golly's older files, each of which is the body of one section with no heading."""
+EXTENSIONS = (EXTENSION, *_BARE_SECTIONS)
+"""The extensions of rule files. Of two files for one rule, that with the earlier extension counts."""
+_HAS_A_NAME = re.compile(r"(?im)^ *+@rule[ \t]")
+_OWN_HEADING = re.compile(r"(?im)^ *+@(?:table|tree)[ \t]*(?=\r?$)")
 
 
 class RuleText(NamedTuple):
@@ -28,9 +35,16 @@ class RuleText(NamedTuple):
     first_line: int = 1
 
     @classmethod
-    def of(cls, data: bytes, where: str) -> "RuleText":
-        """That in a file's bytes."""
-        return cls(data.decode(errors="replace"), where)
+    def of(cls, data: bytes, file: str, where: str) -> "RuleText":
+        """Return the rule file in the bytes of a named file. A bare table or tree gets its headings."""
+        text, path = data.decode("utf-8-sig", errors="replace"), PurePosixPath(file)
+        heading = _BARE_SECTIONS.get(path.suffix.lower())
+        if not heading or _HAS_A_NAME.search(text):
+            return cls(text, where)
+        added = [f"@RULE {'-'.join(path.stem.split())}"]
+        if not _OWN_HEADING.search(text):
+            added.append(heading)
+        return cls("\n".join([*added, text]), where, 1 - len(added))
 
 
 class Shelf(ABC):
@@ -50,11 +64,25 @@ class Shelf(ABC):
     @lazy
     def rules(self) -> dict[str, str]:
         """The file of each rule, by its name."""
+        files = self.files
         return {
-            file.rpartition("/")[2][: -len(EXTENSION)]: file
-            for file in reversed(self.files)
-            if file.lower().endswith(EXTENSION)
+            file.rpartition("/")[2][: -len(extension)]: file
+            for extension in reversed(EXTENSIONS)
+            for file in reversed(files)
+            if file.lower().endswith(extension)
         }
+
+    def looks_for(self, name: str) -> str | None:
+        """Return the content of a rule file with the colours and names that a rule's own file may lack.
+
+        That is `Foo-shared.rule` for `Foo-1` and its kin, or `Foo.colors` beside a bare table or tree.
+        """
+        path = PurePosixPath(self.rules.get(name, name))
+        colours = f"{path.parent / path.stem}.colors"
+        if path.suffix.lower() in _BARE_SECTIONS and colours in self.files:
+            return f"@RULE Colours\n@COLORS\n{self.rule_text(colours).text}"
+        shared = self.rules.get(f"{name.rpartition('-')[0] or name}-shared")
+        return self.rule_text(shared).text if shared else None
 
 
 class Folder(Shelf):
@@ -84,7 +112,7 @@ def read_rule_file(path: Path) -> RuleText:
     except OSError as error:
         raise CustomLifeException(f"cannot read {where:.300}: {error.strerror or error}") from None
     check_rule_size(len(data), where)
-    return RuleText.of(data, where)
+    return RuleText.of(data, path.name, where)
 
 
 def check_rule_size(size: int, where: str) -> None:

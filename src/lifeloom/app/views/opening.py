@@ -30,7 +30,7 @@ from lifeloom.errors import CustomLifeException, SeveralPatterns
 from lifeloom.formats.table import FORMATS
 from lifeloom.moment import Moment
 from lifeloom.rules.lookup import rule_at
-from lifeloom.rules.shelves import EXTENSION
+from lifeloom.rules.shelves import EXTENSIONS
 from lifeloom.text import printable
 from lifeloom.world import World
 
@@ -63,7 +63,7 @@ class Opening:
         extensions = tuple(extension for each in FORMATS.values() for extension in each.extensions)
         kinds = {
             "Patterns": (*extensions, ".gz", ".zip"),
-            "Rules": (EXTENSION,),
+            "Rules": EXTENSIONS,
             "All files": ("",),
         }
         filters = ";;".join(paths.filter_of(*kind) for kind in kinds.items())
@@ -76,7 +76,7 @@ class Opening:
     def open(self, source: Source, apart: bool = False) -> None:
         """Open a file, or a bundled pattern by name; or take a rule file as the world's rule."""
         path, remote = source if isinstance(source, Path) else None, self._tabs.current.remote
-        if path and path.suffix.lower() == EXTENSION:
+        if path and path.suffix.lower() in EXTENSIONS:
             remote.cancel_all()
             remote.do("Opening", lambda workspace: edits.use_rule(workspace, rule_at(path)))
         else:

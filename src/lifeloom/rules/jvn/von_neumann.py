@@ -76,11 +76,11 @@ class JvN29(Circuit):
         return self.count
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         return tuple(colour for _, colour in LEGEND[: self.count - 1])
 
     @property
-    def state_names(self) -> tuple[str, ...]:
+    def usual_state_names(self) -> tuple[str, ...]:
         return ("empty", *(name for name, _ in LEGEND[: self.count - 1]))
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:

@@ -42,11 +42,11 @@ class _Notated(Rule):
         return str(self.notation)
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         return gradient((255, 255, 0), (255, 0, 0), self.states - 1) if self.states > 2 else ()
 
     @property
-    def state_names(self) -> tuple[str, ...]:
+    def usual_state_names(self) -> tuple[str, ...]:
         return ("dead", "alive", *["dying"] * (self.states - 2))
 
     @property

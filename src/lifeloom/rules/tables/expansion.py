@@ -10,21 +10,20 @@ all the states that are kept can share their nodes.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
+from math import prod
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.errors import OutOfRoom
 from lifeloom.native import Array
-from lifeloom.rules.diagram import CENTRE, Diagram, Place
+from lifeloom.rules.diagram import CENTRE, Diagram
 from lifeloom.rules.rule import MOST_STATES
-
-States = int
-"""A set of them, as its bits."""
+from lifeloom.rules.tables.transitions import States, TransitionTable
 
 KEPT = MOST_STATES
 """The result that is the centre's own state."""
@@ -33,6 +32,8 @@ _GAP = -1
 _BATCH = 256
 _NODE_STEPS, _BRANCH_STEPS = 32, 4
 """The work of a node apart from its entries, and of finding each different one, in entries."""
+_CASE_STEPS = 96
+"""The work of listing one case, in entries."""
 
 
 class Case(NamedTuple):
@@ -44,6 +45,10 @@ class Case(NamedTuple):
     in_any_order: bool
 
 
+class _TooMuchWork(Exception):
+    """Expanding a table has passed the limit of work, or is going to."""
+
+
 class Budget:
     """The work that a table has taken so far."""
 
@@ -53,16 +58,40 @@ class Budget:
         """Count some work, and refuse to go past the limit."""
         self.spent += steps
         if self.spent > limits.TABLE_STEPS:
-            raise OutOfRoom(
-                f"the table takes more than the limit of {limits.TABLE_STEPS:,} steps to expand; "
-                "use fewer bound variables and transitions"
-            )
+            raise _TooMuchWork
 
 
-def expanded(
-    cases: Sequence[Case], neighbours: Sequence[Place], states: int, budget: Budget
-) -> Diagram:
-    """The diagram in which the first case that matches gives the result."""
+def expanded(table: TransitionTable) -> Diagram | None:
+    """Return the diagram of a table, or None if making it would take too much work."""
+    budget = Budget()
+    try:
+        return _diagram(table, list(_cases(table, budget)), budget)
+    except _TooMuchWork:
+        return None
+
+
+def _cases(table: TransitionTable, budget: Budget) -> Iterator[Case]:
+    """Yield each transition for each value of its bound variables and each image, the winner first."""
+    orders = [
+        itemgetter(0, *(1 + image.index(place) for place in table.ring)) for image in table.images
+    ]
+    bound = [transition.bound() for transition in table.transitions]
+    bindings = sum(prod(len(entry.in_order) for entry in entries) for entries in bound)
+    budget.spend(bindings * len(orders) * _CASE_STEPS)
+    for (entries, result), variables in zip(table.transitions, bound, strict=True):
+        names = [variable.name for variable in variables]
+        for values in product(*(variable.in_order for variable in variables)):
+            fixed = {name: 1 << state for name, state in zip(names, values, strict=True)}
+            *cells, after = (fixed.get(each.name, each.states) for each in (*entries, result))
+            outcome = KEPT if after == cells[0] else after.bit_length() - 1
+            in_any_order = table.in_any_order and len(set(cells[1:])) > 1
+            for image in dict.fromkeys(order(cells) for order in orders):
+                yield Case(image, outcome, in_any_order)
+
+
+def _diagram(table: TransitionTable, cases: Sequence[Case], budget: Budget) -> Diagram:
+    """Return the diagram in which the first case that matches gives the result."""
+    neighbours, states = table.ring, table.states
     centre = _Kinds({case.cells[0] for case in cases}, states, budget)
     around = _Kinds({each for case in cases for each in case.cells[1:]}, states, budget)
     expansion = _Expansion([centre, *[around] * len(neighbours)], budget)

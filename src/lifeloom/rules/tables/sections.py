@@ -1,4 +1,4 @@
-"""A rule file's name and sections, and the two that only say how states look."""
+"""A rule file's name and sections."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,12 +8,23 @@ from typing import NamedTuple, NoReturn, Self
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.rules.rule import MOST_STATES, Colour, checked_name, gradient
 from lifeloom.text import printable
+
+STEPS, LOOKS = ("@TABLE", "@TREE"), ("@COLORS", "@NAMES")
+"""The headings of the sections that say how cells change, and of those that say how they look."""
 
 _NUMBER = re.compile("[0-9]{1,9}")
 _HEADING = re.compile(r"^(?=@)", re.MULTILINE)
-_TYPED_HEADING = re.compile(r"(?im)^ *+(@rule(?= )|@(?:table|tree|colors|names)(?= *$))")
+_SPELLINGS = (
+    r"(?m)^({})$",
+    r"(?im)^ *+({}) *$",
+    r"(?im)^({}) .*",
+)
+"""The lines that are taken for a heading: as Golly needs it, as people retype it, and with more words.
+
+A later spelling counts only in a file that has none of the earlier ones, and is otherwise prose.
+"""
+_TYPED_NAME = re.compile(r"(?im)^ *+@rule(?= )")
 
 
 class Section(NamedTuple):
@@ -34,7 +45,9 @@ class Section(NamedTuple):
 
     def _fail(self, error: CustomLifeException, line: int | None = None) -> NoReturn:
         """Raise an error, after the file and the line; by default the heading's."""
-        raise type(error)(f"{self.where}, line {line or self.first_line}: {error}") from None
+        raise type(error)(
+            f"{self.where}, line {line or max(self.first_line, 1)}: {error}"
+        ) from None
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -58,35 +71,45 @@ class RuleFile:
         limits.check(len(text), limits.RULE_FILE, f"characters in {where}", "use a smaller rule")
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         text = "\n".join(map(printable, text.split("\n")))  # it is saved with patterns, and printed
-        text = _TYPED_HEADING.sub(lambda found: found[1].upper(), text)
+        text = _with_exact_headings(_TYPED_NAME.sub("@RULE", text))
         sections: dict[str, Section] = {}
         line = first_line
         for part in _HEADING.split(text):
-            heading = part.split(None, 1)[0].upper() if part.startswith("@") else ""
-            if heading in ("@RULE", "@TABLE", "@TREE", "@COLORS", "@NAMES"):
+            heading = "@RULE" if part.startswith("@RULE ") else part.partition("\n")[0]
+            if heading in ("@RULE", *STEPS, *LOOKS):
                 sections.setdefault(heading, Section(where, line, part.rstrip()))
             line += part.count("\n")
         first = sections.get("@RULE", Section(where, first_line, ""))
         with first.blamed():
             if len(words := first.text.partition("\n")[0].split()) < 2:
                 raise CustomLifeException("a rule file starts with @RULE and the rule's name")
-            return cls(checked_name(words[1]), sections)
+        return cls(words[1], sections)
 
-    def colours(self, states: int) -> tuple[Colour, ...]:
-        """The colour of each state from 1."""
-        colours = list(gradient((255, 0, 0), (255, 255, 0), states - 1))
-        if section := self.sections.get("@COLORS"):
-            section.feed(lambda line: _paint(colours, line))
-        return tuple(colours)
+    @property
+    def step_heading(self) -> str | None:
+        """The heading of the section that says how cells change, if the file has one."""
+        return next((heading for heading in self.sections if heading in STEPS), None)
 
-    def state_names(self, states: int) -> tuple[str, ...]:
-        """The name of each state from 0; empty where it has none."""
-        names = {}
-        if section := self.sections.get("@NAMES"):
-            for line in section.text.split("\n"):
-                if found := re.match(r"\s*([0-9]{1,3})\s(.*)", line):
-                    names[int(found[1])] = " ".join(found[2].split())
-        return tuple(names.get(state, "") for state in range(states))
+    @property
+    def looks(self) -> dict[str, Section]:
+        """The sections that say how states look."""
+        return {heading: each for heading, each in self.sections.items() if heading in LOOKS}
+
+    def text(self) -> str:
+        """Return the content of a file with only the sections that count."""
+        headings = ("@RULE", self.step_heading, *LOOKS)
+        kept = [self.sections[each].text for each in headings if each in self.sections]
+        return "\n\n".join(kept) + "\n"
+
+
+def _with_exact_headings(text: str) -> str:
+    """Return a rule file's content with each line that is taken for a heading spelt as Golly needs it."""
+    for headings in ("|".join(STEPS), *LOOKS):
+        for spelling in _SPELLINGS:
+            text, count = re.subn(spelling.format(headings), lambda found: found[1].upper(), text)
+            if count:
+                break
+    return text
 
 
 def whole(word: str, what: str, least: int, most: int) -> int:
@@ -96,13 +119,7 @@ def whole(word: str, what: str, least: int, most: int) -> int:
     return int(word)
 
 
-def _paint(colours: list[Colour], line: str) -> None:
-    """Golly passes over lines that are not numbers, and over states that the rule lacks."""
-    found = re.match(r"(?:[0-9]+(?:[\s,]+|$)){4,6}", line)
-    words = re.findall("[0-9]+", found[0]) if found else []
-    if len(words) == 6:
-        r, g, b, *last = (whole(word, "a colour's part", 0, 255) for word in words)
-        colours[:] = gradient((r, g, b), (last[0], last[1], last[2]), len(colours))
-    elif words and 0 < (state := whole(words[0], "a state", 0, MOST_STATES)) <= len(colours):
-        r, g, b = (whole(word, "a colour's part", 0, 255) for word in words[1:4])
-        colours[state - 1] = r, g, b
+def leading_number(word: str, what: str, least: int, most: int) -> int:
+    """Return the number that a word starts with. As in Golly, any characters after it are passed over."""
+    digits = re.match("[0-9]+", word)
+    return whole(digits[0] if digits else word, what, least, most)

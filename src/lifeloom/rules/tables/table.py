@@ -11,15 +11,35 @@ from lifeloom.native.cache import remembered
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.diagram import Diagram
 from lifeloom.rules.logic import Bits, Square
-from lifeloom.rules.rule import Colour
+from lifeloom.rules.matcher import Matcher
+from lifeloom.rules.rule import Colour, Looks, Rule, checked_name, gradient
 from lifeloom.rules.stages import Stage, staged
-from lifeloom.rules.tables.sections import RuleFile
+from lifeloom.rules.tables.expansion import expanded
+from lifeloom.rules.tables.looks import colours_in, state_names_in
+from lifeloom.rules.tables.matching import matcher_of
+from lifeloom.rules.tables.sections import RuleFile, Section
 from lifeloom.rules.tables.transitions import read_table
 from lifeloom.rules.tables.trees import read_tree
 from lifeloom.rules.tables.wiring import Choices, Counting, wired
 
-_READERS = {"@TABLE": read_table, "@TREE": read_tree}
-_LOOKS = ("@COLORS", "@NAMES")
+
+def _table_step(section: Section) -> Diagram | Matcher:
+    """Return a `@TABLE` as a diagram, which steps faster, unless it is too large to expand."""
+    table = read_table(section)
+    return expanded(table) or matcher_of(table)
+
+
+_READERS = {"@TABLE": _table_step, "@TREE": read_tree}
+_RED, _YELLOW = (255, 0, 0), (255, 255, 0)
+
+
+def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
+    """Return a rule with the colours and state names of a file that has no table or tree of its own."""
+    if isinstance(rule, Table):
+        own = RuleFile.split(rule.text, f"the rule file of {rule.name}")
+        return Table.from_file(RuleFile(own.name, own.sections | file.looks))
+    colours = colours_in(file, rule.states, rule.colours)
+    return rule.with_looks(Looks(colours, state_names_in(file, rule.state_names), file.text()))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +49,7 @@ class Table(Circuit):
     name: str
     text: str
     """The content of a rule file that needs no other. It has no icons."""
-    _diagram: Diagram
+    _step: Diagram | Matcher
     _colours: tuple[Colour, ...]
     _state_names: tuple[str, ...]
 
@@ -41,24 +61,22 @@ class Table(Circuit):
 
         `shared` is the content of another, which supplies the colours or names that this one lacks.
         """
-        file = RuleFile.split(text, where, first_line)
-        if not (heading := next((each for each in file.sections if each in _READERS), None)):
-            with file.sections["@RULE"].blamed():
-                raise CustomLifeException(f"{file.name} has no @TABLE or @TREE")
-        step = file.sections[heading]
-        diagram = remembered(step.text, lambda: _READERS[heading](step))
-        spare = RuleFile.split(shared, f"the shared file of {where}").sections if shared else {}
-        file = RuleFile(file.name, spare | file.sections)
-        kept = (
-            file.sections[each] for each in ("@RULE", heading, *_LOOKS) if each in file.sections
-        )
-        return cls(
-            file.name,
-            "\n\n".join(section.text for section in kept) + "\n",
-            diagram,
-            file.colours(diagram.states),
-            file.state_names(diagram.states),
-        )
+        return cls.from_file(RuleFile.split(text, where, first_line), shared)
+
+    @classmethod
+    def from_file(cls, file: RuleFile, shared: str | None = None) -> Self:
+        """Return the rule in a file that has been split into sections. `shared` is as in `from_text`."""
+        with file.sections["@RULE"].blamed():
+            name = checked_name(file.name)
+            if not (heading := file.step_heading):
+                raise CustomLifeException(f"{name} has no @TABLE or @TREE")
+        source = file.sections[heading]
+        step = remembered(source.text, lambda: _READERS[heading](source))
+        if shared:
+            spare = RuleFile.split(shared, f"the shared file of {source.where}")
+            file = RuleFile(name, spare.looks | file.sections)
+        colours = colours_in(file, step.states, gradient(_RED, _YELLOW, step.states - 1))
+        return cls(name, file.text(), step, colours, state_names_in(file, [""] * step.states))
 
     @property
     def spelling(self) -> str:
@@ -70,23 +88,33 @@ class Table(Circuit):
 
     @property
     def states(self) -> int:
-        return self._diagram.states
+        return self._step.states
 
     @property
-    def colours(self) -> tuple[Colour, ...]:
+    def usual_colours(self) -> tuple[Colour, ...]:
         return self._colours
 
     @property
-    def state_names(self) -> tuple[str, ...]:
+    def usual_state_names(self) -> tuple[str, ...]:
         return self._state_names
 
     @property
     def symmetries(self) -> tuple[Symmetry, ...]:
-        return self._diagram.symmetries
+        return self._step.symmetries
 
     @property
     def fills_empty_space(self) -> bool:
-        return self._diagram.fills_empty_space
+        return self._step.fills_empty_space
+
+    @property
+    def matcher(self) -> Matcher | None:
+        return self._step if isinstance(self._step, Matcher) else None
+
+    @property
+    def _diagram(self) -> Diagram:
+        if isinstance(self._step, Matcher):
+            raise CustomLifeException(f"the table of {self.name} is too large to become a circuit")
+        return self._step
 
     @lazy
     def _small_circuit(self) -> Counting | Choices | None:
@@ -99,7 +127,7 @@ class Table(Circuit):
 
     @lazy
     def _stages(self) -> tuple[Stage, ...]:
-        return () if self._small_circuit else staged(self._diagram, self.codes)
+        return () if self.matcher or self._small_circuit else staged(self._diagram, self.codes)
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -107,7 +135,7 @@ class Table(Circuit):
 
     @property
     def digest(self) -> str:
-        return self._diagram.digest
+        return self._step.digest
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
         return self._wiring.shown(planes)

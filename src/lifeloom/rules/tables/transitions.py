@@ -1,17 +1,18 @@
 """`@TABLE`: lines that each say what some neighbourhoods become."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, product
-from math import prod
-from operator import itemgetter
+from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
+from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.rules.diagram import NE, NW, SE, SW, Diagram, E, N, Place, S, W
+from lifeloom.rules.diagram import NE, NW, SE, SW, E, N, Place, S, W
 from lifeloom.rules.rule import MOST_STATES
-from lifeloom.rules.tables.expansion import KEPT, Budget, Case, States, expanded
-from lifeloom.rules.tables.sections import Section, whole
+from lifeloom.rules.tables.sections import Section, leading_number
+
+States = int
+"""A set of states, as the bits of an integer."""
 
 NEIGHBOURS = {
     "Moore": (N, NE, E, SE, S, SW, W, NW),
@@ -27,50 +28,68 @@ _SYMMETRIES = {
     "oneDimensional": ("reflect",),
 }
 _SETTINGS = ("n_states", "neighborhood", "symmetries")
-_WORD = re.compile(r"[^\s,={}]+")
-_CASE_STEPS, _VALUE_STEPS = 96, 3
-"""The work of listing one case, and one value of a variable, in the steps of a `Budget`."""
+_VARIABLE = re.compile(r"var(?![^\s,={}])")
+_WORD_OF_A_VARIABLE = re.compile(r"[^\s,={}]+")
+_WORD_OF_A_TRANSITION = re.compile(r"[^\s,]+")
+_DIGITS = re.compile("[0-9]*")
+_MOST_STATES_AS_DIGITS = 10
 
 
-def read_table(section: Section) -> Diagram:
-    """The diagram of a `@TABLE` section."""
+class Entry(NamedTuple):
+    """A state or a variable, as a transition names it."""
+
+    name: str
+    states: States
+    in_order: tuple[int, ...]
+
+    @classmethod
+    def of(cls, name: str, *states: int) -> Self:
+        """Return the entry that lists some states, of which any repeats are dropped."""
+        distinct = tuple(dict.fromkeys(states))
+        return cls(name, sum(1 << state for state in distinct), distinct)
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether it is a variable of several states."""
+        return len(self.in_order) > 1
+
+
+class Transition(NamedTuple):
+    """One line of a table. `cells` has the centre, and then its neighbours."""
+
+    cells: tuple[Entry, ...]
+    result: Entry
+
+    def bound(self) -> list[Entry]:
+        """Return the variables that must keep one state, starting with the one whose order counts most.
+
+        A centre that is only repeated as the result needs no binding, as that cell just stays.
+        """
+        used = self.cells if self.result == self.cells[0] else (*self.cells, self.result)
+        choices = [entry for entry in used if entry.is_choice]
+        repeated = {entry.name: entry for entry in choices if choices.count(entry) > 1}
+        return sorted(repeated.values(), reverse=True)
+
+
+@dataclass(frozen=True)
+class TransitionTable:
+    """What a `@TABLE` says. The first transition that matches a cell gives its next state."""
+
+    states: int
+    ring: tuple[Place, ...]
+    """The neighbours, in the order in which a transition lists them."""
+    images: tuple[tuple[Place, ...], ...]
+    """Each way in which the symmetry lays a transition's neighbours on the places, apart from `permute`."""
+    in_any_order: bool
+    transitions: tuple[Transition, ...]
+
+
+def read_table(section: Section) -> TransitionTable:
+    """Return the table in a `@TABLE` section."""
     reader = _Reader()
     section.feed(reader.read)
     with section.blamed():
-        return reader.table.diagram()
-
-
-class _Reader:
-    """The settings come first, and then they start a table."""
-
-    def __init__(self) -> None:
-        self._settings: dict[str, str] = {}
-        self._table: _Table | None = None
-
-    @property
-    def table(self) -> "_Table":
-        self._table = self._table or _Table(self._settings)
-        return self._table
-
-    def read(self, line: str) -> None:
-        key, colon, value = line.partition(":")
-        key = key.strip().lower().replace("neighbourhood", "neighborhood")
-        if not (colon and key in _SETTINGS):
-            self.table.read(line)
-        elif not self._table:
-            self._set(key, value.strip())
-        elif key == "symmetries":
-            self._table.set_symmetry(value.strip())
-        else:
-            raise CustomLifeException(f"{key} must come before the variables and transitions")
-
-    def _set(self, key: str, value: str) -> None:
-        settings = self._settings
-        settings[key] = neighbourhood_named(value) if key == "neighborhood" else value
-        if key == "n_states":
-            whole(value, key, 2, MOST_STATES)
-        elif {"neighborhood", "symmetries"} <= settings.keys():
-            _checked_symmetry(settings["neighborhood"], settings["symmetries"])
+        return reader.table()
 
 
 def neighbourhood_named(name: str) -> str:
@@ -103,88 +122,98 @@ def _images(neighbourhood: str, symmetry: str) -> list[tuple[Place, ...]]:
     return images + [tuple((-x, y) for x, y in image) for image in images]
 
 
-class _Meaning(NamedTuple):
-    """The states that a word stands for."""
+class _Reader:
+    """Reads a table line by line. As in Golly, the last value of a setting holds for the whole table."""
 
-    in_order: tuple[int, ...]
-    states: States
-
-    @classmethod
-    def of(cls, *states: int) -> Self:
-        distinct = tuple(dict.fromkeys(states))
-        return cls(distinct, sum(1 << state for state in distinct))
-
-
-class _Table:
-    def __init__(self, settings: dict[str, str]) -> None:
-        if missing := [key for key in _SETTINGS if key not in settings]:
-            raise CustomLifeException(
-                f"{missing[0]}: must come before the variables and transitions"
-            )
-        self._states, self._neighbourhood = int(settings["n_states"]), settings["neighborhood"]
-        self._ring = NEIGHBOURS[self._neighbourhood]
-        self._meanings = {str(state): _Meaning.of(state) for state in range(self._states)}
-        self._cases: list[Case] = []
-        self._budget = Budget()
-        self.set_symmetry(settings["symmetries"])
-
-    def set_symmetry(self, name: str) -> None:
-        symmetry = _checked_symmetry(self._neighbourhood, name)
-        self._in_any_order = symmetry == "permute"
-        self._orders = [
-            itemgetter(0, *(1 + image.index(place) for place in self._ring))
-            for image in _images(self._neighbourhood, symmetry)
-        ]
+    def __init__(self) -> None:
+        self._settings: dict[str, str] = {}
+        self._states = 0
+        self._variables: dict[str, Entry] = {}
+        self._numbers: dict[str, Entry] = {}
+        """The words that have been read as states."""
+        self._listed = 0
+        """How many states the variables have listed in all."""
+        self._transitions: list[Transition] = []
 
     def read(self, line: str) -> None:
-        words = _WORD.findall(line)
-        if words[:1] == ["var"]:
-            self._define(words[1:])
+        key, colon, value = line.partition(":")
+        key = key.strip().lower().replace("neighbourhood", "neighborhood")
+        if colon and key in _SETTINGS:
+            self._set(key, value.strip())
             return
-        if len(words) == 1 and words[0].isdigit() and self._states <= 10:
-            words = list(words[0])
-        if len(words) != len(self._ring) + 2:
-            raise CustomLifeException(
-                f"a transition needs a cell, {len(self._ring)} neighbours and a result, "
-                f"but this has {len(words)} entries"
-            )
-        for cells, result in self._bindings(words):
-            outcome = KEPT if result == cells[0] else result.bit_length() - 1
-            in_any_order = self._in_any_order and len(set(cells[1:])) > 1
-            for image in dict.fromkeys(order(cells) for order in self._orders):
-                self._cases.append(Case(image, outcome, in_any_order))
+        self._require_settings()
+        if _VARIABLE.match(line):
+            self._define(_WORD_OF_A_VARIABLE.findall(line)[1:])
+        else:
+            self._add(_WORD_OF_A_TRANSITION.findall(line))
 
-    def diagram(self) -> Diagram:
-        return expanded(self._cases, self._ring, self._states, self._budget)
+    def table(self) -> TransitionTable:
+        self._require_settings()
+        neighbourhood = self._settings["neighborhood"]
+        symmetry = _checked_symmetry(neighbourhood, self._settings["symmetries"])
+        return TransitionTable(
+            self._states,
+            NEIGHBOURS[neighbourhood],
+            tuple(_images(neighbourhood, symmetry)),
+            symmetry == "permute",
+            tuple(self._transitions),
+        )
+
+    def _require_settings(self) -> None:
+        for key in _SETTINGS:
+            if key not in self._settings:
+                raise CustomLifeException(f"{key}: must come before the variables and transitions")
+
+    def _set(self, key: str, value: str) -> None:
+        if key == "n_states":
+            highest = max((entry.in_order[0] for entry in self._numbers.values()), default=1)
+            self._states = leading_number(value, key, max(highest + 1, 2), MOST_STATES)
+        elif key == "neighborhood":
+            value = neighbourhood_named(value)
+            if self._transitions and value != self._settings[key]:
+                raise CustomLifeException(
+                    f"the neighbourhood cannot become {value} after transitions for {self._settings[key]}"
+                )
+        elif "neighborhood" in self._settings:
+            _checked_symmetry(self._settings["neighborhood"], value)
+        self._settings[key] = value
 
     def _define(self, words: list[str]) -> None:
         if len(words) < 2:
             raise CustomLifeException("a variable needs a name and states, as in var a={0,1}")
         name, *items = words
-        meanings = [self._meaning(item).in_order for item in dict.fromkeys(items)]
-        self._budget.spend(_VALUE_STEPS * sum(map(len, meanings)))
-        self._meanings[name] = _Meaning.of(*chain(*meanings))
+        lists = [self._entry(item).in_order for item in dict.fromkeys(items)]
+        self._listed += sum(map(len, lists))
+        limits.check(
+            self._listed, limits.TABLE_VALUES, "states listed by variables", "define fewer"
+        )
+        self._variables[name] = Entry.of(name, *chain(*lists))
 
-    def _meaning(self, word: str) -> _Meaning:
-        if word in self._meanings:
-            return self._meanings[word]
-        if not word.isdigit():
-            raise CustomLifeException(f"{word!r:.40} is neither a state nor a variable")
-        return _Meaning.of(whole(word, "a state", 0, self._states - 1))
-
-    def _bindings(self, words: list[str]) -> Iterator[tuple[list[States], States]]:
-        """A line's cells and result for each value of its bound variables, the one that wins first."""
-        meanings, (*cells, result) = {word: self._meaning(word) for word in words}, words
-        several = [word for word, meaning in meanings.items() if len(meaning.in_order) > 1]
-        if result in several and result not in cells:
+    def _add(self, words: list[str]) -> None:
+        """Add a transition. As in Golly, whatever follows its result is passed over."""
+        neighbours = len(NEIGHBOURS[self._settings["neighborhood"]])
+        length = neighbours + 2
+        if words and self._states <= _MOST_STATES_AS_DIGITS and words[0] not in self._variables:
+            digits = _DIGITS.findall(words[0])[0]
+            if len(digits) >= length or (digits and len(words) == 1):
+                words = list(digits)
+        if len(words) < length:
             raise CustomLifeException(
-                f"the result {result!r:.40} has several states, so it must also be among the cells"
+                f"a transition needs a cell, {neighbours} neighbours and a result, "
+                f"but this has {len(words)} entries"
             )
-        used = cells if result == cells[0] else words  # a centre that is kept needs no binding
-        bound = sorted((word for word in several if used.count(word) > 1), reverse=True)
-        choices = [[1 << state for state in meanings[word].in_order] for word in bound]
-        self._budget.spend(prod(map(len, choices)) * len(self._orders) * _CASE_STEPS)
-        sets = {word: meaning.states for word, meaning in meanings.items()}
-        for values in product(*choices):
-            sets.update(zip(bound, values, strict=True))
-            yield [sets[word] for word in cells], sets[result]
+        *cells, result = map(self._entry, words[:length])
+        if result.is_choice and result not in cells:
+            raise CustomLifeException(
+                f"the result {result.name!r:.40} has several states, so it must also be among the cells"
+            )
+        self._transitions.append(Transition(tuple(cells), result))
+
+    def _entry(self, word: str) -> Entry:
+        if entry := self._variables.get(word) or self._numbers.get(word):
+            return entry
+        if not word[0].isdigit():
+            raise CustomLifeException(f"{word!r:.40} is neither a state nor a variable")
+        state = leading_number(word, "a state", 0, self._states - 1)
+        self._numbers[word] = Entry.of(word, state)
+        return self._numbers[word]

@@ -6,7 +6,7 @@ from lifeloom import limits
 from lifeloom.errors import CustomLifeException
 from lifeloom.rules.diagram import CENTRE, NE, NW, SE, SW, Diagram, E, N, S, W
 from lifeloom.rules.rule import MOST_STATES
-from lifeloom.rules.tables.sections import Section, whole
+from lifeloom.rules.tables.sections import Section, leading_number, whole
 
 ORDER = (NW, NE, SW, SE, N, W, E, S, CENTRE)
 """The cells that a tree's levels read. With four neighbours it has just the last five."""
@@ -50,9 +50,12 @@ class _Tree:
 
     def set(self, line: str) -> None:
         key, _, value = (part.strip() for part in line.partition("="))
-        if key not in _SETTINGS or self._nodes:
+        if key not in _SETTINGS:
             raise CustomLifeException(f"{key!r:.40} cannot be set here")
-        self._settings[key] = whole(value, key, *_SETTINGS[key])
+        number = leading_number(value, key, *_SETTINGS[key])
+        if self._nodes and number != self._settings[key]:
+            raise CustomLifeException(f"{key} cannot change after the first node")
+        self._settings[key] = number
         if self._settings.get("num_neighbors", 4) not in (4, 8):
             raise CustomLifeException(f"num_neighbors must be 4 or 8, not {value}")
 

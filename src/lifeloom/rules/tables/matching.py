@@ -1,0 +1,207 @@
+"""Arranging a table's transitions as a `Matcher`, in time and space that follow the table's length."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from lifeloom.cells.geometry import Symmetry
+from lifeloom.native import Array
+from lifeloom.rules.diagram import CENTRE
+from lifeloom.rules.matcher import (
+    BLOCK_ROWS,
+    COPIED,
+    COUNT_BITS,
+    UNLISTED,
+    Demand,
+    Matcher,
+    OrderedMatcher,
+    PermutedMatcher,
+    TieBreak,
+)
+from lifeloom.rules.neighbourhoods import rearrangements
+from lifeloom.rules.tables.transitions import Entry, Transition, TransitionTable
+
+_AFFORDABLE_ROWS = 2**14
+"""Transitions are repeated for different centres up to this many rows, which take at most 5 MB of masks."""
+
+_Variables = dict[tuple[int, ...], int]
+"""A number for each different list of states. A plain state counts as a variable that lists only it."""
+
+
+def matcher_of(table: TransitionTable) -> Matcher:
+    """Return the arrays with which compiled code matches a table's transitions."""
+    transitions, variables = table.transitions, _Variables()
+    cells = np.array(
+        [
+            [variables.setdefault(entry.in_order, len(variables)) for entry in transition.cells]
+            for transition in transitions
+        ]
+    )
+    ranks = np.full((len(variables), table.states), UNLISTED, np.uint16)
+    for states, variable in variables.items():
+        ranks[variable, list(states)] = range(len(states))
+    listed = ranks != UNLISTED
+    lines, centres, blocks = _rows(listed[cells[:, 0]])
+    masks = np.empty((-(-len(lines) // BLOCK_ROWS), table.states, cells.shape[1]), np.uint64)
+    for block in range(len(masks)):
+        rows = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+        allowed = listed[cells[lines[rows]]]
+        allowed[:, 0] = centres[rows]
+        masks[block] = _masks(allowed)[0].T
+    results = np.array([_result(transition) for transition in transitions], np.uint16)
+    empty_result = next(iter(results[listed[cells, 0].all(axis=1)].tolist()), 0)
+    common: dict[str, Any] = {
+        "places": (CENTRE, *table.ring),
+        "symmetries": _symmetries(table),
+        "digest": _digest(table, [ranks, cells, results]),
+        "empty_result": empty_result if empty_result < COPIED else 0,
+        "blocks": blocks,
+        "masks": masks,
+        "results": results[lines],
+        "ranks": ranks,
+    }
+    if table.in_any_order:
+        starts = np.array([_counter_starts(transition) for transition in transitions], np.uint8)
+        bits = starts[lines, None, :] >> np.arange(COUNT_BITS, dtype=np.uint8)[:, None] & 1
+        demands = [_demands(transition, variables, table.states) for transition in transitions]
+        return PermutedMatcher(
+            **common, counters=_masks(bits), demands=_padded(demands, Demand(0, 0))[lines]
+        )
+    equal = [_equal_pairs(transition) for transition in transitions]
+    pairs = tuple(sorted(set().union(*equal)))
+    needed = np.array([[pair in own for pair in pairs] for own in equal], bool)
+    tie_breaks = [
+        [TieBreak(variables[entry.in_order], each.cells.index(entry)) for entry in _deciding(each)]
+        for each in transitions
+    ]
+    return OrderedMatcher(
+        **common,
+        images=tuple((CENTRE, *image) for image in table.images),
+        pairs=pairs,
+        equal_pairs=_masks(needed[lines]),
+        # The centre is the same in every image, so its rank breaks no tie.
+        tie_breaks=_padded(tie_breaks, TieBreak(0, 0))[lines],
+    )
+
+
+def _rows(allowed: Array) -> tuple[Array, Array, Array]:
+    """Sort transitions into rows, given which states each transition allows at the centre.
+
+    Return the transition in each row, the centre states that each row serves, and each state's blocks.
+    """
+    packed = np.packbits(allowed, axis=0).T
+    numbers: dict[bytes, int] = {}
+    groups = np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in packed])
+    while True:
+        members = [groups == group for group in range(groups.max() + 1)]
+        lines = [np.flatnonzero(allowed[:, states].any(axis=1)) for states in members]
+        if sum(map(len, lines)) <= max(_AFFORDABLE_ROWS, 2 * len(allowed)):
+            break
+        groups //= 2
+    stops = np.cumsum([len(each) for each in lines])
+    starts = np.concatenate([[0], stops[:-1]])
+    blocks = np.stack([starts // BLOCK_ROWS, -(-stops // BLOCK_ROWS)], axis=1)
+    blocks[starts == stops] = 0
+    centres = [allowed[each] & states for each, states in zip(lines, members, strict=True)]
+    return np.concatenate(lines), np.concatenate(centres), blocks[groups].astype(np.uint32)
+
+
+def _masks(flags: Array) -> Array:
+    """Pack an array whose first axis is the rows into masks, whose first axis is the blocks."""
+    blocks = -(-len(flags) // BLOCK_ROWS)
+    padded = np.zeros((blocks * BLOCK_ROWS, *flags.shape[1:]), bool)
+    padded[: len(flags)] = flags
+    by_block = np.moveaxis(padded.reshape(blocks, BLOCK_ROWS, *flags.shape[1:]), 1, -1)
+    packed = np.ascontiguousarray(np.packbits(by_block, axis=-1, bitorder="little"))
+    return np.ascontiguousarray(packed.view("<u8")[..., 0], np.uint64)
+
+
+def _padded(lists: Sequence[Sequence[tuple[int, ...]]], filler: tuple[int, ...]) -> Array:
+    """Return lists of records as one array, in which the shorter lists end in fillers."""
+    length = max(map(len, lists))
+    records = [[*each, *[filler] * (length - len(each))] for each in lists]
+    return np.array(records, np.uint32).reshape(len(lists), length, len(filler))
+
+
+def _result(transition: Transition) -> int:
+    if transition.result.is_choice:
+        return COPIED + transition.cells.index(transition.result)
+    return transition.result.in_order[0]
+
+
+def _deciding(transition: Transition) -> list[Entry]:
+    """Return the bound variables whose ranks can change the result, the weightiest first."""
+    centre, result = transition.cells[0], transition.result
+    if result == centre or not result.is_choice:
+        return []
+    bound = transition.bound()
+    return [entry for entry in bound[: bound.index(result) + 1] if entry != centre]
+
+
+def _equal_pairs(transition: Transition) -> set[tuple[int, int]]:
+    """Pair each later position of a bound variable with its first."""
+    cells = transition.cells
+    return {
+        (first, position)
+        for position, entry in enumerate(cells)
+        if entry.is_choice and (first := cells.index(entry)) < position
+    }
+
+
+def _counter_starts(transition: Transition) -> list[int]:
+    """Return the first value of each position's counter, so that enough neighbours make it carry.
+
+    A set of states must hold a neighbour for every entry that allows nothing outside the set.
+    """
+    sets = [entry.states for entry in transition.cells[1:]]
+    return [2**COUNT_BITS - sum(inner | outer == outer for inner in sets) for outer in sets]
+
+
+def _demands(transition: Transition, variables: _Variables, states: int) -> list[Demand]:
+    """Return what the neighbours must supply. Narrow demands come early, as they fail soonest."""
+    centre, *neighbours = transition.cells
+    counts, deciding = Counter(neighbours), _deciding(transition)
+    others = sorted(
+        (entry for entry in counts if entry not in deciding),
+        key=lambda entry: (entry != centre, -counts[entry], len(entry.in_order)),
+    )
+    demands = []
+    for entry in deciding + others:
+        demand = Demand(
+            variables[entry.in_order],
+            counts[entry],
+            equals_centre=entry == centre,
+            breaks_ties=entry in deciding,
+            gives_result=entry in deciding and entry == transition.result,
+        )
+        takes_any_neighbour = demand == Demand(demand.variable, 1) and len(entry.in_order) == states
+        if not takes_any_neighbour:
+            demands.append(demand)
+    return [*demands, Demand(0, 0)]
+
+
+def _symmetries(table: TransitionTable) -> tuple[Symmetry, ...]:
+    """Return the turns and mirrorings that only exchange the ways to lay a transition on the neighbours."""
+    images, found = set(table.images), []
+    for symmetry, places in rearrangements(table.ring):
+        moved = dict(zip(table.ring, places, strict=True))
+        if table.in_any_order or {tuple(map(moved.get, image)) for image in images} == images:
+            found.append(symmetry)
+    return tuple(found)
+
+
+def _digest(table: TransitionTable, arrays: Iterable[Array]) -> str:
+    """Return a digest of the transitions that leaves out comments, layout and the variables' names."""
+    bindings = [
+        (sorted(_equal_pairs(each)), [each.cells.index(entry) for entry in _deciding(each)])
+        for each in table.transitions
+    ]
+    digest = hashlib.sha256(
+        repr((table.states, table.images, table.in_any_order, bindings)).encode()
+    )
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()
