@@ -204,6 +204,17 @@ def test_symmetries_are_proved_and_not_taken_from_the_heading():
         HEAD + "010001\n020002 # bare digits",
         HEAD + "var b{1}\nvar a=b\nvar a={a, 2}\n0 a 0 0 0 a,",
         HEAD + "var one={1}\n0,1,0,0,0,one\nsymmetries:permute\n0,0,2,0,0,2\n0,1,0,0,0,2",
+        HEAD.replace("rotate4", "none") + "010001\nsymmetries:rotate4\n020002",
+        HEAD + "010001\nn_states:3\nneighborhood:vonNeumann\n020002",
+        HEAD.replace("3", "2") + "010001\nn_states:3 (one more)\n020002",
+        HEAD.replace("TABLE", "TABLE\nneighborhood:Moore\nsymmetries:rotate8") + "010001\n020002",
+        HEAD + "0,1,0,0,0,1 // the first, of two\n0,2,0,0,0,2,1,x",
+        HEAD + "010001 first\n0200021;",
+        HEAD + "var a={1,2]\n0,a,0.,0),0,a",
+        HEAD + "0,1,0,0,0,1;\n0,2,0,0,0,2//second",
+        HEAD.replace("@TABLE", "@TREE is not used\n@table\n @TABLE\n@TABLE below\n@TABLE")
+        + "010001\n020002",
+        HEAD.replace("@TABLE", "@TABLE # retyped") + "010001\n020002",
         "\ufeff" + HEAD.replace("\n", " \r\n\r\n").replace(":", " : ") + "\t010001\r020002\r",
         HEAD.replace("TABLE", "table").replace("neighborhood:vonN", "Neighbourhood:von n")
         + "010001\n020002\n@ICONS\n0,0",
@@ -212,6 +223,23 @@ def test_symmetries_are_proved_and_not_taken_from_the_heading():
 )
 def test_ways_to_write_one_table(text):
     assert Table.from_text(text) == Table.from_text(HEAD + "0,1,0,0,0,1\n0,2,0,0,0,2")
+
+
+def test_the_last_symmetry_holds_for_the_transitions_before_it():
+    world = World.from_cells([(0, 0)], rule=Table.from_text(HEAD + "010002\nsymmetries:none"))
+    world.step()
+    assert states(world) == {(0, 0): 1, (0, 1): 2}
+
+
+def test_a_tree_may_repeat_its_settings():
+    head = TREE.replace("6", "9")
+    repeated = head.replace("=2", "=2;") + NORTH + "num_states=2"
+    assert Table.from_text(repeated) == Table.from_text(head + NORTH)
+
+
+def test_a_colour_out_of_range_is_brought_into_it():
+    looks = f"@COLORS\n1 256 -1 128\n2 {'9' * 5000} 1 2;\n300 1 1 1"
+    assert Table.from_text(HEAD + looks).colours == ((255, 0, 128), (255, 1, 2))
 
 
 def test_colours_and_names():
@@ -238,7 +266,11 @@ def test_colours_and_names():
         (HEAD + "0,x,0,0,0,1", 6, "'x' is neither a state nor a variable"),
         (HEAD + "var a={}", 6, "needs a name and states"),
         (HEAD + "var a={1,2}\n0,1,0,0,0,a", 7, "must also be among the cells"),
-        (HEAD + "@COLORS\n1 0 300 0", 7, "from 0 to 255"),
+        (HEAD + "0,{1,2},0,0,0,1", 6, "'{1' is neither a state nor a variable"),
+        (HEAD + "020002\nn_states:2", 7, "n_states must be from 3 to 256"),
+        (HEAD + "020002\nneighborhood:Moore", 7, "cannot become Moore after transitions"),
+        (HEAD + "neighborhood:hexagonal", 2, "no symmetry 'rotate4'"),
+        (TREE + "1 0 1\nnum_states=3", 7, "cannot change after the first node"),
         (TREE + NORTH, 12, "num_nodes is 6, but the tree has more"),
         (TREE + "1 0 1", 2, "num_nodes is 6, but the tree has 1"),
         (TREE + "1 0 2", 6, "a state must be from 0 to 1"),
@@ -254,15 +286,10 @@ def test_a_fault_gets_its_file_line_and_cause(text, line, cause):
         World(rule="Test.rule")
 
 
-def test_tables_without_bound_are_refused(monkeypatch):
-    head = HEAD.replace("3", "256").replace("vonNeumann", "Moore")
-    every = "".join(f"var {name}={{{','.join(map(str, range(256)))}}}\n" for name in "abcd")
-    with pytest.raises(CustomLifeException, match=r"line 10: .* limit of 33,554,432 steps"):
-        Table.from_text(head + every + "1,a,b,c,d,a,b,c,d,2")
-    monkeypatch.setattr(limits, "TABLE_STEPS", 2**16)
-    for symmetry in ("permute", "rotate8reflect"):
-        with pytest.raises(CustomLifeException, match=r"line \d+: .* limit of 65,536 steps"):
-            Table.from_text(random_table("Moore", symmetry, 9, range(9), 2)[0])
+def test_variables_without_bound_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_VALUES", 8)
+    with pytest.raises(CustomLifeException, match=r"line 8: 9 states listed .* limit of 8"):
+        Table.from_text(HEAD + "var a={0,1,2}\nvar b=a\nvar c=a")
 
 
 def test_damaged_rule_files_are_read_or_refused():

@@ -9,12 +9,13 @@ import jsonschema
 import numpy as np
 import pytest
 from oracle import states
-from rule_files import SEED, put, tint, tinted
+from rule_files import SEED, put, tint, tinted, zipped
 
 import lifeloom
 from lifeloom import CustomLifeException, Rule, World, load, loads, picture
 
 SCHEMAS = Path(lifeloom.__file__).parent / "schemas"
+KINDS = ("rle", "mc", "xml", "json")
 
 
 def test_the_nearest_rule_file_wins():
@@ -205,3 +206,90 @@ def test_a_bundled_rule_has_gollys_states(name):
     for world in worlds:
         world.step()
     assert np.array_equal(*worlds)
+
+
+def bare_table(state):
+    """The body of the `@TABLE` in `tint`, as Golly's older files have it."""
+    return tint(state).partition("@TABLE\n")[2].partition("@COLORS")[0]
+
+
+BARE_TREE = (
+    "num_states=3\nnum_neighbors=4\nnum_nodes=5\n1 0 2 2\n2 0 0 0\n3 1 1 1\n4 2 2 2\n5 3 3 3\n"
+)
+"""A tree under which state 1 becomes 2."""
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("Tint.table", bare_table(2)),
+        ("tint.TABLE", "\ufeff" + bare_table(2).replace("\n", "\r\n")),
+        ("Tint.table", "@TABLE\r\n" + bare_table(2)),
+        ("Tint.table", tint(2)),
+        ("Tint.tree", BARE_TREE),
+    ],
+    ids=range(5),
+)
+def test_a_bare_table_or_tree_is_found_and_saved(file, content):
+    path = put(f"here/{file}", content)
+    worlds = [
+        load(put("here/seed.rle", SEED)),
+        loads(SEED, rules="here"),
+        loads(SEED, rule=str(path)),
+        load(put("all.zip", zipped({"seed.rle": SEED, f"rules/{file}": content}))),
+    ]
+    path.unlink()
+    assert [tinted(loads(world.dumps())) for world in worlds] == [2] * 4
+
+
+def test_a_rule_file_comes_before_a_table_and_that_before_a_tree():
+    files = {"Tint.rule": tint(4), "Tint.table": bare_table(3), "Tint.tree": BARE_TREE}
+    paths = [put(f"users/{file}", content) for file, content in files.items()]
+    for state, path in zip((4, 3, 2), paths, strict=True):
+        assert tinted(loads(SEED)) == state
+        path.unlink()
+
+
+def test_a_bare_table_has_its_own_line_numbers_and_the_colours_beside_it():
+    put("users/Tint.table", bare_table(2))
+    put("users/Tint.colors", "gradient = 0 0 0 7 7 7\ncolor = 2 10 20 30\n")
+    assert loads(SEED).rule.colours[:3] == ((0, 0, 0), (10, 20, 30), (2, 2, 2))
+    put("users/Tint.table", bare_table(9))
+    with pytest.raises(CustomLifeException, match=r"Tint\.table, line 5: a state must be"):
+        loads(SEED)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        ("LifeHistory", "LifeHistory"),
+        ("LifeHistory:T9,9", "LifeHistory"),
+        ("B3/S23", "Life"),
+        ("B36/S23", "B36_S23"),
+        ("345/2/4", "345/2/4"),
+        ("JvN29", "JvN29"),
+        ("WireWorld", "WireWorld"),
+    ],
+)
+def test_an_embedded_file_with_no_table_gives_a_known_rule_its_looks(spelling, name):
+    cells = f"x = 3, y = 1, rule = {spelling}\n3A!\n"
+    world = loads(f"{cells}@RULE {name}\n@COLORS\n1 250 3 4\n@NAMES\n1 ember\n")
+    plain = loads(cells)
+    for each in (world, pickle.loads(pickle.dumps(world)), *map(loads, map(world.dumps, KINDS))):
+        assert (each.rule.colours[0], each.rule.state_names[1]) == ((250, 3, 4), "ember")
+        assert each.rule.colours[1:] == plain.rule.colours[1:]
+        assert each == plain
+    assert "ember" not in plain.rule.state_names
+    assert (250, 3, 4) in [each for _, each in picture(world).convert("RGB").getcolors()]
+    world.step(2)
+    plain.step(2)
+    assert states(world) == states(plain)
+
+
+def test_looks_alone_make_no_rule_and_change_no_other():
+    with pytest.raises(CustomLifeException, match="line 3: Tint has no @TABLE or @TREE"):
+        loads(SEED + "@RULE Tint\n@COLORS\n1 2 3 4\n")
+    other = loads("x = 1, y = 1, rule = B36/S23\no!\n@RULE Life\n@COLORS\n1 2 3 4\n")
+    assert other.rule.colours == ()
+    put("users/Lava.rule", "@RULE Lava\n@COLORS\n1 2 3 4\n")
+    assert (Rule.parse("Lava").colours[0], str(Rule.parse("Lava"))) == ((2, 3, 4), "12345/45678/8")

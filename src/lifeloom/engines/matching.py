@@ -226,7 +226,7 @@ class _PermutedSearch(_Search):
                         key = rank << _FIRST_RANK_SHIFT | later_ranks | result
                         best.set(key.minimum(best.get()))
         with builder.if_then(best.get().compared("==", _NO_MATCH)):
-            failed.set(failed.get() | Scalar(builder, INT64(1)) << (free & 63))
+            failed.set(failed.get() | code.number(1) << (free & 63))
         code.finish(best.get())
         return code
 

@@ -44,7 +44,7 @@ def attributes_of(moment: Moment) -> dict[str, str]:
         "height": box.height or 1,
         "generations": moment.generation,
     }
-    if moment.rule != LIFE:
+    if moment.rule != LIFE or moment.rule.definition:
         attributes["rule"] = moment.rule
     if not surface.is_plain:
         attributes["surface"] = surface

@@ -93,15 +93,21 @@ class Memory:
 
 
 class Function:
-    """A function being written, which takes and returns 64-bit integers. Only its module can call it."""
+    """A function being written, which takes and returns 64-bit integers."""
 
-    def __init__(self, module: ir.Module, name: str, arguments: int) -> None:
+    def __init__(
+        self, module: ir.Module, name: str, arguments: int, exported: bool = False
+    ) -> None:
         kind = ir.FunctionType(INT64, [INT64] * arguments)
         self.function = ir.Function(module, kind, module.get_unique_name(name))
-        self.function.linkage = "internal"
+        self.function.linkage = "" if exported else "internal"
         self.function.attributes.add("nounwind")
         self.builder = ir.IRBuilder(self.function.append_basic_block())
         self.arguments = [Scalar(self.builder, each) for each in self.function.args]
+
+    def number(self, value: int) -> Scalar:
+        """Return a constant."""
+        return Scalar(self.builder, INT64(value))
 
     def array(self, data: Data) -> Memory:
         """Return the module's array of constants, for this function to read."""

@@ -9,6 +9,8 @@ A *position* is an entry's place in its transition: 0 for the centre, and then t
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.native import Array
 from lifeloom.rules.diagram import Place
@@ -99,3 +101,20 @@ class PermutedMatcher(Matcher):
     """
     demands: Array
     """For each row, the fields of the `Demand`s that different neighbours must meet."""
+
+
+def masks_of(flags: Array) -> Array:
+    """Pack an array whose first axis is the rows into masks, whose first axis is the blocks."""
+    blocks = -(-len(flags) // BLOCK_ROWS)
+    padded = np.zeros((blocks * BLOCK_ROWS, *flags.shape[1:]), bool)
+    padded[: len(flags)] = flags
+    by_block = np.moveaxis(padded.reshape(blocks, BLOCK_ROWS, *flags.shape[1:]), 1, -1)
+    packed = np.ascontiguousarray(np.packbits(by_block, axis=-1, bitorder="little"))
+    return np.ascontiguousarray(packed.view("<u8")[..., 0], np.uint64)
+
+
+def column_groups(flags: Array) -> Array:
+    """Return a number for each column of an array of truth values, which equal columns share."""
+    numbers: dict[bytes, int] = {}
+    columns = np.packbits(flags, axis=0).T
+    return np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in columns])

@@ -20,6 +20,8 @@ from lifeloom.rules.matcher import (
     OrderedMatcher,
     PermutedMatcher,
     TieBreak,
+    column_groups,
+    masks_of,
 )
 from lifeloom.rules.neighbourhoods import rearrangements
 from lifeloom.rules.tables.transitions import Entry, Transition, TransitionTable
@@ -50,7 +52,7 @@ def matcher_of(table: TransitionTable) -> Matcher:
         rows = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
         allowed = listed[cells[lines[rows]]]
         allowed[:, 0] = centres[rows]
-        masks[block] = _masks(allowed)[0].T
+        masks[block] = masks_of(allowed)[0].T
     results = np.array([_result(transition) for transition in transitions], np.uint16)
     empty_result = next(iter(results[listed[cells, 0].all(axis=1)].tolist()), 0)
     common: dict[str, Any] = {
@@ -68,7 +70,7 @@ def matcher_of(table: TransitionTable) -> Matcher:
         bits = starts[lines, None, :] >> np.arange(COUNT_BITS, dtype=np.uint8)[:, None] & 1
         demands = [_demands(transition, variables, table.states) for transition in transitions]
         return PermutedMatcher(
-            **common, counters=_masks(bits), demands=_padded(demands, Demand(0, 0))[lines]
+            **common, counters=masks_of(bits), demands=_padded(demands, Demand(0, 0))[lines]
         )
     equal = [_equal_pairs(transition) for transition in transitions]
     pairs = tuple(sorted(set().union(*equal)))
@@ -81,7 +83,7 @@ def matcher_of(table: TransitionTable) -> Matcher:
         **common,
         images=tuple((CENTRE, *image) for image in table.images),
         pairs=pairs,
-        equal_pairs=_masks(needed[lines]),
+        equal_pairs=masks_of(needed[lines]),
         # The centre is the same in every image, so its rank breaks no tie.
         tie_breaks=_padded(tie_breaks, TieBreak(0, 0))[lines],
     )
@@ -92,9 +94,7 @@ def _rows(allowed: Array) -> tuple[Array, Array, Array]:
 
     Return the transition in each row, the centre states that each row serves, and each state's blocks.
     """
-    packed = np.packbits(allowed, axis=0).T
-    numbers: dict[bytes, int] = {}
-    groups = np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in packed])
+    groups = column_groups(allowed)
     while True:
         members = [groups == group for group in range(groups.max() + 1)]
         lines = [np.flatnonzero(allowed[:, states].any(axis=1)) for states in members]
@@ -107,16 +107,6 @@ def _rows(allowed: Array) -> tuple[Array, Array, Array]:
     blocks[starts == stops] = 0
     centres = [allowed[each] & states for each, states in zip(lines, members, strict=True)]
     return np.concatenate(lines), np.concatenate(centres), blocks[groups].astype(np.uint32)
-
-
-def _masks(flags: Array) -> Array:
-    """Pack an array whose first axis is the rows into masks, whose first axis is the blocks."""
-    blocks = -(-len(flags) // BLOCK_ROWS)
-    padded = np.zeros((blocks * BLOCK_ROWS, *flags.shape[1:]), bool)
-    padded[: len(flags)] = flags
-    by_block = np.moveaxis(padded.reshape(blocks, BLOCK_ROWS, *flags.shape[1:]), 1, -1)
-    packed = np.ascontiguousarray(np.packbits(by_block, axis=-1, bitorder="little"))
-    return np.ascontiguousarray(packed.view("<u8")[..., 0], np.uint64)
 
 
 def _padded(lists: Sequence[Sequence[tuple[int, ...]]], filler: tuple[int, ...]) -> Array:
@@ -137,7 +127,7 @@ def _deciding(transition: Transition) -> list[Entry]:
     centre, result = transition.cells[0], transition.result
     if result == centre or not result.is_choice:
         return []
-    bound = transition.bound()
+    bound = transition.bound
     return [entry for entry in bound[: bound.index(result) + 1] if entry != centre]
 
 

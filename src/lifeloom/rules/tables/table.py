@@ -37,7 +37,12 @@ def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
     """Return a rule with the colours and state names of a file that has no table or tree of its own."""
     if isinstance(rule, Table):
         own = RuleFile.split(rule.text, f"the rule file of {rule.name}")
-        return Table.from_file(RuleFile(own.name, own.sections | file.looks))
+        sections = own.sections | file.looks
+        for heading in own.looks.keys() & file.looks.keys():
+            # A state takes its last line, so the file's lines go after the rule's own.
+            added = file.looks[heading].text.removeprefix(heading)
+            sections[heading] = sections[heading]._replace(text=own.looks[heading].text + added)
+        return Table.from_file(RuleFile(own.name, sections))
     colours = colours_in(file, rule.states, rule.colours)
     return rule.with_looks(Looks(colours, state_names_in(file, rule.state_names), file.text()))
 

@@ -1,6 +1,7 @@
 """`@TABLE`: lines that each say what some neighbourhoods become."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
@@ -59,16 +60,16 @@ class Transition(NamedTuple):
 
     cells: tuple[Entry, ...]
     result: Entry
+    bound: tuple[Entry, ...]
+    """The variables that must keep one state, starting with the one whose order counts most."""
 
-    def bound(self) -> list[Entry]:
-        """Return the variables that must keep one state, starting with the one whose order counts most.
-
-        A centre that is only repeated as the result needs no binding, as that cell just stays.
-        """
-        used = self.cells if self.result == self.cells[0] else (*self.cells, self.result)
+    @classmethod
+    def of(cls, cells: Sequence[Entry], result: Entry) -> Self:
+        """Return a transition. A centre that is only repeated as the result stays, and is not bound."""
+        used = cells if result == cells[0] else (*cells, result)
         choices = [entry for entry in used if entry.is_choice]
         repeated = {entry.name: entry for entry in choices if choices.count(entry) > 1}
-        return sorted(repeated.values(), reverse=True)
+        return cls(tuple(cells), result, tuple(sorted(repeated.values(), reverse=True)))
 
 
 @dataclass(frozen=True)
@@ -207,7 +208,7 @@ class _Reader:
             raise CustomLifeException(
                 f"the result {result.name!r:.40} has several states, so it must also be among the cells"
             )
-        self._transitions.append(Transition(tuple(cells), result))
+        self._transitions.append(Transition.of(cells, result))
 
     def _entry(self, word: str) -> Entry:
         if entry := self._variables.get(word) or self._numbers.get(word):
