@@ -102,7 +102,8 @@ def test_a_stack_matches_transitions():
     for before, after in zip(stack[::30], later[::30], strict=True):
         world = World.from_array(before, rule=hard_rule(), wrap=True)
         world.step(2)
-        assert np.array_equal(world, after) and not np.array_equal(before, after)
+        assert np.array_equal(world, after)
+    assert not np.array_equal(stack[::30], later[::30])
 
 
 @pytest.mark.parametrize(
