@@ -293,3 +293,11 @@ def test_looks_alone_make_no_rule_and_change_no_other():
     assert other.rule.colours == ()
     put("users/Lava.rule", "@RULE Lava\n@COLORS\n1 2 3 4\n")
     assert (Rule.parse("Lava").colours[0], str(Rule.parse("Lava"))) == ((2, 3, 4), "12345/45678/8")
+
+
+def test_a_rule_file_in_utf_16_is_read(tmp_path):
+    text = "@RULE Swap\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2\n"
+    (tmp_path / "Swap.rule").write_text(text, "utf-16")
+    world = lifeloom.loads("x = 1, y = 1, rule = Swap\nA!", rules=tmp_path)
+    world.step()
+    assert world.states().tolist() == [[0, 0, 2]]

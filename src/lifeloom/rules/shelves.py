@@ -4,6 +4,7 @@ A name is only ever compared with those that a shelf lists, and so cannot lead o
 """
 
 import os
+import json
 import re
 import shutil
 from abc import ABC, abstractmethod
@@ -37,7 +38,7 @@ class RuleText(NamedTuple):
     @classmethod
     def of(cls, data: bytes, file: str, where: str) -> "RuleText":
         """Return the rule file in the bytes of a named file. A bare table or tree gets its headings."""
-        text, path = data.decode("utf-8-sig", errors="replace"), PurePosixPath(file)
+        text, path = data.decode(json.detect_encoding(data), errors="replace"), PurePosixPath(file)
         heading = _BARE_SECTIONS.get(path.suffix.lower())
         if not heading or _HAS_A_NAME.search(text):
             return cls(text, where)
