@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs bench forecast
+.PHONY: run test lint docs bench precompile
 
 # Open the window. Other commands go in ARGS, as in: make run ARGS="run acorn -g 5206"
 run: .venv/installed
@@ -22,8 +22,8 @@ docs: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-forecast: .venv/installed-dev
-	$(BIN)/python -m benchmarks.forecast
+precompile: .venv/installed-dev
+	$(BIN)/python -m benchmarks.precompile
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

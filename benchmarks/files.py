@@ -9,7 +9,7 @@ from xml.parsers import expat
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, beside, best
 from lifeloom import World, load
-from lifeloom.formats.table import WRITABLE
+from lifeloom.formats.registry import WRITABLE
 
 
 def results() -> Iterator[Result]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.measure import Result, beside, best, seconds
 from lifeloom import World, evolve, outcomes, populations
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 SIDES = (8, 32, 128, 512, 2048, 8192)
 SAMPLE = 200

@@ -29,7 +29,7 @@ from lifeloom.app.model.selection import Mode
 from lifeloom.app.model.tools import Kit
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells.geometry import QUARTER_TURNS
-from lifeloom.formats.table import WRITABLE
+from lifeloom.formats.registry import WRITABLE
 from lifeloom.render.camera import Camera
 
 AREAS = (900, 300_000, 3_000_000)

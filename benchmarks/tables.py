@@ -11,7 +11,7 @@ from statistics import geometric_mean
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, beside, python
 from lifeloom import load
-from lifeloom.native.cache import folder
+from lifeloom.jit.cache import folder
 from lifeloom.rules import Table
 
 RUNS = {

@@ -11,8 +11,8 @@ from benchmarks import golly
 from benchmarks.hashlife import TARGETED, peak_memory
 from benchmarks.measure import Result, best
 from lifeloom import World, load
-from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, take_task, together
-from lifeloom.native import Array, compiled, signed
+from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, run_in_parallel, take_task
+from lifeloom.jit import Array, compiled, signed
 
 MEETINGS = 50_000
 
@@ -20,7 +20,7 @@ MEETINGS = 50_000
 def results() -> Iterator[Result]:
     """Two threads against one, and the 16 that this implies."""
     alone, paired = (
-        best(partial(together, partial(_meet, np.ones((count, 32), np.int64)), count, 1))
+        best(partial(run_in_parallel, partial(_meet, np.ones((count, 32), np.int64)), count, 1))
         for count in (1, 2)
     )
     yield Result("A meeting of two threads", (paired - alone) / MEETINGS * 1e6, "µs")

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 import lifeloom
-from lifeloom.rules import shelves
+from lifeloom.rules import rule_paths
 
 # A shell that runs the tests in the background has them ignore Ctrl-C, which some of them send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -57,8 +57,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_shelves(tmp_path, monkeypatch):
     """Rule files come from folders of the test's own, and not from the user's or an installed Golly's."""
-    monkeypatch.setattr(shelves, "users_folder", lambda: tmp_path / "users")
-    monkeypatch.setattr(shelves, "gollys_folders", lambda: [tmp_path / "gollys"])
+    monkeypatch.setattr(rule_paths, "users_folder", lambda: tmp_path / "users")
+    monkeypatch.setattr(rule_paths, "gollys_folders", lambda: [tmp_path / "gollys"])
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.native import compiled, inlined
+from lifeloom.jit import compiled, inlined
 
 STEP = 3
 

@@ -12,9 +12,9 @@ from PIL import Image
 from rich.text import Text
 
 import lifeloom
-from lifeloom import Grid, World, native
-from lifeloom.native import workers
-from lifeloom.native.loop import COMPILING
+from lifeloom import Grid, World, jit
+from lifeloom.jit import worker_pool
+from lifeloom.jit.loop import COMPILING_MESSAGE
 
 
 class Terminal(io.StringIO):
@@ -48,12 +48,12 @@ def test_show_draws_two_cells_to_a_character_in_a_terminal(monkeypatch):
 @pytest.mark.parametrize("at_a_prompt", [False, True])
 def test_a_slow_compile_shows_a_passing_line_only_at_a_prompt(at_a_prompt, monkeypatch):
     monkeypatch.setattr(sys, "stderr", screen := Terminal())
-    monkeypatch.setattr(workers, "wait", lambda *_: SimpleNamespace(done=set()))
-    monkeypatch.setattr(workers, "FORECAST", Path(os.devnull))
+    monkeypatch.setattr(worker_pool, "wait", lambda *_: SimpleNamespace(done=set()))
+    monkeypatch.setattr(worker_pool, "PRECOMPILED_CALLS", Path(os.devnull))
     monkeypatch.setenv("LIFELOOM_CACHE", "cache")
     monkeypatch.delattr(sys, "ps1", raising=False)
     if at_a_prompt:
         monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
-    assert native.compiled(sample_loops.echo.function)(1) == 1
-    line = COMPILING * at_a_prompt
+    assert jit.compiled(sample_loops.echo.function)(1) == 1
+    line = COMPILING_MESSAGE * at_a_prompt
     assert screen.getvalue() == line + "\b \b" * len(line)

@@ -7,9 +7,9 @@ from llvmlite import ir
 from lifeloom.engines.dense.kernel import UNROLL, dense_module
 from lifeloom.engines.hashlife.kernel import leaf_module
 from lifeloom.engines.tiles.kernel import tile_module
-from lifeloom.native import vectors
-from lifeloom.native.machine import Machine
-from lifeloom.native.vectors import BYTE, INT64, Kernel, Vector
+from lifeloom.jit import vectors
+from lifeloom.jit.machine import Machine
+from lifeloom.jit.vectors import BYTE, INT64, KernelBuilder, Vector
 from lifeloom.rules import LIFE, Aging, Rule
 from lifeloom.rules.logic import Square, add
 from lifeloom.stacks.kernel import step_module
@@ -66,7 +66,7 @@ def test_life_takes_eight_logic_instructions_a_vector_on_avx512(compiling_for):
 def test_the_circuit_for_avx512_is_life(compiling_for):
     """LLVM works out its instructions on constants: a vector holds all 512 neighbourhoods."""
     machine = compiling_for("zmm")
-    kernel = Kernel(module := ir.Module(), "step", 64, 512)
+    kernel = KernelBuilder(module := ir.Module(), "step", 64, 512)
 
     def vector(test):
         words = [sum(test(64 * lane + bit) << bit for bit in range(64)) for lane in range(8)]

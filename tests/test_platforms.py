@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from lifeloom import CustomLifeException, World, limits
-from lifeloom.options import resources
+from lifeloom.api.options import resources
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 OLD, NEW = "6.8.0.2", "6.12.1"

@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lifeloom import World, load, threads
+from lifeloom import World, load
 from lifeloom.engines.dense import engine as dense
+from lifeloom.runtime import threads
 
 BLINKER = "import lifeloom; w = lifeloom.World(size=3); w.step(); print(w.population, w.generation)"
 

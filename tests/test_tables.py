@@ -365,7 +365,7 @@ def test_mistakes(call, message):
 
 def test_kernels_come_back_from_disk_unless_damaged(monkeypatch, tmp_path):
     from lifeloom.engines.dense import kernel
-    from lifeloom.native import cache as disk
+    from lifeloom.jit import cache as disk
 
     monkeypatch.setenv("LIFELOOM_CACHE", str(tmp_path))
     monkeypatch.setattr(disk, "_SECONDS_WORTH_KEEPING", -1)

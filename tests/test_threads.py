@@ -3,7 +3,7 @@
 import hashlib
 import threading
 
-from lifeloom.threads import share
+from lifeloom.runtime.threads import run_tasks
 
 
 class UnsafeCounter:
@@ -32,6 +32,6 @@ def test_each_task_is_handed_out_once():
             all_started.wait()
         done[thread].append(task)
 
-    share(work, UnsafeCounter(2000), 4)
+    run_tasks(work, UnsafeCounter(2000), 4)
     assert done[0][0] == 0
     assert sorted(task for tasks in done for task in tasks) == list(range(2000))

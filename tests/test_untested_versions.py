@@ -9,7 +9,7 @@ import pytest
 # A worker imports this module before it imports Numba, so the faults reach workers too.
 LOOPS = """
 import os, sys, llvmlite, numba, numpy
-from lifeloom.native import builtin, compiled, instructions, vectors, versions
+from lifeloom.jit import builtin, compiled, instructions, vectors, versions
 
 versions.TESTED.update(versions._installed())
 {changes}
@@ -20,7 +20,7 @@ def ones_in_first(words):
 """
 PROGRAM = """
 import json, warnings, numpy, lifeloom, loops
-from lifeloom.native import workers
+from lifeloom.jit import workers
 workers.cores = lambda: 1
 with warnings.catch_warnings(record=True) as caught:
     try:
@@ -35,7 +35,7 @@ FIELDS_MOVED = "builtin._SHAPE, builtin._STRIDES = builtin._STRIDES, builtin._SH
 MISCOUNTS = "instructions.count_ones.emit = lambda builder, word: word\n"
 WRONG_VECTORS = "vectors.Vector.__add__ = vectors.Vector.__sub__\n"
 CRASHES = (
-    "from lifeloom.native import known_answers\n"
+    "from lifeloom.jit import known_answers\n"
     "if 'LIFELOOM_INSIDE_WORKER' in os.environ: known_answers.check = lambda _: os._exit(1)\n"
 )
 

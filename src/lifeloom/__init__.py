@@ -20,15 +20,16 @@ from lifeloom.errors import (
 )
 
 if TYPE_CHECKING:
-    from lifeloom.analysis.outcome import Kind, Outcome
+    from lifeloom.analysis.outcome.identify import Kind, Outcome
     from lifeloom.analysis.statistics import Statistics
+    from lifeloom.api.grid import Cell, Grid
+    from lifeloom.api.options import Options
+    from lifeloom.api.pattern import Match, Matches, Object, Pattern
+    from lifeloom.api.world import World, load, loads
     from lifeloom.cells import Box, Viewport
-    from lifeloom.grid import Cell, Grid
     from lifeloom.library import name_of, patterns
-    from lifeloom.many import outcomes
-    from lifeloom.moment import About
-    from lifeloom.options import Options
-    from lifeloom.pattern import Match, Matches, Object, Pattern
+    from lifeloom.model.pattern_data import About
+    from lifeloom.model.surface import Surface
     from lifeloom.render.animations import Animation, animate
     from lifeloom.render.pictures import picture
     from lifeloom.render.plots import plot
@@ -36,10 +37,9 @@ if TYPE_CHECKING:
     from lifeloom.soups.census import census
     from lifeloom.soups.tally import Census
     from lifeloom.stacks.heat import envelope, heat_map
+    from lifeloom.stacks.outcomes import outcomes
     from lifeloom.stacks.runs import evolve, populations
     from lifeloom.stacks.stack import StackOptions
-    from lifeloom.surface import Surface
-    from lifeloom.world import World, load, loads
 
 __version__ = "0.2.0"
 __all__ = [
@@ -83,16 +83,16 @@ __all__ = [
 
 _HOMES = {
     "soups.census": ["census"],
-    "analysis.outcome": ["Kind", "Outcome"],
+    "analysis.outcome.identify": ["Kind", "Outcome"],
     "soups.tally": ["Census"],
     "cells": ["Box", "Viewport"],
-    "grid": ["Cell", "Grid"],
+    "api.grid": ["Cell", "Grid"],
     "library": ["name_of", "patterns"],
     "analysis.statistics": ["Statistics"],
-    "many": ["outcomes"],
-    "pattern": ["Match", "Matches", "Object", "Pattern"],
-    "options": ["Options"],
-    "moment": ["About"],
+    "stacks.outcomes": ["outcomes"],
+    "api.pattern": ["Match", "Matches", "Object", "Pattern"],
+    "api.options": ["Options"],
+    "model.pattern_data": ["About"],
     "render.animations": ["Animation", "animate"],
     "render.pictures": ["picture"],
     "render.plots": ["plot"],
@@ -100,8 +100,8 @@ _HOMES = {
     "stacks.heat": ["envelope", "heat_map"],
     "stacks.runs": ["evolve", "populations"],
     "stacks.stack": ["StackOptions"],
-    "surface": ["Surface"],
-    "world": ["World", "load", "loads"],
+    "model.surface": ["Surface"],
+    "api.world": ["World", "load", "loads"],
 }
 
 if not TYPE_CHECKING:

@@ -1,12 +1,11 @@
 """The checks of numbers that most calls start with."""
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
-from lifeloom.errors import (
-    CustomLifeException,
-)
-from lifeloom.text import brief, brief_above
+from lifeloom.errors import CustomLifeException
+from lifeloom.text import format_number, format_number_above
 
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
@@ -15,10 +14,10 @@ def whole_number(value: Any, name: str, least: int | None = None, most: int | No
         raise CustomLifeException(f"{name} must be a whole number (an int), not {value!r:.60}")
     number = operator.index(value)
     if least is not None and number < least:
-        raise CustomLifeException(f"{name} must be at least {least:,}, not {brief(number)}")
+        raise CustomLifeException(f"{name} must be at least {least:,}, not {format_number(number)}")
     if most is not None and number > most:
         raise CustomLifeException(
-            f"{name} is {brief_above(number, most)}, past the limit of {brief(most)}"
+            f"{name} is {format_number_above(number, most)}, past the limit of {format_number(most)}"
         )
     return number
 
@@ -34,3 +33,12 @@ def generation_count(value: Any, name: str, least: int = 0, most: int | None = N
             )
         value = int(value)
     return whole_number(value, name, least, most)
+
+
+def check_names(given: Iterable[str], known: type) -> None:
+    """Refuse a keyword that a `TypedDict` of options does not have."""
+    for name in given:
+        if name not in known.__annotations__:
+            raise CustomLifeException(
+                f"unknown option {name!r}; there are {', '.join(known.__annotations__)}"
+            )

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from lifeloom.errors import OutOfRoom
-from lifeloom.text import brief, brief_above
+from lifeloom.text import format_number, format_number_above
 
 FILE_BYTES = 2**28
 """A file's size, after decompression."""
@@ -49,7 +49,8 @@ def check(amount: int, limit: int, what: str, advice: str) -> None:
     """Refuse an `amount` of `what` that is over `limit`."""
     if amount > limit:
         raise OutOfRoom(
-            f"{brief_above(amount, limit)} {what} is past the limit of {brief(limit)}; {advice}"
+            f"{format_number_above(amount, limit)} {what} "
+            f"is past the limit of {format_number(limit)}; {advice}"
         )
 
 

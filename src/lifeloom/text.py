@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\xa0\u200b\u2028-\u202e\ud800-\udfff\ufffe\uffff]")
 
 
-def brief(number: int) -> str:
+def format_number(number: int) -> str:
     """A number for people to read: in full if it is short, else as a power of two."""
     if abs(number) < 10**24:
         return f"{number:,}"
@@ -14,11 +14,11 @@ def brief(number: int) -> str:
     return f"{'' if number.bit_count() == 1 else 'about '}{'-' * (number < 0)}2^{power}"
 
 
-def brief_above(number: int, limit: int) -> str:
+def format_number_above(number: int, limit: int) -> str:
     """Return a number that is past a limit, for people to read, so that it never looks equal to the limit."""
-    if brief(number).removeprefix("about ") != brief(limit).removeprefix("about "):
-        return brief(number)
-    return f"{brief(limit)} + {brief(number - limit)}"
+    if format_number(number).removeprefix("about ") != format_number(limit).removeprefix("about "):
+        return format_number(number)
+    return f"{format_number(limit)} + {format_number(number - limit)}"
 
 
 def memory_shortfall(size: int, limit: int) -> str:
@@ -34,7 +34,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
-def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> str:
+def format_table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> str:
     """Rows with their columns lined up, to the left but for the `right` ones."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(

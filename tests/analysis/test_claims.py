@@ -11,7 +11,9 @@ from oracle import GLIDER, live
 
 import lifeloom
 from lifeloom import CustomLifeException, Pattern, World
-from lifeloom.analysis import growth, motions, search
+from lifeloom.analysis import cycles
+from lifeloom.analysis.detection import detect
+from lifeloom.analysis.outcome import growth
 
 load = Pattern.load
 GROWERS = (
@@ -114,7 +116,7 @@ def test_a_wrong_guess_at_a_mechanism_is_never_reported(mistake, monkeypatch):
 
 
 def test_a_wrong_guess_at_a_repeat_is_undecided(monkeypatch):
-    monkeypatch.setattr(search, "as_a_whole", lambda start, *_: motions.Cycle(start, 7, (0, 0)))
+    monkeypatch.setattr(detect, "as_a_whole", lambda start, *_: cycles.Cycle(start, 7, (0, 0)))
     assert load("pentadecathlon").outcome().kind == "undecided"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lifeloom import World
-from lifeloom.rules import shelves
+from lifeloom.rules import rule_paths
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def user_of(qtbot, tmp_path, monkeypatch):
     from PySide6.QtWidgets import QApplication
     from window_user import User
 
-    monkeypatch.setattr(shelves, "gollys_homes", lambda: [tmp_path / "golly"])
+    monkeypatch.setattr(rule_paths, "gollys_homes", lambda: [tmp_path / "golly"])
     QApplication.setOrganizationName("lifeloom-tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(

@@ -19,9 +19,9 @@ from lifeloom.app.model.welcome import garden
 from lifeloom.app.model.wording import explained
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells.geometry import FLIP_X, FLIP_Y, QUARTER_TURNS
-from lifeloom.formats.table import format_of
+from lifeloom.formats.registry import format_of
+from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
-from lifeloom.setting import Setting
 
 
 def bench(world, selected=None):

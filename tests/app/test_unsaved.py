@@ -12,7 +12,7 @@ from lifeloom.app.model.disk import FileChanged
 from lifeloom.app.model.opening import open_in, source_reader
 from lifeloom.app.model.tools import Kit
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.formats.table import format_of
+from lifeloom.formats.registry import format_of
 
 FILE, RLE = Path("mine.rle"), format_of("mine.rle")
 

@@ -7,17 +7,11 @@ from oracle import GLIDER, Oracle, drawn, live
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QTextBrowser
-from window_user import (
-    PATIENCE,
-    RIGHT,
-    filling_in,
-    run_until_cancelled,
-    until,
-)
+from window_user import PATIENCE, RIGHT, filling_in, run_until_cancelled, until
 
 from lifeloom import World, load
 from lifeloom.app.views.window import SMALLEST
-from lifeloom.native.loop import WHEN_COMPILING
+from lifeloom.jit.loop import COMPILE_LISTENERS
 from lifeloom.render.palette import BACKGROUND, BOLD_GRID, THEMES
 
 
@@ -214,7 +208,7 @@ def test_what_waits_says_so_and_opening_cancels_a_long_job(user_of):
 def test_compiling_is_announced(user_of):
     user, gate = user_of(World()), threading.Event()
     user.remote.do(
-        "Opening", lambda _: [listener() for listener in WHEN_COMPILING] and gate.wait(PATIENCE)
+        "Opening", lambda _: [listener() for listener in COMPILE_LISTENERS] and gate.wait(PATIENCE)
     )
     until(lambda: user.banner.busy.isVisible() and "Compiling" in user.banner.busy.label.text())
     gate.set()

@@ -4,13 +4,7 @@ import pytest
 from oracle import GLIDER, Oracle, ages, drawn, live, normalised, states
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from window_user import (
-    LEFT,
-    SHIFT,
-    answering,
-    filling_in,
-    mouse,
-)
+from window_user import LEFT, SHIFT, answering, filling_in, mouse
 
 from lifeloom import Pattern, World, load, loads
 from lifeloom.app.views import world_dialogs

@@ -6,12 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 from rule_files import put, tint, zipped
-from window_user import (
-    LEFT,
-    fill_in,
-    filling_in,
-    until,
-)
+from window_user import LEFT, fill_in, filling_in, until
 
 from lifeloom import Pattern, Rule, World, load, loads
 from lifeloom.render.palette import ACCENT

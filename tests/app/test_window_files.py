@@ -10,15 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from rule_files import SEED, put, tint, tinted, zipped
-from window_user import (
-    LEFT,
-    PATIENCE,
-    Button,
-    answering,
-    filling_in,
-    pressing,
-    until,
-)
+from window_user import LEFT, PATIENCE, Button, answering, filling_in, pressing, until
 
 from lifeloom import CustomLifeException, World, load
 from lifeloom.app.model.opening import Arrival, Remark
@@ -251,8 +243,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
-from lifeloom.moment import Moment
-from lifeloom.native.loop import WHEN_COMPILING
+from lifeloom.model.pattern_data import Moment
+from lifeloom.jit.loop import WHEN_COMPILING
 
 WHEN_COMPILING.append(lambda: threading.current_thread() is threading.main_thread() and os._exit(1))
 application, window = QApplication([]), Window(Workspace(Moment()))

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 from oracle import Oracle, live
 
-from lifeloom import CustomLifeException, World, files, load
+from lifeloom import CustomLifeException, World, load
 from lifeloom.cli import census
+from lifeloom.runtime import files
 
 COMMANDS = [
     ("run glider -o", ".rle"),

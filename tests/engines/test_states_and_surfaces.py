@@ -4,12 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from families import FAMILIES, LOPSIDED, SURFACES
-from oracle import (
-    Automaton,
-    box_of,
-    live,
-    states,
-)
+from oracle import Automaton, box_of, live, states
 
 from lifeloom import Viewport, World, load, loads
 

@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lifeloom import World, threads
+from lifeloom import World
 from lifeloom.cells import nodes
-from lifeloom.engines.hashlife import crew, engine
+from lifeloom.engines.hashlife import engine, parallel
+from lifeloom.runtime import threads
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +29,7 @@ def later(start, steps, **options):
 )
 def test_hashlife(rule, memory, monkeypatch):
     shares, collections, collected = [], [], engine._collected
-    monkeypatch.setattr(crew.Turnout, "note", lambda self, parts: shares.append(parts))
+    monkeypatch.setattr(parallel.Turnout, "note", lambda self, parts: shares.append(parts))
     monkeypatch.setattr(
         engine, "_collected", lambda *given: collections.append(1) or collected(*given)
     )
@@ -50,7 +51,7 @@ def test_a_step_that_is_cancelled_among_threads_leaves_nothing_claimed(monkeypat
     """Slices are so short that the step cannot end in the first shared one, whoever wins the races."""
     shares = []
     monkeypatch.setattr(engine, "_SHARED_SLICE_PARTS", engine.SLICE_PARTS // 4)
-    monkeypatch.setattr(crew.Turnout, "note", lambda self, parts: shares.append(parts))
+    monkeypatch.setattr(parallel.Turnout, "note", lambda self, parts: shares.append(parts))
 
     def cancel_once_shared(_):
         if shares:

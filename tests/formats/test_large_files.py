@@ -10,7 +10,7 @@ from oracle import drawn, live
 
 from lifeloom import CustomLifeException, World, loads
 from lifeloom.formats import reading
-from lifeloom.formats.document import Hints
+from lifeloom.formats.source_text import Hints
 
 MB = 2**20
 

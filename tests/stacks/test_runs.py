@@ -11,7 +11,7 @@ from oracle import Automaton, Oracle
 
 import lifeloom
 from lifeloom import CustomLifeException, Rule, World, envelope, evolve, heat_map, populations
-from lifeloom.native.machine import Kernels
+from lifeloom.jit.machine import LoadedKernels
 
 LIFE = oracle.two_states(oracle.LIFE)
 FAMILIES = {
@@ -71,7 +71,7 @@ def test_a_rule_for_each_world_compiles_nothing(monkeypatch):
     counts = [[set(half.nonzero()[0].tolist()) for half in each] for each in bits]
     rules = ["B{}/S{}".format(*("".join(map(str, half)) for half in each)) for each in counts]
     evolve(cells, 1, rule=["B1/S", "B2/S"] * 150)
-    monkeypatch.setattr(Kernels, "__init__", None)
+    monkeypatch.setattr(LoadedKernels, "__init__", None)
     later = evolve(cells, 2, rule=np.reshape(rules, (15, 20)))
     assert np.array_equal(later, evolve(cells, 2, rule=map(Rule.parse, rules)))
     for world in range(0, 300, 7):

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.analysis.motions import Motion
-from lifeloom.analysis.outcome import Kind, Outcome
-from lifeloom.analysis.trials import Trials
+from lifeloom.analysis.cycles import Motion
+from lifeloom.analysis.outcome.identify import Kind, Outcome
+from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
-from lifeloom.cells.blocks import grid_keys, group
+from lifeloom.cells.blocks import distinct_pairs, grid_keys
 from lifeloom.cells.merging import DIFFERENT, EITHER
 from lifeloom.engines import Resources
 from lifeloom.errors import CustomLifeException
-from lifeloom.folding import unfolded
-from lifeloom.moment import Moment
+from lifeloom.model.folding import unfolded
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules import LifeLike, Rule
 from lifeloom.rules.neighbourhoods import EVERYTHING, isotropic
-from lifeloom.setting import Setting
-from lifeloom.text import aligned, brief
+from lifeloom.text import format_number, format_table
 
 MEASURABLE = Kind.STABLE, Kind.OSCILLATOR, Kind.SPACESHIP
 LONGEST_PERIOD = 2**17
@@ -64,7 +64,7 @@ class Statistics:
         return rows + [("rules", f"{self.min_rule} to {self.max_rule}")] * bool(self.min_rule)
 
     def __str__(self) -> str:
-        return aligned(self.rows())
+        return format_table(self.rows())
 
 
 def statistics_of(
@@ -74,7 +74,7 @@ def statistics_of(
     poll: Callable[[], object] = tuple,
 ) -> Statistics:
     """Those of what a pattern becomes, from all that `settle` gives."""
-    trials = Trials(resources, poll)
+    simulator = Simulator(resources, poll)
     if not (outcome.kind in MEASURABLE and isinstance(motion, Motion)):
         raise CustomLifeException(
             "statistics are of a still life, an oscillator or a spaceship, "
@@ -85,7 +85,7 @@ def statistics_of(
     first = earlier = start.under(Setting(start.rule, start.surface)).content.blocks()
     images = {_shape(first.turned(symmetry)) for symmetry in start.rule.symmetries}
     heat, mod, counts, rotor, transitions = 0, 0, [], Blocks.empty(), _Transitions(start)
-    for time, cells in enumerate(trials.generations(start, motion.period), 1):
+    for time, cells in enumerate(simulator.generations(start, motion.period), 1):
         cells = cells.alive() if start.max_age else cells
         changed = cells.combined(earlier, DIFFERENT).places()
         heat, rotor = heat + changed.population, rotor.combined(changed, EITHER)
@@ -111,21 +111,22 @@ def statistics_of(
 
 def _advice(outcome: Outcome) -> str:
     if outcome.kind == Kind.SETTLED:
-        return f"; step it to generation {brief(outcome.settled_at or 0)}, and measure one of its objects"
+        settled_at = format_number(outcome.settled_at or 0)
+        return f"; step it to generation {settled_at}, and measure one of its objects"
     if outcome.mechanism == "gun":
         return "; with an eater for its output, a gun is an oscillator"
     return ""
 
 
-def _shape(cells: Blocks) -> Moment:
+def _shape(cells: Blocks) -> PatternData:
     box = cells.extent or Box(0, 0, 0, 0)
-    return Moment(cells.moved(-box.x, -box.y))
+    return PatternData(cells.moved(-box.x, -box.y))
 
 
 class _Transitions:
     """The neighbourhoods that have been seen to give a live cell, and a dead one."""
 
-    def __init__(self, start: Moment) -> None:
+    def __init__(self, start: PatternData) -> None:
         self._surface = start.surface
         self._apply = isinstance(start.rule, LifeLike) and not (
             start.max_age or start.rule.fills_empty_space
@@ -140,7 +141,7 @@ class _Transitions:
         x, y, _, _ = box = self._surface.frame(around) or around
         points = unfolded(earlier, self._surface, 1).blocks().regridded(x, y).offsets()
         alive = later.regridded(x, y).offsets()
-        cells, places = group(
+        cells, places = distinct_pairs(
             *np.concatenate([(points - _AROUND[:, None]).reshape(-1, 2), alive]).T
         )
         seers = places[: len(places) - len(alive)].reshape(len(_AROUND), -1)

@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from lifeloom import child_python
 from lifeloom.errors import CustomLifeException
+from lifeloom.runtime import child_python
 
 PACKAGES = (
     "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "

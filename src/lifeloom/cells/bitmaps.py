@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import count_ones, lowest_bit
+from lifeloom.jit import Array, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import count_ones, lowest_bit
 
 LEVEL = 5
 SIDE = 1 << LEVEL

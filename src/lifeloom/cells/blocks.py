@@ -29,8 +29,8 @@ from lifeloom.cells.merging import (
     turn,
 )
 from lifeloom.errors import CustomLifeException
-from lifeloom.lazy import lazy
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.runtime.lazy import lazy
 
 _NEAR = 2**40  # origins this close can stand in for each other
 _NO_ORDER = np.zeros(0, np.int64)
@@ -39,7 +39,7 @@ _ADDRESSABLE = Box.between(-_REACH, -_REACH, _REACH, _REACH)
 """Every offset of a cell from its blocks' origin lies in this box, so sums of two fit in int64."""
 
 
-def group(columns: Array, rows: Array) -> tuple[Array, Array]:
+def distinct_pairs(columns: Array, rows: Array) -> tuple[Array, Array]:
     """The distinct `(column, row)` pairs in reading order, and the place of each given pair there."""
     if not len(rows):
         return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
@@ -94,7 +94,7 @@ class Blocks:
         cls, columns: Array, ys: Array, words: Array, origin: tuple[int, int] = (0, 0)
     ) -> Self:
         """The union of 32-cell pieces of rows. `words` is `(n, planes)`, in columns of blocks."""
-        keys, blocks = group(columns, ys >> LEVEL)
+        keys, blocks = distinct_pairs(columns, ys >> LEVEL)
         _check_count(len(keys))
         depth = words.shape[1]
         planes = np.zeros((len(keys), depth, SIDE), np.uint32)
@@ -143,7 +143,7 @@ class Blocks:
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
         """The cells whose planes are those of some sets of one plane, which have one origin."""
-        keys, places = group(*np.concatenate([part.keys for part in parts]).T)
+        keys, places = distinct_pairs(*np.concatenate([part.keys for part in parts]).T)
         planes = np.zeros((len(keys), len(parts), SIDE), np.uint32)
         for plane, part in enumerate(parts):
             own, places = np.split(places, [len(part.keys)])

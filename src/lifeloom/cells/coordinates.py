@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells import Blocks, Cells, Quadtree
+from lifeloom.cells import Blocks, Box, Cells, Quadtree
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 _NEAR = limits.SPAN // 2
 
@@ -54,3 +54,13 @@ def cells_at(pairs: Iterable[Any] | Array) -> Cells:
     for part in parts:
         tree = tree.written(part)
     return tree.detached()
+
+
+def checked_box(box: tuple[int, int, int, int], least: int = 0) -> Box:
+    """A rectangle of cells as a user gives it, with sides of at least `least`."""
+    if not (isinstance(box, tuple | list) and len(box) == 4):
+        raise CustomLifeException(f"a region is (x, y, width, height), not {box!r:.60}")
+    width, height = (
+        whole_number(side, "a region's side", least, 4 * limits.GENERATION) for side in box[2:]
+    )
+    return Box(coordinate(box[0], "x"), coordinate(box[1], "y"), width, height)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 Symmetry = tuple[tuple[int, int], tuple[int, int]]
 """A matrix `((a, b), (c, d))`, which takes `(x, y)` to `(ax + by, cx + dy)`."""

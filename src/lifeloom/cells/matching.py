@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code
-from lifeloom.cells.blocks import Blocks, grid_keys, group
+from lifeloom.cells.blocks import Blocks, distinct_pairs, grid_keys
 from lifeloom.cells.geometry import Box
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import lowest_bit
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import lowest_bit
 
 _WINDOW, _LEFT, _ABOVE = 8, 3, 1  # its side, and how far it reaches from the first cell
 _AROUND = grid_keys(Box(-1, -1, 3, 3))
@@ -38,7 +38,7 @@ class Shapes(NamedTuple):
         words, probes = [], []
         for shape in shapes:
             points, codes = shape.coded_offsets()
-            near, places = group(*(points - points[0] + _AROUND[:, None]).reshape(-1, 2).T)
+            near, places = distinct_pairs(*(points - points[0] + _AROUND[:, None]).reshape(-1, 2).T)
             wanted = np.zeros(len(near), np.int64)
             wanted[places.reshape(len(_AROUND), -1)[len(_AROUND) // 2]] = codes
             x, y = near[:, 0] + _LEFT, near[:, 1] + _ABOVE

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lifeloom.cells.bitmaps import LEVEL, SIDE, transpose
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import highest_bit, lowest_bit, reversed_bits
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import highest_bit, lowest_bit, reversed_bits
 
 # What a merge keeps: any sum of these. Where both sides have a cell, it is the left one that is kept.
 ONLY_LEFT, ONLY_RIGHT, SHARED, UNLIKE = 1, 2, 4, 8

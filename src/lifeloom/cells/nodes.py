@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.native import Array, aligned_zeros, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import add_shared, exchange_if, prefetch, read_shared
+from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import atomic_add, atomic_load, compare_and_swap, prefetch
 
 LEAF_LEVEL = 4
 LEAF_SIDE = 1 << LEAF_LEVEL
@@ -62,7 +62,7 @@ def is_shared(tables: Tables) -> bool:
 
 @inlined
 def _take_chunk(used: Array, kind: int) -> None:
-    used[kind] = add_shared(used[_POOL] + 8 * kind, CHUNK)
+    used[kind] = atomic_add(used[_POOL] + 8 * kind, CHUNK)
     used[_ENDS + kind] = used[kind] + CHUNK
 
 
@@ -85,7 +85,7 @@ def entries(tables: Tables) -> int:
     """How many rows are in use, by all threads."""
     used = tables.used
     if is_shared(tables):
-        return read_shared(used[_POOL]) + read_shared(used[_POOL] + 8)
+        return atomic_load(used[_POOL]) + atomic_load(used[_POOL] + 8)
     return signed(used[NODES] + used[LEAVES])
 
 
@@ -93,7 +93,7 @@ def entries(tables: Tables) -> int:
 def _fill_slot(tables: Tables, slot: int, entry: int) -> bool:
     """False if another thread has filled it first."""
     if is_shared(tables):
-        return not exchange_if(signed(tables.slots.ctypes.data) + 4 * slot, 0, entry)
+        return not compare_and_swap(signed(tables.slots.ctypes.data) + 4 * slot, 0, entry)
     tables.slots[unsigned(slot)] = entry
     return True
 
@@ -141,7 +141,7 @@ def _tag(slots: Array, hashed: int) -> int:
 
 
 @inlined
-def expect(nodes: Array, node: int) -> None:
+def prefetch_slot(nodes: Array, node: int) -> None:
     """Start fetching a node, which may straddle two cache lines."""
     address = signed(nodes.ctypes.data) + signed(node) * nodes.strides[0]
     prefetch(address)
@@ -229,7 +229,7 @@ def join_all(tables: Tables, children: Array, ids: Array) -> None:
     for index in range(len(ids)):
         hashed = signed(ids[index])
         ids[index] = _probe(slots, hashed, _tag(slots, hashed))[1]
-        expect(nodes, ids[index])
+        prefetch_slot(nodes, ids[index])
     for index in range(len(ids)):
         four = children[index]
         nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])

@@ -9,7 +9,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells.bitmaps import LEVEL, SIDE, greatest_code, recoded
-from lifeloom.cells.blocks import Blocks, group
+from lifeloom.cells.blocks import Blocks, distinct_pairs
 from lifeloom.cells.geometry import Box, Sample
 from lifeloom.cells.nodes import (
     INDEX,
@@ -22,8 +22,8 @@ from lifeloom.cells.nodes import (
 )
 from lifeloom.cells.store import NodeStore, leaves_of
 from lifeloom.cells.walks import SATURATED, count_cells, descend, resized, snug_level, witness_codes
-from lifeloom.lazy import lazy
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.runtime.lazy import lazy
 
 CENTRE_Y = 1
 """A root's south-east child starts at (0, 1), as in macrocell files, so those never need shifting."""
@@ -127,7 +127,7 @@ class Quadtree:
             return Blocks.empty()
         limits.check(max(box.width, box.height), limits.SPAN, "cells across", _TOO_LARGE)
         squares, x, y = self._squares(box, LEVEL)
-        keys, places = group(squares[:, 1], squares[:, 2])
+        keys, places = distinct_pairs(squares[:, 1], squares[:, 2])
         ids = np.empty(len(keys), np.int64)
         ids[places] = squares[:, 0]
         return Blocks(keys, self.store.blocks_of(ids), (x, y)).blocks(region)
@@ -221,7 +221,7 @@ class Quadtree:
         paths = []  # for each level from the leaves up, each square's parent and its quadrant there
         for _ in range(LEAF_LEVEL, tree.level):
             columns, rows = keys[:, 0] + (x & 1), keys[:, 1] + (y & 1)
-            keys, parents = group(columns >> 1, rows >> 1)
+            keys, parents = distinct_pairs(columns >> 1, rows >> 1)
             paths.append((parents, (columns & 1) + 2 * (rows & 1)))
             x, y = x >> 1, y >> 1
 

@@ -6,7 +6,7 @@ from lifeloom import limits
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import Blocks, grid_keys
 from lifeloom.cells.geometry import Box
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 _SPARSE = 1 / 256
 """Below this density it is cheaper to pick the live cells than to decide every cell."""
@@ -14,7 +14,9 @@ _DENSITY_BITS = 24
 _BLOCKS_AT_ONCE = 4096
 
 
-def soup(width: int, height: int, density: float, count: int | None, seed: int | None) -> Blocks:
+def random_cells(
+    width: int, height: int, density: float, count: int | None, seed: int | None
+) -> Blocks:
     """A rectangle with exactly `count` live cells or, if that is None, each alive by `density`."""
     rng = np.random.default_rng(seed)
     area = width * height

@@ -13,13 +13,13 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.cells.blocks import Blocks, grid_keys, group
+from lifeloom.cells.blocks import Blocks, distinct_pairs, grid_keys
 from lifeloom.cells.geometry import Box, Symmetry, image
 from lifeloom.cells.merging import SHARED
 from lifeloom.cells.nodes import NODES, RESULT, SMALLEST_ROOT
 from lifeloom.cells.quadtree import QUADRANTS, Quadtree, level_holding
 from lifeloom.cells.store import NodeStore
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 
 def _grandchildren() -> Array:
@@ -65,7 +65,7 @@ class Descent:
         store, keys = NodeStore(blocks.depth), blocks.keys
         ids = store.keep_blocks(blocks.planes)
         for _ in range(LEVEL, self.bottom):
-            parents, places = group(*(keys >> 1).T)
+            parents, places = distinct_pairs(*(keys >> 1).T)
             children = np.zeros((len(parents), 4), np.uint32)
             children[places, (keys & 1) @ (1, 2)] = ids
             keys, ids = parents, store.join(children)

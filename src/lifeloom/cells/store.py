@@ -22,8 +22,8 @@ from lifeloom.cells.nodes import (
     join_all,
     keep_leaves,
 )
-from lifeloom.native import Array, aligned_zeros
-from lifeloom.threads import share
+from lifeloom.jit import Array, aligned_zeros
+from lifeloom.runtime.threads import run_tasks
 
 # The most that an entry costs: itself twice while it is being copied, its count, and its slots.
 NODE_BYTES, _LEAF_BYTES, _PLANE_BYTES = 64, 16, 64
@@ -92,7 +92,7 @@ class NodeStore:
             ]
             threads = min(threads, nodes // size or 1)
             own = tables.for_a_thread() if threads > 1 else tables
-            share(lambda _, part: index_entries(own, *part), parts, threads)
+            run_tasks(lambda _, part: index_entries(own, *part), parts, threads)
             self.tables = tables
 
     def join(self, children: Array) -> Array:

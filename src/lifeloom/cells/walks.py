@@ -1,8 +1,8 @@
 """The compiled walks down a quadtree: to count its cells, to list its squares, and to fit its root."""
 
 from lifeloom.cells.nodes import INDEX, LEAF, PLANE_WORDS, SMALLEST_ROOT, Tables, join
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import count_ones, lowest_bit
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import count_ones, lowest_bit
 
 SATURATED = 2**60
 """Counts of cells stop here, so that the sum of four fits in int64."""

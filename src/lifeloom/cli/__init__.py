@@ -47,7 +47,7 @@ def _command(arguments: Sequence[str] | None, signals: list[int]) -> int:
     name, values = parse(sys.argv[1:] if arguments is None else arguments)
     with _never_collected() if arguments is None else nullcontext():
         from lifeloom.cli.feedback import notices
-        from lifeloom.threads import STOP_SIGNALS
+        from lifeloom.runtime.threads import STOP_SIGNALS
 
         command = import_module(f"lifeloom.cli.{name}")
     # Qt's event loop would swallow the exception.

@@ -13,9 +13,10 @@ from argparse import (
 from collections.abc import Sequence
 from typing import Any, Final
 
-from lifeloom import __version__, notation
+from lifeloom import __version__
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.table import WRITABLE
+from lifeloom.formats.registry import WRITABLE
+from lifeloom.runtime import typed_numbers
 
 COMMANDS = {
     "run": "step a pattern, and print or save the result",
@@ -299,7 +300,7 @@ def _json(parser: ArgumentParser) -> None:
 
 def _count(text: str) -> int:
     try:
-        return notation.count(text)
+        return typed_numbers.count(text)
     except CustomLifeException as error:
         raise ArgumentTypeError(str(error)) from None
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NoReturn
 
+from lifeloom.api.options import Options
+from lifeloom.api.pattern import Pattern
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import read_source
-from lifeloom.files import check_writable
-from lifeloom.options import Options
-from lifeloom.pattern import Pattern
+from lifeloom.runtime.files import check_writable
 from lifeloom.soups.census import census
 
 

@@ -3,11 +3,11 @@
 import sys
 from dataclasses import dataclass
 
+from lifeloom.api.world import World
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.formats import writing
-from lifeloom.formats.table import Format, format_of
-from lifeloom.world import World
+from lifeloom.formats.registry import Format, format_of
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from typing import Any
 
+from lifeloom.api.world import World
 from lifeloom.cli.streams import tell
 from lifeloom.engines import Progress
-from lifeloom.native.loop import COMPILING, WHEN_COMPILING
-from lifeloom.text import brief
-from lifeloom.world import World
+from lifeloom.jit.loop import COMPILE_LISTENERS, COMPILING_MESSAGE
+from lifeloom.text import format_number
 
 _QUIET_SECONDS, _REFRESH_SECONDS = 0.4, 0.1
 
@@ -21,7 +21,9 @@ def summary(world: World) -> str:
     """A world in one line."""
     box = world.bounding_box
     where = (
-        f", within {brief(box.width)} x {brief(box.height)} at ({box.x}, {box.y})" if box else ""
+        f", within {format_number(box.width)} x {format_number(box.height)} at ({box.x}, {box.y})"
+        if box
+        else ""
     )
     return f"generation {world.generation:,}, population {world.population:,}{where}, rule {world.rule}"
 
@@ -29,14 +31,14 @@ def summary(world: World) -> str:
 @contextmanager
 def notices() -> Iterator[None]:
     """Show the library's warnings as plain lines, and say why a first run takes longer."""
-    tell_once = cache(partial(tell, COMPILING))
+    tell_once = cache(partial(tell, COMPILING_MESSAGE))
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: tell(f"lifeloom: note: {message}")
-        WHEN_COMPILING.append(tell_once)
+        COMPILE_LISTENERS.append(tell_once)
         try:
             yield
         finally:
-            WHEN_COMPILING.remove(tell_once)
+            COMPILE_LISTENERS.remove(tell_once)
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 
+from lifeloom.api.pattern import Match, Pattern
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world, read_source
 from lifeloom.cli.streams import tell
-from lifeloom.pattern import Match, Pattern
-from lifeloom.text import aligned, brief
+from lifeloom.text import format_number, format_table
 
 _TURNS = {
     ((1, 0), (0, 1)): "as given",
@@ -47,13 +47,15 @@ def main(arguments: Arguments) -> None:
     if arguments.json:
         print(json.dumps([_fields(match) for match in shown]))
     else:
-        print(f"{brief(found.total)} {'match' if found.total == 1 else 'matches'}")
-        rows = [(*map(brief, (*each.box, each.generations)), _turn(each)) for each in shown]
+        print(f"{format_number(found.total)} {'match' if found.total == 1 else 'matches'}")
+        rows = [(*map(format_number, (*each.box, each.generations)), _turn(each)) for each in shown]
         if rows:
             heading = ("x", "y", "width", "height", "phase", "orientation")
-            print(aligned([heading, *rows], right=(0, 1, 2, 3, 4)))
+            print(format_table([heading, *rows], right=(0, 1, 2, 3, 4)))
     if found.total > len(shown):
-        tell(f"lifeloom: listed {len(shown):,} of {brief(found.total)} matches; --limit lists more")
+        tell(
+            f"lifeloom: listed {len(shown):,} of {format_number(found.total)} matches; --limit lists more"
+        )
 
 
 def _turn(match: Match) -> str:

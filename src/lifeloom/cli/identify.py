@@ -5,17 +5,17 @@ from collections import deque
 from dataclasses import asdict, dataclass
 from textwrap import indent
 
-from lifeloom.analysis.outcome import Outcome, settle
+from lifeloom.analysis.outcome.identify import Outcome, settle
 from lifeloom.analysis.statistics import MEASURABLE, Statistics, statistics_of
+from lifeloom.api.options import resources
+from lifeloom.api.world import World
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.cli.streams import report
 from lifeloom.errors import CustomLifeException, SeveralPatterns
 from lifeloom.library import name_of
-from lifeloom.options import resources
-from lifeloom.text import aligned, brief, printable
-from lifeloom.world import World
+from lifeloom.text import format_number, format_table, printable
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ def _show(found: list[Report], arguments: Arguments) -> None:
         print(json.dumps([_fields(each, arguments) for each in found], indent=2, default=str))
     elif found:
         heading = ("source", "kind", "period", "settled at", "details")
-        print(aligned([heading, *map(_row, found)], right=(2, 3)))
+        print(format_table([heading, *map(_row, found)], right=(2, 3)))
     for each in () if arguments.json else found:
         if each.objects is not None:
             rows = [(f"  {n:,}", name_of(code) or "", code) for code, n in each.objects.items()]
             print(
-                f"\nObjects of {each.name}:\n{aligned(rows, right=(0,)) if rows else '  none to count'}"
+                f"\nObjects of {each.name}:\n{format_table(rows, right=(0,)) if rows else '  none to count'}"
             )
         if arguments.stats:
             figures = str(each.statistics or "none: it is no still life, oscillator or spaceship")
@@ -110,7 +110,8 @@ def _row(found: Report) -> tuple[str, ...]:
     if code:
         details.append(code if len(code) <= 80 else "(long apgcode; see --json)")
     numbers = (
-        "" if number is None else brief(number) for number in (outcome.period, outcome.settled_at)
+        "" if number is None else format_number(number)
+        for number in (outcome.period, outcome.settled_at)
     )
     advice = f"; {outcome.advice}" if outcome.advice else ""
     return found.name, outcome.kind, *numbers, ", ".join(details) + advice

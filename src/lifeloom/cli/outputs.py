@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from lifeloom.api.world import World
 from lifeloom.cli.streams import reader_has_gone, tell
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import as_path, check_writable, is_stream
-from lifeloom.text import brief
-from lifeloom.world import World
+from lifeloom.runtime.files import as_path, check_writable, is_stream
+from lifeloom.text import format_number
 
 _PLAIN_STEM = "lifeloom"
 _LONGEST_STEM = 50
@@ -33,7 +33,7 @@ def rescuing(world: World, output: Callable[[], str]) -> Iterator[None]:
         yield
     except BaseException as error:
         if world.generation > start and not reader_has_gone(error) and (path := output()):
-            tell(f"lifeloom: generation {brief(world.generation)} {_rescue(world, path)}")
+            tell(f"lifeloom: generation {format_number(world.generation)} {_rescue(world, path)}")
         raise
 
 

@@ -5,14 +5,14 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import cache
 
+from lifeloom.api.options import hints_of
+from lifeloom.api.world import World
 from lifeloom.app.display import Probe
 from lifeloom.cli.series import grids
 from lifeloom.cli.sources import WorldArguments, machine_options, open_world
 from lifeloom.cli.streams import tell
-from lifeloom.files import as_path
 from lifeloom.formats.reading import is_file
-from lifeloom.options import hints_of
-from lifeloom.world import World
+from lifeloom.runtime.files import as_path
 
 FIRST_WORLD = (120, 72)
 UNWATCHED_GENERATIONS = 100

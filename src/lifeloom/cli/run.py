@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from lifeloom import limits
-from lifeloom.analysis.outcome import Kind
+from lifeloom.analysis.outcome.identify import Kind
+from lifeloom.api.world import World
 from lifeloom.cli.convert import SavingArguments, chosen_format, save
 from lifeloom.cli.feedback import progress_bar, summary
 from lifeloom.cli.outputs import check_output, rescuing
@@ -17,11 +18,10 @@ from lifeloom.cli.series import Printer, csv_rows, grids, json_line
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.cli.streams import tell
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.writing import fitted
-from lifeloom.moment import Moment
+from lifeloom.formats.writing import fitted_to_format
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.render.plots import PopulationPlot, label_of
 from lifeloom.render.stops import stops_of, visit
-from lifeloom.world import World
 
 _PLACEHOLDER = re.compile(r"\{generation(?::0?([0-9]{1,2})d?)?\}")
 
@@ -102,8 +102,8 @@ def _printer(arguments: Arguments) -> Printer:
 def _check(world: World, arguments: Arguments) -> None:
     """Find out now, and not after a long run, that a result has nowhere to go."""
     if arguments.output is not None:
-        fitted(
-            Moment(setting=world.setting),
+        fitted_to_format(
+            PatternData(setting=world.setting),
             chosen_format(arguments.output, arguments),
             arguments.cells_only,
         )

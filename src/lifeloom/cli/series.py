@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable
 
+from lifeloom.api.world import World
 from lifeloom.cli.feedback import summary
 from lifeloom.cli.streams import tell
-from lifeloom.world import World
 
 LARGEST_PRINTED = 200
 _TOO_LARGE = "That is too large to print. Save it with -o FILE, or draw it with 'lifeloom render'."

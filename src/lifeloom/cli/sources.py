@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
+from lifeloom.api.options import Options, hints_of
+from lifeloom.api.world import World
 from lifeloom.cli.arguments import DEFAULT_MAX_AGE, UNBOUNDED
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading
 from lifeloom.formats.reading import read_stream
-from lifeloom.moment import Moment
-from lifeloom.options import Options, hints_of
-from lifeloom.world import World
+from lifeloom.model.pattern_data import PatternData
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def open_world(arguments: WorldArguments, source: str | None) -> World:
     return World(pattern, **options_of(arguments, pattern.max_age))
 
 
-def read_source(source: str, options: Options) -> Moment:
+def read_source(source: str, options: Options) -> PatternData:
     """What a SOURCE holds. The options only help to read it."""
     if source != "-":
         return reading.read(source, hints_of(options))

@@ -8,7 +8,7 @@ import sys
 from typing import TextIO
 
 from lifeloom.errors import SeveralPatterns
-from lifeloom.files import is_broken_pipe
+from lifeloom.runtime.files import is_broken_pipe
 from lifeloom.text import printable
 
 FAILED = 1

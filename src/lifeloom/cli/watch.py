@@ -8,11 +8,11 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from lifeloom.api.world import World
 from lifeloom.render.camera import Camera
 from lifeloom.render.pixels import paint
 from lifeloom.render.terminal import aimed, characters, legend
-from lifeloom.text import brief
-from lifeloom.world import World
+from lifeloom.text import format_number
 
 _FASTEST_REDRAW = 1 / 40
 
@@ -45,11 +45,11 @@ def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
 
 def _status(world: World, camera: Camera, note: str) -> Text:
     parts = [
-        f"generation {brief(world.generation)}",
-        f"population {brief(world.population)}",
+        f"generation {format_number(world.generation)}",
+        f"population {format_number(world.population)}",
         str(world.rule),
     ]
-    parts += [f"1:{brief(int(1 / camera.scale))}"] * (camera.scale < 1)
+    parts += [f"1:{format_number(int(1 / camera.scale))}"] * (camera.scale < 1)
     text = Text("  ".join([*parts, ""]), no_wrap=True, end="")
     if world.max_age:
         text.append(legend(world.max_age)).append("  ")

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.native import Array, aligned_zeros, inlined, signed
-from lifeloom.native.instructions import add_shared, exchange, exchange_if, read_shared
-from lifeloom.threads import share, uninterrupted
+from lifeloom.jit import Array, aligned_zeros, inlined, signed
+from lifeloom.jit.instructions import atomic_add, atomic_exchange, atomic_load, compare_and_swap
+from lifeloom.runtime.threads import run_tasks, signals_deferred
 
 PATIENCE = 2**20
 """How many times a thread looks for the next round before it leaves: for about a millisecond."""
@@ -34,11 +34,11 @@ class Rounds(NamedTuple):
     me: int
 
 
-def together(work: Callable[[Rounds], object], threads: int, tasks_each: int) -> None:
+def run_in_parallel(work: Callable[[Rounds], object], threads: int, tasks_each: int) -> None:
     """Let each of some threads go through the rounds of one slice."""
     counters = aligned_zeros((_TICKETS + threads, _WORDS_APART), np.int32)
-    with uninterrupted():
-        share(lambda _, me: work(Rounds(counters, tasks_each, me)), range(threads), threads)
+    with signals_deferred():
+        run_tasks(lambda _, me: work(Rounds(counters, tasks_each, me)), range(threads), threads)
 
 
 @inlined
@@ -56,7 +56,7 @@ def task_count(rounds: Rounds) -> int:
 def round_after(rounds: Rounds, number: int) -> int:
     """Wait for a round later than one, and give its number; or a negative one, to leave."""
     for _ in range(PATIENCE):
-        present = read_shared(_counter(rounds, _ROUND))
+        present = atomic_load(_counter(rounds, _ROUND))
         if present > number or present == _OVER:
             return present
     return _OVER
@@ -69,9 +69,9 @@ def take_task(rounds: Rounds, number: int) -> int:
     for turn in range(threads):
         owner = (rounds.me + turn) % threads
         tickets = _counter(rounds, _TICKETS + owner)
-        ticket = read_shared(tickets)
+        ticket = atomic_load(tickets)
         while ticket < (number + 1) * rounds.share:
-            found = exchange_if(tickets, ticket, ticket + 1)
+            found = compare_and_swap(tickets, ticket, ticket + 1)
             if found == ticket:
                 return (owner - number) * rounds.share + ticket
             ticket = found
@@ -82,10 +82,10 @@ def take_task(rounds: Rounds, number: int) -> int:
 def is_last(rounds: Rounds, number: int, tasks: int) -> bool:
     """Report some tasks as done. True if that ends the round: then `go_on` must follow."""
     wanted = (number + 1) * task_count(rounds)
-    return tasks > 0 and add_shared(_counter(rounds, _DONE), tasks) + tasks == wanted
+    return tasks > 0 and atomic_add(_counter(rounds, _DONE), tasks) + tasks == wanted
 
 
 @inlined
 def go_on(rounds: Rounds, number: int, more: bool) -> None:
     """Open the round after one, or else end the slice."""
-    exchange(_counter(rounds, _ROUND), number + 1 if more else _OVER)
+    atomic_exchange(_counter(rounds, _ROUND), number + 1 if more else _OVER)

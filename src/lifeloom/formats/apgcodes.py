@@ -14,12 +14,12 @@ import numpy as np
 from lifeloom.cells import Blocks
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.document import NO_HINTS, Document, Hints
-from lifeloom.moment import About, Moment
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import lowest_bit
+from lifeloom.formats.source_text import NO_HINTS, Hints, SourceText
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import lowest_bit
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules import Rule
-from lifeloom.setting import Setting
 
 APGCODE = re.compile(r"x[spq][0-9]{1,20}_[0-9a-z][0-9a-z_]{0,2000000}")
 
@@ -31,7 +31,7 @@ _LONGEST_GAP = 4 + len(_DIGITS) - 1
 _GAPS = {"w": 2, "x": 3} | {"y" + digit: 4 + index for index, digit in enumerate(_DIGITS)}
 
 
-def read(code: str, hints: Hints = NO_HINTS) -> Moment:
+def read(code: str, hints: Hints = NO_HINTS) -> PatternData:
     """The object that an apgcode describes. One with several states needs its rule."""
     layers = [_layer(code, text) for text in code.split("_", _MOST_LAYERS)[1:]]
     cells, setting = Blocks.stacked(layers), Setting()
@@ -45,7 +45,7 @@ def read(code: str, hints: Hints = NO_HINTS) -> Moment:
         raise CustomLifeException(
             f"the apgcode {code:.60} spells {count} cells; check it for a slip"
         )
-    return Moment(cells, setting, about=About(code))
+    return PatternData(cells, setting, about=About(code))
 
 
 def _decoded(code: str, layers: Blocks, rule: Rule) -> Blocks:
@@ -78,7 +78,7 @@ def _layer(code: str, text: str) -> Blocks:
     return Blocks.from_points(np.array(points, np.int64).reshape(-1, 2))
 
 
-def read_file(document: Document, start: int) -> Moment:
+def read_file(document: SourceText, start: int) -> PatternData:
     """The object whose apgcode is all that a file holds."""
     return read(document.text[start:].strip(), document.hints)
 

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException, SeveralPatterns
-from lifeloom.formats.table import FORMATS
-from lifeloom.rules.shelves import RuleText, Shelf, check_rule_size
+from lifeloom.formats.registry import FORMATS
+from lifeloom.rules.rule_paths import RuleDirectory, RuleText, check_rule_size
 from lifeloom.text import printable
 
 _ENTRY = b"PK\1\2"
@@ -21,7 +21,7 @@ _SURE = tuple(each for each in _ANY if each not in (".txt", ".xml", ".json"))
 """The others are more often notes, and count as patterns only in a zip with none of these."""
 
 
-class Archive(Shelf):
+class Archive(RuleDirectory):
     """A zip, opened at the `member` that was `asked` for, or else at its only pattern."""
 
     def __init__(self, data: bytes, name: str, asked: str) -> None:

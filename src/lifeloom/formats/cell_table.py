@@ -11,12 +11,12 @@ import numpy as np
 from lifeloom.cells import Blocks
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.document import Document, integer, located
+from lifeloom.formats.blocks_builder import BlocksBuilder
 from lifeloom.formats.listing import plain_integers
-from lifeloom.formats.pile import Pile
-from lifeloom.native import Array
-from lifeloom.setting import Setting
-from lifeloom.surface import check_inside
+from lifeloom.formats.source_text import SourceText, integer, located
+from lifeloom.jit import Array
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import check_inside
 
 Locator = Callable[[int | None], str]
 """Gives the place in its file of the cell with an index, or of the world for None."""
@@ -33,7 +33,7 @@ class _Fault:
 class CellTable:
     """Cells that come in batches. A fault waits for the world's attributes, which may come last."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SourceText) -> None:
         self._document = document
         self._batches: list[tuple[int, dict[str, Array | _Fault]]] = []
         self.count = 0
@@ -52,7 +52,7 @@ class CellTable:
 
     def blocks(self, size: tuple[int, int], setting: Setting, locate: Locator) -> Blocks:
         """The cells, which must lie within a size and suit a setting."""
-        pile = Pile(self._document)
+        pile = BlocksBuilder(self._document)
         for first, columns in self._batches:
             part = _checked(columns, size, setting, first, locate)
             pile.add(part, beside=_BYTES_A_CELL * self.count)
@@ -116,7 +116,7 @@ def _checked(
         with located(partial(locate, first + index)):
             check_inside(int(x[index]), int(y[index]), size, f"{size[0]} x {size[1]} world")
     points = np.stack([x, y], axis=1).astype(np.int64, copy=False)
-    third, law = third_attribute(setting) or "state", setting.law
+    third, law = third_attribute(setting) or "state", setting.effective_rule
     if third not in columns:
         return Blocks.from_points(points)
     states, least = numbers(third), int(third == "age")

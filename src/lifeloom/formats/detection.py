@@ -4,13 +4,8 @@ import re
 from itertools import islice, pairwise
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import (
-    apgcodes,
-    life106,
-    plaintext,
-    sketches,
-)
-from lifeloom.formats.document import Document
+from lifeloom.formats import apgcodes, ascii_art, life106, plaintext
+from lifeloom.formats.source_text import SourceText
 
 Lines = list[tuple[int, str]]
 """Lines with their offsets."""
@@ -51,7 +46,7 @@ _OTHER_CELLS = re.compile(r"^[-._ \t]*+[^-._ \t#!\n]|^[ \t]*+#(?i:life|p)\b", re
 _NOT_A_STAR = re.compile(r"^[ \t*]*+([-.OoXx\d])", re.MULTILINE)
 
 
-def detect(document: Document) -> tuple[str, int]:
+def detect(document: SourceText) -> tuple[str, int]:
     """The name of a document's format, and the offset at which its pattern starts."""
     if found := _by_opening(document):
         return found
@@ -63,7 +58,7 @@ def detect(document: Document) -> tuple[str, int]:
     return _by_hashes(document) or _by_rows(document, *_first_row(document, content))
 
 
-def _by_opening(document: Document) -> tuple[str, int] | None:
+def _by_opening(document: SourceText) -> tuple[str, int] | None:
     if document.data.startswith(_NPY_MAGIC):
         return "npy", 0
     for signature, what in _FOREIGN.items():
@@ -93,7 +88,7 @@ def _by_opening(document: Document) -> tuple[str, int] | None:
     return None
 
 
-def _by_header(document: Document, content: Lines) -> tuple[str, int] | None:
+def _by_header(document: SourceText, content: Lines) -> tuple[str, int] | None:
     """A header settles it, whatever stands before it, unless that is a whole RLE pattern."""
     for offset, line in content:
         if line.upper().startswith("[M2]"):
@@ -113,10 +108,10 @@ def _by_header(document: Document, content: Lines) -> tuple[str, int] | None:
     return None
 
 
-def _by_hashes(document: Document) -> tuple[str, int] | None:
+def _by_hashes(document: SourceText) -> tuple[str, int] | None:
     """`#` starts a comment, unless it is the only sign of a live cell."""
     for start, line in document.lines():
-        if sketches.HASH_ROW.fullmatch(line):
+        if ascii_art.HASH_ROW.fullmatch(line):
             text = document.text
             alone = "#" in text and not _OTHER_CELLS.search(text, start) and _HASHES.search(text)
             return ("hashes", start) if alone else None
@@ -125,7 +120,7 @@ def _by_hashes(document: Document) -> tuple[str, int] | None:
     return None
 
 
-def _first_row(document: Document, content: Lines) -> tuple[Lines, int, str]:
+def _first_row(document: SourceText, content: Lines) -> tuple[Lines, int, str]:
     """The comments between any title and the first row of cells; and that row's offset and text."""
     comments: Lines = []
     declared = False  # after "#Life" or "#P", words are a fault and no title
@@ -143,7 +138,7 @@ def _first_row(document: Document, content: Lines) -> tuple[Lines, int, str]:
     return comments, len(document.text), ""
 
 
-def _refuse_doubtful_title(document: Document, content: Lines) -> None:
+def _refuse_doubtful_title(document: SourceText, content: Lines) -> None:
     """A word such as `Bob` is also RLE, and a title's underline is also a row."""
     for (offset, line), (after, following) in pairwise(content):
         above_a_gap = document.text.count("\n", offset, after) > 1
@@ -168,14 +163,14 @@ def _is_title(line: str) -> bool:
     return bool(wordy) and "$" not in line and not _RLE_ROWS.match(line)
 
 
-def _is_rle(document: Document, offset: int, row: str) -> bool:
+def _is_rle(document: SourceText, offset: int, row: str) -> bool:
     """A first row such as `3o` is also plaintext, so then the rest has to tell."""
     if re.fullmatch(r"o*+[1-9]\d*+o[\do]*+", row):
         return bool(_RLE_SIGN.search(document.text, offset))
     return bool(re.search(r"[$b]|o\d*+!", row))
 
 
-def _by_rows(document: Document, comments: Lines, offset: int, row: str) -> tuple[str, int]:
+def _by_rows(document: SourceText, comments: Lines, offset: int, row: str) -> tuple[str, int]:
     """The format of a file with no header, from its first row and the comments above that."""
     start = comments[0][0] if comments else offset
     marks = {line[:2].upper() if line[0] == "#" else "!" for _, line in comments}
@@ -192,7 +187,7 @@ def _by_rows(document: Document, comments: Lines, offset: int, row: str) -> tupl
         return "life105", start
     if not row and "!" not in marks:
         raise CustomLifeException(f"{document.name} has only comments, and may be cut short")
-    if sketches.DIGIT_ROW.fullmatch(row):
+    if ascii_art.DIGIT_ROW.fullmatch(row):
         return "digits", offset
     if _DOTS_AND_ONES.fullmatch(document.text, offset):  # as counts, these would all be dead
         raise document.error(offset, "1 is a count among dots; write dead cells as 0, or live as O")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from lifeloom.formats.document import Document
+from lifeloom.formats.source_text import SourceText
 from lifeloom.rules import Rule
 from lifeloom.rules.rule import squeezed
 
@@ -47,7 +47,7 @@ def find_cells(text: str, start: int, stop: int) -> int | None:
     return found.start(1) if found else None
 
 
-def mention_text_above(document: Document, start: int, rule: Rule) -> None:
+def mention_text_above(document: SourceText, start: int, rule: Rule) -> None:
     """Mention any cells above the pattern at `start`, and any title that sets another rule than its own."""
     if (offset := find_cells(document.text, 0, start)) is not None:
         document.pass_over_cells(offset, "they stand above the header of the pattern that is read")
@@ -61,7 +61,7 @@ def mention_text_above(document: Document, start: int, rule: Rule) -> None:
 
 
 def mention_other_rules(
-    document: Document, named: Iterable[tuple[int, str]], rule: Rule, reason: str = ""
+    document: SourceText, named: Iterable[tuple[int, str]], rule: Rule, reason: str = ""
 ) -> None:
     """Mention the first of some texts, given with their offsets, that names another rule than is used."""
     for offset, text in named:
@@ -71,7 +71,7 @@ def mention_other_rules(
             return
 
 
-def mention_rule_file(document: Document, rules: Iterable[Rule]) -> None:
+def mention_rule_file(document: SourceText, rules: Iterable[Rule]) -> None:
     """Mention an embedded rule file that defines none of the rules used, or anything that follows it."""
     embedded = document.lookup.embedded
     if not (embedded and (heading := _RULE_HEADING.search(embedded.text))):

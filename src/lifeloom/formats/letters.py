@@ -8,8 +8,8 @@ import numpy as np
 
 from lifeloom.cells import Blocks
 from lifeloom.formats import runs
-from lifeloom.formats.document import Document
-from lifeloom.native import Array
+from lifeloom.formats.source_text import SourceText
+from lifeloom.jit import Array
 from lifeloom.rules import Rule
 
 LETTERS = 24
@@ -29,7 +29,7 @@ def of_state(state: int, prefixes: bytes = RLE_PREFIXES) -> bytes:
 
 
 def read(
-    document: Document, characters: bytes, start: int, rule: Rule, prefixes: bytes
+    document: SourceText, characters: bytes, start: int, rule: Rule, prefixes: bytes
 ) -> tuple[Blocks, int, tuple[int, int]]:
     """The cells from an offset on, the offset of what stopped them, and where the next would be."""
     document.require(6 * len(characters))

@@ -9,8 +9,8 @@ from lifeloom.cells.bitmaps import SIDE
 from lifeloom.cells.blocks import check_listable
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import runs
-from lifeloom.formats.document import Document, about_from_labels, integer, labels_of
-from lifeloom.moment import Moment
+from lifeloom.formats.source_text import SourceText, about_from_labels, integer, labels_of
+from lifeloom.model.pattern_data import PatternData
 
 _ALPHABET = runs.alphabet(
     "Life 1.05 rows have . (dead), * (alive) and counts",
@@ -28,7 +28,7 @@ _INCLUSION = re.compile(r"#I\s++\S++(?:\s++[+-]?\d++)*+")
 _BLOCKS_AT_ONCE = 4096
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose first `#` line or row is at `start`."""
     runs.refuse_spaces_as_cells(document, start)
     rows, text = runs.Rows(document, _ALPHABET), document.text
@@ -59,10 +59,10 @@ def read(document: Document, start: int) -> Moment:
         while text[offset : offset + 1].isspace():
             offset += 1
     document.mention_ignored_rules()
-    return Moment(rows.blocks(origin or (0, 0)), about=about_from_labels(notes))
+    return PatternData(rows.blocks(origin or (0, 0)), about=about_from_labels(notes))
 
 
-def _corner(document: Document, offset: int, line: str) -> tuple[int, int]:
+def _corner(document: SourceText, offset: int, line: str) -> tuple[int, int]:
     if usual := _CORNER.fullmatch(line):
         return int(usual[1] or 0), int(usual[2] or 0)
     with document.at(offset):
@@ -72,7 +72,7 @@ def _corner(document: Document, offset: int, line: str) -> tuple[int, int]:
         return integer(numbers[0], "a block's x"), integer(numbers[1], "a block's y")
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """The cells in their places, in plain rows that other programs can read."""
     check_listable(moment.content.population)
     blocks = moment.content.blocks()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from lifeloom.cells.coordinates import cells_at
-from lifeloom.formats.document import Document, about_from_labels, integer
 from lifeloom.formats.listing import cell_lines, plain_integers
-from lifeloom.moment import Moment
+from lifeloom.formats.source_text import SourceText, about_from_labels, integer
+from lifeloom.model.pattern_data import PatternData
 
 PAIR = r"[+-]?[0-9]++[ \t,;]++[+-]?[0-9]++"
 
@@ -15,7 +15,7 @@ _COMMENT = re.compile(r"#([DdCc]?) ?(.*)")
 _BYTES_A_CELL = 64
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose first comment or cell is at `start`."""
     document.require(2 * len(document.text) + _BYTES_A_CELL * document.text.count("\n"))
     text = document.text[start:]
@@ -31,12 +31,12 @@ def read(document: Document, start: int) -> Moment:
     with document.at(start):
         numbers = plain_integers(text)
         if numbers is not None:
-            return Moment(cells_at(numbers.reshape(-1, 2)), about=about)
+            return PatternData(cells_at(numbers.reshape(-1, 2)), about=about)
         exact = [integer(number, "a coordinate") for number in text.split()]
-        return Moment(cells_at(zip(exact[::2], exact[1::2], strict=True)), about=about)
+        return PatternData(cells_at(zip(exact[::2], exact[1::2], strict=True)), about=about)
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """The cells in their places. The format has no room for comments."""
     yield b"#Life 1.06\n"
     yield from cell_lines(moment.content.blocks(), "%d %d\n")

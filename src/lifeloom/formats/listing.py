@@ -6,7 +6,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks
-from lifeloom.native import Array
+from lifeloom.jit import Array
 
 _CELLS_AT_ONCE = 2**16
 _SHAPES = bytes.maketrans(b"123456789+\t\n", b"000000000-  ")

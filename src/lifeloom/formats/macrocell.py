@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from lifeloom.cells import Blocks, Cells, Quadtree
-from lifeloom.cells.blocks import group
+from lifeloom.cells.blocks import distinct_pairs
 from lifeloom.cells.nodes import (
     INDEX,
     LEAF_LEVEL,
@@ -26,17 +26,17 @@ from lifeloom.cells.nodes import (
 from lifeloom.cells.quadtree import CENTRE_Y
 from lifeloom.cells.store import NodeStore
 from lifeloom.formats import leftovers
-from lifeloom.formats.document import (
+from lifeloom.formats.placement import from_centred, to_centred
+from lifeloom.formats.source_text import (
     BYTES_A_COMMENT,
-    Document,
+    SourceText,
     about_from_tags,
     generation,
     tags_of,
 )
-from lifeloom.formats.placement import from_centred, to_centred
+from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.limits import TREE_DEPTH
-from lifeloom.moment import Moment
-from lifeloom.native import Array, compiled, inlined, signed
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules import Rule
 
 PICTURE_LEVEL = 3
@@ -60,7 +60,7 @@ _ROW_TEXT = [
 ]
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose `[M2]` line is at `start`."""
     number, rule_text, rule_at, body = 0, "", start, len(document.text)
     notes: list[str] = []
@@ -110,11 +110,11 @@ def read(document: Document, start: int) -> Moment:
     _mention_orphans(document, body, squares[:last], is_child[:last])
     with document.at(start):
         return from_centred(
-            Moment(_root(store, squares[last]), setting, number, about_from_tags(notes))
+            PatternData(_root(store, squares[last]), setting, number, about_from_tags(notes))
         )
 
 
-def _mention_other_rules(document: Document, rule_at: int, rule: Rule) -> None:
+def _mention_other_rules(document: SourceText, rule_at: int, rule: Rule) -> None:
     """Only the header's last `#R` line, which is at `rule_at`, is applied."""
     text = document.text
     named = [
@@ -125,7 +125,7 @@ def _mention_other_rules(document: Document, rule_at: int, rule: Rule) -> None:
     leftovers.mention_other_rules(document, named, rule)
 
 
-def _mention_orphans(document: Document, body: int, squares: Array, is_child: Array) -> None:
+def _mention_orphans(document: SourceText, body: int, squares: Array, is_child: Array) -> None:
     """Mention the first of the squares above the root's line that has cells and is part of no other."""
     orphans = np.flatnonzero(is_child == 0)
     for number in orphans[squares[orphans, 1:].any(axis=1)][:1].tolist():
@@ -272,7 +272,7 @@ def _spread(rows: int) -> int:
     return rows & 0xFF | (rows & 0xFF00) << 8 | (rows & 0xFF0000) << 16 | (rows & 0xFF000000) << 24
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """The pattern with its position, generation, rule and surface. No cell is listed."""
     tree = Quadtree.of(to_centred(moment).content)
     tree = tree.at_level(tree.snug_level()).detached()
@@ -316,11 +316,11 @@ def _numbered(leaves: Array, rule: Rule) -> Generator[bytes, None, Array]:
     """The same for many states: each level's distinct squares, from 2 x 2 up."""
     squares, written = rule.state_of(_codes(leaves, LEAF_SIDE)), 0
     for level in range(1, LEAF_LEVEL + 1):
-        pairs, places = group(
+        pairs, places = distinct_pairs(
             squares[..., 0::2].ravel().astype(np.int64), squares[..., 1::2].ravel().astype(np.int64)
         )
         places = places.reshape(len(leaves), -1, 2, LEAF_SIDE >> level)
-        fours, places = group(places[:, :, 0].ravel(), places[:, :, 1].ravel())
+        fours, places = distinct_pairs(places[:, :, 0].ravel(), places[:, :, 1].ravel())
         yield _lines(level, pairs[fours[1:]].reshape(-1, 4))
         squares = np.where(places, places + written, 0).reshape(len(leaves), -1, LEAF_SIDE >> level)
         written += len(fours) - 1

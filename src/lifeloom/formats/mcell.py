@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import leftovers, letters
-from lifeloom.formats.document import Document
-from lifeloom.moment import About, Moment
-from lifeloom.setting import Setting
-from lifeloom.surface import DEAD_EDGES, TORUS, Surface
+from lifeloom.formats.source_text import SourceText
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
 
 _LINE = re.compile(r"#([A-Za-z]++)[ \t]?(.*)")
 _BOARD = re.compile(r"\s*([0-9]{1,20})\s*[xX]\s*([0-9]{1,20})")
@@ -25,7 +25,7 @@ _EXTENDED_HISTORY_STATES = bytes.maketrans(b"CEH", b"ECD")
 class _Lines:
     """The lines of the pattern whose `#MCell` line is at `start`, sorted by what they say."""
 
-    def __init__(self, document: Document, start: int) -> None:
+    def __init__(self, document: SourceText, start: int) -> None:
         self.rows = bytearray(b" " * len(document.text))
         """The file's characters, with spaces for all but the cells."""
         self.notes: list[str] = []
@@ -50,13 +50,15 @@ class _Lines:
             else:
                 self.fields.setdefault(tag, (offset, found[2].strip()))
 
-    def _read_row(self, document: Document, offset: int, line: str) -> None:
+    def _read_row(self, document: SourceText, offset: int, line: str) -> None:
         if (mark := line.find("#", 1)) > 0:
             raise document.error(offset + mark, "unexpected '#'; each #L must start a line")
         span = slice(offset + 2, offset + len(line))
         self.rows[span] = document.characters[span]
 
-    def _read_untagged(self, document: Document, offset: int, line: str, after_a_row: bool) -> None:
+    def _read_untagged(
+        self, document: SourceText, offset: int, line: str, after_a_row: bool
+    ) -> None:
         """Keep the rest of a comment that a mail program has wrapped; but a row may be wrapped too."""
         is_row = (after_a_row or line.startswith("#L")) and _STRAY_ROW.fullmatch(line)
         if is_row or leftovers.find_cells(line, 0, len(line)) is not None:
@@ -65,7 +67,7 @@ class _Lines:
             self.notes.append(line.removeprefix("#").lstrip())
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose `#MCell` line is at `start`."""
     lines = _Lines(document, start)
     offset, rule = lines.rules[0] if lines.rules else (start, "")
@@ -87,10 +89,10 @@ def read(document: Document, start: int) -> Moment:
         )
     with document.at(start):
         setting.surface.check_holds(cells.extent)
-    return Moment(cells, setting, about=About(comments=tuple(lines.notes)))
+    return PatternData(cells, setting, about=About(comments=tuple(lines.notes)))
 
 
-def _setting(document: Document, lines: _Lines, offset: int, rule: str) -> Setting:
+def _setting(document: SourceText, lines: _Lines, offset: int, rule: str) -> Setting:
     """Return the setting that the `#RULE` or `#GOLLY` line at an offset names."""
     game = lines.fields.get("GAME", (offset, "Life"))[1]
     with document.at(offset):
@@ -106,7 +108,7 @@ def _setting(document: Document, lines: _Lines, offset: int, rule: str) -> Setti
         return document.setting(rule)
 
 
-def _on_board(document: Document, lines: _Lines, setting: Setting) -> Setting:
+def _on_board(document: SourceText, lines: _Lines, setting: Setting) -> Setting:
     """Return a setting with the surface that any `#BOARD` and `#WRAP` lines give."""
     if "BOARD" not in lines.fields:
         return setting

@@ -7,18 +7,18 @@ from tokenize import TokenError
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.arrays import array_of, as_array, blocks_of
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.document import Document, located
-from lifeloom.moment import Moment
-from lifeloom.setting import Setting
-from lifeloom.surface import finite
+from lifeloom.formats.source_text import SourceText, located
+from lifeloom.model.arrays import array_of, as_array, blocks_of
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import finite
 
 _DAMAGE = ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenError
 """What NumPy raises for a bad header, which it reads as Python."""
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The world of an array's size. Objects in the file are refused, and never unpickled."""
     with located(lambda: document.name):
         file = io.BytesIO(document.data)
@@ -38,10 +38,10 @@ def read(document: Document, start: int) -> Moment:
             document.pass_over(document.name, "more arrays", notice)
         cells = as_array(array, "the array")
         setting = Setting(document.setting("").rule, finite(cells.shape[::-1]))
-        return Moment(blocks_of(cells, setting.rule, "the array"), setting)
+        return PatternData(blocks_of(cells, setting.rule, "the array"), setting)
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """What `np.asarray` gives of the world; or one dead cell, as no world is smaller."""
     box = moment.frame
     limits.check(box.area, limits.FILE_BYTES, "bytes in a file", "save it as .rle or .mc")

@@ -1,10 +1,10 @@
 """Bounded sides as Golly places them: about 0, where ours start at 0."""
 
 from lifeloom.errors import CellCoordinateOutOfBoundariesException
-from lifeloom.moment import Moment
+from lifeloom.model.pattern_data import PatternData
 
 
-def from_centred(moment: Moment) -> Moment:
+def from_centred(moment: PatternData) -> PatternData:
     """A pattern read in Golly's coordinates, in ours."""
     surface = moment.surface
     dx, dy = (surface.width or 0) // 2, (surface.height or 0) // 2
@@ -18,7 +18,7 @@ def from_centred(moment: Moment) -> Moment:
     return moment.moved(dx, dy)
 
 
-def to_centred(moment: Moment) -> Moment:
+def to_centred(moment: PatternData) -> PatternData:
     """The inverse of `from_centred`."""
     surface = moment.surface
     return moment.moved(-((surface.width or 0) // 2), -((surface.height or 0) // 2))

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 
 from lifeloom.formats import runs
-from lifeloom.formats.document import Document, about_from_labels, labels_of
+from lifeloom.formats.source_text import SourceText, about_from_labels, labels_of
 from lifeloom.formats.textgrid import file_rows
-from lifeloom.moment import Moment
+from lifeloom.model.pattern_data import PatternData
 
 _ALPHABET = runs.alphabet(
     "plaintext rows have . (dead), O (alive) and counts, and comments are lines that start with !",
@@ -29,7 +29,7 @@ POSITION = re.compile(rf"(?:{_MOVE.pattern})*@!?", re.IGNORECASE)
 """dbLife's way from (0, 0) to the corner of the rows, in the keys of vi: `4k2h@!` is 4 up and 2 left."""
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose first comment or row is at `start`."""
     corner, start = _position(document, start)
     runs.refuse_spaces_as_cells(document, document.text.rfind("\n", 0, start) + 1)
@@ -38,10 +38,10 @@ def read(document: Document, start: int) -> Moment:
     last_comment = document.end_of_line(document.text.rfind("!") + 1)
     document.mention_ignored_rules()
     about = about_from_labels(_COMMENT.findall(document.text, 0, last_comment))
-    return Moment(rows.blocks(corner), about=about)
+    return PatternData(rows.blocks(corner), about=about)
 
 
-def _position(document: Document, start: int) -> tuple[tuple[int, int], int]:
+def _position(document: SourceText, start: int) -> tuple[tuple[int, int], int]:
     """Return the corner that a position line above the rows gives, and the offset to read rows from."""
     uncommented = (each for each in document.lines(start) if each[1][0] not in "!#")
     offset, line = next(uncommented, (start, ""))
@@ -54,7 +54,7 @@ def _position(document: Document, start: int) -> tuple[tuple[int, int], int]:
     return (x, y), document.end_of_line(offset) + 1
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """The live cells' bounding box."""
     rows = file_rows(moment, ".O")
     # Something must say what format this is, even with no name and no cells.

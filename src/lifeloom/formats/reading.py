@@ -13,16 +13,17 @@ from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
-from lifeloom import limits, partly_read
+from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import PathLike, as_path
 from lifeloom.formats import apgcodes, leftovers, soups
 from lifeloom.formats.detection import detect
-from lifeloom.formats.document import COPIES, NO_HINTS, Document, Hints, check_memory
-from lifeloom.formats.table import FORMATS
+from lifeloom.formats.registry import FORMATS
+from lifeloom.formats.source_text import COPIES, NO_HINTS, Hints, SourceText, check_memory
 from lifeloom.library import as_name, bundled, name_of
-from lifeloom.moment import Moment
-from lifeloom.rules.shelves import Folder, own_rules
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.rules.rule_paths import Folder, bundled_rules
+from lifeloom.runtime import partly_read
+from lifeloom.runtime.files import PathLike, as_path
 from lifeloom.text import printable
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -34,12 +35,12 @@ _USUAL_BYTES = 2**24
 _BYTES_AT_ONCE = 2**20
 
 
-def read_bundled(name: str, hints: Hints = NO_HINTS) -> Moment:
+def read_bundled(name: str, hints: Hints = NO_HINTS) -> PatternData:
     """The bundled pattern with this name, under our own rule, whatever files there are."""
-    return read_bytes(bundled()[name].rle.encode(), name, hints.after(own_rules()))
+    return read_bytes(bundled()[name].rle.encode(), name, hints.after(bundled_rules()))
 
 
-def read(source: PathLike, hints: Hints = NO_HINTS) -> Moment:
+def read(source: PathLike, hints: Hints = NO_HINTS) -> PatternData:
     """The pattern in a file; or, if there is no such file, of that bundled name, apgcode, soup id or RLE.
 
     A file is refused if reading it would take more bytes than the hints allow.
@@ -88,7 +89,9 @@ def _split(source: PathLike) -> tuple[str, str]:
     return name, ""
 
 
-def read_stream(stream: BinaryIO, name: str, hints: Hints = NO_HINTS, member: str = "") -> Moment:
+def read_stream(
+    stream: BinaryIO, name: str, hints: Hints = NO_HINTS, member: str = ""
+) -> PatternData:
     """The pattern in an open file."""
     with _out_of_memory(name), io.BytesIO() as content:
         while content.write(stream.read(_BYTES_AT_ONCE)) == _BYTES_AT_ONCE:
@@ -96,7 +99,7 @@ def read_stream(stream: BinaryIO, name: str, hints: Hints = NO_HINTS, member: st
         return read_bytes(content.getvalue(), name, hints, member)
 
 
-def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> Moment:
+def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> PatternData:
     """The pattern in a file's content, as a user gives it."""
     if not isinstance(text, str | bytes | bytearray):
         raise CustomLifeException(
@@ -106,7 +109,7 @@ def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> Moment:
     return read_bytes(data, "the text", hints)
 
 
-def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = "") -> Moment:
+def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = "") -> PatternData:
     """The pattern in a file's content, or in a `member` of a zip's. Errors call the file `name`.
 
     If reading passes over any cells or rule, it warns, and no file with this content can be saved over.
@@ -124,7 +127,7 @@ def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = ""
                 partly_read.remember(data, "the other files in the zip")
         if content.startswith(_GZIP_MAGIC):
             content = _unzipped(content, name, hints.memory)
-        document = Document(content, name, hints)
+        document = SourceText(content, name, hints)
         moment = _pattern_in(document)
     if document.passed_over:
         partly_read.remember(data, " and ".join(document.passed_over))
@@ -133,9 +136,9 @@ def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = ""
     return moment
 
 
-def _pattern_in(document: Document) -> Moment:
+def _pattern_in(document: SourceText) -> PatternData:
     found, start = detect(document)
-    as_written: Moment = FORMATS[found].read(document, start)
+    as_written: PatternData = FORMATS[found].read(document, start)
     moment = as_written
     # Only here is it known which rule files lie with the pattern.
     if (rule := document.hinted()) and rule.definition and not moment.max_age:

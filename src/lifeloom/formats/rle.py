@@ -9,13 +9,13 @@ from lifeloom.cells import Blocks, Box
 from lifeloom.cells.bitmaps import SIDE, band_end
 from lifeloom.cells.blocks import check_listable
 from lifeloom.formats import letters, runs
-from lifeloom.formats.document import Document, about_from_tags, tags_of
 from lifeloom.formats.placement import from_centred, to_centred
 from lifeloom.formats.rle_header import Header
+from lifeloom.formats.source_text import SourceText, about_from_tags, tags_of
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import lowest_bit
 from lifeloom.limits import LIVE_RUN
-from lifeloom.moment import Moment
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import lowest_bit
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules import Rule
 
 LINE_LENGTH = 70
@@ -28,7 +28,7 @@ _TWO_STATES = runs.alphabet(
 )
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The pattern whose header, or else whose first row, is at `start`."""
     header = Header(document, start)
     width, height = header.sides["x"], header.sides["y"]
@@ -53,7 +53,7 @@ def read(document: Document, start: int) -> Moment:
         cells = cells.moved(-(width // 2), -(height // 2))
     with document.at(start):
         return from_centred(
-            Moment(cells, setting, header.generation, about_from_tags(header.notes))
+            PatternData(cells, setting, header.generation, about_from_tags(header.notes))
         )
 
 
@@ -65,7 +65,7 @@ def _has_a_second_state(text: str, start: int) -> bool:
     )
 
 
-def _refuse_unfinished(document: Document, header: Header, box: Box | None) -> None:
+def _refuse_unfinished(document: SourceText, header: Header, box: Box | None) -> None:
     """With no `!`, the live cells must reach the far sides of any box that the header gives."""
     if not box or box.right < header.sides["x"] or box.bottom < header.sides["y"]:
         cause = "the final '!' is missing, so the file was probably cut short"
@@ -80,7 +80,7 @@ def _is_picture(rows: str) -> bool:
     return "$" not in rows and "\n" in rows.strip()
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """The pattern with its position, generation, rule and surface; and then any rule file."""
     check_listable(moment.content.population)
     blocks = to_centred(moment).content.blocks()

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import leftovers
-from lifeloom.formats.document import BYTES_A_COMMENT, Document, generation, integer
+from lifeloom.formats.source_text import BYTES_A_COMMENT, SourceText, generation, integer
 from lifeloom.rules import Rule
 
 _FIELD = re.compile(
@@ -27,7 +27,7 @@ _CLOSING_MARKUP = re.compile(r"(?:\[/\w+\]|</\w+>|[`\"'!,;)\s])*+")
 class Header:
     """What is said above and among the rows of the pattern at `start`. The last rule given holds."""
 
-    def __init__(self, document: Document, start: int) -> None:
+    def __init__(self, document: SourceText, start: int) -> None:
         self._document = document
         self.notes: list[str] = []
         self.sides = {"x": 0, "y": 0}
@@ -110,7 +110,7 @@ def _pair(found: re.Match[str]) -> tuple[int, int]:
     return integer(found[1], "the position"), integer(found[2], "the position")
 
 
-def _rule_in(document: Document, line: str) -> str | None:
+def _rule_in(document: SourceText, line: str) -> str | None:
     """The rule of a line such as `#r 23/3`, known or not; but `#random soup` is only a comment."""
     if not (found := _RULE_LINE.match(line)):
         return None
@@ -119,14 +119,14 @@ def _rule_in(document: Document, line: str) -> str | None:
     )
 
 
-def _comments_among_rows(document: Document, offset: int) -> Iterator[tuple[int, str]]:
+def _comments_among_rows(document: SourceText, offset: int) -> Iterator[tuple[int, str]]:
     text = document.text
     while (mark := text.find("#", offset)) >= 0 and text.find("!", offset, mark) < 0:
         offset = document.end_of_line(mark)
         yield mark, text[mark:offset].rstrip()
 
 
-def _split_rule(document: Document, start: int) -> tuple[str, int]:
+def _split_rule(document: SourceText, start: int) -> tuple[str, int]:
     """A header's rule, and where it ends. It may hold spaces, and pasted rows may follow it."""
     line = _NEXT_FIELD.split(document.text[start : document.end_of_line(start)], 1)[0]
     ends = [word.end() for word in islice(re.finditer(r"\S+", line), 12)]

@@ -8,10 +8,10 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Blocks
 from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.formats.document import Document
-from lifeloom.formats.pile import Pile
+from lifeloom.formats.blocks_builder import BlocksBuilder
+from lifeloom.formats.source_text import SourceText
+from lifeloom.jit import Array, compiled, inlined, signed, unsigned
 from lifeloom.limits import LISTED_CELLS, LIVE_RUN, SPAN
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
 
 # What a character means. ROW_IF_ANY ends a row unless the line is blank.
 DEAD, LIVE, DIGIT, SPACE, ROW, ROW_IF_ANY, COMMENT, STOP, BAD = range(9)
@@ -52,7 +52,9 @@ def alphabet(hint: str, meanings: dict[int, str]) -> Alphabet:
 class Rows:
     """The live cells of the stretches of a document that have been scanned."""
 
-    def __init__(self, document: Document, letters: Alphabet, symbols: Array | None = None) -> None:
+    def __init__(
+        self, document: SourceText, letters: Alphabet, symbols: Array | None = None
+    ) -> None:
         """`symbols` stand for the document's characters, if those will not do as they are."""
         self._document, self._letters = document, letters
         self._characters = (
@@ -60,7 +62,7 @@ class Rows:
         )
         self._words = np.empty((3, 2 * min(len(self._characters), _AT_ONCE) + 1), np.int64)
         self._state = np.zeros(5, np.int64)
-        self._pile = Pile(document)
+        self._pile = BlocksBuilder(document)
 
     def scan(self, start: int, x: int = 0, y: int = 0) -> int:
         """Read rows whose corner is `(x, y)`. Gives the offset of what stopped them, or of the end."""
@@ -117,7 +119,7 @@ class Rows:
 
 
 def refuse_spaces_as_cells(
-    document: Document, start: int, dead: str = ".", live: str = "*OoXx"
+    document: SourceText, start: int, dead: str = ".", live: str = "*OoXx"
 ) -> None:
     """Spaces are skipped; so refuse a picture that has no dead cells and seems to use spaces for them."""
     comments = "#!".strip(live)

@@ -13,12 +13,12 @@ from lifeloom.cells import Box
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.cell_table import CellTable, Locator, attribute, third_attribute
-from lifeloom.formats.document import Document, generation, located
 from lifeloom.formats.listing import cell_lines
-from lifeloom.moment import About, Moment
+from lifeloom.formats.source_text import SourceText, generation, located
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
 from lifeloom.rules import LIFE
-from lifeloom.setting import Setting
-from lifeloom.surface import DEAD_EDGES, TORUS, Surface
 
 _ATTRIBUTES = (
     "width",
@@ -36,7 +36,7 @@ _SPELLINGS = {name.lower(): name for name in _ATTRIBUTES} | {"generation": "gene
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
-def attributes_of(moment: Moment) -> dict[str, str]:
+def attributes_of(moment: PatternData) -> dict[str, str]:
     """Those of a pattern's world."""
     box, surface = _box(moment), moment.surface
     attributes: dict[str, object] = {
@@ -59,21 +59,23 @@ def attributes_of(moment: Moment) -> dict[str, str]:
     return {name: str(value) for name, value in attributes.items()}
 
 
-def cells_of(moment: Moment, field: str, joint: str, line: str) -> Iterator[bytes]:
+def cells_of(moment: PatternData, field: str, joint: str, line: str) -> Iterator[bytes]:
     """A pattern's cells from the snapshot's corner. Each is a `line`, of `field`s with a `joint` between."""
     box, third = _box(moment), third_attribute(moment.setting)
     fields = joint.join(field.format(name) for name in ("x", "y", third) if name)
     blocks = moment.content.blocks().moved(-box.x, -box.y)
-    return cell_lines(blocks, line.format(fields), moment.setting.law.state_of if third else None)
+    return cell_lines(
+        blocks, line.format(fields), moment.setting.effective_rule.state_of if third else None
+    )
 
 
-def _box(moment: Moment) -> Box:
+def _box(moment: PatternData) -> Box:
     return moment.surface.frame(moment.content.extent) or Box(0, 0, 0, 0)
 
 
 def assemble(
-    document: Document, world: Mapping[str, Any], cells: CellTable, about: About, locate: Locator
-) -> Moment:
+    document: SourceText, world: Mapping[str, Any], cells: CellTable, about: About, locate: Locator
+) -> PatternData:
     """The pattern that a world's and its cells' attributes describe."""
     world = {
         _SPELLINGS.get(name.lower().replace("_", ""), name): value
@@ -111,7 +113,7 @@ def assemble(
     blocks = cells.blocks(size, setting, locate).moved(*origin)
     with located(partial(locate, None)):
         setting.surface.check_holds(blocks.extent)
-    return Moment(blocks, setting, number, about)
+    return PatternData(blocks, setting, number, about)
 
 
 def _finite(world: Mapping[str, Any], size: tuple[int, int], wrap: bool) -> Surface:

@@ -9,8 +9,8 @@ from typing import Any
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import leftovers, snapshot
 from lifeloom.formats.cell_table import CellTable
-from lifeloom.formats.document import Document
-from lifeloom.moment import Moment
+from lifeloom.formats.source_text import SourceText
+from lifeloom.model.pattern_data import PatternData
 
 _CELLS_AT_ONCE = 2**12
 _BYTES_AN_OBJECT = 400
@@ -18,7 +18,7 @@ _TAKEN = object()
 """Stands in the parsed document for a cell that has gone into the table."""
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The snapshot in a document."""
     try:
         return _read(document, start)
@@ -26,7 +26,7 @@ def read(document: Document, start: int) -> Moment:
         raise document.error(start, "the JSON is nested past the limit of its parser") from None
 
 
-def _read(document: Document, start: int) -> Moment:
+def _read(document: SourceText, start: int) -> PatternData:
     table, batch = CellTable(document), []
 
     def take(fields: dict[str, Any]) -> object:
@@ -94,7 +94,7 @@ class _CellLists:
         return dict(pairs)
 
 
-def _parse(document: Document, start: int, **hooks: Any) -> Any:
+def _parse(document: SourceText, start: int, **hooks: Any) -> Any:
     """Return the document's value. The `hooks` are those of `json.loads`."""
     try:
         return json.loads(document.data, **hooks)
@@ -115,7 +115,7 @@ def _world_in(content: Any) -> tuple[dict[str, Any], list[Any] | None]:
     return world, cells if isinstance(cells, list) else None
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """Everything about a pattern."""
     fields = {**snapshot.attributes_of(moment), **snapshot.about_fields(moment.about)}
     lines = "".join(f'  "{name}": {json.dumps(value)},\n' for name, value in fields.items())

@@ -12,14 +12,14 @@ from xml.sax.saxutils import quoteattr
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import snapshot
 from lifeloom.formats.cell_table import CellTable
-from lifeloom.formats.document import Document
-from lifeloom.moment import Moment
+from lifeloom.formats.source_text import SourceText
+from lifeloom.model.pattern_data import PatternData
 
 _INSTRUCTION = "lifeloom"
 _BYTES_AT_ONCE = 2**17
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The snapshot in a document."""
     world: dict[str, str] = {}
     cells: list[dict[str, str]] = []
@@ -67,21 +67,21 @@ def read(document: Document, start: int) -> Moment:
     return snapshot.assemble(document, world, table, snapshot.about_from_fields(about), locate)
 
 
-def _parser(document: Document) -> expat.XMLParserType:
+def _parser(document: SourceText) -> expat.XMLParserType:
     """PowerShell's `>` turns a file into UTF-16, and leaves it declaring that it is UTF-8."""
     return expat.ParserCreate("UTF-8" if _is_wide(document) else None)
 
 
-def _is_wide(document: Document) -> bool:
+def _is_wide(document: SourceText) -> bool:
     return not json.detect_encoding(document.data).startswith("utf-8")
 
 
-def _content(document: Document) -> bytes:
+def _content(document: SourceText) -> bytes:
     return document.text.encode() if _is_wide(document) else document.data
 
 
 def _parse(
-    document: Document, parser: expat.XMLParserType, after_piece: Callable[[], None]
+    document: SourceText, parser: expat.XMLParserType, after_piece: Callable[[], None]
 ) -> None:
     def refuse_doctype(*_: object) -> None:
         raise ValueError("a DOCTYPE is not allowed, as it could define entities; remove it")
@@ -99,13 +99,13 @@ def _parse(
         raise CustomLifeException(f"{_place(document, parser)}: bad XML: {cause}") from None
 
 
-def _place(document: Document, parser: expat.XMLParserType) -> str:
+def _place(document: SourceText, parser: expat.XMLParserType) -> str:
     blank = re.match(rb"\s*", _content(document))
     line = parser.CurrentLineNumber + (blank[0].count(b"\n") if blank else 0)
     return f"{document.name}, line {line}, column {parser.CurrentColumnNumber + 1}"
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """Everything about a pattern."""
     attributes = snapshot.attributes_of(moment)
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'

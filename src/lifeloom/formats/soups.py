@@ -9,10 +9,10 @@ import numpy as np
 
 from lifeloom.cells import Blocks
 from lifeloom.errors import CustomLifeException
-from lifeloom.moment import About, Moment
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules import LIFE, Rule
-from lifeloom.setting import Setting
 
 SOUP_SIDE = 16
 ASYMMETRIC = "C1"
@@ -76,11 +76,11 @@ class Soups:
             cells = cells | _image(cells, word)
         return cells
 
-    def soup(self, number: int) -> Moment:
+    def soup(self, number: int) -> PatternData:
         """One of them."""
         bits = self.bits(range(number, number + 1))[0]
         cells = Blocks.from_array(bits).moved(SOUP_SIDE - len(bits), SOUP_SIDE - len(bits))
-        return Moment(cells, Setting(self.rule), about=About(self.label(number)))
+        return PatternData(cells, Setting(self.rule), about=About(self.label(number)))
 
     def label(self, number: int) -> str:
         """The id by which it can be loaded."""
@@ -96,7 +96,7 @@ def _image(cells: Array, word: str) -> Array:
     return cells
 
 
-def read(name: str, find: Callable[[str], Rule] = Rule.parse) -> Moment | None:
+def read(name: str, find: Callable[[str], Rule] = Rule.parse) -> PatternData | None:
     """The soup with an id, if that is one."""
     if not (found := _SOUP_ID.fullmatch(name)):
         return None

@@ -7,12 +7,12 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks
-from lifeloom.formats.document import Document
 from lifeloom.formats.runs import refuse_spaces_as_cells
-from lifeloom.moment import Moment
-from lifeloom.native import Array
-from lifeloom.setting import Setting
-from lifeloom.surface import finite
+from lifeloom.formats.source_text import SourceText
+from lifeloom.jit import Array
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import finite
 
 LETTERS = "-*"
 
@@ -26,7 +26,7 @@ def draw(cells: Array, letters: str = LETTERS) -> bytes:
     return text.tobytes()
 
 
-def file_rows(moment: Moment, letters: str) -> bytes:
+def file_rows(moment: PatternData, letters: str) -> bytes:
     """The rows of a pattern's frame, unless they are too many for a file."""
     box = moment.frame
     limits.check(
@@ -35,7 +35,7 @@ def file_rows(moment: Moment, letters: str) -> bytes:
     return draw(moment.content.blocks().to_array(box), letters)
 
 
-def read(document: Document, start: int) -> Moment:
+def read(document: SourceText, start: int) -> PatternData:
     """The world whose first row is at `start`. Spaces, blank lines and comment lines are skipped."""
     document.require(2 * len(document.text))
     if document.text.find("-", start) < 0:
@@ -58,9 +58,9 @@ def read(document: Document, start: int) -> Moment:
     document.mention_ignored_rules()
     letters = np.frombuffer("".join(rows).encode(), np.uint8)
     cells = letters.reshape(len(rows), -1) == ord(LETTERS[1])
-    return Moment(Blocks.from_array(cells), Setting(surface=finite(cells.shape[::-1])))
+    return PatternData(Blocks.from_array(cells), Setting(surface=finite(cells.shape[::-1])))
 
 
-def write(moment: Moment) -> Iterator[bytes]:
+def write(moment: PatternData) -> Iterator[bytes]:
     """A finite world, or else the live cells' bounding box."""
     yield file_rows(moment, LETTERS) or b"-\n"

@@ -6,8 +6,7 @@ from contextlib import nullcontext
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import PathLike, as_path, replacing
-from lifeloom.formats.table import (
+from lifeloom.formats.registry import (
     AGING,
     ANY_SIDE,
     EDGES,
@@ -18,10 +17,11 @@ from lifeloom.formats.table import (
     WRITABLE,
     Format,
 )
-from lifeloom.moment import Moment
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.rules import LIFE
-from lifeloom.setting import Setting
-from lifeloom.surface import DEAD_EDGES
+from lifeloom.runtime.files import PathLike, as_path, replacing
 
 
 def lost(setting: Setting, chosen: Format) -> list[str]:
@@ -39,7 +39,7 @@ def lost(setting: Setting, chosen: Format) -> list[str]:
     return [need for need, needed in needs.items() if needed and need not in chosen.holds]
 
 
-def fitted(moment: Moment, chosen: Format, cells_only: bool) -> Moment:
+def fitted_to_format(moment: PatternData, chosen: Format, cells_only: bool) -> PatternData:
     """What is to be written of a pattern. Refuses one that would open as another world."""
     if cells_only and chosen.is_array:
         return moment
@@ -59,10 +59,10 @@ def fitted(moment: Moment, chosen: Format, cells_only: bool) -> Moment:
     return moment
 
 
-def encode(moment: Moment, chosen: Format, cells_only: bool = False) -> Iterator[bytes]:
+def encode(moment: PatternData, chosen: Format, cells_only: bool = False) -> Iterator[bytes]:
     """A file's content, piece by piece. One that would be too large to open is refused."""
     size = 0
-    for piece in chosen.write(fitted(moment, chosen, cells_only)):
+    for piece in chosen.write(fitted_to_format(moment, chosen, cells_only)):
         size += len(piece)
         limits.check(
             size, limits.FILE_BYTES, "bytes in a file", "macrocell (.mc) files are the smallest"
@@ -70,7 +70,7 @@ def encode(moment: Moment, chosen: Format, cells_only: bool = False) -> Iterator
         yield piece
 
 
-def text(moment: Moment, chosen: Format, cells_only: bool) -> str:
+def text(moment: PatternData, chosen: Format, cells_only: bool) -> str:
     """A file's content, unless it is binary."""
     if chosen.is_array:
         raise CustomLifeException(f"a {chosen.title} is not text; use save, or np.asarray")
@@ -78,7 +78,7 @@ def text(moment: Moment, chosen: Format, cells_only: bool) -> str:
 
 
 def write(
-    moment: Moment,
+    moment: PatternData,
     path: PathLike,
     chosen: Format,
     cells_only: bool = False,

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.text import aligned
+from lifeloom.text import format_table
 
 BUNDLED = Path(__file__).parent
 KINDS = (
@@ -78,7 +78,9 @@ class Listing(tuple[Entry, ...]):
 
     def __repr__(self) -> str:
         tables = {kind: [_row(entry) for entry in self if entry.kind == kind] for kind in KINDS}
-        shown = [f"{kind} ({len(rows)})\n{aligned(rows)}" for kind, rows in tables.items() if rows]
+        shown = [
+            f"{kind} ({len(rows)})\n{format_table(rows)}" for kind, rows in tables.items() if rows
+        ]
         return "\n\n".join(shown) or "No bundled pattern matches."
 
 

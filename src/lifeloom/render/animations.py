@@ -14,12 +14,12 @@ from lifeloom import limits
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.extras import import_extra
-from lifeloom.files import PathLike, as_path, replacing
-from lifeloom.render.afterglow import Afterglow, Colouring
 from lifeloom.render.pictures import Look, Style
 from lifeloom.render.stops import stops_of, visit
 from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.render.trails import Colouring, Trails
+from lifeloom.runtime.extras import import_extra
+from lifeloom.runtime.files import PathLike, as_path, replacing
 
 USUAL_FRAMES = 500
 """The default stride is the shortest that gives no more frames than this."""
@@ -55,7 +55,7 @@ class Animation:
             if cells := world.extent:
                 box = cells.union(box or cells)
         camera = look.camera(start, box)
-        glow = Afterglow(self._colouring, self._trails, start.generation)
+        glow = Trails(self._colouring, self._trails, start.generation)
         return (look.image(world, camera, glow) for world in run(scouting, 1 - scouting))
 
     def save(self, path: PathLike, progress: Progress | None = None) -> None:

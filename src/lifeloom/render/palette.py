@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.model.setting import Setting
 from lifeloom.rules.rule import Colour, Rule
-from lifeloom.setting import Setting
 
 BACKGROUND, OUTSIDE, GRID, EDGE, ACCENT, BOLD_GRID, FIRST_TRAIL = range(7)
 TRAIL_SHADES = 10
@@ -43,7 +43,7 @@ class Theme:
         """The colour of a cell in some state, or of some age."""
         faintest, shades = shading(setting)
         index = (
-            int(faintest[setting.law.codes[state] % len(faintest)]) + shades - 1
+            int(faintest[setting.effective_rule.codes[state] % len(faintest)]) + shades - 1
             if state
             else BACKGROUND
         )
@@ -95,7 +95,7 @@ def theme_named(name: str) -> Theme:
 @lru_cache(maxsize=8)
 def shading(setting: Setting) -> tuple[Array, int]:
     """For each code, the index of its colour's faintest shade; and how many shades a colour has."""
-    law = setting.law
+    law = setting.effective_rule
     hues, count = _hues(setting)
     shades = min(SHADES, _ROOM // count)
     faintest = np.full(1 << law.planes if law.states > 2 else 1, FIRST_LIVE, np.uint8)
@@ -109,7 +109,7 @@ def _hues(setting: Setting) -> tuple[Array, int]:
 
     The scale of ages is logarithmic, as most cells that change are young.
     """
-    states = np.arange(1, setting.law.states)
+    states = np.arange(1, setting.effective_rule.states)
     if setting.max_age:
         places = np.log(states) / np.log(max(setting.max_age, 2))
         return (places * (AGE_COLOURS - 1)).round().astype(int), AGE_COLOURS

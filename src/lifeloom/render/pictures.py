@@ -9,15 +9,15 @@ from typing import TypedDict, Unpack
 from PIL import Image
 
 from lifeloom.cells import Box
-from lifeloom.checks import whole_number
-from lifeloom.files import PathLike, replacing
-from lifeloom.moment import Moment
-from lifeloom.options import check_names, checked_box
-from lifeloom.render.afterglow import Afterglow
+from lifeloom.cells.coordinates import checked_box
+from lifeloom.checks import check_names, whole_number
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import Theme, colours, theme_named
 from lifeloom.render.pixels import enlarged, squares_of
 from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.render.trails import Trails
+from lifeloom.runtime.files import PathLike, replacing
 
 LONGEST_SIDE = 16384
 USUAL_SIDE = 640
@@ -74,7 +74,7 @@ class Look:
         )
         return Camera(width, height).fitted(box)
 
-    def image(self, world: Subject, camera: Camera, glow: Afterglow | None = None) -> Image.Image:
+    def image(self, world: Subject, camera: Camera, glow: Trails | None = None) -> Image.Image:
         """A world as a palette image."""
         squares = squares_of(world, camera.viewport)
         palette = glow.apply(squares, camera.viewport, world) if glow else world.setting
@@ -102,7 +102,7 @@ def save_picture(world: Picturable, path: PathLike, **style: Unpack[Style]) -> N
         image.save(file, "PNG")
 
 
-def thumbnail(world: Subject | Moment) -> bytes:
+def thumbnail(world: Subject | PatternData) -> bytes:
     """A PNG for a notebook to show."""
     data = io.BytesIO()
     picture(world).save(data, "PNG")

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from lifeloom.cells import Box, Sample, Viewport
-from lifeloom.moment import Moment
-from lifeloom.native import Array, compiled
+from lifeloom.jit import Array, compiled
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.surface import Surface
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import BACKGROUND, BOLD_GRID, EDGE, GRID, OUTSIDE, shading
 from lifeloom.render.subject import Subject
-from lifeloom.surface import Surface
 
 GRID_SCALE = 6
 """Grid lines appear from this many pixels a cell."""
@@ -19,14 +19,14 @@ _NEAR_LEVEL = 4
 _FULL = 0.45  # the density that gets the strongest shade
 
 
-def paint(world: Subject | Moment, camera: Camera, grid: bool | None = None) -> Array:
+def paint(world: Subject | PatternData, camera: Camera, grid: bool | None = None) -> Array:
     """A `[y, x]` uint8 picture. Grid lines are drawn if `grid` or, if that is None, when close."""
     return enlarged(squares_of(world, camera.viewport), camera, world.setting.surface, grid)
 
 
-def squares_of(world: Subject | Moment, viewport: Viewport) -> Array:
+def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
     """The index of each square of a viewport."""
-    if isinstance(world, Moment):
+    if isinstance(world, PatternData):
         world.content.add_to(sample := Sample.blank(viewport))
     else:
         sample = world.sample(viewport)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.extras import import_extra
-from lifeloom.files import PathLike, as_path, check_writable, replacing
 from lifeloom.render.stops import stops_of, visit
 from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.runtime.extras import import_extra
+from lifeloom.runtime.files import PathLike, as_path, check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

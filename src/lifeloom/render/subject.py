@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Protocol, Self, cast
 
 from lifeloom import engines
+from lifeloom.api.options import resources
 from lifeloom.cells import Box, Sample, Viewport
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.moment import About, Moment
-from lifeloom.options import resources
-from lifeloom.setting import Setting
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
 
 
 class Subject(Protocol):
@@ -36,7 +36,7 @@ class Holder(Protocol):
     def world(self) -> Subject: ...
 
 
-Picturable = Subject | Moment | Holder
+Picturable = Subject | PatternData | Holder
 
 
 @dataclass
@@ -48,7 +48,7 @@ class _Run:
     _engine: engines.Engine
 
     @classmethod
-    def of(cls, pattern: Moment) -> Self:
+    def of(cls, pattern: PatternData) -> Self:
         return cls(pattern.setting, pattern.about, engines.start(pattern, "auto", resources({})))
 
     @property
@@ -70,13 +70,13 @@ class _Run:
         self._engine.step(n, progress)
 
     def copy(self) -> Self:
-        return self.of(Moment(self._engine.cells(), self.setting, self.generation, self.about))
+        return self.of(PatternData(self._engine.cells(), self.setting, self.generation, self.about))
 
 
 def subject_of(given: object) -> Subject:
     """What is pictured of a world, a pattern or a grid."""
     given = getattr(given, "world", given)
-    if isinstance(given, Moment):
+    if isinstance(given, PatternData):
         return _Run.of(given)
     if not hasattr(given, "sample"):
         raise CustomLifeException(

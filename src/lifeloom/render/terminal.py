@@ -14,14 +14,14 @@ from rich.text import Text
 
 from lifeloom.cells import Box, Viewport
 from lifeloom.formats.textgrid import draw
-from lifeloom.native import Array
-from lifeloom.prompt import display, in_notebook
+from lifeloom.jit import Array
+from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import FIRST_LIVE, THEMES, colours, legend_ages
 from lifeloom.render.pixels import paint
 from lifeloom.render.subject import Subject, subject_of
-from lifeloom.setting import Setting
-from lifeloom.text import brief
+from lifeloom.runtime.notebooks import display, in_notebook
+from lifeloom.text import format_number
 
 _THEME = THEMES["dark"]
 _ROOM_IN_TEXT = (200, 200)
@@ -45,7 +45,7 @@ def show(given: object) -> None:
     else:
         viewport = Viewport(squares.x << level, squares.y << level, *squares[2:], level)
         print(draw(world.sample(viewport).counts > 0).decode(), end="")
-    print(repr(given) + (f" at 1:{brief(2**level)}" if level else ""))
+    print(repr(given) + (f" at 1:{format_number(2**level)}" if level else ""))
 
 
 def aimed(camera: Camera | None, world: Subject, width: int, height: int) -> Camera:

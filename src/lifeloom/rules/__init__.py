@@ -11,7 +11,7 @@ from lifeloom.rules.investigator import Investigator
 from lifeloom.rules.jvn import Hutton32, JvN29, Nobili32
 from lifeloom.rules.lifelike import LIFE, LifeLike
 from lifeloom.rules.lookup import Lookup
-from lifeloom.rules.ranged.family import Ranged
+from lifeloom.rules.ltl.family import LargerThanLifeRule
 from lifeloom.rules.rule import Rule
 from lifeloom.rules.tables.functions import from_function
 from lifeloom.rules.tables.table import Table
@@ -25,10 +25,10 @@ __all__ = [
     "Hutton32",
     "Investigator",
     "JvN29",
+    "LargerThanLifeRule",
     "LifeLike",
     "Lookup",
     "Nobili32",
-    "Ranged",
     "Rule",
     "Super",
     "Table",

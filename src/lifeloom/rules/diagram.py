@@ -13,9 +13,9 @@ from typing import Self
 import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
-from lifeloom.lazy import lazy
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.neighbourhoods import rearrangements
+from lifeloom.runtime.lazy import lazy
 
 Place = tuple[int, int]
 

@@ -8,13 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from lifeloom.errors import BadRuleFile, CustomLifeException, UnknownRule
-from lifeloom.lazy import lazy
-from lifeloom.rules import shelves
+from lifeloom.rules import rule_paths
 from lifeloom.rules.lifelike import LIFE
 from lifeloom.rules.rule import Rule, built_in, squeezed
-from lifeloom.rules.shelves import EXTENSION, Folder, RuleText, Shelf
+from lifeloom.rules.rule_paths import EXTENSION, Folder, RuleDirectory, RuleText
 from lifeloom.rules.tables.sections import RuleFile
 from lifeloom.rules.tables.table import Table, with_looks_of
+from lifeloom.runtime.lazy import lazy
 
 _NAME = re.compile(r"[^/\\:]{1,200}")
 _HEADING = re.compile(r"\s*@RULE[ \t]+(\S+)", re.IGNORECASE)
@@ -24,7 +24,7 @@ _HEADING = re.compile(r"\s*@RULE[ \t]+(\S+)", re.IGNORECASE)
 class Lookup:
     """Where to look for rule files. It lists each shelf once, so it is made anew for each job."""
 
-    given: tuple[Shelf, ...] = ()
+    given: tuple[RuleDirectory, ...] = ()
     """Those that come before the user's folder, Golly's and our own."""
     embedded: RuleText | None = None
     """The rule in the pattern's own file."""
@@ -68,12 +68,16 @@ class Lookup:
         return sorted((name for name in names if not name.endswith("-shared")), key=str.lower)
 
     @lazy
-    def _personal(self) -> tuple[Shelf, ...]:
-        return *self.given, Folder(shelves.users_folder())
+    def _personal(self) -> tuple[RuleDirectory, ...]:
+        return *self.given, Folder(rule_paths.users_folder())
 
     @lazy
-    def _every(self) -> tuple[Shelf, ...]:
-        return *self._personal, *map(Folder, shelves.gollys_folders()), shelves.own_rules()
+    def _every(self) -> tuple[RuleDirectory, ...]:
+        return (
+            *self._personal,
+            *map(Folder, rule_paths.gollys_folders()),
+            rule_paths.bundled_rules(),
+        )
 
     @lazy
     def _embedded_name(self) -> str:
@@ -92,15 +96,15 @@ class Lookup:
 
 def rule_at(path: Path) -> Rule:
     """The rule in the file at a path that the user has given."""
-    return _rule_in(shelves.read_rule_file(path), Folder(path.parent).looks_for(path.stem))
+    return _rule_in(rule_paths.read_rule_file(path), Folder(path.parent).looks_for(path.stem))
 
 
-def _search(text: str, places: Iterable[Shelf]) -> tuple[Shelf, str] | None:
+def _search(text: str, places: Iterable[RuleDirectory]) -> tuple[RuleDirectory, str] | None:
     """The first shelf with a rule, and the rule's name there."""
     return next(((shelf, name) for shelf in places for name in _matches(text, shelf)), None)
 
 
-def _matches(text: str, shelf: Shelf) -> Iterator[str]:
+def _matches(text: str, shelf: RuleDirectory) -> Iterator[str]:
     if text in shelf.rules:
         yield text
     if _NAME.fullmatch(text):
@@ -119,7 +123,7 @@ def _is_nickname(text: str, rule: Rule) -> bool:
     return not spelt and rule != LIFE
 
 
-def _shelved(shelf: Shelf, name: str) -> Rule:
+def _shelved(shelf: RuleDirectory, name: str) -> Rule:
     return _rule_in(shelf.rule_text(shelf.rules[name]), shelf.looks_for(name))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import Place
 from lifeloom.rules.rule import MOST_STATES
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException, UnknownRule
-from lifeloom.files import PathLike, as_path, replacing
-from lifeloom.lazy import lazy
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.runtime.files import PathLike, as_path, replacing
+from lifeloom.runtime.lazy import lazy
 
 Colour = tuple[int, int, int]
 

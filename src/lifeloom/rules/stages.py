@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import Diagram, Place
 
 DIGIT_BITS = 16

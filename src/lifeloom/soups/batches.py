@@ -5,17 +5,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lifeloom.analysis.ashes import KIND, OWNER, Settler
-from lifeloom.analysis.checker import repeat_holds
-from lifeloom.analysis.growth import count_objects, explain_growth
-from lifeloom.analysis.guide import OTHER
-from lifeloom.analysis.motions import Motion
+from lifeloom.analysis.components.batch_settle import KIND, OWNER, Settler
+from lifeloom.analysis.components.object_cache import OTHER
+from lifeloom.analysis.cycles import Motion
+from lifeloom.analysis.detection.detect import Search, SteadyGrowth
 from lifeloom.analysis.objects import left_by
-from lifeloom.analysis.search import Search, SteadyGrowth
+from lifeloom.analysis.outcome.checker import repeat_holds
+from lifeloom.analysis.outcome.growth import count_objects, explain_growth
 from lifeloom.engines import Resources
 from lifeloom.engines.tiles.settling import GAVE_UP
 from lifeloom.errors import CustomLifeException
-from lifeloom.soups.supplies import Seeded, Supply
+from lifeloom.soups.soup_sources import Seeded, SoupSource
 from lifeloom.soups.tally import CANDIDATES, Tally
 
 GENERATIONS, CELLS = 100_000, 50_000
@@ -24,7 +24,7 @@ EXPLOSIVE = 8
 """A rule is given up when this many seeded soups of a batch, and over a tenth so far, are unresolved."""
 
 
-def count_batch(supply: Supply, numbers: range, poll: Callable[[], object] = tuple) -> Tally:
+def count_batch(supply: SoupSource, numbers: range, poll: Callable[[], object] = tuple) -> Tally:
     """What some soups leave. `poll` is called often, and may raise."""
     tally, (starts, large) = Tally(len(numbers)), supply.starts(numbers)
     for ashes in Settler(supply.rule).settle(starts):
@@ -51,15 +51,15 @@ def count_batch(supply: Supply, numbers: range, poll: Callable[[], object] = tup
     return tally
 
 
-def count_slowly(tally: Tally, supply: Supply, number: int, poll: Callable[[], object]) -> None:
+def count_slowly(tally: Tally, supply: SoupSource, number: int, poll: Callable[[], object]) -> None:
     """Add one soup, by the outcome search."""
     soup = supply.soup(number)
     search = Search(soup, Resources(), GENERATIONS, lambda _: poll(), CELLS)
-    found, trials = search.run(), search.trials
-    if isinstance(found, Motion) and repeat_holds(found, search.present(), trials):
-        counts = left_by(found.shortest(trials), trials)
-    elif isinstance(found, SteadyGrowth) and (claim := explain_growth(soup, found, trials)):
-        counts = count_objects(claim, found.present, trials)
+    found, simulator = search.run(), search.simulator
+    if isinstance(found, Motion) and repeat_holds(found, search.present(), simulator):
+        counts = left_by(found.shortest(simulator), simulator)
+    elif isinstance(found, SteadyGrowth) and (claim := explain_growth(soup, found, simulator)):
+        counts = count_objects(claim, found.present, simulator)
     else:
         counts = Counter([OTHER])
     if OTHER in counts:

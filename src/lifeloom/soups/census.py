@@ -13,26 +13,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifeloom.analysis.ashes import can_settle
-from lifeloom.analysis.outcome import identify
-from lifeloom.arrays import as_array, blocks_of
+from lifeloom.analysis.components.batch_settle import can_settle
+from lifeloom.analysis.outcome.identify import identify
+from lifeloom.api.options import setting_with
+from lifeloom.api.pattern import as_pattern_data
+from lifeloom.api.queries import CellQueries
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress, Resources
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import PathLike
 from lifeloom.formats.soups import ASYMMETRIC
-from lifeloom.moment import Moment
-from lifeloom.options import changed
-from lifeloom.pattern import as_moment
-from lifeloom.readable import Readable
+from lifeloom.model.arrays import as_array, blocks_of
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules import LIFE, Rule
-from lifeloom.setting import Setting
+from lifeloom.runtime.files import PathLike
+from lifeloom.runtime.threads import signals_deferred, thread_count
 from lifeloom.soups import checkpoints, workers
 from lifeloom.soups.batches import GENERATIONS
-from lifeloom.soups.supplies import Given, Seeded, Supply
+from lifeloom.soups.soup_sources import Given, Seeded, SoupSource
 from lifeloom.soups.tally import Census, Tally, by_time
 from lifeloom.text import printable
-from lifeloom.threads import thread_count, uninterrupted
 
 BATCHES_PER_WORKER = 8
 """The size of the window. The others go on this far while the oldest batch is slow."""
@@ -41,7 +41,7 @@ LONGEST_LIVED = 5
 
 
 def census(
-    soups: int | float | Iterable[Readable | ArrayLike] | Mapping[str, Readable | ArrayLike],
+    soups: int | float | Iterable[CellQueries | ArrayLike] | Mapping[str, CellQueries | ArrayLike],
     seed: str = "lifeloom_",
     threads: int | None = None,
     *,
@@ -85,7 +85,7 @@ def census(
     try:
         with workers.local(threads) if scheduler is None else workers.cluster(scheduler) as team:
             for batch in _batches(team, supply, range(tally.soups, count)):
-                with uninterrupted():
+                with signals_deferred():
                     tally.add(batch)
                 if progress:
                     progress(tally.soups / count)
@@ -97,7 +97,7 @@ def census(
 
 
 def _rule(rule: PathLike | Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
-    setting = changed(Setting(), {"rule": rule, "rules": rules})
+    setting = setting_with(Setting(), {"rule": rule, "rules": rules})
     if setting.surface.size:
         raise CustomLifeException(
             f"a census runs on the plane, not on a {setting.surface.title}; "
@@ -106,8 +106,8 @@ def _rule(rule: PathLike | Rule, rules: PathLike | Sequence[PathLike] | None) ->
     return setting.rule
 
 
-def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[Supply, int]:
-    if isinstance(soups, Readable):
+def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[SoupSource, int]:
+    if isinstance(soups, CellQueries):
         soups = [soups]
     if isinstance(soups, str) or not isinstance(soups, Iterable):
         count = generation_count(soups, "the number of soups", 1, 2**60)
@@ -120,23 +120,23 @@ def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[Su
         soups if isinstance(soups, Mapping) else {f"soups[{n}]": one for n, one in enumerate(soups)}
     )
     given = {
-        name: each if isinstance(each, np.ndarray | list) else as_moment(each)
+        name: each if isinstance(each, np.ndarray | list) else as_pattern_data(each)
         for name, each in named.items()
     }
-    rules = {each.rule for each in given.values() if isinstance(each, Moment)} or {LIFE}
+    rules = {each.rule for each in given.values() if isinstance(each, PatternData)} or {LIFE}
     if not given or (rule is None and len(rules) > 1):
         raise CustomLifeException("give one or more soups under one rule, or name the rule")
     setting = Setting(rule or rules.pop())
     cells = [
         each.under(setting).content.blocks()
-        if isinstance(each, Moment)
+        if isinstance(each, PatternData)
         else blocks_of(as_array(each, name), setting.rule, name)
         for name, each in given.items()
     ]
     return Given(cells, [printable(str(name)) for name in given], setting.rule), len(cells)
 
 
-def _batches(team: workers.Workers, supply: Supply, numbers: range) -> Iterator[Tally]:
+def _batches(team: workers.Workers, supply: SoupSource, numbers: range) -> Iterator[Tally]:
     """The tallies of the batches in order, and an empty one now and then while waiting."""
     window: deque[Future[Tally]] = deque()
     size, sized = 0, 0.0
@@ -150,7 +150,7 @@ def _batches(team: workers.Workers, supply: Supply, numbers: range) -> Iterator[
         yield window.popleft().result() if wait([window[0]], 0.1).done else Tally()
 
 
-def _longest_lived(tally: Tally, supply: Supply) -> list[tuple[int, int]]:
+def _longest_lived(tally: Tally, supply: SoupSource) -> list[tuple[int, int]]:
     """Exact lifespans, worked out only for the soups whose rough ones could put them on the list."""
     best: list[tuple[int, int]] = []
     for settled_by, number in tally.slowest:

@@ -5,27 +5,27 @@ from collections import Counter
 
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import PathLike, as_path, is_stream, replacing
 from lifeloom.formats.soups import ASYMMETRIC
+from lifeloom.runtime.files import PathLike, as_path, is_stream, replacing
 from lifeloom.soups.batches import count_slowly
-from lifeloom.soups.supplies import Supply
+from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.soups.tally import Tally
 
 _KIND, _VERSION = "lifeloom census checkpoint", 2
 
 
-def _identity(supply: Supply) -> dict[str, str]:
+def _identity(supply: SoupSource) -> dict[str, str]:
     return {"seed": supply.seed, "rule": str(supply.rule), "symmetry": supply.symmetry}
 
 
-def save(path: PathLike, tally: Tally, supply: Supply) -> None:
+def save(path: PathLike, tally: Tally, supply: SoupSource) -> None:
     """Write a checkpoint, atomically."""
     content = {"format": _KIND, "version": _VERSION, **_identity(supply), **vars(tally)}
     with replacing(path) as file:
         file.write(json.dumps(content).encode())
 
 
-def restore(path: PathLike, supply: Supply) -> Tally:
+def restore(path: PathLike, supply: SoupSource) -> Tally:
     """The tally in a checkpoint of these soups; an empty one if there is no file."""
     try:
         if is_stream(path):

@@ -7,12 +7,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lifeloom.analysis.outcome import ranked
+from lifeloom.analysis.outcome.identify import ranked
 from lifeloom.formats.soups import ASYMMETRIC
 from lifeloom.library import name_of
 from lifeloom.rules import Rule
-from lifeloom.soups.supplies import Supply
-from lifeloom.text import aligned
+from lifeloom.soups.soup_sources import SoupSource
+from lifeloom.text import format_table
 
 CANDIDATES = 32
 """How many of the soups that took longest are kept, to find the longest-lived among."""
@@ -82,7 +82,7 @@ class Census:
     """That of Catagolue's soups; empty for your own."""
 
     @classmethod
-    def of(cls, tally: Tally, supply: Supply, lifespans: list[tuple[int, int]]) -> "Census":
+    def of(cls, tally: Tally, supply: SoupSource, lifespans: list[tuple[int, int]]) -> "Census":
         """The census that a tally comes to."""
         objects = ranked(tally.counts)
         samples = {code: supply.label(tally.samples[code]) for code in objects}
@@ -137,7 +137,7 @@ class Census:
             (f"{row.number:,}", f"{row.share:.4%}", row.name, row.sample, row.apgcode)
             for row in self.rows()
         ]
-        lines.append(aligned(table, right=(0, 1)))
+        lines.append(format_table(table, right=(0, 1)))
         lines += ["", "Longest-lived soups:"]
         lines += [
             f"  {soup} settles at generation {time:,}" for soup, time in self.longest_lived.items()

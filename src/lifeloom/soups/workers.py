@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.extras import import_extra
+from lifeloom.runtime.extras import import_extra
 from lifeloom.soups.batches import count_batch
-from lifeloom.soups.supplies import Supply
+from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.soups.tally import Tally
 
 CONNECT_SECONDS = 5
@@ -22,7 +22,7 @@ CONNECT_SECONDS = 5
 class Workers:
     """Something that runs batches."""
 
-    submit: Callable[[Supply, range], Future[Tally]]
+    submit: Callable[[SoupSource, range], Future[Tally]]
     count: Callable[[], int]
     """How many batches it can run at once, just now."""
     batch: int = 1000
@@ -56,7 +56,7 @@ class _Parcel:
     only once it is running, and a failure comes back like any other.
     """
 
-    supply: Supply
+    supply: SoupSource
     numbers: range
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ shifts, and no width is wasted. With the 18 bits of a B/S rule as further inputs
 different rule in every bit. Worlds that are too few, too large or no circuit's go one by one instead.
 """
 
-from lifeloom.stacks.cycles import outcomes_of
+from lifeloom.stacks.finite_outcomes import outcomes_of
 from lifeloom.stacks.runs import evolve, populations
 from lifeloom.stacks.stack import StackOptions
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from lifeloom.engines import Progress
-from lifeloom.lazy import lazy
-from lifeloom.native import Array, aligned_zeros
-from lifeloom.native.machine import Kernels
+from lifeloom.jit import Array, aligned_zeros
+from lifeloom.jit.machine import LoadedKernels
 from lifeloom.rules import Circuit
+from lifeloom.runtime.lazy import lazy
 from lifeloom.stacks import loops
 from lifeloom.stacks.counting import COUNT_BITS, LIFE_COUNTS
 from lifeloom.stacks.kernel import GROUP, compare_kernel, count_kernel, step_kernel
@@ -31,14 +31,16 @@ _SOURCE = 1  # in a call of the kernel
 def can_batch(stack: Stack, group: Group) -> bool:
     """Whether batches can run a group."""
     setting = group.setting
-    if setting and not (isinstance(setting.law, Circuit) and setting.surface == stack.surface):
+    if setting and not (
+        isinstance(setting.effective_rule, Circuit) and setting.surface == stack.surface
+    ):
         return False
     return stack.engine == "auto" and stack.area * _planes(stack, group) <= MOST_VECTORS
 
 
 def _planes(stack: Stack, group: Group) -> int:
     if group.setting:
-        return group.setting.law.planes
+        return group.setting.effective_rule.planes
     return (2 * (stack.max_age or 1) - 1).bit_length()
 
 
@@ -82,18 +84,18 @@ class Batch(Runner):
         alike = isinstance(group.counts, int)
         if not (group.setting or (alike and (much or group.counts == LIFE_COUNTS))):
             return None
-        law = stack.setting(group, 0).law
+        law = stack.setting(group, 0).effective_rule
         assert isinstance(law, Circuit)
         return law
 
     # Two threads may each make a kernel, and the cache keeps only one, so a batch holds on to its own.
 
     @lazy
-    def _counter(self) -> Kernels:
+    def _counter(self) -> LoadedKernels:
         return count_kernel()
 
     @lazy
-    def _comparer(self) -> Kernels:
+    def _comparer(self) -> LoadedKernels:
         return compare_kernel()
 
     @property

@@ -6,18 +6,18 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
+from lifeloom.api.queries import Region
+from lifeloom.api.world import World
 from lifeloom.cells import Box
+from lifeloom.cells.coordinates import checked_box
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.native import Array
-from lifeloom.options import checked_box
-from lifeloom.readable import Region
+from lifeloom.jit import Array
 from lifeloom.render.stops import visit
 from lifeloom.stacks.planning import result_array, run
 from lifeloom.stacks.runner import Load, Runner
 from lifeloom.stacks.stack import Source, Stack, StackOptions, world_of
-from lifeloom.world import World
 
 _SCOUTING = 0.25  # of the progress, where a first run has to find the region
 _TALLIED = 255  # the changes that a byte can count

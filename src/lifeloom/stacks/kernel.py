@@ -8,10 +8,10 @@ from functools import cache, lru_cache
 
 from llvmlite import ir
 
+from lifeloom.engines.codegen.outlining import Step, for_one_module
 from lifeloom.engines.dense.kernel import step_row
-from lifeloom.engines.outlining import Step, for_one_module
-from lifeloom.native.machine import HOST, Kernels
-from lifeloom.native.vectors import INT64, Kernel, Value, Vector
+from lifeloom.jit.machine import HOST, LoadedKernels
+from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import Aging, Circuit
 from lifeloom.rules.logic import add, either
 from lifeloom.stacks.counting import COUNT_BITS, EachItsOwn
@@ -24,19 +24,19 @@ MOST_COUNTED = 255 * GROUP
 
 
 @lru_cache(maxsize=64)
-def step_kernel(circuit: Circuit | None, max_age: int | None = None) -> Kernels:
+def step_kernel(circuit: Circuit | None, max_age: int | None = None) -> LoadedKernels:
     """`step(source, target, shape, counts, wrap)`, from the first cell of one buffer to another's.
 
     `shape` is the address of the bytes in a row, in all rows, and from plane to plane. `wrap` is -1 for
     a torus, or else 0. With no circuit, `counts` is the address of the 18 vectors of B/S rules.
     """
-    return Kernels(step_module(circuit, max_age, HOST.vector_bits))
+    return LoadedKernels(step_module(circuit, max_age, HOST.vector_bits))
 
 
 def step_module(circuit: Circuit | None, max_age: int | None, vector_bits: int) -> ir.Module:
     """The kernel's code, for any machine with vectors of this width."""
     module = ir.Module()
-    kernel = Kernel(module, "step", 64, vector_bits)
+    kernel = KernelBuilder(module, "step", 64, vector_bits)
     builder = kernel.builder
     source, target, shape, counts = map(kernel.pointer, kernel.arguments[:4])
     row_bytes, rows_bytes, plane_bytes = (
@@ -76,20 +76,20 @@ def step_module(circuit: Circuit | None, max_age: int | None, vector_bits: int) 
     return module
 
 
-def _each_its_own(kernel: Kernel, counts: Value, max_age: int | None) -> Step:
+def _each_its_own(kernel: KernelBuilder, counts: Value, max_age: int | None) -> Step:
     wires = [kernel.load(counts, bit * kernel.vector_bytes) for bit in range(COUNT_BITS)]
     rule = EachItsOwn(0, wires)
     return Aging(rule, max_age) if max_age else rule
 
 
 @cache
-def count_kernel() -> Kernels:
+def count_kernel() -> LoadedKernels:
     """`count(source, bytes, totals)`: each world's ones in some groups of vectors, as 16-bit integers.
 
     Full adders sum a group digit by digit, so only its carry has to be spread out world by world.
     """
     module = ir.Module()
-    kernel = Kernel(module, "count", 8, HOST.vector_bits)
+    kernel = KernelBuilder(module, "count", 8, HOST.vector_bits)
     builder, size = kernel.builder, kernel.vector_bytes
     source, totals = kernel.pointer(kernel.arguments[0]), kernel.pointer(kernel.arguments[2])
     zero, one = (Vector(builder, ir.VectorType(ir.IntType(8), size)([n] * size)) for n in (0, 1))
@@ -119,14 +119,14 @@ def count_kernel() -> Kernels:
         )
         kernel.store((high << _DIGITS) | low, totals, 2 * size * bit)
     builder.ret(INT64(0))
-    return Kernels(module)
+    return LoadedKernels(module)
 
 
 @cache
-def compare_kernel() -> Kernels:
+def compare_kernel() -> LoadedKernels:
     """`compare(first, second, bytes, differ)`: the vector of the worlds in which some groups differ."""
     module = ir.Module()
-    kernel = Kernel(module, "compare", 64, HOST.vector_bits)
+    kernel = KernelBuilder(module, "compare", 64, HOST.vector_bits)
     first, second, _, differ, _ = map(kernel.pointer, kernel.arguments)
     size, side_by_side = kernel.vector_bytes, 4
 
@@ -143,4 +143,4 @@ def compare_kernel() -> Kernels:
     )
     kernel.store(either(state), differ)
     kernel.builder.ret(INT64(0))
-    return Kernels(module)
+    return LoadedKernels(module)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lifeloom.native import Array, compiled, inlined, signed
-from lifeloom.native.instructions import call_kernel
-from lifeloom.native.machine import HOST
+from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import call_kernel
+from lifeloom.jit.machine import HOST
 from lifeloom.stacks.kernel import MOST_COUNTED
 
 WORLDS = HOST.vector_bits

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lifeloom.analysis.components.bitboard import apgcode_of, size_of
 from lifeloom.analysis.objects import objects_in
-from lifeloom.analysis.outcome import ranked
-from lifeloom.analysis.sheets import apgcode_of, size_of
-from lifeloom.analysis.trials import Trials
-from lifeloom.arrays import blocks_of
+from lifeloom.analysis.outcome.identify import ranked
+from lifeloom.analysis.simulator import Simulator
 from lifeloom.engines import Resources
 from lifeloom.formats.apgcodes import ShortestCode
-from lifeloom.moment import Moment
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.model.arrays import blocks_of
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import Surface
 from lifeloom.rules import LifeLike, Rule
-from lifeloom.setting import Setting
 from lifeloom.stacks.runs import evolve
-from lifeloom.surface import Surface
 
 _LONGEST_FILMED = 4
 """The period up to which all phases are kept, for all the worlds at once."""
@@ -66,5 +66,5 @@ def _spelt(phases: Array, rule: Rule) -> str:
 
 def objects(cells: Array, rule: Rule, surface: Surface) -> dict[str, int]:
     """How many of each object one world's `[y, x]` states hold."""
-    pattern = Moment(blocks_of(cells, rule, "cells"), Setting(rule, surface))
-    return ranked(Counter(member.label for member in objects_in(pattern, Trials(Resources()))))
+    pattern = PatternData(blocks_of(cells, rule, "cells"), Setting(rule, surface))
+    return ranked(Counter(member.label for member in objects_in(pattern, Simulator(Resources()))))

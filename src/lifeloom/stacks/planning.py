@@ -8,17 +8,17 @@ from numpy.typing import DTypeLike
 
 from lifeloom import limits
 from lifeloom.engines import Progress, Resources
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.stacks.batch import Batch
+from lifeloom.stacks.per_world import ByteRunner, WorldRunner
+from lifeloom.stacks.progress import SharedProgress
 from lifeloom.stacks.runner import FURTHEST, Load, Runner
-from lifeloom.stacks.singly import InBytes, InWorld
 from lifeloom.stacks.stack import Group, Stack, index
-from lifeloom.stacks.team import Team
 
 Job = Callable[[Runner, slice | Array, Progress], None]
 """What to do with some worlds that have been started, given their index in the stack."""
 
-_RUNNERS: tuple[type[Runner], ...] = (InWorld, Batch, InBytes)
+_RUNNERS: tuple[type[Runner], ...] = (WorldRunner, Batch, ByteRunner)
 _WORTH_A_THREAD = 50_000  # nanoseconds a task; threads would spend shorter ones waiting for the GIL
 _MACHINE = Resources()
 
@@ -35,13 +35,13 @@ def run(stack: Stack, load: Load, job: Job, progress: Progress | None) -> None:
     """Do a job for every world."""
     if load.generations > FURTHEST:
         load = load._replace(generations=FURTHEST)
-    team = Team(len(stack.cells) * load.generations, progress)
+    team = SharedProgress(len(stack.cells) * load.generations, progress)
     for group in stack.groups:
         if len(group.worlds):
             _run_group(stack, group, load, job, team)
 
 
-def _run_group(stack: Stack, group: Group, load: Load, job: Job, team: Team) -> None:
+def _run_group(stack: Stack, group: Group, load: Load, job: Job, team: SharedProgress) -> None:
     costs = [kind.cost(stack, group, load) for kind in _RUNNERS]
     kind = _RUNNERS[costs.index(cost := min(costs))]
     starts = range(0, len(group.worlds), kind.capacity)

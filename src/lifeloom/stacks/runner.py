@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
 from lifeloom.engines import Progress
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.stacks.stack import Group, Stack
 
 FURTHEST = 2**64

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.stacks.per_world import count_world
 from lifeloom.stacks.planning import result_array, run
+from lifeloom.stacks.progress import SharedProgress
 from lifeloom.stacks.runner import Load, Runner
-from lifeloom.stacks.singly import count_world
 from lifeloom.stacks.stack import Source, Stack, StackOptions, world_of
-from lifeloom.stacks.team import Team
 
 
 def evolve(
@@ -72,7 +72,7 @@ def populations(
     generations = generation_count(generations, "generations")
     if world := world_of(cells, options):
         series = result_array((generations + 1,), np.int64, "use fewer generations")
-        count_world(world, series, Team(generations, progress).poll)
+        count_world(world, series, SharedProgress(generations, progress).poll)
         return series
     stack = Stack(cells, options)
     advice = "use fewer worlds at a time, or fewer generations"

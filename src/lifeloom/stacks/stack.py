@@ -9,21 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, limits
-from lifeloom.arrays import as_array, check_states
-from lifeloom.checks import whole_number
+from lifeloom.api.options import Options, setting_with
+from lifeloom.api.world import World
+from lifeloom.checks import check_names, whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import PathLike
-from lifeloom.moment import Moment
-from lifeloom.native import Array
-from lifeloom.options import Options, changed, check_names
+from lifeloom.jit import Array
+from lifeloom.model.arrays import as_array, check_states
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
 from lifeloom.rules import LIFE, Rule
-from lifeloom.setting import Setting
+from lifeloom.runtime.files import PathLike
+from lifeloom.runtime.threads import thread_count
 from lifeloom.stacks.counting import NOT_COUNTING, counts_of, rule_of
-from lifeloom.surface import DEAD_EDGES, TORUS, Surface
-from lifeloom.threads import thread_count
-from lifeloom.world import World
 
-Source = ArrayLike | World | Moment
+Source = ArrayLike | World | PatternData
 
 _CELLS_AT_ONCE = 2**22
 _LIFE = str(LIFE)
@@ -49,7 +49,7 @@ class StackOptions(TypedDict, total=False):
 def world_of(source: Source, options: StackOptions) -> World | None:
     """A copy, with these options, of a source that is one world or pattern; None for an array."""
     source = getattr(source, "world", source)  # a Grid's
-    if not isinstance(source, World | Moment):
+    if not isinstance(source, World | PatternData):
         return None
     check_names(options, StackOptions)
     given = cast(Options, options)
@@ -60,7 +60,7 @@ def _has_worlds(cells: object) -> bool:
     """Whether it is a world or a list with one, whose rule and edges NumPy would quietly drop."""
     if isinstance(cells, list | tuple):
         return bool(cells) and not isinstance(cells[0], Real) and any(map(_has_worlds, cells))
-    return isinstance(getattr(cells, "world", cells), World | Moment)
+    return isinstance(getattr(cells, "world", cells), World | PatternData)
 
 
 class Group(NamedTuple):
@@ -158,7 +158,7 @@ class Stack:
         if (counts := counts_of(rule)) != NOT_COUNTING:
             return counts, None
         options: Options = {"rule": rule, "rules": self._folders, "max_age": self.max_age}
-        setting = changed(Setting(surface=self.surface), options)
+        setting = setting_with(Setting(surface=self.surface), options)
         if setting.surface.size != (self.width, self.height):
             raise CustomLifeException(
                 f"rule {rule!r:.100} is for a {setting.surface.title}, "

@@ -11,7 +11,7 @@ from lifeloom import library
 from lifeloom.app.model.wording import sentence
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.archive import is_named_like_a_pattern, patterns_in
-from lifeloom.rules import LIFE, shelves
+from lifeloom.rules import LIFE, rule_paths
 from lifeloom.text import printable
 
 MOST_SEARCHED = 50_000
@@ -39,7 +39,8 @@ class Item:
 def groups(folders: Sequence[Path]) -> list[Item]:
     """The kinds of bundled pattern; then any installed Golly's patterns, and the user's folders."""
     kinds = dict.fromkeys(entry.kind for entry in library.patterns())
-    gollys = [each for home in shelves.gollys_homes() if os.path.isdir(each := home / "Patterns")]  # noqa: PTH112
+    candidates = [home / "Patterns" for home in rule_paths.gollys_homes()]
+    gollys = [each for each in candidates if os.path.isdir(each)]  # noqa: PTH112
     return [
         *map(_kind, kinds),
         *(_group(path, "Golly's patterns") for path in dict.fromkeys(gollys)),

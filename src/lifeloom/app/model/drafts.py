@@ -19,18 +19,18 @@ from lifeloom.app.model.undo import Design, KeptDesign, detached
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks
 from lifeloom.errors import CustomLifeException
-from lifeloom.files import replacing
 from lifeloom.formats import reading, writing
-from lifeloom.formats.table import format_of
-from lifeloom.moment import Moment
-from lifeloom.native import Array
+from lifeloom.formats.registry import format_of
+from lifeloom.jit import Array
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.runtime.files import replacing
 
 
 @dataclass(frozen=True)
 class Draft:
     """An unsaved design, and the file that it came from."""
 
-    design: Moment
+    design: PatternData
     source: FileVersion | None
     revision: int
     parent: int | None

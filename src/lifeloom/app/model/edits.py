@@ -5,6 +5,8 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 
+from lifeloom.api.pattern import Pattern
+from lifeloom.api.world import World
 from lifeloom.app.model.selection import (
     Layer,
     Mode,
@@ -21,12 +23,10 @@ from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
-from lifeloom.moment import Moment
-from lifeloom.pattern import Pattern
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import SPHERE, Surface
 from lifeloom.rules import LifeLike, Rule
-from lifeloom.setting import Setting
-from lifeloom.surface import SPHERE, Surface
-from lifeloom.world import World
 
 
 class Remedy(Enum):
@@ -150,7 +150,7 @@ def _change(workspace: Workspace, change: Callable[[Piece], Piece]) -> None:
 # The hand
 
 
-def pick_up(workspace: Workspace, pattern: Moment) -> None:
+def pick_up(workspace: Workspace, pattern: PatternData) -> None:
     """Take a pattern in hand."""
     workspace.hand = Piece.centred(pattern)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from lifeloom.api.pattern import Matches, Pattern
 from lifeloom.cells import Blocks
-from lifeloom.pattern import Matches, Pattern
 
 KEPT_UP = 20_000
 """Up to this population, matches are found again whenever the world changes."""

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from lifeloom import folding
 from lifeloom.app.model import edits
 from lifeloom.app.model.selection import Place, Selection
 from lifeloom.app.model.tools import Drag, Kit, Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
-from lifeloom.surface import Surface
+from lifeloom.model import folding
+from lifeloom.model.surface import Surface
 
 
 def press(workspace: Workspace, kit: Kit, place: Place) -> None:

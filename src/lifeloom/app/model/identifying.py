@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lifeloom.analysis.outcome import Kind, Outcome, settle
+from lifeloom.analysis.outcome.identify import Kind, Outcome, settle
 from lifeloom.analysis.statistics import MEASURABLE, statistics_of
+from lifeloom.api.options import hints_of, resources
+from lifeloom.api.pattern import Pattern
 from lifeloom.app.model import edits
 from lifeloom.app.model.finding import Highlights
 from lifeloom.app.model.wording import counted, explained, short, size_of, title_of
@@ -13,11 +15,9 @@ from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading
 from lifeloom.library import name_of
-from lifeloom.moment import Moment
-from lifeloom.options import hints_of, resources
-from lifeloom.pattern import Pattern
-from lifeloom.setting import Setting
-from lifeloom.text import brief
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.text import format_number
 
 MOST_KINDS = 200
 """Of objects, that are listed."""
@@ -83,7 +83,7 @@ def identify(workspace: Workspace) -> Findings:
     return Findings(subject, headline, tuple(each for each in sections.items() if each[1]))
 
 
-def _subject(workspace: Workspace) -> tuple[Moment, str]:
+def _subject(workspace: Workspace) -> tuple[PatternData, str]:
     layer, world = edits.lifted(workspace), workspace.world
     if not layer or layer.piece.box == world.extent:
         return workspace.design(), f"The world, from generation {short(workspace.start)}"
@@ -93,13 +93,14 @@ def _subject(workspace: Workspace) -> tuple[Moment, str]:
     return layer.piece.cells.under(Setting(world.rule)), subject
 
 
-def _behaviour(outcome: Outcome, pattern: Moment) -> tuple[Finding, ...]:
+def _behaviour(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
     repeats = outcome.period and outcome.kind not in (Kind.EXTINCT, Kind.STABLE)
     growth = f"{round(outcome.growth, 2):,} cells a period"
     rows = {
         "Name": outcome.apgcode and name_of(outcome.apgcode),
         "Period": repeats and counted(outcome.period or 0, "generation"),
-        "Settles at": outcome.settled_at is not None and f"generation {brief(outcome.settled_at)}",
+        "Settles at": outcome.settled_at is not None
+        and f"generation {format_number(outcome.settled_at)}",
         "Mechanism": outcome.mechanism,
         "Speed": outcome.speed,
         "Growth": outcome.growth and growth,
@@ -113,7 +114,11 @@ def _behaviour(outcome: Outcome, pattern: Moment) -> tuple[Finding, ...]:
 def _objects(counts: dict[str, int]) -> tuple[Finding, ...]:
     listed = list(counts.items())[:MOST_KINDS]
     rows = [
-        Finding(f"{brief(count)} \u00d7", name_of(code) or code, code * code.startswith(_SPELT_OUT))
+        Finding(
+            f"{format_number(count)} \u00d7",
+            name_of(code) or code,
+            code * code.startswith(_SPELT_OUT),
+        )
         for code, count in listed
     ]
     more = len(counts) - len(listed)

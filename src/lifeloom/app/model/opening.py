@@ -7,18 +7,18 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lifeloom.api.options import hints_of
+from lifeloom.api.world import World
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.wording import explained
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.errors import IgnoredRule
 from lifeloom.formats import reading
-from lifeloom.formats.document import Hints
-from lifeloom.moment import About, Moment
-from lifeloom.options import hints_of
+from lifeloom.formats.source_text import Hints
+from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.rules import Rule
-from lifeloom.world import World
 
-Reader = Callable[[Hints], Moment]
+Reader = Callable[[Hints], PatternData]
 _POLL_SECONDS = 0.02
 
 
@@ -62,7 +62,7 @@ def clipboard_reader(text: str) -> Reader:
     return lambda hints: reading.read_bytes(text.encode(errors="replace"), "the clipboard", hints)
 
 
-def read(workspace: Workspace, reader: Reader) -> tuple[Moment, Remark | None]:
+def read(workspace: Workspace, reader: Reader) -> tuple[PatternData, Remark | None]:
     """A pattern, and any remark on it."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         pattern = reader(hints_of(workspace.options))
@@ -90,7 +90,7 @@ def open_with(
 ) -> Opened:
     """Have `start` open a pattern in a workspace; or in a new one, if `apart` or that holds work."""
     if apart or workspace.is_precious:
-        other = Workspace(Moment(), options=workspace.options)
+        other = Workspace(PatternData(), options=workspace.options)
         start(other)  # so that a failure is this job's
         workspace.poll(1)
         return Opened(remark, other.opened.content.extent is None, other)
@@ -124,7 +124,7 @@ class Arrival:
                 self._result.set_exception(error)
 
         self.path, self._is_random = path, random is not None
-        self._result: Future[tuple[Moment, FileVersion | None, Remark | None]] = Future()
+        self._result: Future[tuple[PatternData, FileVersion | None, Remark | None]] = Future()
         threading.Thread(target=work, name="lifeloom-reader", daemon=True).start()
 
     def check(self, patience: float = 0) -> None:

@@ -30,7 +30,7 @@ from lifeloom.app.model.projector import Projector
 from lifeloom.app.model.scenes import Scene, View
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.errors import CustomLifeException
-from lifeloom.native.loop import WHEN_COMPILING
+from lifeloom.jit.loop import COMPILE_LISTENERS
 
 Watcher = Callable[[Workspace], object]
 
@@ -74,9 +74,9 @@ class Player:
                 self._outbox.post(Compiling())
 
         own_thread = threading.current_thread()
-        WHEN_COMPILING.append(report_compiling)
+        COMPILE_LISTENERS.append(report_compiling)
         self._serve()
-        WHEN_COMPILING.remove(report_compiling)
+        COMPILE_LISTENERS.remove(report_compiling)
 
     def _serve(self) -> None:
         while not self._closed:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from lifeloom import folding
+from lifeloom.api.pattern import Pattern
 from lifeloom.app.model import edits
 from lifeloom.app.model.finding import KEPT_UP, Highlights
 from lifeloom.app.model.scenes import Found, Framing, Scene, Selected, View
@@ -13,13 +13,13 @@ from lifeloom.app.model.selection import Piece, Place, room_for
 from lifeloom.app.model.tools import LONGEST_SIDE, Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box, Viewport
-from lifeloom.native import Array
-from lifeloom.pattern import Pattern
-from lifeloom.render.afterglow import Afterglow, Colouring
+from lifeloom.jit import Array
+from lifeloom.model import folding
+from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import ACCENT, BACKGROUND
 from lifeloom.render.pixels import enlarged, squares_of
-from lifeloom.surface import DEAD_EDGES
+from lifeloom.render.trails import Colouring, Trails
 
 Value = TypeVar("Value")
 
@@ -52,7 +52,7 @@ class Projector:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._afterglow = Afterglow(Colouring.STATE, False, 0)
+        self._afterglow = Trails(Colouring.STATE, False, 0)
         self._glowing: object = None
         self._last: Scene | None = None
         self._live_box = _Occasional(lambda: workspace.world.bounding_box)
@@ -67,7 +67,7 @@ class Projector:
         squares = squares_of(world, viewport)
         is_blank = not (squares.any() or workspace.drag)
         if self._glowing != (glowing := (style.colouring, style.trails, workspace.opening)):
-            self._afterglow = Afterglow(style.colouring, style.trails, workspace.first)
+            self._afterglow = Trails(style.colouring, style.trails, workspace.first)
             self._glowing = glowing
         palette = self._afterglow.apply(squares, viewport, world)
         if finds := self._finds(population):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lifeloom.app.model.selection import Place
 from lifeloom.cells import Box
-from lifeloom.moment import About
-from lifeloom.native import Array
-from lifeloom.render.afterglow import Colouring
+from lifeloom.jit import Array
+from lifeloom.model.pattern_data import About
+from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
-from lifeloom.setting import Setting
+from lifeloom.render.trails import Colouring
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import secrets
 
 from lifeloom.app.model.wording import counted
-from lifeloom.moment import About
+from lifeloom.model.pattern_data import About
 
 _SEEDS = 10**9
 """Nine digits are easy to copy, and fit in the title of a tab."""

@@ -10,16 +10,16 @@ from functools import reduce
 from operator import or_
 from typing import Self
 
-from lifeloom import folding
+from lifeloom.api.pattern import Pattern
 from lifeloom.cells import Blocks, Box, algebra
 from lifeloom.cells.algebra import Move
 from lifeloom.cells.geometry import Symmetry, image
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.moment import About, Moment
-from lifeloom.pattern import Pattern
-from lifeloom.setting import Setting
-from lifeloom.surface import DEAD_EDGES, Surface
+from lifeloom.model import folding
+from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES, Surface
 
 Place = tuple[int, int]
 
@@ -47,7 +47,7 @@ class Piece:
     mode: Mode = Mode.OR
 
     @classmethod
-    def centred(cls, pattern: Moment) -> Self:
+    def centred(cls, pattern: PatternData) -> Self:
         """A pattern's cells, about (0, 0)."""
         if not (box := pattern.content.extent):
             raise CustomLifeException("that pattern has no cells")

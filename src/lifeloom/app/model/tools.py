@@ -6,11 +6,11 @@ from enum import Enum, auto
 import numpy as np
 
 from lifeloom import limits
+from lifeloom.api.pattern import Pattern
 from lifeloom.app.model.selection import Mode, Piece, Place, ageless
 from lifeloom.cells import Blocks, Box, algebra
 from lifeloom.cells.merging import ONLY_LEFT
-from lifeloom.pattern import Pattern
-from lifeloom.setting import Setting
+from lifeloom.model.setting import Setting
 
 LONGEST_SIDE = 2**14
 """Of a shape, in cells: more than any screen has pixels."""

@@ -6,7 +6,7 @@ from typing import Self
 
 from lifeloom.app.model.selection import Selection
 from lifeloom.cells import Blocks
-from lifeloom.moment import Moment
+from lifeloom.model.pattern_data import PatternData
 
 BUDGET = 2**28
 """The bytes of snapshots that undo may keep."""
@@ -16,7 +16,7 @@ MOST_STEPS = 500
 RECENT_CHECKPOINTS = 2
 
 
-def size_of(patterns: Iterable[Moment]) -> int:
+def size_of(patterns: Iterable[PatternData]) -> int:
     """Roughly the memory that some snapshots take together."""
     distinct = {id(pattern.content): pattern.content for pattern in patterns}.values()
     return sum(
@@ -27,7 +27,7 @@ def size_of(patterns: Iterable[Moment]) -> int:
     )
 
 
-def detached(pattern: Moment) -> Moment:
+def detached(pattern: PatternData) -> PatternData:
     """Return a pattern that does not share HashLife's store, which may be far larger than it."""
     if isinstance(pattern.content, Blocks):
         return pattern
@@ -38,7 +38,7 @@ def detached(pattern: Moment) -> Moment:
 class Design:
     """A world as it was opened or edited, and the number that names it."""
 
-    pattern: Moment
+    pattern: PatternData
     revision: int
 
 
@@ -46,7 +46,7 @@ class Design:
 class KeptDesign:
     """A design that can be brought back, with its own way back to earlier generations."""
 
-    pattern: Moment
+    pattern: PatternData
     revision: int
     earlier: tuple[Design, ...]
 
@@ -55,7 +55,7 @@ class KeptDesign:
 class Timeline:
     """Snapshots of the run since the last edit, in order, from which its generations can be made again."""
 
-    snapshots: tuple[Moment, ...] = ()
+    snapshots: tuple[PatternData, ...] = ()
     earlier: tuple[Design, ...] = ()
     """The designs that ran until an edit in mid-run, from the first."""
     kept: tuple[KeptDesign, ...] = ()
@@ -66,7 +66,7 @@ class Timeline:
         kept = tuple(each for each in self.snapshots if each.generation <= generation)
         return replace(self, snapshots=kept)
 
-    def extended(self, pattern: Moment) -> Self:
+    def extended(self, pattern: PatternData) -> Self:
         """With the present. Only the start and a few recent snapshots are kept."""
         before = self.until(pattern.generation - 1).snapshots
         return replace(self, snapshots=(*before[:1], *before[1:][-RECENT_CHECKPOINTS:], pattern))
@@ -104,12 +104,12 @@ class Timeline:
 class UndoPoint:
     """All that undo brings back."""
 
-    pattern: Moment
+    pattern: PatternData
     revision: int
     timeline: Timeline
     selection: Selection | None
 
-    def patterns(self) -> Iterator[Moment]:
+    def patterns(self) -> Iterator[PatternData]:
         """Yield the snapshots that count against undo's budget. Kept designs have their own."""
         yield from (self.pattern, *self.timeline.snapshots)
         yield from (design.pattern for design in self.timeline.earlier)

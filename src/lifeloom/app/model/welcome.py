@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+from lifeloom.api.pattern import Pattern
 from lifeloom.formats.reading import read_bundled
-from lifeloom.moment import About
-from lifeloom.pattern import Pattern
-from lifeloom.setting import Setting
-from lifeloom.surface import TORUS, Surface
+from lifeloom.model.pattern_data import About
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import TORUS, Surface
 
 _SETTING = Setting(surface=Surface(TORUS, 139, 97))
 _GUN, _RANGE = (8, 17), 22

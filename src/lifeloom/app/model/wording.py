@@ -3,8 +3,8 @@
 import re
 
 from lifeloom.cells import Box
-from lifeloom.surface import Surface
-from lifeloom.text import brief
+from lifeloom.model.surface import Surface
+from lifeloom.text import format_number
 
 _FOR_PROGRAMMERS = re.compile(r"(?<![\w-])--[a-z]|\bpip install|'lifeloom \w|\bPython\b|\b\w+=\S")
 _WAY_IN_THE_WINDOW = re.compile(r"\([^()]*\bor (File > \w+)\)")
@@ -29,7 +29,7 @@ def explained(error: object) -> str:
 def short(number: int) -> str:
     """A figure that fits a status bar."""
     if abs(number) < 10**19:
-        return brief(number)
+        return format_number(number)
     digits = str(abs(number))
     return f"{'-' * (number < 0)}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
 

@@ -14,6 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lifeloom import engines
+from lifeloom.api.options import Options
+from lifeloom.api.world import World
 from lifeloom.app.model import undo
 from lifeloom.app.model.disk import FileChanged, FileVersion
 from lifeloom.app.model.finding import Highlights
@@ -23,12 +25,10 @@ from lifeloom.app.model.undo import Design, KeptDesign, Timeline, UndoPoint, Und
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import writing
-from lifeloom.formats.table import Format
-from lifeloom.lazy import lazy
-from lifeloom.moment import Moment
-from lifeloom.options import Options
-from lifeloom.text import brief
-from lifeloom.world import World
+from lifeloom.formats.registry import Format
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.runtime.lazy import lazy
+from lifeloom.text import format_number
 
 PLOTTED = 200
 HASHLIFE_MEMORY = 2**30
@@ -50,7 +50,7 @@ class Workspace:
     """A world, and what has been done to it. A command that fails changes nothing."""
 
     def __init__(
-        self, pattern: Moment, path: Path | None = None, options: Options | None = None
+        self, pattern: PatternData, path: Path | None = None, options: Options | None = None
     ) -> None:
         """`options` are the `World.options` of all its worlds."""
         self.options = options or {}
@@ -66,7 +66,9 @@ class Workspace:
         """The first is made by the thread that uses it, so no window waits for the compiler."""
         return self._world_of(self.opened)
 
-    def open(self, pattern: Moment, file: FileVersion | None = None, unsaved: bool = False) -> None:
+    def open(
+        self, pattern: PatternData, file: FileVersion | None = None, unsaved: bool = False
+    ) -> None:
         """Start afresh from a pattern. An `unsaved` one, such as a random world, is nowhere else."""
         world = self._world_of(pattern)
         self.poll(1)
@@ -82,7 +84,7 @@ class Workspace:
         """Return a number for a new design, which is greater than those of all before it."""
         return next(self._revisions)
 
-    def _begin(self, pattern: Moment, file: FileVersion | None, unsaved: bool = False) -> None:
+    def _begin(self, pattern: PatternData, file: FileVersion | None, unsaved: bool = False) -> None:
         self.opened = pattern
         self.file = file
         """The world's file, as it was when it was opened or last saved."""
@@ -106,7 +108,7 @@ class Workspace:
         self.drag: Drag | None = None
         self.finds: Highlights | None = None
 
-    def design(self) -> Moment:
+    def design(self) -> PatternData:
         """The start of the run."""
         return self._timeline.snapshots[0] if self._timeline.snapshots else self.world.pattern()
 
@@ -201,7 +203,7 @@ class Workspace:
 
     def _write(
         self,
-        pattern: Moment,
+        pattern: PatternData,
         path: Path,
         chosen: Format,
         cells_only: bool,
@@ -257,7 +259,7 @@ class Workspace:
         design = self.present_design()
         return replace(design, pattern=undo.detached(design.pattern)) if self.modified else design
 
-    def restart(self, pattern: Moment) -> None:
+    def restart(self, pattern: PatternData) -> None:
         """Within an edit: go on with the same generation in another setting."""
         self.world = self._world_of(pattern)
 
@@ -279,7 +281,7 @@ class Workspace:
         self.begin_run()
         if generation < self.first:
             raise CustomLifeException(
-                f"this world was opened at generation {brief(self.first)}, and has none before that"
+                f"this world was opened at generation {format_number(self.first)}, and has none before that"
             )
         if generation > self.world.generation:
             self.advance(generation - self.world.generation)
@@ -335,7 +337,7 @@ class Workspace:
         self.populations.append((generation, population))
         return population
 
-    def _shows(self, pattern: Moment) -> bool:
+    def _shows(self, pattern: PatternData) -> bool:
         """Whether the world is exactly this pattern."""
         world = self.world
         alike = (world.generation, world.population) == (
@@ -356,7 +358,7 @@ class Workspace:
         pause = (time.monotonic() - start) / _CHECKPOINT_SHARE
         self._next_checkpoint = start + max(_CHECKPOINT_SECONDS, pause)
 
-    def _point(self, present: Moment | None = None) -> UndoPoint:
+    def _point(self, present: PatternData | None = None) -> UndoPoint:
         pattern = self.world.pattern() if present is None else present
         return UndoPoint(pattern, self.revision, self._timeline, self.selection)
 
@@ -364,7 +366,7 @@ class Workspace:
         self.world, self.selection = self._world_of(point.pattern), point.selection
         self.revision, self._timeline, self._running = point.revision, point.timeline, False
 
-    def _world_of(self, pattern: Moment) -> World:
+    def _world_of(self, pattern: PatternData) -> World:
         able, options = engines.able(pattern.setting), self.options.copy()
         if options.get("engine") not in able:
             options["engine"] = "auto"

@@ -5,11 +5,11 @@ import signal
 import platformdirs
 from PySide6.QtWidgets import QApplication
 
+from lifeloom.api.options import Options
 from lifeloom.app.model.opening import Arrival
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
-from lifeloom.moment import Moment
-from lifeloom.options import Options
+from lifeloom.model.pattern_data import PatternData
 
 _PATIENCE = 0.2
 """The seconds in which a mistyped name is refused with no window shown."""
@@ -26,7 +26,7 @@ def open_window(options: Options, arrival: Arrival | None, opengl: bool) -> None
     application.setOrganizationName("lifeloom")
     application.setStyle("Fusion")  # the one style that takes a palette on every system
     drafts = platformdirs.user_state_path("lifeloom", appauthor=False)
-    window, interrupts = Window(Workspace(Moment(), options=options), opengl, drafts), []
+    window, interrupts = Window(Workspace(PatternData(), options=options), opengl, drafts), []
 
     def interrupt(*_: object) -> None:
         interrupts.append(window.close())

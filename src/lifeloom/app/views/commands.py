@@ -22,7 +22,7 @@ from lifeloom.app.views.preferences import CHOICES, MATCHING, Preferences
 from lifeloom.app.views.states import StatePalette
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.cells.geometry import FLIP_X, FLIP_Y, QUARTER_TURNS
-from lifeloom.render.afterglow import Colouring
+from lifeloom.render.trails import Colouring
 
 _TOOLS = {
     Tool.DRAW: ("&Draw", "D"),

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lifeloom import notation
 from lifeloom.app.model.selection import Place
 from lifeloom.app.model.wording import explained
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
-from lifeloom.surface import Surface
+from lifeloom.model.surface import Surface
+from lifeloom.runtime import typed_numbers
 from lifeloom.text import printable
 
 Button = QMessageBox.StandardButton
@@ -144,7 +144,7 @@ class CountDialog(Form):
         self.rows.addRow("", plain_label("Such as 1000, 1e12 or 2^100"))
 
     def check(self) -> None:
-        self.value = notation.count(self.field.text())
+        self.value = typed_numbers.count(self.field.text())
 
 
 class PlaceDialog(Form):
@@ -168,6 +168,6 @@ class PlaceDialog(Form):
 def _signed(text: str) -> int:
     """A minus negates a power, and not what is added to it."""
     if not text.startswith(("-", "\u2212")):
-        return notation.count(text.removeprefix("+"))
+        return typed_numbers.count(text.removeprefix("+"))
     swapped = text[1:].translate(str.maketrans("+-", "-+")) if "e" not in text.lower() else text[1:]
-    return -notation.count(swapped)
+    return -typed_numbers.count(swapped)

@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from lifeloom import folding, notation
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.exports import PREVIEWED_FRAMES, Shoot
 from lifeloom.app.model.wording import counted, explained
@@ -22,10 +21,12 @@ from lifeloom.app.views.preferences import Preferences
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.table import WRITABLE
+from lifeloom.formats.registry import WRITABLE
+from lifeloom.model import folding
 from lifeloom.render.animations import FASTEST_GIF
 from lifeloom.render.pictures import LONGEST_SIDE
 from lifeloom.render.plots import plot
+from lifeloom.runtime import typed_numbers
 from lifeloom.text import printable
 
 _PREVIEW = (400, 250)
@@ -122,14 +123,14 @@ class ExportDialog(Form):
         self._ask_for_preview()
 
     def check(self) -> None:
-        if not (stride := notation.count(self.stride.text())):
+        if not (stride := typed_numbers.count(self.stride.text())):
             raise CustomLifeException("a frame must be at least one generation")
         self.shoot = Shoot(
             (self.sides[0].value(), self.sides[1].value()),
             self._regions[self.region.currentText()],
             self._preferences.theme_name,
             self._preferences.appearance,
-            notation.count(self.generations.text()) if self._moving else None,
+            typed_numbers.count(self.generations.text()) if self._moving else None,
             stride,
             self.fps.value(),
         )

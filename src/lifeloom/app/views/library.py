@@ -29,10 +29,10 @@ from lifeloom.app.views.preferences import Preferences, remember_paths, remember
 from lifeloom.app.views.widgets import Panel, icon_button, plain_tip, row
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.reading import read_bundled
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 from lifeloom.render.pixels import paint
-from lifeloom.setting import Setting
 
 Result = TypeVar("Result")
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from lifeloom.app.views.dialogs import page
 from lifeloom.app.views.widgets import button
-from lifeloom.moment import About
+from lifeloom.model.pattern_data import About
 
 _MOST_LINES = 1000
 _FULL_LINE = 50  # a shorter one was ended on purpose

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from lifeloom.api.world import World
 from lifeloom.app.model import drafts, edits
 from lifeloom.app.model.collection import Source
 from lifeloom.app.model.drafts import Draft
@@ -33,12 +34,11 @@ from lifeloom.app.views.recovery import Slot, wanted_drafts
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.world_dialogs import WorldDialog
 from lifeloom.errors import CustomLifeException, SeveralPatterns
-from lifeloom.formats.table import FORMATS
-from lifeloom.moment import Moment
+from lifeloom.formats.registry import FORMATS
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.lookup import rule_at
-from lifeloom.rules.shelves import EXTENSIONS
+from lifeloom.rules.rule_paths import EXTENSIONS
 from lifeloom.text import printable
-from lifeloom.world import World
 
 
 class Opening:
@@ -49,12 +49,12 @@ class Opening:
 
     def new_tab(self) -> Document:
         """An empty plane."""
-        return self._tabs.add(Workspace(Moment(), options=self._tabs.current.options))
+        return self._tabs.add(Workspace(PatternData(), options=self._tabs.current.options))
 
     def new(self) -> None:
         """Ask for a new world. A random one is unsaved work, and its name gives its seed."""
 
-        def make(_: object) -> Moment:
+        def make(_: object) -> PatternData:
             soup = partial(World.random, area, density, count=count, seed=seed)
             world = soup(rule=setting.rule, surface=setting.surface, max_age=setting.max_age)
             if seed is None:

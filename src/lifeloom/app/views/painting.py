@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QWidget
 
 from lifeloom.app.model.scenes import Scene
 from lifeloom.cells import Box
-from lifeloom.native import Array
+from lifeloom.jit import Array
+from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import ACCENT, BACKGROUND, EDGE, Theme, colours, legend_ages
-from lifeloom.setting import Setting
-from lifeloom.text import brief
+from lifeloom.text import format_number
 
 GETTING_READY = "Getting ready\u2026"
 _INVITATION = "Click to draw, or drag a pattern here from the list."
@@ -131,5 +131,5 @@ def _draw_legend(painter: QPainter, theme: Theme, max_age: int, bottom: float) -
         painter.drawText(
             QRectF(swatch.x(), swatch.bottom(), _SWATCH, line + 2),
             Qt.AlignmentFlag.AlignCenter,
-            brief(age),
+            format_number(age),
         )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from lifeloom.app.views.dialogs import Button, message
 from lifeloom.app.views.document import Document
 from lifeloom.app.views.preferences import remember_paths, remembered_paths
-from lifeloom.formats.table import Format, format_of
+from lifeloom.formats.registry import Format, format_of
 from lifeloom.text import printable
 
 RECENT_FILES = 10

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from lifeloom.app.model.scenes import Appearance
 from lifeloom.app.model.tools import Kit
-from lifeloom.render.afterglow import Colouring
 from lifeloom.render.palette import THEMES, Theme
+from lifeloom.render.trails import Colouring
 
 BLUE, GREY = "#2f7fc1", "#8a909c"
 MATCHING = "matching"

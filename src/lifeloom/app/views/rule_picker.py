@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from lifeloom.api.options import Options, folders_of, setting_with
 from lifeloom.app.model.wording import counted
 from lifeloom.app.views.dialogs import Form
 from lifeloom.app.views.widgets import plain_label
-from lifeloom.options import Options, changed, folders_of
+from lifeloom.model.setting import Setting
 from lifeloom.rules import LifeLike, Lookup, Rule
 from lifeloom.rules.rule import squeezed
-from lifeloom.setting import Setting
 from lifeloom.text import printable
 
 _HINT = "B3/S23 means: born with 3 live neighbours, and survives with 2 or 3."
@@ -18,7 +18,7 @@ _HINT = "B3/S23 means: born with 3 live neighbours, and survives with 2 or 3."
 def with_rule(setting: Setting, text: str, options: Options) -> Setting:
     """A setting under the rule that has been typed, which may end in a surface. Aging stays if it can."""
     ageless = Setting(setting.rule, setting.surface)
-    new = changed(ageless, {"rule": text, "rules": options.get("rules")})
+    new = setting_with(ageless, {"rule": text, "rules": options.get("rules")})
     return Setting(
         new.rule, new.surface, setting.max_age if isinstance(new.rule, LifeLike) else None
     )

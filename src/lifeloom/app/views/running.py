@@ -9,7 +9,7 @@ from lifeloom.app.views import editing
 from lifeloom.app.views.dialogs import CountDialog, PlaceDialog
 from lifeloom.app.views.document import Document
 from lifeloom.cells import Box
-from lifeloom.text import brief
+from lifeloom.text import format_number
 
 
 def toggle(document: Document) -> None:
@@ -72,13 +72,16 @@ def _travel(document: Document, go: Callable[[Workspace], None]) -> None:
         return lambda: None
 
     def went_past(edited: int, revision: int, now: int) -> None:
-        text = f"Back at generation {brief(now)}. Your edit at generation {brief(edited)} is kept."
+        text = (
+            f"Back at generation {format_number(now)}. "
+            f"Your edit at generation {format_number(edited)} is kept."
+        )
         offers = {"Bring it back": partial(editing.bring_back, document, revision)}
         document.tell_until_changed(text, offers, lambda scene: scene.generation)
 
     def stopped_at(edited: int, first: int) -> None:
-        text = f"This is your last edit, at generation {brief(edited)}."
-        offers = {f"Back to generation {brief(first)}": partial(reset, document)}
+        text = f"This is your last edit, at generation {format_number(edited)}."
+        offers = {f"Back to generation {format_number(first)}": partial(reset, document)}
         document.tell_until_changed(text, offers, lambda scene: scene.generation)
 
     document.play(False)

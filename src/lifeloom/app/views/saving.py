@@ -11,8 +11,8 @@ from lifeloom.app.views import designs, editing, paths
 from lifeloom.app.views.dialogs import choice
 from lifeloom.app.views.document import Document
 from lifeloom.formats import writing
-from lifeloom.formats.table import WRITABLE, Format
-from lifeloom.text import brief, printable
+from lifeloom.formats.registry import WRITABLE, Format
+from lifeloom.text import format_number, printable
 
 DESIGN, GENERATION = "The &design", "This &generation"
 SAVE_AS, REPLACE = "Save &as\u2026", "&Replace"
@@ -44,8 +44,8 @@ def save(document: Document, then: Sequel | None = None) -> None:
 
     def confirm(path: Path, write: Work, saved: int, now: int) -> None:
         question = (
-            f"You saved generation {brief(saved)} in {printable(path.name)}, and the design is now "
-            f"another one, at generation {brief(now)}. Replace the one that you saved?"
+            f"You saved generation {format_number(saved)} in {printable(path.name)}, and the design is now "
+            f"another one, at generation {format_number(now)}. Replace the one that you saved?"
         )
         answer = choice(document.window(), question, SAVE_AS, REPLACE)
         if answer == SAVE_AS:
@@ -92,10 +92,13 @@ def _with_chosen_design(document: Document, work: Work) -> None:
 
     def ask(revision: int, earlier: int, latest: int) -> None:
         question = (
-            f"Your design at generation {brief(earlier)} is not saved, and you have since edited "
-            f"generation {brief(latest)}. Which do you want to save?"
+            f"Your design at generation {format_number(earlier)} is not saved, and you have since edited "
+            f"generation {format_number(latest)}. Which do you want to save?"
         )
-        answers = f"Generation {brief(earlier)}", f"Your edit at generation {brief(latest)}"
+        answers = (
+            f"Generation {format_number(earlier)}",
+            f"Your edit at generation {format_number(latest)}",
+        )
         answer = choice(document.window(), question, *answers)
         if answer == answers[0]:
             editing.bring_back(document, revision)
@@ -108,7 +111,7 @@ def _with_chosen_design(document: Document, work: Work) -> None:
 def _design_or_generation(document: Document, workspace: Workspace) -> Sequel:
     def ask(start: int) -> None:
         question = (
-            f"The world has run on from its design, which is generation {brief(start)}. "
+            f"The world has run on from its design, which is generation {format_number(start)}. "
             "Which do you want to save?"
         )
         answer = choice(document.window(), question, DESIGN, GENERATION)
@@ -125,7 +128,7 @@ def _design_or_generation(document: Document, workspace: Workspace) -> Sequel:
 def _save_generation_as(document: Document) -> None:
     def write(workspace: Workspace, agreed: FileVersion | None) -> Sequel:
         workspace.export(path, chosen, agreed=agreed)
-        what = f"generation {brief(workspace.world.generation)}"
+        what = f"generation {format_number(workspace.world.generation)}"
         return partial(_saved, document, f"Saved {what} in {printable(path.name)}.", path)
 
     if found := _ask_format(document, "Save this generation"):
@@ -146,9 +149,7 @@ def _saving(document: Document, work: Work) -> None:
 def _design_writer(document: Document, path: Path, chosen: Format, then: Sequel | None) -> Work:
     def write(workspace: Workspace, agreed: FileVersion | None) -> Sequel:
         workspace.save(path, chosen, agreed)
-        notice = (
-            f"Saved the design, generation {brief(workspace.start)}, in {printable(path.name)}."
-        )
+        notice = f"Saved the design, generation {format_number(workspace.start)}, in {printable(path.name)}."
         if others := designs.others_in(workspace):
             notice += f" {designs.not_saved(others)}."
         return partial(_saved, document, notice, path, then)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from lifeloom.app.views.icons import untinted
 from lifeloom.app.views.preferences import GREY, Preferences
 from lifeloom.app.views.widgets import Panel, plain_tip
-from lifeloom.setting import Setting
+from lifeloom.model.setting import Setting
 from lifeloom.text import printable
 
 _SWATCH = 32

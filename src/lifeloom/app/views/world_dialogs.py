@@ -2,16 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
-from lifeloom import limits, notation
+from lifeloom import limits
+from lifeloom.api.options import Options, setting_with, split_rule
 from lifeloom.app.model.seeds import new_seed
 from lifeloom.app.model.wording import size_of
 from lifeloom.app.views.dialogs import Form, spinner
@@ -20,10 +14,10 @@ from lifeloom.app.views.rule_picker import RulePicker
 from lifeloom.app.views.widgets import button, plain_label, row
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
-from lifeloom.options import Options, changed, split_rule
-from lifeloom.setting import Setting
-from lifeloom.surface import SPHERE, Size, Surface
-from lifeloom.text import brief
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import SPHERE, Size, Surface
+from lifeloom.runtime import typed_numbers
+from lifeloom.text import format_number
 
 Fill = tuple[float | None, int | None, int | None]
 """A density or a count, and a seed. Only an empty world has no seed."""
@@ -76,12 +70,12 @@ class FillFields:
     def read(self, area: int) -> Fill:
         """The fill for an area of so many cells."""
         kind = self.kind.currentText()
-        count = notation.count(self.count.text()) if kind == COUNT else 0
+        count = typed_numbers.count(self.count.text()) if kind == COUNT else 0
         if count > area:
-            raise CustomLifeException(f"there is room for only {brief(area)} cells")
+            raise CustomLifeException(f"there is room for only {format_number(area)} cells")
         if kind == EMPTY:
             return None, 0, None
-        seed = notation.count(self.seed.text()) if self.seed.text().strip() else new_seed()
+        seed = typed_numbers.count(self.seed.text()) if self.seed.text().strip() else new_seed()
         return (self.density.value() / 100, None, seed) if kind == DENSITY else (None, count, seed)
 
 
@@ -177,6 +171,6 @@ class WorldDialog(Form):
             "rule": self._rule if isinstance(rule, str) and rule == str(self._rule) else rule,
             "max_age": self.max_age.value() if self.aging.isChecked() else None,
         }
-        self.setting = changed(Setting(), options)
+        self.setting = setting_with(Setting(), options)
         if self.fields:
             self.fill = self.fields.read(self.area[0] * self.area[1])

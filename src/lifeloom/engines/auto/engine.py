@@ -5,11 +5,11 @@ from operator import sub
 from lifeloom.cells import Blocks, Box, Cells, Quadtree, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL
 from lifeloom.engines.auto.policy import FINE_NOVELTY, STINT, Account, Request, Slice, Stint
-from lifeloom.engines.engine import Engine, Resources, circuits
+from lifeloom.engines.base import Engine, Resources, circuits
 from lifeloom.engines.hashlife.engine import HashLife, is_costly
 from lifeloom.engines.tiles.engine import Tiles
 from lifeloom.errors import OutOfRoom
-from lifeloom.moment import Moment
+from lifeloom.model.pattern_data import PatternData
 
 _CELLS_A_TILE = 16  # in a pattern that is large enough to matter
 _AWAKE_SHARE = 1 / 4
@@ -19,7 +19,7 @@ _LEAP = 8192  # generations, in which a pattern may change out of recognition
 class Auto(Engine):
     """The unbounded plane, on whichever engine is faster."""
 
-    def __init__(self, moment: Moment, resources: Resources) -> None:
+    def __init__(self, moment: PatternData, resources: Resources) -> None:
         self._setting, self._resources = moment.setting, resources
         kind = HashLife if isinstance(moment.content, Quadtree) else Tiles
         self.engine: Tiles | HashLife = kind(moment, resources)
@@ -97,7 +97,9 @@ class Auto(Engine):
             (Tiles, engine.tree) if isinstance(engine, HashLife) else (HashLife, engine.cells())
         )
         try:
-            self.engine = kind(Moment(cells, self._setting, engine.generation), self._resources)
+            self.engine = kind(
+                PatternData(cells, self._setting, engine.generation), self._resources
+            )
         except OutOfRoom:
             return False
         self._start = self._due = engine.generation

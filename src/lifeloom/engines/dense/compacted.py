@@ -11,11 +11,11 @@ import numpy as np
 
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.bitmaps import SIDE
+from lifeloom.engines.base import Resources, Tracer
 from lifeloom.engines.dense.transposed import dense_engine
-from lifeloom.engines.engine import Resources, Tracer
-from lifeloom.moment import Moment
-from lifeloom.native import Array
-from lifeloom.surface import DEAD_EDGES, TORUS, Surface
+from lifeloom.jit import Array
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
 
 _MARGIN = 2 * SIDE
 """The empty cells that are kept on every side of an occupied block."""
@@ -38,7 +38,7 @@ class _Layout:
     world: Box
 
     @classmethod
-    def around(cls, moment: Moment) -> "_Layout":
+    def around(cls, moment: PatternData) -> "_Layout":
         keys, world = moment.content.blocks().regridded(0, 0).keys, moment.frame
         columns = _lines_near(keys[:, 0], world.width, moment.wrap)
         return cls(columns, _lines_near(keys[:, 1], world.height, moment.wrap), world)
@@ -74,7 +74,7 @@ def _lines_near(occupied: Array, side: int, wrap: bool) -> Array:
     return np.unique(np.append(cells, side - 1) // SIDE)
 
 
-def is_worth_compacting(moment: Moment) -> bool:
+def is_worth_compacting(moment: PatternData) -> bool:
     """Return whether most of a finite world can be left out while it is stepped."""
     if (
         moment.rule.fills_empty_space
@@ -84,7 +84,7 @@ def is_worth_compacting(moment: Moment) -> bool:
     return _Layout.around(moment).saving >= _LEAST_FIRST_SAVING
 
 
-def _safe_generations(moment: Moment) -> int:
+def _safe_generations(moment: PatternData) -> int:
     """Return the generations in which no cell can pass its margin, or reach a twisted edge."""
     box, world = moment.content.extent, moment.frame
     if moment.wrap or moment.surface.kind == DEAD_EDGES or not box:
@@ -95,17 +95,17 @@ def _safe_generations(moment: Moment) -> int:
 class Compacted(Tracer):
     """A finite world, with its empty rows and columns left out."""
 
-    def __init__(self, moment: Moment, resources: Resources) -> None:
+    def __init__(self, moment: PatternData, resources: Resources) -> None:
         self._setting, self._resources = moment.setting, resources
         self._start_from(moment)
 
-    def _start_from(self, moment: Moment) -> None:
+    def _start_from(self, moment: PatternData) -> None:
         layout, safe = _Layout.around(moment), _safe_generations(moment)
         self._layout = layout if layout.saving >= _LEAST_SAVING and safe >= _LEAST_GAP else None
         if self._layout:
             surface = Surface(TORUS if moment.wrap else DEAD_EDGES, *layout.size)
             cells = layout.compacted(moment.content.blocks())
-            moment = Moment(cells, replace(self._setting, surface=surface), moment.generation)
+            moment = PatternData(cells, replace(self._setting, surface=surface), moment.generation)
         else:
             safe = _CROWDED_GENERATIONS if layout.saving < _LEAST_SAVING else _CROSSING_GENERATIONS
         self._engine = dense_engine(moment, self._resources)
@@ -114,7 +114,7 @@ class Compacted(Tracer):
     def _safe_part_of(self, generations: int) -> int:
         """Return how many of some generations can be stepped, after compacting again if need be."""
         if self.generation == self._safe_until:
-            self._start_from(Moment(self.cells(), self._setting, self.generation))
+            self._start_from(PatternData(self.cells(), self._setting, self.generation))
         return min(generations, self._safe_until - self.generation)
 
     @property

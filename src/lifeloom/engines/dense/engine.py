@@ -16,21 +16,21 @@ import numpy as np
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import grid_keys
+from lifeloom.engines.base import Resources, TracingEngine, circuits
+from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.dense import loops
 from lifeloom.engines.dense.kernel import dense_kernel
 from lifeloom.engines.dense.loops import FRONT, GENERATION, Board
-from lifeloom.engines.engine import Resources, TracingEngine, circuits
-from lifeloom.engines.repeats import COMMON_PERIODS, RepeatSkipper
-from lifeloom.engines.rounds import together
-from lifeloom.lazy import lazy
-from lifeloom.moment import Moment
-from lifeloom.native import Array, aligned_zeros
-from lifeloom.native.machine import HOST
-from lifeloom.recurrence import shifted
+from lifeloom.engines.rounds import run_in_parallel
+from lifeloom.jit import Array, aligned_zeros
+from lifeloom.jit.machine import HOST
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.recurrence import shifted
+from lifeloom.model.surface import DEAD_EDGES, Surface
+from lifeloom.model.torus import Shift
 from lifeloom.rules import Rule
-from lifeloom.surface import DEAD_EDGES, Surface
-from lifeloom.threads import share, uninterrupted, worth_waking
-from lifeloom.torus import Shift
+from lifeloom.runtime.lazy import lazy
+from lifeloom.runtime.threads import run_tasks, signals_deferred, useful_threads
 
 BAND_BYTES = 2**18
 """Two bands of this size fit the level 2 cache of any recent processor."""
@@ -54,7 +54,7 @@ class Dense(TracingEngine):
     traces_hashes = True
 
     def __init__(
-        self, moment: Moment, resources: Resources, phases: Sequence[Rule], mirrored: bool
+        self, moment: PatternData, resources: Resources, phases: Sequence[Rule], mirrored: bool
     ) -> None:
         self._box, surface = moment.frame, moment.surface
         self._start, self._threads, self._wrap = moment.generation, resources.threads, surface.wrap
@@ -117,7 +117,7 @@ class Dense(TracingEngine):
     def run_slice(self, generations: int) -> None:
         """Step for a few hundredths of a second, by at most this many generations."""
         stride, work = min(generations, self._margin), self._bytes * min(generations, SLICE_BYTES)
-        threads = worth_waking(
+        threads = useful_threads(
             self._threads,
             self._bytes * stride / _ROUND_BYTES,
             work / _BYTES_TO_WAKE,
@@ -134,7 +134,7 @@ class Dense(TracingEngine):
         """Add to the generation and move the cells, without stepping."""
         cells = self.cells()
         moved = shifted(cells, shift, self._setting)
-        with uninterrupted():
+        with signals_deferred():
             if any(shift):
                 self.write(cells, erase=True)
                 self.write(moved)
@@ -156,7 +156,7 @@ class Dense(TracingEngine):
         )
         scratch = [self._scratch_of(thread) for thread in range(threads)]
         loops.fill_ghosts(board, stride)
-        together(
+        run_in_parallel(
             lambda rounds: loops.run_together(
                 board, generations, stride, scratch[rounds.me], rounds
             ),
@@ -172,9 +172,9 @@ class Dense(TracingEngine):
             bottom = min(top + rows, height)
             loops.run_bands(self._board, top, bottom, generations, self._scratch_of(thread))
 
-        with uninterrupted() as interrupted:
+        with signals_deferred() as interrupted:
             loops.fill_ghosts(self._board, generations)
-            share(work, takewhile(lambda _: not interrupted, range(0, height, rows)), threads)
+            run_tasks(work, takewhile(lambda _: not interrupted, range(0, height, rows)), threads)
             if not interrupted:
                 self._board.clock[FRONT] ^= 1
                 self._board.clock[GENERATION] += generations
@@ -227,7 +227,7 @@ class Dense(TracingEngine):
     def _write(self, blocks: Blocks, erase: bool, add: bool) -> None:
         blocks = blocks.regridded(0, 0)
         self._repeats.forget()
-        with uninterrupted():
+        with signals_deferred():
             if erase:
                 self._write_bands(blocks.keys, blocks.occupied[:, None], erase=True)
             if add:
@@ -262,7 +262,7 @@ class Dense(TracingEngine):
             )
 
         shared = 1 << viewport.level > rows  # then two parts may add to one square
-        share(add, tops, 1 if shared else min(self._threads, len(tops)))
+        run_tasks(add, tops, 1 if shared else min(self._threads, len(tops)))
         return sample
 
     def _codes_at(self, top: int, points: Array) -> Array:

@@ -14,9 +14,9 @@ from functools import lru_cache
 
 from llvmlite import ir
 
-from lifeloom.engines.outlining import Step, for_one_module, kernels_of
-from lifeloom.native.machine import HOST, Kernels
-from lifeloom.native.vectors import BYTE, INT64, Kernel, Value, Vector
+from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
+from lifeloom.jit.machine import HOST, LoadedKernels
+from lifeloom.jit.vectors import BYTE, INT64, KernelBuilder, Value, Vector
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.logic import Row, Square, add
 
@@ -25,7 +25,7 @@ _ROW_FIELDS = len(Row._fields)
 
 
 @lru_cache(maxsize=64)
-def dense_kernel(circuit: Circuit, mirrored: bool) -> Kernels:
+def dense_kernel(circuit: Circuit, mirrored: bool) -> LoadedKernels:
     """`step(source, target, rows, plane_bytes, edges)`, which also reads one row above and below.
 
     `edges` is the address of three integers: the bit offsets in a row of the last cell and of the
@@ -37,7 +37,7 @@ def dense_kernel(circuit: Circuit, mirrored: bool) -> Kernels:
 def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> ir.Module:
     """The kernel's code, for any machine with vectors of this width."""
     module, step = ir.Module(), for_one_module(circuit)
-    kernel = Kernel(module, "step", 64, vector_bits)
+    kernel = KernelBuilder(module, "step", 64, vector_bits)
     builder = kernel.builder
     source, target, rows, plane_bytes, edges = kernel.arguments
     row_bytes = builder.mul(plane_bytes, INT64(circuit.planes))
@@ -74,7 +74,7 @@ def _bit_down(vector: Vector) -> Vector:
 
 
 def step_row(
-    kernel: Kernel,
+    kernel: KernelBuilder,
     circuit: Step,
     by_columns: bool,
     lines: list[list[Value]],
@@ -131,7 +131,7 @@ def step_row(
     finish(last, 0, state, column(INT64(0), moved=after_last))
 
 
-def _copy_bit(kernel: Kernel, row: Value, source: Value, target: Value, mask: Value) -> None:
+def _copy_bit(kernel: KernelBuilder, row: Value, source: Value, target: Value, mask: Value) -> None:
     """Set the bit at offset `target` to the one at offset `source`, or to 0 if `mask` is 0."""
     builder = kernel.builder
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code, transpose
 from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, take_task, task_count
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import call_kernel, count_ones
+from lifeloom.jit import Array, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import call_kernel, count_ones
 
 GENERATION, FRONT = 0, 1  # places in `Board.clock`
 # Places in `Board.layout`. The kernels for an even and an odd count of the clock start at KERNEL.

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lifeloom.cells import Blocks, Box, Sample, Viewport
+from lifeloom.engines.base import Resources, TracingEngine
 from lifeloom.engines.dense.engine import Dense
-from lifeloom.engines.engine import Resources, TracingEngine
-from lifeloom.moment import Moment
-from lifeloom.native import Array
-from lifeloom.native.machine import HOST
+from lifeloom.jit import Array
+from lifeloom.jit.machine import HOST
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules import Rule
 
 
 def dense_engine(
-    moment: Moment, resources: Resources, phases: Sequence[Rule] = ()
+    moment: PatternData, resources: Resources, phases: Sequence[Rule] = ()
 ) -> TracingEngine:
     """The dense engine, on its side if the world is too narrow to fill its vectors.
 

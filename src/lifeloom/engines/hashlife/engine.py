@@ -17,11 +17,10 @@ import numpy as np
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
 from lifeloom.cells.nodes import CHUNK
 from lifeloom.cells.store import MOST_ENTRIES, NODE_BYTES, Results
-from lifeloom.engines.engine import Engine, Resources, circuits
+from lifeloom.engines.base import Engine, Resources, circuits
 from lifeloom.engines.hashlife import loops
-from lifeloom.engines.hashlife.crew import Crew, Turnout
-from lifeloom.engines.hashlife.grains import FineGrain, Grain
 from lifeloom.engines.hashlife.kernel import leaf_kernel
+from lifeloom.engines.hashlife.leaf_size import FineGrain, Grain
 from lifeloom.engines.hashlife.loops import (
     BATCH,
     BIT,
@@ -33,10 +32,11 @@ from lifeloom.engines.hashlife.loops import (
     SECOND_HALF,
     CallStack,
 )
-from lifeloom.lazy import lazy
-from lifeloom.moment import Moment
+from lifeloom.engines.hashlife.parallel import Crew, Turnout
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.circuit import Circuit, effort, gates
-from lifeloom.threads import share, uninterrupted, worth_waking
+from lifeloom.runtime.lazy import lazy
+from lifeloom.runtime.threads import run_tasks, signals_deferred, useful_threads
 
 SLICE_PARTS = 2**17
 """How much of a step is done between looks at Ctrl-C."""
@@ -89,7 +89,7 @@ class HashLife(Engine):
     """How many new leaves the last slice of work met for each new node. Fine leaves are too few to
     tell anything, so there it counts the new squares of four."""
 
-    def __init__(self, moment: Moment, resources: Resources) -> None:
+    def __init__(self, moment: PatternData, resources: Resources) -> None:
         self._phases = phases = circuits(moment.setting.phases)
         tree = Quadtree.of(moment.content, phases[0].planes)
         self._resources = replace(resources, memory=min(resources.cap, MOST_ENTRIES * NODE_BYTES))
@@ -132,7 +132,7 @@ class HashLife(Engine):
         if state.step != generations:
             state = self._begun(generations, phase)
         elif self._is_long and self._turnout.is_due():
-            threads = worth_waking(self._resources.threads, self._resources.cap / _BYTES_A_THREAD)
+            threads = useful_threads(self._resources.threads, self._resources.cap / _BYTES_A_THREAD)
         margin = threads * (ENTRIES_PER_SQUARE * self._batch + 4 * CHUNK * (threads > 1))
         state = self._with_room(state, margin, threads)
         store = state.tree.store
@@ -174,8 +174,8 @@ class HashLife(Engine):
                 *own, kernel, last, _SHARED_SLICE_PARTS, self._surcharge
             )
 
-        with uninterrupted():
-            share(work, range(threads), threads)
+        with signals_deferred():
+            run_tasks(work, range(threads), threads)
         self._turnout.note([parts for _, parts, _ in results])
         return results
 

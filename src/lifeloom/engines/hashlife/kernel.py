@@ -11,10 +11,10 @@ from functools import lru_cache, partial
 from llvmlite import ir
 
 from lifeloom.cells.nodes import PLANE_WORDS
-from lifeloom.engines.outlining import Step, for_one_module, kernels_of
+from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
 from lifeloom.engines.tiles.kernel import SIDE
-from lifeloom.native.machine import HOST, Kernels
-from lifeloom.native.vectors import INT64, Kernel, Value, Vector
+from lifeloom.jit.machine import HOST, LoadedKernels
+from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import Circuit
 from lifeloom.rules.logic import Square, add
 
@@ -22,7 +22,7 @@ _LEAF_UNIT = 8 * PLANE_WORDS  # bytes
 
 
 @lru_cache(maxsize=64)
-def leaf_kernel(scale: int, *phases: Circuit) -> Kernels:
+def leaf_kernel(scale: int, *phases: Circuit) -> LoadedKernels:
     """`step(target, leaves, children, generations, 0)`, which applies the phases in turn.
 
     `children` is the address of four 32-bit numbers whose low 31 bits index `leaves`.
@@ -38,7 +38,7 @@ def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module
     leaf_rows = ir.VectorType(ir.IntType(max(half, 8)), half)
     plane_bytes = half * leaf_rows.element.width // 8
     leaf_bytes = -(-phases[0].planes * plane_bytes // _LEAF_UNIT) * _LEAF_UNIT
-    kernel = Kernel(module, "step", side, vector_bits)
+    kernel = KernelBuilder(module, "step", side, vector_bits)
     builder, depth, count = kernel.builder, phases[0].planes, side * side // vector_bits
     target, leaves, children = map(kernel.pointer, kernel.arguments[:3])
 

@@ -27,14 +27,14 @@ from lifeloom.cells.nodes import (
     Tables,
     clear_unused,
     entries,
-    expect,
     is_shared,
     join,
     join_all,
     keep_leaf,
+    prefetch_slot,
     take_chunks,
 )
-from lifeloom.engines.hashlife.crew import (
+from lifeloom.engines.hashlife.parallel import (
     IS_PARTIAL,
     LEVEL,
     MAIL,
@@ -46,8 +46,8 @@ from lifeloom.engines.hashlife.crew import (
     is_stopped,
     waiting_level,
 )
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import call_kernel
+from lifeloom.jit import Array, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import call_kernel
 
 BASE = LEAF_LEVEL + 1
 FULL_BASE_STEP = 8
@@ -305,7 +305,7 @@ def _open(tables: Tables, stack: CallStack, level: int) -> None:
         four, nine = nodes[nodes[memo, 0] if partial else memo], parts[9 * index :]
         nine[0], nine[2], nine[6], nine[8] = four[0], four[1], four[2], four[3]
         for quadrant in range(4):
-            expect(nodes, four[quadrant])
+            prefetch_slot(nodes, four[quadrant])
     for index in range(batch):
         nine = parts[9 * index :]
         nw, ne, sw, se = nodes[nine[0]], nodes[nine[2]], nodes[nine[6]], nodes[nine[8]]

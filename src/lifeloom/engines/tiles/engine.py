@@ -15,20 +15,20 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.engines.engine import Resources, TracingEngine, circuits
-from lifeloom.engines.tiles import flights, loops
-from lifeloom.engines.tiles.flights import FLYING, Fleet
+from lifeloom.engines.base import Resources, TracingEngine, circuits
+from lifeloom.engines.tiles import escapees, loops
+from lifeloom.engines.tiles.escapees import FLYING, EscapedShips
 from lifeloom.engines.tiles.kernel import tile_kernels
 from lifeloom.engines.tiles.loops import AWAKE, GENERATION, INTERVAL, STEPPED, USED, WANTED, Tiling
-from lifeloom.engines.tiles.novelty import Sightings
+from lifeloom.engines.tiles.novelty import NoveltyCounter
+from lifeloom.engines.tiles.parallel import run_together
 from lifeloom.engines.tiles.ships import SHIP_SIDE
-from lifeloom.engines.tiles.together import run_together
 from lifeloom.errors import OutOfRoom
-from lifeloom.moment import Moment
-from lifeloom.native import Array
-from lifeloom.native.machine import Kernels
+from lifeloom.jit import Array
+from lifeloom.jit.machine import LoadedKernels
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.circuit import effort
-from lifeloom.threads import uninterrupted, worth_waking
+from lifeloom.runtime.threads import signals_deferred, useful_threads
 
 SLICE_TILES = 2**19
 """The tiles that are stepped between looks at Ctrl-C; fewer, for a circuit that takes more effort."""
@@ -47,14 +47,14 @@ _SKY = _REACH.grown(limits.SPAN)
 class Tiles(TracingEngine):
     """The unbounded plane, as the tiles that have or had cells."""
 
-    def __init__(self, moment: Moment, resources: Resources) -> None:
+    def __init__(self, moment: PatternData, resources: Resources) -> None:
         self._phases, blocks = circuits(moment.setting.phases), moment.content.blocks()
         self._resources, self._planes = resources, self._phases[0].planes
         self.effort = effort(self._phases[0])
         """The work of stepping one tile, where that under Life is 1."""
         self.work = 0.0
         """All that it has done, with what threads do side by side counted once."""
-        self._sightings = Sightings.empty()
+        self._sightings = NoveltyCounter.empty()
         self._start_from(blocks, moment.generation)
 
     def _start_from(self, blocks: Blocks, generation: int) -> None:
@@ -64,7 +64,7 @@ class Tiles(TracingEngine):
         loops.write(tiles, blocks.keys, blocks.planes, False)
         self._start, self._origin = generation, blocks.origin
         self._tiling, self._kernels = tiles, kernels
-        self._fleet: Fleet | None = None
+        self._fleet: EscapedShips | None = None
 
     @property
     def generation(self) -> int:
@@ -73,7 +73,7 @@ class Tiles(TracingEngine):
     @property
     def population(self) -> int:
         alive = loops.count_alive(self._tiling, self._parity)
-        return alive + flights.count_flying(self._fleet, self._age) if self._fleet else alive
+        return alive + escapees.count_flying(self._fleet, self._age) if self._fleet else alive
 
     @property
     def flying(self) -> int:
@@ -98,7 +98,7 @@ class Tiles(TracingEngine):
     def advance(self, generations: int) -> None:
         awake = self.awake
         load = awake * self.effort
-        threads = worth_waking(
+        threads = useful_threads(
             self._resources.threads,
             load / TILES_PER_THREAD,
             load * min(generations, SLICE_TILES) / TILES_TO_WAKE,
@@ -124,12 +124,12 @@ class Tiles(TracingEngine):
         tiling, work = self._tiling, int(SLICE_TILES / self.effort)
         tiling.state[STEPPED] = 0
         if not self._fleet and (self.work >= WORK_BEFORE_FLIGHTS or len(populations)):
-            self._fleet = Fleet.empty(self._planes)
+            self._fleet = EscapedShips.empty(self._planes)
         # Between checks the plain loop does as well, and takes less time to call.
         if self._fleet and (
             len(populations) or not 0 < self._age % INTERVAL < INTERVAL - generations
         ):
-            done = flights.cruise(
+            done = escapees.run_with_escapees(
                 tiling, self._fleet, self._sightings, generations, work, populations
             )
         else:
@@ -163,7 +163,7 @@ class Tiles(TracingEngine):
         return self._tiling
 
     def _land_ships(self) -> None:
-        while self._fleet and self.flying and not flights.land_all(self._tiling, self._fleet):
+        while self._fleet and self.flying and not escapees.land_all(self._tiling, self._fleet):
             self._rebuild(4 * self.flying)
 
     def cells(self) -> Blocks:
@@ -186,7 +186,7 @@ class Tiles(TracingEngine):
         cells, count = np.empty((self.flying * SHIP_SIDE**2, 3), np.int64), 0
         if self._fleet and self.flying and box.area:
             corners = box.x, box.y, box.right, box.bottom
-            count = flights.list_flying(self._fleet, self._age, corners, cells)
+            count = escapees.list_flying(self._fleet, self._age, corners, cells)
         return cells[:count]
 
     def _ships(self, region: Box | None) -> Blocks | None:
@@ -225,7 +225,7 @@ class Tiles(TracingEngine):
                 "those cells are past the limit of 2^60 from the rest, "
                 "which only the hashlife engine can span"
             )
-        with uninterrupted():
+        with signals_deferred():
             self._start_from(cells.regridded(box.x, box.y), self.generation)
 
     def sample(self, viewport: Viewport) -> Sample:
@@ -277,7 +277,7 @@ class Tiles(TracingEngine):
     def _in_reading_order(self, tiles: Array) -> Array:
         return tiles[np.lexsort(self._tiling.keys[tiles].T)]
 
-    def _allocate(self, count: int, kernels: Kernels) -> Tiling:
+    def _allocate(self, count: int, kernels: LoadedKernels) -> Tiling:
         tile_bytes = 2 * self._planes * SIDE * 4 + _BOOKKEEPING_BYTES
         roomy = self._resources.allows(_ROOMY * tile_bytes)
         capacity = max(_ROOMY if roomy else 64, 1 << count.bit_length())

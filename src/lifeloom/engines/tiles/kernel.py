@@ -14,9 +14,9 @@ from operator import or_
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.engines.outlining import Step, for_one_module, kernels_of
-from lifeloom.native.machine import HOST, Kernels
-from lifeloom.native.vectors import INT32, Kernel, Vector
+from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
+from lifeloom.jit.machine import HOST, LoadedKernels
+from lifeloom.jit.vectors import INT32, KernelBuilder, Vector
 from lifeloom.rules import Circuit
 from lifeloom.rules.logic import Row, Square, add
 
@@ -35,7 +35,7 @@ ROW_PLACE = np.array(row_places(HOST.vector_bits), np.uint8)
 
 
 @lru_cache(maxsize=64)
-def tile_kernels(even: Circuit, odd: Circuit) -> Kernels:
+def tile_kernels(even: Circuit, odd: Circuit) -> LoadedKernels:
     """`step(target, tile, beside, over_or_under, diagonal)` from an even and an odd generation.
 
     Each returns the columns in which `target` changed: anywhere, in the low 32 bits, and in the two
@@ -48,11 +48,11 @@ def tile_module(even: Circuit, odd: Circuit, vector_bits: int) -> ir.Module:
     """The kernels' code, for any machine with vectors of this width."""
     module, steps = ir.Module(), {circuit: for_one_module(circuit) for circuit in (even, odd)}
     for name, circuit, forward in (("from_even", even, True), ("from_odd", odd, False)):
-        _write_step(Kernel(module, name, SIDE, vector_bits), steps[circuit], forward)
+        _write_step(KernelBuilder(module, name, SIDE, vector_bits), steps[circuit], forward)
     return module
 
 
-def _write_step(kernel: Kernel, circuit: Step, forward: bool) -> None:
+def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
     target, tile, beside, vertical, diagonal = map(kernel.pointer, kernel.arguments)
     count = PLANE_BYTES // kernel.vector_bytes
     lanes = SIDE // count

@@ -11,8 +11,8 @@ import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE, read_code
 from lifeloom.engines.tiles.kernel import ROW_PLACE
-from lifeloom.native import Array, aligned_zeros, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import call_kernel, count_ones, lowest_bit
+from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import call_kernel, count_ones, lowest_bit
 
 # Places in `Tiling.state`. No key is outside WEST to SOUTH. The two kernels' addresses start at KERNEL.
 GENERATION, USED, WANTED, AWAKE, STEPPED, WEST, NORTH, EAST, SOUTH, KERNEL = range(10)

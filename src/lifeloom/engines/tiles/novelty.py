@@ -10,8 +10,8 @@ import numpy as np
 from lifeloom.cells.bitmaps import SIDE
 from lifeloom.engines.tiles.kernel import ROW_PLACE
 from lifeloom.engines.tiles.loops import AWAKE, GENERATION, INTERVAL, USED, Tiling
-from lifeloom.native import Array, compiled, signed, unsigned
-from lifeloom.native.instructions import lowest_bit
+from lifeloom.jit import Array, compiled, signed, unsigned
+from lifeloom.jit.instructions import lowest_bit
 
 MOST_NOTED = 512
 """Of more awake tiles, about this many are looked at."""
@@ -23,7 +23,7 @@ _WEIGHTS = np.array(
 )
 
 
-class Sightings(NamedTuple):
+class NoveltyCounter(NamedTuple):
     """What has been seen on one plane."""
 
     tags: Array
@@ -38,7 +38,7 @@ class Sightings(NamedTuple):
 
 
 @compiled
-def note(tiling: Tiling, sightings: Sightings) -> None:
+def note(tiling: Tiling, sightings: NoveltyCounter) -> None:
     """If it is time for a check, look at the awake tiles that have cells."""
     state, (tags, counts) = tiling.state, sightings
     if state[GENERATION] % INTERVAL:

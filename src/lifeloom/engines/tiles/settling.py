@@ -7,14 +7,7 @@ import numpy as np
 
 from lifeloom.cells import Blocks
 from lifeloom.cells.bitmaps import SIDE
-from lifeloom.engines.tiles.bodies import first_meeting
-from lifeloom.engines.tiles.flights import (
-    FLYING,
-    MOST_SHIPS,
-    Fleet,
-    check,
-    locate,
-)
+from lifeloom.engines.tiles.escapees import FLYING, MOST_SHIPS, EscapedShips, check, locate
 from lifeloom.engines.tiles.loops import (
     GENERATION,
     INTERVAL,
@@ -27,9 +20,10 @@ from lifeloom.engines.tiles.loops import (
     run,
     write,
 )
+from lifeloom.engines.tiles.moving_boxes import first_meeting
 from lifeloom.engines.tiles.ships import AGE, BITMAPS, X, Y
 from lifeloom.engines.tiles.survey import PIECES, POINTS, REPEATS, Survey, survey
-from lifeloom.native import Array, compiled, inlined, signed
+from lifeloom.jit import Array, compiled, inlined, signed
 
 # What is recorded of each pattern: a generation by which it had settled, and where its lists end.
 SETTLED_BY, PIECES_END, SHIPS_END = range(3)
@@ -116,7 +110,12 @@ def _is_as_foretold(tiling: Tiling, parts: Array, cycles: Cycles, parity: int, t
 
 @compiled
 def settle_all(
-    tiling: Tiling, starts: Starts, fleet: Fleet, found: Survey, escaped: Array, records: Array
+    tiling: Tiling,
+    starts: Starts,
+    fleet: EscapedShips,
+    found: Survey,
+    escaped: Array,
+    records: Array,
 ) -> int:
     """Settle patterns, adding their pieces, and the phases of their escaped ships. Gives how many."""
     found.used[:] = 0
@@ -148,7 +147,7 @@ def settle_all(
 
 
 @inlined
-def _settle(tiling: Tiling, fleet: Fleet, found: Survey) -> int:
+def _settle(tiling: Tiling, fleet: EscapedShips, found: Survey) -> int:
     """Gives a generation by which the pattern had settled, or `GAVE_UP`."""
     state, pieces, points = tiling.state, found.used[PIECES], found.used[POINTS]
     steady = last_population = 0

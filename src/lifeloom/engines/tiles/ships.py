@@ -10,11 +10,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE
-from lifeloom.engines.tiles.bodies import BODY, BOTTOM, DX, LEFT, RIGHT, TOP
 from lifeloom.engines.tiles.kernel import ROW_PLACE
 from lifeloom.engines.tiles.loops import KERNEL, Tiling
-from lifeloom.native import Array, aligned_zeros, inlined, signed, unsigned
-from lifeloom.native.instructions import call_kernel, count_ones, highest_bit, lowest_bit
+from lifeloom.engines.tiles.moving_boxes import BODY, BOTTOM, DX, LEFT, RIGHT, TOP
+from lifeloom.jit import Array, aligned_zeros, inlined, signed, unsigned
+from lifeloom.jit.instructions import call_kernel, count_ones, highest_bit, lowest_bit
 
 SHIP_SIDE = 8
 LONGEST_PERIOD = 32

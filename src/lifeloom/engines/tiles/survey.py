@@ -12,13 +12,13 @@ import numpy as np
 from lifeloom.cells import Blocks
 from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.engines import Resources
-from lifeloom.engines.tiles.bodies import BODY, BOTTOM, DX, DY, LEFT, RIGHT, TOP
 from lifeloom.engines.tiles.engine import Tiles
 from lifeloom.engines.tiles.kernel import ROW_PLACE
 from lifeloom.engines.tiles.loops import USED, Tiling, find, find_or_add, run, write
-from lifeloom.moment import Moment
-from lifeloom.native import Array, compiled, inlined, signed, unsigned
-from lifeloom.native.instructions import lowest_bit
+from lifeloom.engines.tiles.moving_boxes import BODY, BOTTOM, DX, DY, LEFT, RIGHT, TOP
+from lifeloom.jit import Array, compiled, inlined, signed, unsigned
+from lifeloom.jit.instructions import lowest_bit
+from lifeloom.model.pattern_data import PatternData
 
 # A piece is the body around its envelope, and then: its points; whether it repeats; a hash of its shape.
 START, STOP, REPEATS, SHAPE = range(BODY, BODY + 4)
@@ -63,7 +63,7 @@ class Survey(NamedTuple):
 
 
 def independent_pieces(
-    moment: Moment, period: int, resources: Resources, most_points: int = 2**62
+    moment: PatternData, period: int, resources: Resources, most_points: int = 2**62
 ) -> Survey | None:
     """The pieces, at a reach of 2, of an unbounded pattern over an even period; if not too large."""
     blocks: Blocks = moment.content.blocks()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.rule import MOST_STATES
 from lifeloom.rules.tables.transitions import TransitionTable
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE, Diagram
 from lifeloom.rules.matcher import BLOCK_ROWS, column_groups, masks_of
 from lifeloom.rules.tables.cases import KEPT, Cases, count_cases, list_cases

@@ -14,7 +14,7 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE, Diagram, Place
 from lifeloom.rules.neighbourhoods import COMPASS, PLACES
 from lifeloom.rules.rule import MOST_STATES, Colour, Rule, checked_name

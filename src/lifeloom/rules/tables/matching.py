@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE
 from lifeloom.rules.matcher import (
     BLOCK_ROWS,

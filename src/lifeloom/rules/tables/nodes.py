@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.native import Array
-from lifeloom.native.machine import Kernels
-from lifeloom.native.scalars import Function, Memory, Scalar
+from lifeloom.jit import Array
+from lifeloom.jit.machine import LoadedKernels
+from lifeloom.jit.scalars import Function, Memory, Scalar
 from lifeloom.rules.rule import MOST_STATES
 from lifeloom.rules.tables.cases import KEPT
 
@@ -180,7 +180,7 @@ class _Operation(Function):
 
 
 @cache
-def _kernels() -> Kernels:
+def _kernels() -> LoadedKernels:
     def write() -> ir.Module:
         module = ir.Module()
         intern = _write_intern(module)
@@ -189,7 +189,7 @@ def _kernels() -> Kernels:
         _write_permuted(module, intern, over)
         return module
 
-    return Kernels.kept(__name__, write)
+    return LoadedKernels.kept(__name__, write)
 
 
 def _mixed(number: Scalar) -> Scalar:

@@ -6,8 +6,7 @@ from typing import Self
 
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
-from lifeloom.lazy import lazy
-from lifeloom.native.cache import remembered
+from lifeloom.jit.cache import cached_on_disk
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.diagram import Diagram
 from lifeloom.rules.logic import Bits, Square
@@ -21,6 +20,7 @@ from lifeloom.rules.tables.sections import RuleFile, Section
 from lifeloom.rules.tables.transitions import read_table
 from lifeloom.rules.tables.trees import read_tree
 from lifeloom.rules.tables.wiring import Choices, Counting, wired
+from lifeloom.runtime.lazy import lazy
 
 
 def _table_step(section: Section) -> Diagram | Matcher:
@@ -76,7 +76,7 @@ class Table(Circuit):
             if not (heading := file.step_heading):
                 raise CustomLifeException(f"{name} has no @TABLE or @TREE")
         source = file.sections[heading]
-        step = remembered(source.text, lambda: _READERS[heading](source))
+        step = cached_on_disk(source.text, lambda: _READERS[heading](source))
         if shared:
             spare = RuleFile.split(shared, f"the shared file of {source.where}")
             file = RuleFile(name, spare.looks | file.sections)
@@ -123,7 +123,7 @@ class Table(Circuit):
 
     @lazy
     def _small_circuit(self) -> Counting | Choices | None:
-        return remembered(("wired", self.digest), lambda: wired(self._diagram, self.codes))
+        return cached_on_disk(("wired", self.digest), lambda: wired(self._diagram, self.codes))
 
     @lazy
     def _wiring(self) -> Counting | Choices:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lifeloom.native import Array
+from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE, Diagram, Place
 from lifeloom.rules.lifelike import LifeLike
 from lifeloom.rules.logic import Bits, Decoder, Square, either, select

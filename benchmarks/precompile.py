@@ -1,0 +1,62 @@
+"""Write `jit/precompile.jsonl`: the calls to compiled loops that common uses make, in order."""
+
+import contextlib
+import io
+import json
+import re
+import shlex
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from lifeloom.jit.loop import CALLS_SEEN
+from lifeloom.jit.signatures import import_by_name
+from lifeloom.jit.worker_pool import PRECOMPILED_CALLS
+
+ROOT = Path(__file__).parents[1]
+OTHER_COMMANDS = (
+    "run glider -g 100",
+    "run --random 64 -g 100 -o soup.rle",
+    "run acorn -g 5206 -o acorn.mc",
+    "render acorn.mc -o acorn.png",
+    "render soup.rle -o soup.png",
+    "identify gosper-glider-gun",
+    "census --soups 100 --seed 1",
+)
+
+
+def examples(page: str) -> Iterator[str]:
+    """A page's commands and Python examples, each as a program."""
+    text = (ROOT / page).read_text("utf-8")
+    for found in re.finditer(r"^\$ lifeloom (.*)|^```python\n((?s:.*?))^```", text, re.MULTILINE):
+        yield found[2] or _program(found[1])
+
+
+def _program(command: str) -> str:
+    return f"from lifeloom.cli import main; assert not main({shlex.split(command)})"
+
+
+def _length(call: str) -> int:
+    return len(repr(import_by_name(json.loads(call)[0]).fingerprint()))
+
+
+def main() -> None:
+    """Run the README's examples and some other commands, and note their calls."""
+    names: dict[str, object] = {}
+    calls: list[str] = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())),
+    ):
+        for program in (*examples("README.md"), *map(_program, OTHER_COMMANDS)):
+            exec(program, names)
+            new = [call for call in dict.fromkeys(CALLS_SEEN) if call not in calls]
+            # The longest is begun at once, or the other cores would have to wait for it at the end.
+            longest = sorted(new, key=_length)[-1:]
+            calls += dict.fromkeys([*new[:1], *longest, *new])
+    PRECOMPILED_CALLS.write_text("".join(f"{call}\n" for call in calls))
+
+
+if __name__ == "__main__":
+    main()

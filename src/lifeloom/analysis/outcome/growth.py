@@ -1,0 +1,222 @@
+"""Explaining a growing pattern: what makes it grow, what that emits, and which objects stand apart.
+
+*Bystanders* are the parts that repeat by themselves, and that the rest never touches. They are set aside
+before the mechanism is looked for, so that they cannot change what is said of it. Claims are proposed
+from the most informative to the least, and the first that passes the checker is reported.
+"""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from lifeloom.analysis.components.object_cache import OTHER
+from lifeloom.analysis.components.separation import (
+    Finds,
+    amid_activity,
+    cells_in,
+    counted,
+    in_motion,
+    left_alone,
+    split_by,
+)
+from lifeloom.analysis.cycles import Cycle
+from lifeloom.analysis.detection.detect import SteadyGrowth
+from lifeloom.analysis.detection.parts import Parts
+from lifeloom.analysis.objects import on_plane
+from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
+from lifeloom.analysis.outcome.mechanisms import Mechanism, mechanism_of
+from lifeloom.analysis.periodicity import Forecast, Trace
+from lifeloom.analysis.simulator import Simulator
+from lifeloom.cells import Blocks
+from lifeloom.cells.merging import SHARED
+from lifeloom.model.pattern_data import PatternData
+
+_SHORTEST_WINDOW, _LONGEST_WINDOW = 192, 2**15  # generations in which bystanders are told apart
+_WINDOWS_TRIED = 3
+
+
+def explain_growth(
+    start: PatternData, found: SteadyGrowth, simulator: Simulator
+) -> GrowthClaim | None:
+    """Return the most informative claim about a growing pattern that passes the checker, if any."""
+    checker = GrowthChecker(found.present, found.forecast, found.far, simulator)
+    claims = _Proposals(start, found.present, found.forecast, checker, simulator).claims()
+    return next(filter(checker.holds, claims), None)
+
+
+def count_objects(claim: GrowthClaim, present: PatternData, simulator: Simulator) -> Counter[str]:
+    """Count a growing pattern's objects. Each source with all its output is one, whose code starts `yl`."""
+    if claim.unexplained.extent or claim.mechanism == "quadratic":
+        return counted(claim.objects) + Counter([OTHER])
+    sources = (replace(present, content=cells) for cells, _ in claim.sources)
+    codes = (_linear_growth_code(source, claim.period, simulator) for source in sources)
+    return counted(claim.objects) + Counter(codes)
+
+
+class _Proposals:
+    """Guesses about one growing pattern, any of which may be wrong."""
+
+    def __init__(
+        self,
+        start: PatternData,
+        present: PatternData,
+        forecast: Forecast,
+        checker: GrowthChecker,
+        simulator: Simulator,
+    ) -> None:
+        self._start, self._present, self._forecast = start, present, forecast
+        self._checker, self._simulator = checker, simulator
+        self._cells = present.content.blocks()
+
+    def claims(self) -> Iterator[GrowthClaim]:
+        """Yield claims, from the most informative to the least."""
+        bystanders = self._bystanders()
+        if self._forecast.degree == 1:
+            yield from self._with_a_mechanism(bystanders)
+        # What a breeder has built, or debris that later output destroys, only seems to stand apart.
+        original = [each for each in map(self._there_from_the_start, bystanders) if each]
+        if self._forecast.degree > 1 or _population(original) != _population(bystanders):
+            yield from self._with_a_mechanism(original)
+        yield self._of_the_population(original)
+        if original:
+            yield self._of_the_population([])
+
+    def _bystanders(self) -> list[Cycle]:
+        """Return the parts that repeat by themselves, and that nothing touches for two windows."""
+        present, simulator = self._present, self._simulator
+        beat = math.lcm(self._forecast.period, 4)
+        if beat > _LONGEST_WINDOW:
+            beat = math.lcm(self._forecast.longest_period, 4)
+        window = beat * -(-_SHORTEST_WINDOW // beat)
+        for _ in range(_WINDOWS_TRIED):
+            parts = Parts.of(present, window, simulator) if window <= _LONGEST_WINDOW else None
+            if not (parts and (cycles := parts.repeating())):
+                break
+            whole = simulator.later(present, 2 * window)
+            rest = simulator.later(self._without(cycles), 2 * window).content.blocks()
+            apart = Blocks.union(
+                [rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)]
+            )
+            if apart.matches(whole.content.blocks()):
+                return cycles
+            window *= 4
+        return []
+
+    def _there_from_the_start(self, cycle: Cycle) -> Cycle | None:
+        """Return the cycle of those of a part's objects that the pattern began with."""
+        early = cycle.from_generation(self._start.generation, self._simulator)
+        cells = early.moment.content.blocks()
+        _, original = split_by(
+            in_motion([early], self._simulator), cells.without(self._start.content.blocks())
+        )
+        if not original:
+            return None
+        kept = replace(early.moment, content=cells_in(original, cells.origin))
+        later = Cycle(kept, cycle.period, cycle.shift)
+        return later.from_generation(self._present.generation, self._simulator)
+
+    def _without(self, bystanders: list[Cycle]) -> PatternData:
+        cells = self._cells
+        for cycle in bystanders:
+            cells = cells.without(cycle.moment.content.blocks())
+        return replace(self._present, content=cells)
+
+    def _forecast_without(self, bystanders: list[Cycle]) -> Forecast:
+        return self._forecast.without([cycle.populations(self._simulator) for cycle in bystanders])
+
+    def _of_the_population(self, bystanders: list[Cycle]) -> GrowthClaim:
+        """Return the claim that names no mechanism, and gives the period of the population."""
+        forecast = self._forecast_without(bystanders)
+        objects = tuple(in_motion(bystanders, self._simulator))
+        rest = self._without(bystanders).content.blocks()
+        if forecast.degree > 1:
+            return GrowthClaim("quadratic", forecast.period, Fraction(), (), objects, rest)
+        return GrowthClaim("other", forecast.period, forecast.gain, (), objects, rest)
+
+    def _with_a_mechanism(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
+        """Yield a claim for the mechanism that is found when some bystanders are set aside."""
+        rest = self._without(bystanders)
+        found = mechanism_of(rest, self._forecast_without(bystanders), self._simulator)
+        if found.works and found.kind == "quadratic":
+            yield self._of_a_breeder(found, bystanders)
+        elif found.works:
+            yield self._of_steady_growth(found, bystanders)
+
+    def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+        cells, period = found.moment.content.blocks(), found.period
+        sources = tuple(
+            (cells.blocks(box).combined(self._checker.recurring(period, shift), SHARED), shift)
+            for box, shift in found.works
+        )
+        objects = tuple(in_motion(bystanders, self._simulator))
+        return GrowthClaim("quadratic", period, Fraction(), sources, objects, cells)
+
+    def _of_steady_growth(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+        """Sort every object into a source's trail, or else among those that stand apart."""
+        simulator, origin, period = self._simulator, self._cells.origin, found.period
+        rest, apart = found.moment, list(in_motion(bystanders, simulator))
+        for _, shift in found.works:
+            alone = left_alone(Cycle(rest, period, shift), simulator)
+            rest = replace(rest, content=rest.content.blocks().without(cells_in(alone, origin)))
+            apart += alone
+        others, sources = list(amid_activity(rest, simulator)), []
+        for _, shift in found.works:
+            transient = self._cells.without(self._checker.recurring(period, shift))
+            others, source = split_by(others, transient)
+            apart, recurring = split_by(apart, transient)
+            # What keeps pace with the source recurs too, but it was not emitted.
+            velocity = Cycle(rest, period, shift).velocity
+            apart += [each for each in recurring if each.members[0].velocity == velocity]
+            source += [each for each in recurring if each.members[0].velocity != velocity]
+            sources.append((cells_in(source, origin), shift))
+        apart += [each for each in others if each.members[0].period]
+        if long_lived := [each for each in others if not each.members[0].period]:
+            apart += on_plane(replace(rest, content=cells_in(long_lived, origin)), simulator)
+        emits, name = self._emitted(found), found.kind
+        if name != "other":
+            only_spaceships = all(any(member.displacement) for member, _ in emits)
+            name = mechanism_name(any(found.displacement), only_spaceships)
+        gain = found.rate * period
+        return GrowthClaim(name, period, gain, tuple(sources), tuple(apart), Blocks.empty(), emits)
+
+    def _emitted(self, found: Mechanism) -> Emitted:
+        """Return the objects that one period adds; none, if they cannot all be told apart."""
+        simulator, later = self._simulator, self._simulator.later(found.moment, found.period)
+        emits = _added(amid_activity(found.moment, simulator), amid_activity(later, simulator))
+        if self._checker.mean_population(emits) == found.rate * found.period:
+            return emits
+        # A slow, large spaceship is best seen by itself, as the oldest end of the trail.
+        earlier = found.moment.content.blocks().moved(*found.displacement)
+        oldest = replace(later, content=later.content.blocks().without(earlier))
+        emits = _added([], on_plane(oldest, simulator))
+        return emits if self._checker.mean_population(emits) == found.rate * found.period else ()
+
+
+def _added(before: Iterable[Finds], after: Iterable[Finds]) -> Emitted:
+    after = list(after)
+    samples = {member.label: member for members, _ in after for member in members}
+    gained = counted(after) - counted(before)
+    return tuple((samples[label], count) for label, count in gained.items())
+
+
+def _population(cycles: list[Cycle]) -> int:
+    return sum(cycle.moment.content.population for cycle in cycles)
+
+
+def _linear_growth_code(moment: PatternData, period: int, simulator: Simulator) -> str:
+    """Return Catagolue's name for steady growth, which sums up the rhythm of its population."""
+    numbers = simulator.populations(moment, 12 * period + 96)
+    forecast, _ = Trace.of(0, numbers).forecast(most_degree=1) or (None, 0)
+    if not (forecast and forecast.degree):
+        return OTHER
+    whole, gains = forecast.period, forecast.rhythms[0].differences[1]
+    least = next(n for n in range(1, whole + 1) if np.array_equal(gains, np.roll(gains, n)))
+    rises = (numbers[-whole:] - numbers[-whole - least : -least]).tolist()
+    total, squares, cubes = (sum(rise**power for rise in rises) for power in (1, 2, 3))
+    digest = hashlib.md5(f"{squares}#{cubes}".encode(), usedforsecurity=False).hexdigest()
+    return f"yl{whole}_{least}_{total // least}_{digest}"

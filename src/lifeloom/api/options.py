@@ -1,0 +1,134 @@
+"""The keyword options of a world, and what they do to the pattern that it starts from."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Any, TypedDict, TypeVar
+
+from lifeloom import limits
+from lifeloom.checks import check_names, whole_number
+from lifeloom.engines import Resources
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats.source_text import Hints
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
+from lifeloom.model.surface import DEAD_EDGES, TORUS, Size, Surface
+from lifeloom.rules import Lookup, Rule
+from lifeloom.rules.lookup import rule_at
+from lifeloom.rules.rule_paths import Folder
+from lifeloom.runtime.files import PathLike, as_path
+from lifeloom.runtime.threads import thread_count
+from lifeloom.text import printable
+
+_RULE_PATH = re.compile(r"(?is)(.*\.(?:rule|table|tree))\s*(?::([^/\\]*))?")
+
+Cellular = TypeVar("Cellular", bound=PatternData)
+
+
+class Options(TypedDict, total=False):
+    """What every way of making a `World` takes. An option that is left out stays as the source has it."""
+
+    size: Size | int | None
+    """`(width, height)` of a finite world, or None for the unbounded plane. One side may be None."""
+    wrap: bool
+    """Join opposite edges into a torus; or, if False, make them dead."""
+    surface: str | Surface
+    """Any of Golly's surfaces, such as `"K30*,20"`. The rule may also end in one."""
+    rule: PathLike | Rule
+    """Such as `"B36/S23"`, `"HighLife"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
+    rules: PathLike | Sequence[PathLike] | None
+    """A folder, or several, in which to look for `.rule` files."""
+    max_age: int | None
+    """Turn aging on: a cell dies rather than grow older than this."""
+    engine: str
+    """`"auto"`, `"dense"`, `"tiles"` or `"hashlife"`. Results never depend on it."""
+    threads: int | None
+    """The most threads to step with; None for all usable cores."""
+    memory: int | None
+    """The most bytes for the engine to use; None for half of the machine's."""
+
+
+def setting_with(setting: Setting, options: Options) -> Setting:
+    """A setting with these options."""
+    check_names(options, Options)
+    rule, suffix = split_rule(options.get("rule", setting.rule))
+    if isinstance(rule, str):  # a world's own rule file may be on no shelf
+        is_own = setting.rule.definition and rule == setting.rule.spelling
+        rule = setting.rule if is_own else Lookup(folders_of(options)).find(rule)
+    surface = Surface.parse(options.get("surface", Surface.parse(suffix or setting.surface)))
+    if "wrap" in options:
+        if options["wrap"] not in (True, False):
+            raise CustomLifeException(f"wrap must be True or False, not {options['wrap']!r:.60}")
+        surface = Surface(TORUS if options["wrap"] else DEAD_EDGES, surface.width, surface.height)
+    surface = surface.resized(options.get("size", surface.size))
+    if options.get("wrap") and not surface.size:
+        raise CustomLifeException("only a finite world can wrap; give it a size")
+    max_age = options.get("max_age", setting.max_age)
+    if max_age is not None:
+        max_age = whole_number(max_age, "max_age", 1, limits.MAX_AGE)
+    return Setting(Rule.parse(rule), surface, max_age)
+
+
+def split_rule(rule: PathLike | Rule) -> tuple[str | Rule, str]:
+    """The `rule` option as a rule or its text, and any surface's suffix. Only here is a path followed."""
+    if isinstance(rule, os.PathLike):
+        return rule_at(as_path(rule)), ""
+    if not isinstance(rule, str):
+        return rule, ""
+    if found := _RULE_PATH.fullmatch(rule):
+        path = as_path(found[1])
+        if path.name != found[1] or os.path.lexists(path):
+            return rule_at(path), found[2] or ""
+    text, _, suffix = rule.partition(":")
+    return text.strip(), suffix
+
+
+def folders_of(options: Options) -> tuple[Folder, ...]:
+    """Those that the `rules` option names."""
+    given: Any = options.get("rules") or ()
+    paths = [as_path(each) for each in (given if isinstance(given, list | tuple) else [given])]
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 (Path's version raises on a long name)
+            raise CustomLifeException(
+                f"there is no folder {printable(str(path)):.300} in which to look for rules"
+            )
+    return tuple(map(Folder, paths))
+
+
+def with_options(pattern: Cellular, options: Options, centre: bool) -> Cellular:
+    """A pattern with these options. If `centre`, it is centred along each side that gets bounds."""
+    setting, old = setting_with(pattern.setting, options), pattern.surface
+    new = setting.surface
+    pattern = pattern.under(setting)
+    if new.size and (box := pattern.content.extent):
+        bounded = Surface(
+            DEAD_EDGES, None if old.width else new.width, None if old.height else new.height
+        )
+        dx, dy = bounded.centring(box) if centre else (0, 0)
+        if not setting.rule.keeps_shift(dx, dy):  # a cell off centre is better than upside down
+            beside = [(dx - 1, dy), (dx + 1, dy), (dx, dy - 1), (dx, dy + 1)]
+            fitting = (way for way in beside if new.part_of(box.moved(*way)) == box.moved(*way))
+            dx, dy = next(fitting, (dx, dy))
+        new.check_holds(box.moved(dx, dy))
+        pattern = pattern.moved(dx, dy)
+    return pattern
+
+
+def resources(options: Options) -> Resources:
+    """How much of the machine the options allow."""
+    threads, memory = options.get("threads"), options.get("memory")
+    return Resources(
+        thread_count(threads),
+        None if memory is None else whole_number(memory, "memory", 1),
+    )
+
+
+def hints_of(options: Options) -> Hints:
+    """What a file's reader needs to know of the options."""
+    rule = options.get("rule")
+    hinted = None if rule is None else split_rule(rule)[0]
+    return Hints(
+        resources(options).memory,
+        hinted if isinstance(hinted, str | None) else Rule.parse(hinted),
+        folders_of(options),
+    )

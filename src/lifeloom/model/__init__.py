@@ -1,0 +1,1 @@
+"""The internal values that files and engines exchange: cells with their rule, surface and generation."""

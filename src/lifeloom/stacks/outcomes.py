@@ -1,0 +1,47 @@
+"""The outcomes of many worlds in one call."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lifeloom.analysis.outcome.batch_outcomes import identify_all
+from lifeloom.analysis.outcome.identify import Outcome, checked_cap
+from lifeloom.api.options import Options, resources, with_options
+from lifeloom.api.pattern import as_pattern_data
+from lifeloom.api.queries import CellQueries
+from lifeloom.engines import Progress
+from lifeloom.errors import CustomLifeException
+from lifeloom.jit import Array
+from lifeloom.stacks import StackOptions, outcomes_of
+
+
+def outcomes(
+    worlds: Iterable[CellQueries] | ArrayLike,
+    max_generations: int | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> list[Outcome]:
+    """What each of some patterns or worlds becomes, as its `outcome()` would say, but far sooner.
+
+    An array is a stack of finite worlds, which is taken as by `evolve`, with the options of that.
+    """
+    if isinstance(worlds, CellQueries | str) or not isinstance(worlds, Iterable):
+        raise CustomLifeException(
+            f"outcomes takes a list of patterns or worlds, or an array, not {worlds!r:.60}"
+        )
+    given: Any = worlds if isinstance(worlds, np.ndarray) else list(worlds)
+    if _is_stack(given):
+        return outcomes_of(given, max_generations, progress=progress, **cast(StackOptions, options))
+    patterns = [as_pattern_data(each) for each in given]
+    if options.keys() - {"threads", "memory", "engine"}:
+        patterns = [with_options(each, options, centre=True) for each in patterns]
+    return identify_all(patterns, resources(options), checked_cap(max_generations), progress)
+
+
+def _is_stack(given: Array | list[object]) -> bool:
+    if isinstance(given, np.ndarray):
+        return given.dtype != object
+    return any(isinstance(first, np.ndarray | list) for first in given[:1])
