@@ -1,108 +1,113 @@
-"""The recent generations of a run, one number each, and the rhythm that they fall into.
+"""Finding a period in a run's trace: a series with one number for each generation.
 
-A rhythm is only a hint of where to look. Nothing is reported until the cells have borne it out.
+A period in the trace only says where to look. Nothing is reported until the cells have confirmed it.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from lifeloom.jit import Array, compiled, inlined
 
-REMEMBERED = 2**18
-"""Generations. Any period up to half of this can be found."""
-LEAST_EVIDENCE = 12
-"""A rhythm has foretold at least this many numbers."""
+TRACE_LENGTH = 2**18
+"""The generations that a trace keeps. Any period up to half of this can be found."""
 
-_STEADY = 0.25  # of the spread about a trend; a random walk strays about as far as it spreads
+_LEAST_EVIDENCE = 12  # A period is proposed only after it has predicted this many numbers.
+_MOST_DRIFT = 0.25  # A steady trace drifts by this share of its spread; a random walk by about 1.
 
 
 @dataclass(frozen=True)
 class Rhythm:
-    """Numbers that, taken a period apart, stay the same, rise evenly, or rise ever faster."""
+    """A series whose numbers, taken a period apart, stay the same, rise evenly, or rise ever faster."""
 
     generation: int
-    """That of the first number."""
+    """The generation of the first number."""
     differences: Array
-    """`[order, phase]`: a period of numbers, what each gains in a period, and what that gains."""
+    """An `[order, phase]` array: one period of numbers, what each gains in a period, and what that gains."""
 
     @classmethod
-    def through(cls, periods: Array, generation: int) -> "Rhythm":
-        """Return the rhythm that continues a `[period, phase]` array, which starts at a generation."""
+    def through(cls, periods: Array, generation: int) -> Self:
+        """Return the series that continues a `[period, phase]` array, which starts at a generation."""
         orders = range(len(periods))
         return cls(generation, np.array([np.diff(periods, order, axis=0)[0] for order in orders]))
 
     @property
     def period(self) -> int:
-        """In generations."""
+        """The series' period, in generations."""
         return int(self.differences.shape[1])
 
     def at(self, generation: int) -> int:
-        """The number for any generation, however far."""
-        laps, phase = divmod(generation - self.generation, self.period)
-        return int(_newton(self.differences[:, phase].tolist(), laps))
+        """Return the series' number for any generation, however far."""
+        periods, phase = divmod(generation - self.generation, self.period)
+        return int(_extrapolate(self.differences[:, phase].tolist(), periods))
 
     def run(self, start: int, count: int) -> Array:
-        """The numbers for some generations in a row."""
-        laps, phase = divmod(start - self.generation, self.period)
-        more_laps, phases = np.divmod(phase + np.arange(count), self.period)
-        laps = laps if len(self.differences) > 1 else 0  # then it may be past 64 bits
-        return np.asarray(_newton(list(self.differences[:, phases]), laps + more_laps))
+        """Return the series' numbers for `count` generations in a row, from `start` on."""
+        periods, phase = divmod(start - self.generation, self.period)
+        if len(self.differences) == 1:
+            periods = 0  # It makes no difference to a constant series, and may not fit in 64 bits.
+        further, phases = np.divmod(phase + np.arange(count), self.period)
+        return np.asarray(_extrapolate(list(self.differences[:, phases]), periods + further))
 
 
-def _newton(differences: list[Any], laps: Any) -> Any:
+def _extrapolate(differences: list[Any], periods: Any) -> Any:
+    """Apply Newton's forward difference formula, to numbers or to arrays."""
     number, gain, acceleration = [*differences, 0, 0][:3]
-    return number + gain * laps + acceleration * (laps * (laps - 1) // 2)
+    return number + gain * periods + acceleration * (periods * (periods - 1) // 2)
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """The sum of some rhythms: one for a whole pattern, or one for each of its parts."""
+    """A prediction of a trace, as a sum of periodic series: one for the pattern, or one for each part."""
 
     rhythms: tuple[Rhythm, ...]
 
     @property
     def period(self) -> int:
-        """That of all the rhythms together."""
-        return math.lcm(*(rhythm.period for rhythm in self.rhythms))
+        """The common period of all the forecast's series."""
+        return math.lcm(*(series.period for series in self.rhythms))
 
     @property
     def longest_period(self) -> int:
-        """That of the slowest rhythm."""
-        return max(rhythm.period for rhythm in self.rhythms)
+        """The longest period of any one of the forecast's series."""
+        return max(series.period for series in self.rhythms)
 
     @property
     def degree(self) -> int:
-        """0 if the numbers repeat, 1 if they change evenly, and 2 if ever faster."""
-        return max(len(rhythm.differences) for rhythm in self.rhythms) - 1
+        """The degree of growth: 0 if the numbers repeat, 1 if they change evenly, 2 if ever faster."""
+        return max(len(series.differences) for series in self.rhythms) - 1
 
     @property
     def gain(self) -> Fraction:
-        """The mean rise in a period, if the degree is 1."""
+        """The mean rise of the numbers in one period, for a forecast of degree 1."""
         rates = (
-            Fraction(int(each.differences[1:2].sum()), each.period**2) for each in self.rhythms
+            Fraction(int(series.differences[1:2].sum()), series.period**2)
+            for series in self.rhythms
         )
         return sum(rates, Fraction()) * self.period
 
     def at(self, generation: int) -> int:
-        """The number for any generation, however far."""
-        return sum(rhythm.at(generation) for rhythm in self.rhythms)
+        """Return the predicted number for any generation, however far."""
+        return sum(series.at(generation) for series in self.rhythms)
 
     def run(self, start: int, count: int) -> Array:
-        """The numbers for some generations in a row."""
-        return np.asarray(sum(rhythm.run(start, count) for rhythm in self.rhythms))
+        """Return the predicted numbers for `count` generations in a row, from `start` on."""
+        return np.asarray(sum(series.run(start, count) for series in self.rhythms))
 
     def without(self, parts: Sequence[Rhythm]) -> "Forecast":
-        """Return the forecast for what remains when some parts are taken away, with its least period."""
+        """Return the forecast that remains when some parts' populations are subtracted.
+
+        Its period is the least one, unless the common period is too long to go through.
+        """
         if not parts:
             return self
-        negated = (Rhythm(each.generation, -each.differences) for each in parts)
+        negated = (Rhythm(series.generation, -series.differences) for series in parts)
         rest = Forecast((*self.rhythms, *negated))
-        if rest.period > REMEMBERED:
+        if rest.period > TRACE_LENGTH:
             return rest
         period, order, start = rest.period, self.degree + 1, self.rhythms[0].generation
         numbers = rest.run(start, (order + 1) * period)
@@ -113,84 +118,91 @@ class Forecast:
 
 
 class Trace:
-    """The numbers that an engine's `trace` has given, up to the generation `now`."""
+    """The populations or hashes of a run's latest generations, up to the generation `now`."""
 
     def __init__(self, generation: int, number: int) -> None:
         self._numbers = np.array([number], np.int64)
         self.now = generation
-        self._seen_from = generation  # earlier numbers may be only a forecast's
+        self._certain_from = generation  # Earlier numbers may be only a forecast's.
 
     @classmethod
-    def of(cls, generation: int, numbers: Array) -> "Trace":
-        """Return the trace of some numbers, of which the first is that of `generation`."""
+    def of(cls, generation: int, numbers: Array) -> Self:
+        """Return the trace of some numbers, of which the first belongs to `generation`."""
         trace = cls(generation, int(numbers[0]))
         trace.extend(numbers[1:])
         return trace
 
     @property
-    def _first(self) -> int:
+    def _first_generation(self) -> int:
         return self.now + 1 - len(self._numbers)
 
     def extend(self, numbers: Array) -> None:
-        """Add the next generations."""
-        self._numbers = np.concatenate([self._numbers, numbers])[-REMEMBERED:]
+        """Add the numbers of the next generations to the trace."""
+        self._numbers = np.concatenate([self._numbers, numbers])[-TRACE_LENGTH:]
         self.now += len(numbers)
 
     def skip(self, generation: int, forecast: Forecast, proved: bool) -> None:
-        """Go on to a later generation, taking a forecast's word for those between."""
-        count = min(generation - self.now, REMEMBERED)
+        """Extend the trace to a later generation with a forecast's numbers, which are certain if `proved`."""
+        count = min(generation - self.now, TRACE_LENGTH)
         self.now = generation - count
         self.extend(forecast.run(self.now + 1, count))
         if not proved:
-            self._seen_from = generation
+            self._certain_from = generation
 
     def forecast(self, most_degree: int, seen_twice: bool = True) -> tuple[Forecast, int] | None:
-        """The rhythm that explains the longest recent stretch, and that stretch's length.
+        """Return the forecast that fits the longest stretch at the trace's end, and that stretch's length.
 
-        If `seen_twice`, it must have foretold a whole period.
+        If `seen_twice`, the forecast must have predicted a whole period correctly.
         """
-        numbers, start, period, degree = self._numbers, len(self._numbers), 0, 0
+        numbers = self._numbers
+        start, period, degree = len(numbers), 0, 0
         for tried in range(most_degree + 1):
             earlier, its_period = _longest_stretch(numbers, tried, start, seen_twice)
             if its_period:
                 start, period, degree = earlier, its_period, tried
         if not period:
             return None
-        laps = numbers[-(degree + 1) * period :].reshape(-1, period)
-        rhythm = Rhythm.through(laps, self.now + 1 - laps.size)
-        return Forecast((rhythm,)), len(numbers) - start
+        periods = numbers[-(degree + 1) * period :].reshape(-1, period)
+        series = Rhythm.through(periods, self.now + 1 - periods.size)
+        return Forecast((series,)), len(numbers) - start
 
     def last_miss(self, forecast: Forecast) -> int | None:
-        """The last generation whose number was seen to differ from a forecast's."""
-        return self._last_seen(self._numbers != forecast.run(self._first, len(self._numbers)))
+        """Return the last generation whose number is known to differ from a forecast's, if any."""
+        predicted = forecast.run(self._first_generation, len(self._numbers))
+        return self._last_certain(self._numbers != predicted)
 
     def borne_out(self, forecast: Forecast) -> int:
-        """For how many of the latest generations a forecast has been seen to be right."""
+        """Return for how many of the latest generations a forecast is known to have been right."""
         miss = self.last_miss(forecast)
-        return self.now - (self._seen_from if miss is None else miss)
+        return self.now - (self._certain_from if miss is None else miss)
 
     def last_change(self, period: int) -> int | None:
-        """The last generation whose number was seen to differ from that of a period later."""
-        period = min(period, REMEMBERED)
-        differ = self._numbers[:-period] != self._numbers[period:]
-        differ[:1] = False  # a finite world's first number is no hash
-        return self._last_seen(differ)
+        """Return the last generation whose number is known to differ from the one a period later."""
+        period = min(period, TRACE_LENGTH)
+        differs = self._numbers[:-period] != self._numbers[period:]
+        differs[:1] = False  # A trace of hashes starts with a population.
+        return self._last_certain(differs)
 
-    def _last_seen(self, marked: Array) -> int | None:
-        last = [self._first + place for place in marked.nonzero()[0][-1:].tolist()]
-        return last[0] if last and last[0] >= self._seen_from else None
+    def _last_certain(self, chosen: Array) -> int | None:
+        """Return the last generation at which a mask is true, unless its number was only forecast."""
+        indices = np.flatnonzero(chosen)
+        if not len(indices):
+            return None
+        generation = self._first_generation + int(indices[-1])
+        return generation if generation >= self._certain_from else None
 
     def is_steady(self, generations: int) -> bool:
-        """Whether the latest numbers keep close to a straight line, as a sum of rhythms would."""
+        """Return whether the latest numbers stay near a straight line, as sums of periodic series do."""
         numbers = self._numbers[-(min(generations, len(self._numbers)) // 4 * 4) :]
         times = np.arange(len(numbers))
-        rest = numbers - np.polyval(np.polyfit(times, numbers, 1), times)
-        return bool(np.abs(rest.reshape(4, -1).mean(axis=1)).max() <= _STEADY * rest.std())
+        residuals = numbers - np.polyval(np.polyfit(times, numbers, 1), times)
+        drift = np.abs(residuals.reshape(4, -1).mean(axis=1)).max()
+        return bool(drift <= _MOST_DRIFT * residuals.std())
 
 
 @inlined
-def _follows(numbers: Array, index: int, period: int, degree: int) -> bool:
-    """Whether the numbers a period apart from `index` on fit a polynomial of that degree."""
+def _fits_polynomial(numbers: Array, index: int, period: int, degree: int) -> bool:
+    """Return whether the numbers a period apart, from `index` on, fit a polynomial of a degree."""
     first, second = numbers[index], numbers[index + period]
     if degree == 0:
         return bool(first == second)
@@ -202,19 +214,24 @@ def _follows(numbers: Array, index: int, period: int, degree: int) -> bool:
 
 @compiled
 def _longest_stretch(numbers: Array, degree: int, start: int, seen_twice: bool) -> tuple[int, int]:
-    """The earliest index before `start` from which some period holds, and the least such period."""
+    """Return the earliest index before `start` from which some period fits, and the least such period.
+
+    The period is 0 if there is none.
+    """
     best = 0
     for period in range(1, len(numbers)):
         stop = len(numbers) - (degree + 1) * period
-        index = min(start - 1, stop - max(period * seen_twice, LEAST_EVIDENCE))
+        index = min(start - 1, stop - max(period * seen_twice, _LEAST_EVIDENCE))
         if index < 0:
             break
-        # What ended the best stretch so far ends most others, so it is tried first.
-        holds = True
-        for laps in range(degree + 2):
-            doubt = start - 1 - laps * period
-            holds &= not index <= doubt < stop or _follows(numbers, doubt, period, degree)
-        while holds and stop > 0 and _follows(numbers, stop - 1, period, degree):
+        # The number that ended the best stretch so far ends most others, so it is tried first.
+        fits = True
+        for periods in range(degree + 2):
+            suspect = start - 1 - periods * period
+            fits &= not index <= suspect < stop or _fits_polynomial(
+                numbers, suspect, period, degree
+            )
+        while fits and stop > 0 and _fits_polynomial(numbers, stop - 1, period, degree):
             stop -= 1
         if stop <= index:
             start, best = stop, period
@@ -222,7 +239,7 @@ def _longest_stretch(numbers: Array, degree: int, start: int, seen_twice: bool) 
 
 
 def prime_factors(number: int) -> list[int]:
-    """In rising order, each as often as it divides the number."""
+    """Return a number's prime factors in rising order, each as often as it divides the number."""
     factors, factor = [], 2
     while factor * factor <= number:
         if number % factor:

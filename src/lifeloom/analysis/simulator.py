@@ -1,4 +1,4 @@
-"""Stepping copies of a pattern, to try a guess about it."""
+"""Stepping copies of patterns for analysis, while counting the work that this takes."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,33 +12,32 @@ from lifeloom.cells import Blocks, Cells
 from lifeloom.engines import Resources, Stepper, Tracer
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.runtime.progress import Poll, do_nothing
 
-_SHORT = 4096  # generations, in which HashLife could hardly gain
-_WORK_TO_START, _WORK_A_BLOCK, _WORK_A_CALL = 10_000, 20, 2000  # with the Python around each
+_SHORT_RUN = 4096  # In no more generations than this, HashLife could hardly gain.
+
+# The cost of the Python around an engine, in steps of a tile.
+_WORK_TO_START = 10_000
+_WORK_TO_LOAD_A_BLOCK = 20
+_WORK_OF_A_CALL = 2000
 
 
 @dataclass
 class Simulator:
-    """Runs on the side. `poll` is called often, and may raise."""
+    """Steps copies of patterns, adds up the work that they take, and calls `poll` between slices."""
 
     resources: Resources = field(default_factory=Resources)
-    poll: Callable[[], object] = tuple
+    poll: Poll = do_nothing
     work: float = 0
-    """All that they have done, in steps of a tile."""
+    """All the work done so far, in steps of a tile under Life."""
 
-    def start(self, moment: PatternData) -> Tracer:
-        """An engine that gives every generation at little cost."""
-        self.work += _WORK_TO_START + _WORK_A_BLOCK * len(moment.content.blocks().keys)
-        return engines.tracing(moment, self.resources)
-
-    def start_for(self, moment: PatternData, generations: int) -> Stepper:
-        """Return the stepper that is likely to be fastest over so many generations."""
-        if generations > _SHORT and not moment.size:
-            return engines.fastest(moment, self.resources)
-        return self.start(moment)
+    def start(self, pattern: PatternData) -> Tracer:
+        """Return an engine for a pattern that gives every generation at little cost."""
+        self.work += _WORK_TO_START + _WORK_TO_LOAD_A_BLOCK * len(pattern.content.blocks().keys)
+        return engines.tracing(pattern, self.resources)
 
     def step(self, engine: Stepper, generations: int) -> None:
-        """Advance an engine."""
+        """Advance an engine by some generations."""
         target = engine.generation + generations
         while engine.generation < target:
             with self.charged(engine):
@@ -46,52 +45,63 @@ class Simulator:
 
     @contextmanager
     def charged(self, engine: Stepper) -> Iterator[None]:
-        """Count the work that an engine does meanwhile, and then poll."""
+        """Count the work that an engine does within a `with` block, and then call `poll`."""
         before = engine.work
         yield
-        self.work += _WORK_A_CALL + engine.work - before
+        self.work += _WORK_OF_A_CALL + engine.work - before
         self.poll()
 
-    def later(self, moment: PatternData, generations: int) -> PatternData:
-        """A pattern, some generations on."""
+    def later(self, pattern: PatternData, generations: int) -> PatternData:
+        """Return a pattern some generations later, with its cells as blocks."""
         if not generations:
-            return moment
-        engine = self.start_for(moment, generations)
-        self.step(engine, generations)
-        return replace(moment, content=engine.cells().blocks(), generation=engine.generation)
+            return pattern
+        cells = self._stepped(pattern, generations).cells().blocks()
+        return replace(pattern, content=cells, generation=pattern.generation + generations)
 
-    def cells_after(self, moment: PatternData, generations: int) -> Cells:
-        """Return a pattern's cells some generations on, even if they are too many to list."""
-        if not moment.content.extent:
-            return moment.content
-        engine = self.start_for(moment, generations)
-        self.step(engine, generations)
-        return engine.cells()
+    def cells_after(self, pattern: PatternData, generations: int) -> Cells:
+        """Return a pattern's cells some generations later, even if they are too many to list."""
+        if not pattern.content.extent:
+            return pattern.content
+        return self._stepped(pattern, generations).cells()
 
-    def generations(self, moment: PatternData, count: int) -> Iterator[Blocks]:
-        """The cells of each of a pattern's next generations."""
+    def _stepped(self, pattern: PatternData, generations: int) -> Stepper:
+        engine: Stepper
+        if generations > _SHORT_RUN and not pattern.size:
+            engine = engines.fastest(pattern, self.resources)
+        else:
+            engine = self.start(pattern)
+        self.step(engine, generations)
+        return engine
+
+    def generations(self, pattern: PatternData, count: int) -> Iterator[Blocks]:
+        """Yield the cells of each of a pattern's next `count` generations."""
         if count:
-            engine = self.start(moment)
+            engine = self.start(pattern)
             for _ in range(count):
                 self.step(engine, 1)
                 yield engine.cells().blocks()
 
-    def populations(self, moment: PatternData, generations: int, most: float = math.inf) -> Array:
-        """Those of a pattern's next generations, or of fewer if one passes `most`."""
-        return self.populations_of(self.start(moment), generations, most)
+    def populations(self, pattern: PatternData, generations: int, most: float = math.inf) -> Array:
+        """Return the populations of a pattern's next generations. Stop early if one passes `most`."""
+        return self.populations_of(self.start(pattern), generations, most)
 
     def populations_of(self, engine: Tracer, generations: int, most: float = math.inf) -> Array:
-        """Advance a stepper, and return each generation's population. Stop if one passes `most`."""
-        target, runs = engine.generation + generations, [np.zeros(0, np.int64)]
-        while engine.generation < target and not any(runs[-1][-1:] > most):
+        """Advance an engine, and return each generation's population. Stop early if one passes `most`."""
+        target, slices = engine.generation + generations, [np.zeros(0, np.int64)]
+        while engine.generation < target:
             with self.charged(engine):
-                runs.append(engine.populations(target - engine.generation))
-        return np.concatenate(runs)
+                slices.append(engine.populations(target - engine.generation))
+            if slices[-1][-1] > most:
+                break
+        return np.concatenate(slices)
 
-    def first_time(self, holds: Callable[[PatternData], bool], low: PatternData, high: int) -> int:
-        """The first generation from `low` on at which something holds, as it does from `high` on.
+    def first_generation(
+        self, holds: Callable[[PatternData], bool], low: PatternData, high: int
+    ) -> int:
+        """Return the first generation of a pattern, from `low` on, at which a condition holds.
 
-        It is seldom much later than `low`, so the search starts there.
+        The condition must hold at generation `high`, and for ever once it does. The answer is seldom
+        much later than `low`, so the search starts there with short strides.
         """
         if holds(low):
             return low.generation

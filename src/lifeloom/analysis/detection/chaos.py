@@ -1,6 +1,6 @@
 """The evidence that a pattern is chaotic, and not just orderly in a way that was not confirmed.
 
-Two things must hold over the next `WATCHED` generations. The population follows no rhythm. And many cells
+Two things must hold over the next `WATCHED` generations. The population shows no period. And many cells
 die or are born, spaceships aside. That tells chaos from a circuit, whose signals are irregular too, but
 leave its still lifes as they were.
 """
@@ -19,9 +19,12 @@ from lifeloom.model.pattern_data import PatternData
 WATCHED = 720
 """The generations that are watched. It is a multiple of the common periods."""
 
-_LEAST_TURNOVER = 1 / 5  # of the population
-_MOST_CELLS = 2**22  # among which spaceships are told apart
-_MOST_SHAPES = 256  # that are tried as spaceships
+_LEAST_TURNOVER = 1 / 5  # At least this share of the population must die or be born.
+_MOST_CELLS = 2**22  # Among more cells than this, telling spaceships apart would take too long.
+_MOST_SHAPES = 256  # Only this many of the commonest shapes are tried as spaceships.
+_MOST_BLOCKS_FOR_A_SHORT_BUDGET = (
+    2**12
+)  # A larger pattern is not watched for longer than it was run.
 
 
 def shows_chaos(populations: Array, died: int, born: int) -> bool:
@@ -35,22 +38,24 @@ def shows_chaos(populations: Array, died: int, born: int) -> bool:
     return lasted < len(populations) // 4
 
 
-def is_chaotic(moment: PatternData, simulator: Simulator) -> bool:
-    """Step a pattern on, and return whether it shows chaos."""
-    population, engine = moment.content.population, simulator.start(moment)
-    if not moment.size and population > _MOST_CELLS:
+def is_chaotic(pattern: PatternData, budget: int, simulator: Simulator) -> bool:
+    """Step a pattern on, after a run of `budget` generations, and return whether it shows chaos."""
+    if budget < WATCHED and len(pattern.content.blocks().keys) > _MOST_BLOCKS_FOR_A_SHORT_BUDGET:
         return False
-    most = math.inf if moment.size else 2 * population + _MOST_CELLS // 16
+    population, engine = pattern.content.population, simulator.start(pattern)
+    if not pattern.size and population > _MOST_CELLS:
+        return False
+    most = math.inf if pattern.size else 2 * population + _MOST_CELLS // 16
     populations = np.append(population, simulator.populations_of(engine, WATCHED, most))
-    later = replace(moment, content=engine.cells().blocks(), generation=engine.generation)
+    later = replace(pattern, content=engine.cells().blocks(), generation=engine.generation)
     return shows_chaos(
-        populations, _lost(moment, later, simulator), _lost(later, moment, simulator)
+        populations, _lost(pattern, later, simulator), _lost(later, pattern, simulator)
     )
 
 
-def _lost(moment: PatternData, other: PatternData, simulator: Simulator) -> int:
+def _lost(pattern: PatternData, other: PatternData, simulator: Simulator) -> int:
     """Count a generation's live cells that are dead in another. Spaceships only change places."""
-    cells = moment.content.blocks()
-    if not moment.size:
-        cells, _ = without_ships(moment, simulator, _MOST_SHAPES)
+    cells = pattern.content.blocks()
+    if not pattern.size:
+        cells, _ = without_ships(pattern, simulator, _MOST_SHAPES)
     return cells.alive().without(other.content.blocks().alive()).population

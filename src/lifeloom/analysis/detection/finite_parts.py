@@ -1,4 +1,4 @@
-"""Deciding a finite world part by part: its spaceships, and the rest.
+"""Finding how a world with edges repeats, part by part.
 
 A spaceship may take millions of generations to go round a torus, or to reach an edge or an obstacle.
 Arithmetic tells when that happens, so those generations need not be stepped.
@@ -11,45 +11,65 @@ from itertools import combinations
 
 import numpy as np
 
+from lifeloom import limits
 from lifeloom.analysis.components.separation import envelope_of, ships_within_edges, widened
 from lifeloom.analysis.cycles import Cycle, Motion, as_a_whole
+from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.simulator import Simulator
-from lifeloom.cells import Blocks
+from lifeloom.cells import Blocks, Box
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import DEAD_EDGES, PLANE, TORUS, Surface
 from lifeloom.model.torus import is_torus, moves_to_reach
 
-_MOST_PAIRS = 2**23  # of cells that are compared, for two parts
-_MULTIPLES_TRIED = 12  # of the population's period, as the cells can take longer to repeat
+_MOST_PAIRS = 2**23  # For two parts, at most this many pairs of cells are compared.
+_MULTIPLES_TRIED = 12  # The cells may take this many of the population's periods to repeat.
+
+
+def motion_clear_of_edges(pattern: PatternData, window: int, simulator: Simulator) -> Motion | None:
+    """Return how a world's parts repeat in place, if all keep off its edges for `window` generations.
+
+    Such parts do as they would on the plane.
+    """
+    far = limits.SPAN
+    frame = pattern.surface.frame(Box.between(-far, -far, far, far)) or pattern.frame
+    inner, box = frame.grown(-1), pattern.content.extent
+    if not box or box.overlap(inner) != box:
+        return None
+    on_plane = replace(pattern, setting=replace(pattern.setting, surface=PLANE))
+    parts = Parts.of(on_plane, window, simulator)
+    if not (parts and parts.keeps_within(inner)):
+        return None
+    _, motion = parts.decide() or (None, None)
+    return motion if motion and motion.displacement == (0, 0) else None
 
 
 def motion_within_edges(
-    moment: PatternData, population_period: int, simulator: Simulator
+    pattern: PatternData, population_period: int, simulator: Simulator
 ) -> Motion | None:
     """Return how a finite world's spaceships and its other cells repeat, and how long they keep apart.
 
     The result is None if there are no spaceships, or if the other cells do not repeat without them.
     """
-    surface, rule = moment.surface, moment.rule
+    surface, rule = pattern.surface, pattern.rule
     wraps = is_torus(surface) and rule.keeps_shift(1, 0)
     if rule.fills_empty_space or not (wraps or surface.kind == DEAD_EDGES):
         return None
     by_velocity = defaultdict(list)
-    for ship in ships_within_edges(moment, simulator):
+    for ship in ships_within_edges(pattern, simulator):
         by_velocity[ship.velocity].append(ship)
     if not by_velocity:
         return None
-    rest, cycles = moment.content.blocks(), []
-    setting = moment.setting if wraps else replace(moment.setting, surface=PLANE)
+    rest, cycles = pattern.content.blocks(), []
+    setting = pattern.setting if wraps else replace(pattern.setting, surface=PLANE)
     for ships in by_velocity.values():
         cells = Blocks.union([ship.cells for ship in ships])
         period = math.lcm(*(ship.period or 1 for ship in ships))
         cycles.append(
-            as_a_whole(PatternData(cells, setting, moment.generation), period, 1, simulator)
+            as_a_whole(PatternData(cells, setting, pattern.generation), period, 1, simulator)
         )
         rest = rest.without(cells)
     if rest.extent:
-        others = replace(moment, content=rest)
+        others = replace(pattern, content=rest)
         cycles.append(as_a_whole(others, population_period, _MULTIPLES_TRIED, simulator))
     found = tuple(cycle for cycle in cycles if cycle)
     if len(found) < len(cycles):
@@ -59,7 +79,7 @@ def motion_within_edges(
         times += [
             _time_to_an_edge(cycle, surface, simulator) for cycle in found if any(cycle.shift)
         ]
-    return Motion(moment, found, min((time for time in times if time is not None), default=None))
+    return Motion(pattern, found, min((time for time in times if time is not None), default=None))
 
 
 def _time_to_meet(a: Cycle, b: Cycle, surface: Surface, simulator: Simulator) -> int | None:

@@ -1,4 +1,4 @@
-"""Putting a forecast of the population to the test, far ahead, with HashLife."""
+"""Testing a forecast of the population far ahead, by leaps of HashLife."""
 
 from copy import copy
 from dataclasses import dataclass, replace
@@ -10,56 +10,62 @@ from lifeloom.engines import Stepper
 from lifeloom.model.pattern_data import PatternData
 
 SHORTEST_LEAP = 128
-"""Generations. Closer than this to where a forecast breaks, stepping takes over."""
+"""Within this many generations of where a forecast fails, ordinary stepping takes over."""
 
-_LONG_LEAP, _LITTLE_WORK = 2**20, 2**22
-_SLOWEST_CLOSING = 256  # generations a cell, if that is more than the period
-_SPARE_WORK, _WORK_FACTOR = 2**20, 4  # a leap that takes far more than any before has met chaos
+_LONG_LEAP = 2**20  # A pattern is repetitive if it can leap this many generations...
+_LITTLE_WORK = 2**22  # ...with no more work than this many steps of a tile.
+_SLOWEST_APPROACH = 256  # Objects are taken to need at most this many generations to close a cell.
+_WORK_FACTOR = 4  # A leap that takes this many times the work of any earlier one has met chaos...
+_SPARE_WORK = 2**20  # ...if it also takes this much more.
 
 
 @dataclass(frozen=True)
-class Landing:
-    """How far a forecast held."""
+class LeapResult:
+    """How far ahead a forecast of the population was found to be right."""
 
-    moment: PatternData
-    """The last generation at which it was seen to."""
-    confirmed: bool
-    """Whether that is far beyond anything in the pattern meeting."""
     engine: Stepper
-    """The engine at that generation. It remembers its work, so a further step costs little."""
+    """An engine at the last generation at which the forecast was right. It remembers its work."""
+    confirmed: bool
+    """Whether everything in the pattern that will ever collide has done so by that generation."""
 
 
-class Leaps:
-    """Tests of forecasts, which share an allowance of work."""
+class GrowthCheck:
+    """Tests forecasts of one pattern's population, within a total allowance of work."""
 
     def __init__(self, simulator: Simulator, work: float) -> None:
         self._simulator, self.work_left = simulator, work
-        # Threads repeat some work by chance, and an outcome must not depend on that.
+        # Threads repeat some work by chance, and an outcome must not depend on chance.
         self._resources = replace(simulator.resources, threads=1)
 
-    def follow(self, moment: PatternData, forecast: Forecast) -> Landing:
-        """Leap ever further while the forecast holds; if it fails, close in on where it does."""
-        engine, horizon = engines.leaping(moment, self._resources), _horizon(moment, forecast)
-        leap, rising, hardest = SHORTEST_LEAP, True, self.work_left // _WORK_FACTOR
+    def follow(self, pattern: PatternData, forecast: Forecast) -> LeapResult:
+        """Leap ever further while a forecast is right. If it fails, close in on where it does."""
+        engine, horizon = engines.leaping(pattern, self._resources), _horizon(pattern, forecast)
+        leap, has_failed = SHORTEST_LEAP, False
+        most_work = self.work_left // _WORK_FACTOR  # That of the hardest leap so far.
         while leap >= SHORTEST_LEAP and engine.generation < horizon and self.work_left:
-            probe, before = copy(engine), self.work_left  # the copy shares all that is remembered
-            arrived = self._leap(probe, leap, _SPARE_WORK + _WORK_FACTOR * hardest)
+            probe, work_before = copy(engine), self.work_left
+            arrived = self._leap(probe, leap, _SPARE_WORK + _WORK_FACTOR * most_work)
             if arrived and probe.population == forecast.at(probe.generation):
-                first = engine.generation == moment.generation
-                engine, hardest = probe, max(0 if first else hardest, before - self.work_left)
+                work, is_first = (
+                    work_before - self.work_left,
+                    engine.generation == pattern.generation,
+                )
+                most_work = work if is_first else max(most_work, work)
+                engine = probe
             else:
-                rising = False
-            leap = 2 * leap + 1 if rising else leap // 2  # odd, so as to land in all phases
-        landed = replace(moment, content=engine.cells(), generation=engine.generation)
-        return Landing(landed, engine.generation >= horizon, engine)
+                has_failed = True
+            # Odd leaps sample every phase of the period.
+            leap = leap // 2 if has_failed else 2 * leap + 1
+        return LeapResult(engine, confirmed=engine.generation >= horizon)
 
-    def is_easy(self, moment: PatternData) -> bool:
-        """Whether a long leap takes little work, as it does only when the same things keep happening."""
-        return self._leap(engines.leaping(moment, self._resources), _LONG_LEAP, _LITTLE_WORK)
+    def is_repetitive(self, pattern: PatternData) -> bool:
+        """Return whether a long leap takes little work, as it does only if the same things keep happening."""
+        return self._leap(engines.leaping(pattern, self._resources), _LONG_LEAP, _LITTLE_WORK)
 
     def _leap(self, engine: Stepper, generations: int, work: float) -> bool:
-        target, least = engine.generation + generations, max(self.work_left - work, 0)
-        while engine.generation < target and self.work_left > least:
+        """Advance an engine with at most this much work, and return whether it got all the way."""
+        target, floor = engine.generation + generations, max(self.work_left - work, 0)
+        while engine.generation < target and self.work_left > floor:
             before = self._simulator.work
             with self._simulator.charged(engine):
                 engine.advance(target - engine.generation)
@@ -67,13 +73,13 @@ class Leaps:
         return engine.generation == target
 
 
-def _horizon(moment: PatternData, forecast: Forecast) -> int:
-    """A generation by which all that is on a collision course has collided.
+def _horizon(pattern: PatternData, forecast: Forecast) -> int:
+    """Return a generation by which everything that is on a collision course has collided.
 
-    Things of period p that close in do so by at least a cell in p generations, and their paths cross at
-    an angle of at least about 1/p. Ages add their own delay.
+    Objects of period p that approach each other do so by at least a cell in p generations, and their
+    paths cross at an angle of at least about 1/p. A maximum age adds its own delay.
     """
-    box = moment.content.extent or moment.frame
-    slowness = max(_SLOWEST_CLOSING, forecast.longest_period)
-    span = max(box.width, box.height) + (moment.max_age or 0)
-    return min(moment.generation + span * slowness**2, limits.GENERATION)
+    box = pattern.content.extent or pattern.frame
+    slowness = max(_SLOWEST_APPROACH, forecast.longest_period)
+    span = max(box.width, box.height) + (pattern.max_age or 0)
+    return min(pattern.generation + span * slowness**2, limits.GENERATION)

@@ -1,6 +1,6 @@
 """The one check that an outcome must pass before it is reported.
 
-The search and the heuristics for mechanisms only propose claims. Here the pattern is stepped on, and
+Detection and the heuristics for mechanisms only propose claims. Here the pattern is stepped on, and
 each claim is compared with its cells. Nothing in this module guesses.
 """
 

@@ -25,8 +25,8 @@ from lifeloom.analysis.components.separation import (
     split_by,
 )
 from lifeloom.analysis.cycles import Cycle
-from lifeloom.analysis.detection.detect import SteadyGrowth
 from lifeloom.analysis.detection.parts import Parts
+from lifeloom.analysis.detection.results import SteadyGrowth
 from lifeloom.analysis.objects import on_plane
 from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
 from lifeloom.analysis.outcome.mechanisms import Mechanism, mechanism_of
@@ -36,7 +36,9 @@ from lifeloom.cells import Blocks
 from lifeloom.cells.merging import SHARED
 from lifeloom.model.pattern_data import PatternData
 
-_SHORTEST_WINDOW, _LONGEST_WINDOW = 192, 2**15  # generations in which bystanders are told apart
+# Bystanders are told apart over a window of generations, which grows if that proves too short.
+_SHORTEST_WINDOW = 192
+_LONGEST_WINDOW = 2**15
 _WINDOWS_TRIED = 3
 
 
@@ -89,10 +91,10 @@ class _Proposals:
     def _bystanders(self) -> list[Cycle]:
         """Return the parts that repeat by themselves, and that nothing touches for two windows."""
         present, simulator = self._present, self._simulator
-        beat = math.lcm(self._forecast.period, 4)
-        if beat > _LONGEST_WINDOW:
-            beat = math.lcm(self._forecast.longest_period, 4)
-        window = beat * -(-_SHORTEST_WINDOW // beat)
+        unit = math.lcm(self._forecast.period, 4)
+        if unit > _LONGEST_WINDOW:
+            unit = math.lcm(self._forecast.longest_period, 4)
+        window = unit * -(-_SHORTEST_WINDOW // unit)
         for _ in range(_WINDOWS_TRIED):
             parts = Parts.of(present, window, simulator) if window <= _LONGEST_WINDOW else None
             if not (parts and (cycles := parts.repeating())):
@@ -148,6 +150,7 @@ class _Proposals:
             yield self._of_steady_growth(found, bystanders)
 
     def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+        """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
         cells, period = found.moment.content.blocks(), found.period
         sources = tuple(
             (cells.blocks(box).combined(self._checker.recurring(period, shift), SHARED), shift)
@@ -198,6 +201,7 @@ class _Proposals:
 
 
 def _added(before: Iterable[Finds], after: Iterable[Finds]) -> Emitted:
+    """Return the kinds of object of which there are more `after`, and how many more."""
     after = list(after)
     samples = {member.label: member for members, _ in after for member in members}
     gained = counted(after) - counted(before)
@@ -208,9 +212,9 @@ def _population(cycles: list[Cycle]) -> int:
     return sum(cycle.moment.content.population for cycle in cycles)
 
 
-def _linear_growth_code(moment: PatternData, period: int, simulator: Simulator) -> str:
-    """Return Catagolue's name for steady growth, which sums up the rhythm of its population."""
-    numbers = simulator.populations(moment, 12 * period + 96)
+def _linear_growth_code(pattern: PatternData, period: int, simulator: Simulator) -> str:
+    """Return Catagolue's name for steady growth, which sums up how its population rises."""
+    numbers = simulator.populations(pattern, 12 * period + 96)
     forecast, _ = Trace.of(0, numbers).forecast(most_degree=1) or (None, 0)
     if not (forecast and forecast.degree):
         return OTHER

@@ -1,0 +1,51 @@
+"""The ways in which detection can end: a repeat, steady growth, or a budget that ran out."""
+
+from dataclasses import dataclass
+
+from lifeloom.analysis.cycles import Motion
+from lifeloom.analysis.periodicity import Forecast
+from lifeloom.engines import Stepper
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.text import format_number
+
+
+@dataclass(frozen=True)
+class SteadyGrowth:
+    """A pattern whose population has followed a rising forecast, both nearby and far ahead."""
+
+    present: PatternData
+    forecast: Forecast
+    far: Stepper
+    """An engine with the pattern at a generation by which everything that will collide has done so."""
+
+
+@dataclass(frozen=True)
+class GivenUp:
+    """The end of a run in which neither a repeat nor steady growth was found."""
+
+    budget: str
+    """The limit that was reached, such as `100,000 generations`."""
+    advice: str
+    """A phrase that tells the user how to lift the limit."""
+    orderly: bool = True
+    """Whether the run has already shown that the pattern is not chaotic."""
+
+
+Result = Motion | SteadyGrowth | GivenUp
+
+
+def out_of_generations(budget: int) -> GivenUp:
+    """Return the end of a run that has stepped all the generations of its budget."""
+    advice = "a larger max_generations (-g) lifts that limit"
+    return GivenUp(f"{format_number(budget)} generations", advice)
+
+
+def out_of_work() -> GivenUp:
+    """Return the end of a run that has done all the work that is allowed by default."""
+    return GivenUp("work", "giving max_generations (-g) lifts that limit")
+
+
+def out_of_cells(most_cells: int) -> GivenUp:
+    """Return the end of a run whose population has passed its limit."""
+    advice = "that limit is at least twice the starting population, so step the world and ask again"
+    return GivenUp(f"{most_cells:,} cells", advice)
