@@ -115,6 +115,19 @@ def test_a_wrong_guess_at_a_mechanism_is_never_reported(mistake, monkeypatch):
     assert said_of(load("space-rake").outcome()) == ["growing", "other", 20, (0, 0), 5, {}]
 
 
+def test_a_puffer_whose_front_repeats_sooner_than_its_debris_has_the_longer_period(monkeypatch):
+    guess, expected = growth.mechanism_of, said_of(load("blinker-puffer").outcome())
+
+    def too_short(*given):
+        found = guess(*given)
+        (front,) = found.works
+        half = front._replace(shift=(front.shift[0] // 2, front.shift[1] // 2))
+        return replace(found, period=found.period // 2, works=(half,))
+
+    monkeypatch.setattr(growth, "mechanism_of", too_short)
+    assert said_of(load("blinker-puffer").outcome()) == expected
+
+
 def test_a_wrong_guess_at_a_repeat_is_undecided(monkeypatch):
     monkeypatch.setattr(detect, "as_a_whole", lambda start, *_: cycles.Cycle(start, 7, (0, 0)))
     assert load("pentadecathlon").outcome().kind == "undecided"

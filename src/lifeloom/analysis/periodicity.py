@@ -16,6 +16,7 @@ from lifeloom.jit import Array, compiled, inlined
 TRACE_LENGTH = 2**18
 """The generations that a trace keeps. Any period up to half of this can be found."""
 
+_LONGEST_SUMMED = 2**21  # Series with a longer common period than this are not added into one.
 _LEAST_EVIDENCE = 12  # A period is proposed only after it has predicted this many numbers.
 _MOST_DRIFT = 0.25  # A steady trace drifts by this share of its spread; a random walk by about 1.
 
@@ -52,6 +53,15 @@ class Rhythm:
             periods = 0  # It makes no difference to a constant series, and may not fit in 64 bits.
         further, phases = np.divmod(phase + np.arange(count), self.period)
         return np.asarray(_extrapolate(list(self.differences[:, phases]), periods + further))
+
+    def shortest(self) -> Self:
+        """Return this series with its least period."""
+        period, order = self.period, len(self.differences)
+        numbers = self.run(self.generation, (order + 1) * period)
+        for factor in prime_factors(period):
+            if not np.diff(numbers.reshape(-1, period // factor), order, axis=0).any():
+                period //= factor
+        return self.through(numbers[: order * period].reshape(order, -1), self.generation)
 
 
 def _extrapolate(differences: list[Any], periods: Any) -> Any:
@@ -103,18 +113,13 @@ class Forecast:
 
         Its period is the least one, unless the common period is too long to go through.
         """
-        if not parts:
-            return self
         negated = (Rhythm(series.generation, -series.differences) for series in parts)
-        rest = Forecast((*self.rhythms, *negated))
-        if rest.period > TRACE_LENGTH:
+        rest = Forecast(tuple(series.shortest() for series in (*self.rhythms, *negated)))
+        if rest.period > _LONGEST_SUMMED:
             return rest
-        period, order, start = rest.period, self.degree + 1, self.rhythms[0].generation
-        numbers = rest.run(start, (order + 1) * period)
-        for factor in prime_factors(period):
-            if not np.diff(numbers.reshape(-1, period // factor), order, axis=0).any():
-                period //= factor
-        return Forecast((Rhythm.through(numbers[: order * period].reshape(order, -1), start),))
+        start, order = self.rhythms[0].generation, self.degree + 1
+        numbers = rest.run(start, order * rest.period).reshape(order, -1)
+        return Forecast((Rhythm.through(numbers, start).shortest(),))
 
 
 class Trace:

@@ -37,9 +37,9 @@ from lifeloom.cells.merging import SHARED
 from lifeloom.model.pattern_data import PatternData
 
 # Bystanders are told apart over a window of generations, which grows if that proves too short.
-_SHORTEST_WINDOW = 192
+_SHORTEST_WINDOW = 240
 _LONGEST_WINDOW = 2**15
-_WINDOWS_TRIED = 3
+_MOST_MULTIPLES = 8  # A mechanism's period is tried at up to this many times the guess.
 
 
 def explain_growth(
@@ -90,24 +90,25 @@ class _Proposals:
 
     def _bystanders(self) -> list[Cycle]:
         """Return the parts that repeat by themselves, and that nothing touches for two windows."""
-        present, simulator = self._present, self._simulator
-        unit = math.lcm(self._forecast.period, 4)
-        if unit > _LONGEST_WINDOW:
-            unit = math.lcm(self._forecast.longest_period, 4)
+        unit = math.lcm(self._forecast.without([]).period, 4)
         window = unit * -(-_SHORTEST_WINDOW // unit)
-        for _ in range(_WINDOWS_TRIED):
-            parts = Parts.of(present, window, simulator) if window <= _LONGEST_WINDOW else None
-            if not (parts and (cycles := parts.repeating())):
-                break
-            whole = simulator.later(present, 2 * window)
-            rest = simulator.later(self._without(cycles), 2 * window).content.blocks()
-            apart = Blocks.union(
-                [rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)]
-            )
-            if apart.matches(whole.content.blocks()):
-                return cycles
-            window *= 4
+        # If no window that suits the whole pattern is affordable, a short one still finds most.
+        for tried in (window, 4 * window, 16 * window, _SHORTEST_WINDOW):
+            if tried > _LONGEST_WINDOW:
+                continue
+            if parts := Parts.of(self._present, tried, self._simulator):
+                cycles = parts.repeating()
+                if not cycles or self._are_left_alone(cycles, 2 * tried):
+                    return cycles
         return []
+
+    def _are_left_alone(self, cycles: list[Cycle], generations: int) -> bool:
+        """Return whether some parts and the rest of the pattern do the same together as apart."""
+        simulator = self._simulator
+        whole = simulator.later(self._present, generations)
+        rest = simulator.later(self._without(cycles), generations).content.blocks()
+        apart = Blocks.union([rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)])
+        return apart.matches(whole.content.blocks())
 
     def _there_from_the_start(self, cycle: Cycle) -> Cycle | None:
         """Return the cycle of those of a part's objects that the pattern began with."""
@@ -141,13 +142,25 @@ class _Proposals:
         return GrowthClaim("other", forecast.period, forecast.gain, (), objects, rest)
 
     def _with_a_mechanism(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
-        """Yield a claim for the mechanism that is found when some bystanders are set aside."""
-        rest = self._without(bystanders)
-        found = mechanism_of(rest, self._forecast_without(bystanders), self._simulator)
-        if found.works and found.kind == "quadratic":
-            yield self._of_a_breeder(found, bystanders)
-        elif found.works:
-            yield self._of_steady_growth(found, bystanders)
+        """Yield claims for the mechanism that is found when some bystanders are set aside."""
+        forecast = self._forecast_without(bystanders)
+        found = mechanism_of(self._without(bystanders), forecast, self._simulator)
+        if not found.works:
+            return
+        # A puffer's front can repeat sooner than the way in which it drops its debris does.
+        most = math.lcm(found.period, forecast.period) // found.period
+        for multiple in range(1, min(most, _MOST_MULTIPLES) + 1):
+            if most % multiple:
+                continue
+            regions = tuple(
+                each._replace(shift=(multiple * each.shift[0], multiple * each.shift[1]))
+                for each in found.works
+            )
+            longer = replace(found, period=multiple * found.period, works=regions)
+            if found.kind == "quadratic":
+                yield self._of_a_breeder(longer, bystanders)
+            else:
+                yield self._of_steady_growth(longer, bystanders)
 
     def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
