@@ -1,10 +1,12 @@
 """Sets of cells, as immutable values.
 
-`Blocks` is a sparse list of small bitmaps. `Quadtree` stores each distinct square once, and so holds
-patterns far too large to list. Both answer the same questions, and the `algebra` takes either.
+There are two ways to store a set. `Blocks` is a sparse list of 32 x 32 bitmaps. `Quadtree` stores each
+distinct square once, and so holds patterns that are far too large to list. Both classes answer the
+same questions, and the functions in `algebra` take either.
 
-A cell is a *code*, whose bits lie in `depth` planes; planes past those are zero. It is *live* if the first
-is set, and *occupied* if any is. Only a rule knows more of what a code means.
+A cell is stored as an integer *code*. Each bit of the code lies in a bitmap of its own, called a
+*plane*. A set stores `depth` planes, and all higher bits are zero. A cell is *live* if its lowest bit
+is set, and *occupied* if any bit is set. Only a rule knows what else a code means.
 """
 
 from lifeloom.cells.algebra import Cells

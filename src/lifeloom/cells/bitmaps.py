@@ -1,4 +1,4 @@
-"""The compiled loops over the bitmaps of `Blocks`."""
+"""The compiled loops that list, recode, transpose and count the cells in the bitmaps of `Blocks`."""
 
 import numpy as np
 
@@ -7,12 +7,14 @@ from lifeloom.jit.instructions import count_ones, lowest_bit
 
 LEVEL = 5
 SIDE = 1 << LEVEL
-_PATCH = 8
+"""The side of a block in cells. `LEVEL` is its base-2 logarithm."""
+_PATCH_SIDE = 8
+"""Cells are counted in patches of at most 8 x 8, because such a patch fits in one 64-bit word."""
 
 
 @inlined
 def band_end(keys: Array, start: int) -> int:
-    """The first block after `start` that lies in a later row of blocks."""
+    """Return the index of the first block after `start` that lies in a later row of blocks."""
     stop = start + 1
     while stop < len(keys) and keys[stop, 1] == keys[start, 1]:
         stop += 1
@@ -21,8 +23,11 @@ def band_end(keys: Array, start: int) -> int:
 
 @compiled
 def list_cells(keys: Array, chosen: Array, planes: Array, points: Array, codes: Array) -> None:
-    """Fill in each chosen cell's offset from the origin, in reading order, and its code if asked."""
-    found = start = 0
+    """Fill `points` with the `(x, y)` offset from the origin of each cell that is set in `chosen`.
+
+    The points are in reading order. Unless `codes` is empty, it is filled with the cells' codes.
+    """
+    count = start = 0
     while start < len(keys):
         stop = band_end(keys, start)
         for row in range(SIDE):
@@ -31,17 +36,17 @@ def list_cells(keys: Array, chosen: Array, planes: Array, points: Array, codes: 
                 while word:
                     column = lowest_bit(word)
                     word &= word - 1
-                    points[found, 0] = keys[block, 0] * SIDE + column
-                    points[found, 1] = keys[block, 1] * SIDE + row
+                    points[count, 0] = keys[block, 0] * SIDE + column
+                    points[count, 1] = keys[block, 1] * SIDE + row
                     if len(codes):
-                        codes[found] = read_code(planes[block], row, column)
-                    found += 1
+                        codes[count] = read_code(planes[block], row, column)
+                    count += 1
         start = stop
 
 
 @inlined
 def read_code(planes: Array, row: int, column: int) -> int:
-    """The code of a cell in one square's `[plane, row]` words."""
+    """Return the code of one cell of a square whose words are indexed `[plane, row]`."""
     code = 0
     for plane in range(len(planes)):
         code |= (signed(planes[plane, row]) >> column & 1) << plane
@@ -50,6 +55,7 @@ def read_code(planes: Array, row: int, column: int) -> int:
 
 @compiled
 def _recode(old: Array, table: Array, new: Array) -> None:
+    """Set the bits of `new`, which starts as zeros, to `table[code]` for each occupied cell of `old`."""
     for square in range(len(old)):
         for row in range(old.shape[2]):
             occupied = 0
@@ -64,8 +70,8 @@ def _recode(old: Array, table: Array, new: Array) -> None:
 
 
 def recoded(old: Array, table: Array) -> Array:
-    """`[square, plane, row]` words with each code replaced by its entry in a table."""
-    if np.array_equal(table, np.arange(len(table)) & 1):
+    """Return a copy of `[square, plane, row]` words in which each code is replaced by `table[code]`."""
+    if np.array_equal(table, np.arange(len(table)) & 1):  # The table keeps only the live plane.
         return old[:, :1].copy()
     new = np.zeros((len(old), int(table.max()).bit_length() or 1, old.shape[2]), np.uint32)
     _recode(old, table.astype(np.uint32), new)
@@ -73,7 +79,7 @@ def recoded(old: Array, table: Array) -> Array:
 
 
 def greatest_code(words: Array) -> int:
-    """That of any cell in such words."""
+    """Return the greatest code of any cell in an array of `[square, plane, row]` words."""
     code, candidates = 0, np.full((len(words), words.shape[2]), 2**SIDE - 1, np.uint32)
     for plane in reversed(range(words.shape[1])):
         if (higher := candidates & words[:, plane]).any():
@@ -82,14 +88,14 @@ def greatest_code(words: Array) -> int:
 
 
 @compiled
-def transpose(square: Array) -> None:
-    """Mirror many squares of 32 x 32 bits at once. `square[row, n]` is a row of the `n`th."""
+def transpose(squares: Array) -> None:
+    """Transpose many squares of 32 x 32 bits in place. `squares[row, n]` is a row of square `n`."""
     half = SIDE // 2
     while half:
         mask, shift = np.uint32((2**SIDE - 1) // (2**half + 1)), np.uint32(half)
         for pair in range(SIDE // 2):
             row = pair + (pair & -half)
-            upper, lower = square[row], square[row + half]
+            upper, lower = squares[row], squares[row + half]
             for index in range(len(upper)):
                 differ = (np.uint32(upper[index] >> shift) ^ lower[index]) & mask
                 upper[index] ^= differ << shift
@@ -99,15 +105,16 @@ def transpose(square: Array) -> None:
 
 @compiled
 def count_squares(
-    keys: Array, chosen: Array, left: int, top: int, level: int, counts: Array, witnesses: Array
+    keys: Array, chosen: Array, left: int, top: int, level: int, counts: Array, examples: Array
 ) -> int:
-    """Add chosen cells to the counts of squares that start at `(left, top)` from their origin.
+    """Add the cells that are set in `chosen` to `counts`, a `[y, x]` grid of squares of side
+    `2**level`.
 
-    While there is room, one of each square is listed in `witnesses`, as its x, y and block.
-    Gives their number.
+    The grid starts at the offset `(left, top)` from the blocks' origin. While `examples` has room, one
+    cell of each square is listed there as `(x, y, block)`. Return the number of examples listed.
     """
     height, width = counts.shape
-    found = 0
+    listed = 0
     for block in range(len(keys)):
         x, y, rows = keys[block, 0] * SIDE - left, keys[block, 1] * SIDE - top, chosen[block]
         first, last = min(max(-x, 0), SIDE), SIDE
@@ -115,38 +122,43 @@ def count_squares(
             last -= 1
         row = max(-y, 0)
         while row < SIDE and (y + row) >> level < height:
-            line, stop = counts[(y + row) >> level], _patch_end(y, row, level)
-            seen = 0
-            for each in rows[row:stop]:
-                seen |= signed(each)
-            seen &= (1 << last) - (1 << first)
-            while seen:  # gather a patch of one square into a word, a row to a byte
-                column = lowest_bit(seen)
+            row_counts, stop = counts[(y + row) >> level], _patch_end(y, row, level)
+            columns_left = 0
+            for word in rows[row:stop]:
+                columns_left |= signed(word)
+            columns_left &= (1 << last) - (1 << first)
+            while (
+                columns_left
+            ):  # Gather a patch of one square into a word, with a byte for each row.
+                column = lowest_bit(columns_left)
                 mask, patch = (1 << (_patch_end(x, column, level) - column)) - 1, 0
-                seen &= ~(mask << column)
-                for each in rows[row:stop]:
-                    patch = patch << _PATCH | signed(each) >> column & mask
+                columns_left &= ~(mask << column)
+                for word in rows[row:stop]:
+                    patch = patch << _PATCH_SIDE | signed(word) >> column & mask
                 square = unsigned((x + column) >> level)
-                if found < len(witnesses):
+                if listed < len(examples):
                     cell = lowest_bit(patch)
-                    witnesses[found, 0] = left + x + column + (cell & (_PATCH - 1))
-                    witnesses[found, 1] = top + y + stop - 1 - (cell >> 3)
-                    witnesses[found, 2] = block
-                    found += line[square] == 0
-                line[square] += count_ones(patch)
+                    examples[listed, 0] = left + x + column + (cell & (_PATCH_SIDE - 1))
+                    examples[listed, 1] = top + y + stop - 1 - (cell >> 3)
+                    examples[listed, 2] = block
+                    listed += row_counts[square] == 0
+                row_counts[square] += count_ones(patch)
             row = stop
-    return found
+    return listed
 
 
 @inlined
 def _patch_end(corner: int, start: int, level: int) -> int:
-    """Where a run of a block's rows or columns leaves its square or the block, or gets too long."""
-    return min(((((corner + start) >> level) + 1) << level) - corner, start + _PATCH, SIDE)
+    """Return the row or column of a block at which the patch that begins at `start` ends.
+
+    A patch ends at the edge of its square, at the edge of the block, or after `_PATCH_SIDE` cells.
+    """
+    return min(((((corner + start) >> level) + 1) << level) - corner, start + _PATCH_SIDE, SIDE)
 
 
 @compiled
-def witnessed_codes(planes: Array, witnesses: Array, codes: Array) -> None:
-    """Fill in the codes of such witnesses."""
+def read_example_codes(planes: Array, examples: Array, codes: Array) -> None:
+    """Fill `codes` with the code of each `(x, y, block)` example that `count_squares` has listed."""
     for index in range(len(codes)):
-        x, y, block = witnesses[index, 0], witnesses[index, 1], witnesses[index, 2]
+        x, y, block = examples[index, 0], examples[index, 1], examples[index, 2]
         codes[index] = read_code(planes[block], y & (SIDE - 1), x & (SIDE - 1))

@@ -1,4 +1,4 @@
-"""The compiled loops that combine, turn and measure the bitmaps of `Blocks`."""
+"""The compiled loops that combine, rotate, reflect and measure the bitmaps of `Blocks`."""
 
 import numpy as np
 
@@ -6,24 +6,33 @@ from lifeloom.cells.bitmaps import LEVEL, SIDE, transpose
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import highest_bit, lowest_bit, reversed_bits
 
-# What a merge keeps: any sum of these. Where both sides have a cell, it is the left one that is kept.
-ONLY_LEFT, ONLY_RIGHT, SHARED, UNLIKE = 1, 2, 4, 8
+# An operation on a left and a right set of cells is a sum of these flags, which say what is kept.
+# Where both sets have a cell, the code that is kept is the left set's.
+ONLY_LEFT = 1
+"""This flag keeps the cells that only the left set has."""
+ONLY_RIGHT = 2
+"""This flag keeps the cells that only the right set has."""
+SHARED = 4
+"""This flag keeps the cells that both sets have. Alone, it gives the intersection."""
+UNLIKE = 8
+"""This flag keeps the cells that both sets have, but with different codes."""
 EITHER = ONLY_LEFT + ONLY_RIGHT + SHARED
+"""The operation that gives the union of two sets."""
 DIFFERENT = ONLY_LEFT + ONLY_RIGHT + UNLIKE
+"""The operation that gives the cells at which two sets differ."""
+SCRATCH_BLOCKS = 3
+"""The number of extra blocks at the end of its output that `merge` uses as scratch space."""
 
-SCRATCH = 3
-"""The blocks at the end of its result that `merge` works in."""
-
-_PAST_ALL = 2**62
-_FULL = 2**SIDE - 1
+_INFINITY = 2**62
+_FULL_ROW = 2**SIDE - 1
 _SQUARES_AT_ONCE = 500
 
 
 @inlined
-def _head(keys: Array, index: int, across: int, down: int) -> tuple[int, int]:
-    """The row and column of a block, moved; past the last, one that is later than any."""
+def _shifted_key(keys: Array, index: int, across: int, down: int) -> tuple[int, int]:
+    """Return a block's `(row, column)` after a shift. Past the last block, both are `_INFINITY`."""
     if index >= len(keys):
-        return _PAST_ALL, _PAST_ALL
+        return _INFINITY, _INFINITY
     return keys[index, 1] + down, keys[index, 0] + across
 
 
@@ -35,89 +44,94 @@ def merge(
     other_planes: Array,
     dx: int,
     dy: int,
-    keep: int,
+    operation: int,
     new_keys: Array,
     new_planes: Array,
 ) -> int:
-    """Combine blocks with others whose grid lies at `(dx, dy)` from theirs. Gives the new count.
+    """Combine two sets of blocks into `new_keys` and `new_planes`, and return the number of new
+    blocks.
 
-    Each of the others spills over up to four blocks. So five lists, all in reading order, are merged.
+    The other set's grid is offset by `(dx, dy)` cells, so each of its blocks overlaps up to four
+    blocks of the first grid: one, and those to its east, south and south-east. The other set is
+    therefore read through four indices and the first set through one, and these five sorted lists are
+    merged.
     """
     across, down, right, below = dx >> LEVEL, dy >> LEVEL, dx & (SIDE - 1), dy & (SIDE - 1)
-    unused = len(other_keys)
-    own = level = count = signed(0)
-    east, south = 0 if right else unused, 0 if below else unused
-    both = max(east, south)
+    exhausted = len(other_keys)
+    own = unshifted = count = signed(0)
+    east, south = 0 if right else exhausted, 0 if below else exhausted
+    south_east = max(east, south)
     while True:
         heads = (
-            _head(keys, own, signed(0), signed(0)),
-            _head(other_keys, level, across, down),
-            _head(other_keys, east, across + 1, down),
-            _head(other_keys, south, across, down + 1),
-            _head(other_keys, both, across + 1, down + 1),
+            _shifted_key(keys, own, signed(0), signed(0)),
+            _shifted_key(other_keys, unshifted, across, down),
+            _shifted_key(other_keys, east, across + 1, down),
+            _shifted_key(other_keys, south, across, down + 1),
+            _shifted_key(other_keys, south_east, across + 1, down + 1),
         )
         first = heads[0]
         for head in heads:
             first = head if head < first else first
-        if first[0] == _PAST_ALL:
+        if first[0] == _INFINITY:
             return count
         block = new_planes[count]
         block[:] = 0
-        for spill, index in enumerate((level, east, south, both)):
-            if heads[1 + spill] == first:
-                _spill(
+        for overlap, index in enumerate((unshifted, east, south, south_east)):
+            if heads[1 + overlap] == first:
+                _add_shifted(
                     other_planes[index],
-                    right - SIDE * (spill & 1),
-                    below - SIDE * (spill >> 1),
+                    right - SIDE * (overlap & 1),
+                    below - SIDE * (overlap >> 1),
                     block,
                 )
-        level, east = level + (heads[1] == first), east + (heads[2] == first)
-        south, both = south + (heads[3] == first), both + (heads[4] == first)
+        # Each list whose head was used moves on. Adding the comparisons avoids branches.
+        unshifted, east = unshifted + (heads[1] == first), east + (heads[2] == first)
+        south, south_east = south + (heads[3] == first), south_east + (heads[4] == first)
         left = planes[own] if heads[0] == first else block[:0]
         own += heads[0] == first
         new_keys[count, 1], new_keys[count, 0] = first
-        count += _mix(left, block, keep, new_planes[-SCRATCH:])
+        count += _combine_block(left, block, operation, new_planes[-SCRATCH_BLOCKS:])
 
 
 @inlined
-def _spill(source: Array, right: int, below: int, block: Array) -> None:
-    """Add what lands on a block when another is moved by less than its side."""
-    up, back = np.uint32(max(right, 0)), np.uint32(max(-right, 0))
+def _add_shifted(source: Array, right: int, below: int, block: Array) -> None:
+    """OR into `block` the part of `source` that lands on it after a shift of less than a block's side."""
+    left_shift, right_shift = np.uint32(max(right, 0)), np.uint32(max(-right, 0))
     for plane in range(len(source)):
         old = source[plane, max(-below, 0) : SIDE - max(below, 0)]
         new = block[plane, max(below, 0) :]
         for row in range(len(old)):
-            new[row] |= np.uint32(old[row] << up) >> back
+            new[row] |= np.uint32(old[row] << left_shift) >> right_shift
 
 
 @inlined
-def _mix(left: Array, block: Array, keep: int, scratch: Array) -> bool:
-    """Combine a block, in place, with one on its left. Gives whether any cell is kept."""
-    ours, theirs, unlike = scratch[0, 0], scratch[1, 0], scratch[2, 0]
-    ours[:] = theirs[:] = unlike[:] = 0
+def _combine_block(left: Array, block: Array, operation: int, scratch: Array) -> bool:
+    """Combine the block `left` with `block`, in place in `block`. Return whether any cell is kept."""
+    in_left, in_right, unlike = scratch[0, 0], scratch[1, 0], scratch[2, 0]
+    in_left[:] = in_right[:] = unlike[:] = 0
     for plane in range(len(block)):
         for row in range(SIDE):
             word = left[plane, row] if plane < len(left) else np.uint32(0)
-            ours[row] |= word
-            theirs[row] |= block[plane, row]
+            in_left[row] |= word
+            in_right[row] |= block[plane, row]
             unlike[row] |= word ^ block[plane, row]
-    only_left, only_right = _all_if(keep & ONLY_LEFT), _all_if(keep & ONLY_RIGHT)
-    shared, differing = _all_if(keep & SHARED), _all_if(keep & UNLIKE)
+    only_left, only_right = _mask_if(operation & ONLY_LEFT), _mask_if(operation & ONLY_RIGHT)
+    shared, differing = _mask_if(operation & SHARED), _mask_if(operation & UNLIKE)
     kept = np.uint32(0)
     for plane in range(len(block)):
         for row in range(SIDE):
             word = left[plane, row] if plane < len(left) else np.uint32(0)
-            word &= (only_left & ~theirs[row]) | (
-                theirs[row] & (shared | (differing & unlike[row]))
+            word &= (only_left & ~in_right[row]) | (
+                in_right[row] & (shared | (differing & unlike[row]))
             )
-            block[plane, row] = word | (block[plane, row] & only_right & ~ours[row])
+            block[plane, row] = word | (block[plane, row] & only_right & ~in_left[row])
             kept |= block[plane, row]
     return bool(kept)
 
 
 @inlined
-def _all_if(condition: int) -> np.uint32:
-    return np.uint32(_FULL if condition else 0)
+def _mask_if(condition: int) -> np.uint32:
+    return np.uint32(_FULL_ROW if condition else 0)
 
 
 @compiled
@@ -131,14 +145,15 @@ def turn(
     new_planes: Array,
     squares: Array,
 ) -> None:
-    """Exchange x and y if there is an `order` of the blocks by columns; then reverse either.
+    """Write a rotation or reflection of a set of blocks to `new_keys` and `new_planes`.
 
-    `squares` is scratch, from `squares_for`.
+    Unless `order` is empty, it sorts the blocks by column, and x and y are exchanged first. Then x and
+    y are reversed as `flip_x` and `flip_y` say. `squares` is scratch space from `transpose_buffer`.
     """
     count, depth, exchange = len(keys), planes.shape[1], signed(len(order) > 0)
     start = stop = 0
     for index in range(count):
-        if index == stop:  # a new row of blocks
+        if index == stop:  # A new row of blocks starts here.
             start, line = index, keys[order[index] if exchange else index, 1 - exchange]
             while stop < count and keys[order[stop] if exchange else stop, 1 - exchange] == line:
                 stop += 1
@@ -146,12 +161,12 @@ def turn(
         new = (count - stop if flip_y else start) + (stop - 1 - index if flip_x else index - start)
         new_keys[new, 0] = keys[old, exchange] ^ -signed(flip_x)
         new_keys[new, 1] = keys[old, 1 - exchange] ^ -signed(flip_y)
-        # Before an exchange, rows stand for columns.
-        mirrored, upturned = (flip_y, flip_x) if exchange else (flip_x, flip_y)
+        # The bitmaps are transposed afterwards, so under an exchange their rows stand for columns.
+        reverse_bits, reverse_rows = (flip_y, flip_x) if exchange else (flip_x, flip_y)
         for plane in range(depth):
             for row in range(SIDE):
-                word = signed(planes[old, plane, row ^ (SIDE - 1) * upturned])
-                new_planes[new, plane, row] = reversed_bits(word << SIDE) if mirrored else word
+                word = signed(planes[old, plane, row ^ (SIDE - 1) * reverse_rows])
+                new_planes[new, plane, row] = reversed_bits(word << SIDE) if reverse_bits else word
     for start in range(0, count * depth * exchange, squares.shape[1]):
         stop = min(start + squares.shape[1], count * depth)
         for square in range(start, stop):
@@ -165,16 +180,20 @@ def turn(
                 rows[row] = squares[row, square - start]
 
 
-def squares_for(planes: Array) -> Array:
-    """Room for `turn` to transpose some of these at a time."""
+def transpose_buffer(planes: Array) -> Array:
+    """Return the scratch array in which `turn` transposes a batch of these bitmaps."""
     return np.empty((SIDE, min(planes.size // SIDE or 1, _SQUARES_AT_ONCE)), np.uint32)
 
 
 @compiled
-def measure(keys: Array, planes: Array, depth: int) -> tuple[int, int, int, int]:
-    """The least x and y of the cells in some first planes, and one more than the greatest."""
-    left = top = _PAST_ALL
-    right = bottom = -_PAST_ALL
+def bounding_edges(keys: Array, planes: Array, depth: int) -> tuple[int, int, int, int]:
+    """Return the left, top, right and bottom of the cells in the first `depth` planes.
+
+    The edges are offsets from the origin, with right and bottom exclusive. With no cells, left >
+    right.
+    """
+    left = top = _INFINITY
+    right = bottom = -_INFINITY
     for block in range(len(keys)):
         x, y = keys[block, 0] * SIDE, keys[block, 1] * SIDE
         if left <= x and x + SIDE <= right and top <= y and y + SIDE <= bottom:

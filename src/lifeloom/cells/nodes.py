@@ -1,15 +1,30 @@
-"""The compiled operations that name and collect a quadtree's nodes.
+"""The compiled operations that create, look up and garbage-collect the nodes of a quadtree.
 
-A square is named by a 32-bit id. Id 0 is empty space of any size. An id with the `LEAF` bit is a row
-of `leaves`: 16 x 16 cells in each plane, leftmost cell lowest. Any other is a row of `nodes`: four
-children (north-west, north-east, south-west, south-east) and a slot for HashLife's result.
+A square of side `2**level` is named by a 32-bit id, which does not say what the level is:
 
-A hash table gives each distinct square one id. It is open-addressed, and a slot holds an id whose
-unused high bits carry more of the hash, so that a probe seldom has to look at the wrong node.
-Nothing here checks for room: callers reserve it first, with `NodeStore.reserve`.
+| Id | Square |
+|---|---|
+| 0 | Empty space, of any size |
+| With the `LEAF` bit | A leaf of 16 x 16 cells, in `leaves[id & INDEX]` |
+| Any other | A node, in `nodes[id]` |
 
-Threads may add at once. Each takes its rows a chunk at a time, and claims a slot by compare-and-swap. Rows
-that one leaves unused are all zeros.
+A node is a row of five uint32:
+
+| Column | Content |
+|---|---|
+| 0, 1, 2, 3 | The ids of the north-west, north-east, south-west and south-east children |
+| `RESULT` | The id of HashLife's result for the node, or `UNKNOWN` or `CLAIMED` |
+
+A leaf is a row of `PLANE_WORDS` uint64 for each plane. A word holds four rows of 16 cells, with the
+top row and the leftmost cell in the lowest bits.
+
+Squares are *interned*: an open-addressed hash table gives each distinct square one id. A slot of the
+table holds an id whose unused high bits carry a *tag*, which is more of the hash, so that a probe
+seldom has to read the wrong node. Nothing here checks capacity: callers first call
+`NodeStore.reserve`.
+
+Several threads may add squares at once. Each thread takes its rows a chunk at a time, and claims a
+slot by compare-and-swap. The rows that a thread leaves unused are all zeros.
 """
 
 from typing import NamedTuple
@@ -17,81 +32,103 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed, unsigned
+from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import atomic_add, atomic_load, compare_and_swap, prefetch
 
 LEAF_LEVEL = 4
 LEAF_SIDE = 1 << LEAF_LEVEL
 PLANE_WORDS = 4
+"""The number of 64-bit words in one plane of a leaf."""
 SMALLEST_ROOT = LEAF_LEVEL + 2
+"""The lowest level of a root. At this level the root's children are nodes, and not leaves."""
 LEAF = 1 << 31
+"""The bit that is set in the id of a leaf."""
 INDEX = LEAF - 1
+"""The bits of an id that give its row in `nodes` or `leaves`."""
 RESULT = 4
-UNKNOWN, CLAIMED = 2**32 - 1, 2**32 - 2
-"""A result that is not known; and one that is being worked out, within one compiled call."""
+"""The column of a node that holds HashLife's result, after the four children."""
+UNKNOWN = 2**32 - 1
+"""The result of a node that has not been stepped."""
+CLAIMED = 2**32 - 2
+"""The result of a node that is being stepped. No node is left so at the end of a compiled call."""
 
 CHUNK = 128
+"""The number of rows that a thread takes at a time."""
 
-# Places in `Tables.used`. One thread's also has where its two chunks end, and the address of the store's.
-NODES, LEAVES, _ENDS, _POOL = 0, 1, 2, 4
-_ODD = np.array(
-    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xFF51AFD7ED558CCD], np.uint64
+# `used[NODES]` and `used[LEAVES]` are the first unused rows. The `used` array of a thread goes on with
+# the rows at which its two chunks end, and then with the address of the store's own `used` array.
+NODES, LEAVES = 0, 1
+_CHUNK_ENDS = 2
+_SHARED_COUNTS = 4
+
+_MULTIPLIERS = np.array(
+    [GOLDEN_RATIO, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xFF51AFD7ED558CCD], np.uint64
 )
+_PREFETCH_DISTANCE = 16
+"""While the hash table is rebuilt, slots are prefetched this many rows ahead."""
 
 
 class Tables(NamedTuple):
-    """A store's arrays. Row 0 of `nodes` and of `leaves` is all zeros."""
+    """The arrays of a `NodeStore`. Row 0 of `nodes` and of `leaves` is all zeros."""
 
     nodes: Array
+    """The four children and the result of each node, as an `(n, 5)` uint32 array."""
     leaves: Array
-    """`(n, 4 * depth)` uint64, each word being four rows of a plane."""
+    """The bitmap of each leaf, as an `(n, PLANE_WORDS * depth)` uint64 array."""
     slots: Array
+    """The hash table, as uint32. Its length is a power of two, and 0 is an empty slot."""
     used: Array
+    """The index of the first unused row of `nodes` and of `leaves`, as int64."""
 
     def for_a_thread(self) -> "Tables":
-        """The same arrays, for one of several threads. It must `take_chunks` before it adds any."""
+        """Return a view of the arrays for one of several threads that add squares at once.
+
+        The thread must call `take_chunks` before it adds a square.
+        """
         used = aligned_zeros((16,), np.int64)
-        used[_POOL] = self.used.ctypes.data
+        used[_SHARED_COUNTS] = self.used.ctypes.data
         return self._replace(used=used)
 
 
 @inlined
 def is_shared(tables: Tables) -> bool:
-    """Whether these are one thread's among several."""
-    return len(tables.used) > _ENDS
+    """Return whether the arrays are a view for one of several threads."""
+    return len(tables.used) > _CHUNK_ENDS
 
 
 @inlined
-def _take_chunk(used: Array, kind: int) -> None:
-    used[kind] = atomic_add(used[_POOL] + 8 * kind, CHUNK)
-    used[_ENDS + kind] = used[kind] + CHUNK
+def _take_chunk(used: Array, table: int) -> None:
+    """Reserve the next chunk of rows for a thread. `table` is `NODES` or `LEAVES`."""
+    used[table] = atomic_add(used[_SHARED_COUNTS] + 8 * table, CHUNK)
+    used[_CHUNK_ENDS + table] = used[table] + CHUNK
 
 
 @inlined
 def take_chunks(tables: Tables) -> None:
-    """Give a thread its first rows."""
+    """Reserve a thread's first chunk of nodes and its first chunk of leaves."""
     _take_chunk(tables.used, NODES)
     _take_chunk(tables.used, LEAVES)
 
 
 @inlined
 def clear_unused(tables: Tables) -> None:
-    """Wipe what a thread has written but not kept."""
+    """Zero the node and the leaf that a thread may have written without interning them."""
     tables.nodes[tables.used[NODES]] = 0
     tables.leaves[tables.used[LEAVES]] = 0
 
 
 @inlined
 def entries(tables: Tables) -> int:
-    """How many rows are in use, by all threads."""
+    """Return the number of rows of nodes and leaves that all threads have taken."""
     used = tables.used
     if is_shared(tables):
-        return atomic_load(used[_POOL]) + atomic_load(used[_POOL] + 8)
+        return atomic_load(used[_SHARED_COUNTS]) + atomic_load(used[_SHARED_COUNTS] + 8)
     return signed(used[NODES] + used[LEAVES])
 
 
 @inlined
 def _fill_slot(tables: Tables, slot: int, entry: int) -> bool:
-    """False if another thread has filled it first."""
+    """Write an empty slot of the hash table. Return False if another thread filled the slot first."""
     if is_shared(tables):
         return not compare_and_swap(signed(tables.slots.ctypes.data) + 4 * slot, 0, entry)
     tables.slots[unsigned(slot)] = entry
@@ -99,20 +136,23 @@ def _fill_slot(tables: Tables, slot: int, entry: int) -> bool:
 
 
 @inlined
-def _keep_row(tables: Tables, kind: int) -> None:
+def _commit_row(tables: Tables, table: int) -> None:
+    """Count the first unused row of the nodes or leaves as used, and take a new chunk if one is
+    needed.
+    """
     used = tables.used
-    used[kind] += 1
-    if is_shared(tables) and used[kind] == used[_ENDS + kind]:
-        _take_chunk(used, kind)
+    used[table] += 1
+    if is_shared(tables) and used[table] == used[_CHUNK_ENDS + table]:
+        _take_chunk(used, table)
 
 
 @inlined
-def _mix(a: int, b: int, c: int, d: int) -> int:
+def _hash_four(a: int, b: int, c: int, d: int) -> int:
     mixed = (
-        unsigned(a) * _ODD[0]
-        + unsigned(b) * _ODD[1]
-        + unsigned(c) * _ODD[2]
-        + unsigned(d) * _ODD[3]
+        unsigned(a) * _MULTIPLIERS[0]
+        + unsigned(b) * _MULTIPLIERS[1]
+        + unsigned(c) * _MULTIPLIERS[2]
+        + unsigned(d) * _MULTIPLIERS[3]
     )
     return signed(mixed >> unsigned(32))
 
@@ -122,13 +162,16 @@ def _hash_leaf(words: Array) -> int:
     a, b, c, d = words[0], words[1], words[2], words[3]
     half = unsigned(31)
     for index in range(PLANE_WORDS, len(words)):
-        a, b, c, d = b, c, d, (a ^ a >> half) * _ODD[0] + words[index]
-    return _mix(a ^ a >> half, b ^ b >> half, c ^ c >> half, d ^ d >> half)
+        a, b, c, d = b, c, d, (a ^ a >> half) * _MULTIPLIERS[0] + words[index]
+    return _hash_four(a ^ a >> half, b ^ b >> half, c ^ c >> half, d ^ d >> half)
 
 
 @inlined
-def _differ(a: Array, b: Array) -> bool:
-    """Whether two leaves do. Most have one plane, which takes no loop."""
+def _leaves_differ(a: Array, b: Array) -> bool:
+    """Return whether two leaves differ.
+
+    Most leaves have one plane, which is compared without a loop.
+    """
     bits = (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3])
     for index in range(PLANE_WORDS, len(a)):
         bits |= a[index] ^ b[index]
@@ -137,19 +180,20 @@ def _differ(a: Array, b: Array) -> bool:
 
 @inlined
 def _tag(slots: Array, hashed: int) -> int:
+    """Return the bits of a hash that a slot stores above the index of its row."""
     return hashed & INDEX & ~(len(slots) - 1)
 
 
 @inlined
 def prefetch_slot(nodes: Array, node: int) -> None:
-    """Start fetching a node, which may straddle two cache lines."""
+    """Start fetching a node into the processor's cache. A node may straddle two cache lines."""
     address = signed(nodes.ctypes.data) + signed(node) * nodes.strides[0]
     prefetch(address)
     prefetch(address + 4 * RESULT)
 
 
 @inlined
-def _expect_slot(slots: Array, hashed: int) -> None:
+def _prefetch_hash_slot(slots: Array, hashed: int) -> None:
     prefetch(signed(slots.ctypes.data) + 4 * (signed(hashed) & (len(slots) - 1)))
 
 
@@ -160,7 +204,7 @@ def _has_children(node: Array, nw: int, ne: int, sw: int, se: int) -> bool:
 
 @inlined
 def _probe(slots: Array, slot: int, tag: int) -> tuple[int, int]:
-    """The first slot from this one that is empty or has this tag, and the index in it."""
+    """Return the first slot from `slot` on that is empty or has this tag, and the row that it names."""
     mask = len(slots) - 1
     while True:
         entry = signed(slots[unsigned(slot & mask)])
@@ -171,11 +215,11 @@ def _probe(slots: Array, slot: int, tag: int) -> tuple[int, int]:
 
 @inlined
 def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
-    """The id of the square with these four children."""
+    """Return the id of the square with these four children, adding a node if the square is new."""
     if not nw | ne | sw | se:
         return 0
     nodes, slots = tables.nodes, tables.slots
-    hashed = _mix(nw, ne, sw, se)
+    hashed = _hash_four(nw, ne, sw, se)
     tag = _tag(slots, hashed)
     slot = hashed
     while True:
@@ -189,17 +233,20 @@ def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
         new = nodes[unsigned(node)]
         new[0], new[1], new[2], new[3], new[RESULT] = nw, ne, sw, se, UNKNOWN
         if _fill_slot(tables, slot, tag | node):
-            _keep_row(tables, NODES)
+            _commit_row(tables, NODES)
             return node
 
 
 @inlined
 def keep_leaf(tables: Tables) -> int:
-    """The id of the bitmap that the caller has written to the first unused row of `leaves`."""
+    """Return the id of the bitmap that the caller has written to the first unused row of `leaves`.
+
+    The row is kept only if the bitmap is new.
+    """
     leaves, slots = tables.leaves, tables.slots
-    fresh = tables.used[LEAVES]
-    new = leaves[unsigned(fresh)]
-    if not (new[0] | new[1] | new[2] | new[3] or _differ(new, leaves[0])):
+    new_index = tables.used[LEAVES]
+    new = leaves[unsigned(new_index)]
+    if not (new[0] | new[1] | new[2] | new[3] or _leaves_differ(new, leaves[0])):
         return 0
     hashed = _hash_leaf(new)
     tag = _tag(slots, hashed) | LEAF
@@ -207,39 +254,45 @@ def keep_leaf(tables: Tables) -> int:
     while True:
         slot, leaf = _probe(slots, slot, tag)
         if leaf:
-            if not _differ(leaves[leaf], new):
+            if not _leaves_differ(leaves[leaf], new):
                 return leaf | LEAF
             slot += 1
-        elif _fill_slot(tables, slot, tag | fresh):
-            _keep_row(tables, LEAVES)
-            return signed(fresh | LEAF)
+        elif _fill_slot(tables, slot, tag | new_index):
+            _commit_row(tables, LEAVES)
+            return signed(new_index | LEAF)
 
 
 @compiled
 def join_all(tables: Tables, children: Array, ids: Array) -> None:
-    """Fill `ids` with those of the first rows of an `(n, 4)` array of children.
+    """Fill `ids` with the ids of the squares whose children are the first rows of an `(n, 4)` array.
 
-    It asks for all the slots, then for all the nodes that those name, so that the waits overlap.
+    All the slots are prefetched, and then all the nodes that they name, so that the waits for memory
+    overlap.
     """
     nodes, slots = tables.nodes, tables.slots
     for index in range(len(ids)):
-        four = children[index]
-        ids[index] = _mix(four[0], four[1], four[2], four[3])
-        _expect_slot(slots, ids[index])
+        quadrants = children[index]
+        ids[index] = _hash_four(quadrants[0], quadrants[1], quadrants[2], quadrants[3])
+        _prefetch_hash_slot(slots, ids[index])
     for index in range(len(ids)):
         hashed = signed(ids[index])
         ids[index] = _probe(slots, hashed, _tag(slots, hashed))[1]
         prefetch_slot(nodes, ids[index])
     for index in range(len(ids)):
-        four = children[index]
-        nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
+        quadrants = children[index]
+        nw, ne, sw, se = (
+            signed(quadrants[0]),
+            signed(quadrants[1]),
+            signed(quadrants[2]),
+            signed(quadrants[3]),
+        )
         if not _has_children(nodes[ids[index]], nw, ne, sw, se):
             ids[index] = join(tables, nw, ne, sw, se)
 
 
 @compiled
 def keep_leaves(tables: Tables, bitmaps: Array, ids: Array) -> None:
-    """Fill `ids` with those of an array of bitmaps."""
+    """Fill `ids` with the ids of the leaves in `bitmaps`, adding the leaves that are new."""
     for index in range(len(ids)):
         for word in range(bitmaps.shape[1]):
             tables.leaves[tables.used[LEAVES], word] = bitmaps[index, word]
@@ -247,68 +300,74 @@ def keep_leaves(tables: Tables, bitmaps: Array, ids: Array) -> None:
 
 
 @inlined
-def _hash_entry(tables: Tables, kind: int, index: int) -> int:
-    if kind == LEAVES:
+def _hash_entry(tables: Tables, table: int, index: int) -> int:
+    if table == LEAVES:
         return _hash_leaf(tables.leaves[index])
     children = tables.nodes[index]
-    return _mix(children[0], children[1], children[2], children[3])
+    return _hash_four(children[0], children[1], children[2], children[3])
 
 
 @compiled
-def index_entries(tables: Tables, kind: int, start: int, stop: int) -> None:
-    """Enter a range of the nodes, or of the leaves, in a new hash table."""
+def index_entries(tables: Tables, table: int, start: int, stop: int) -> None:
+    """Enter the rows from `start` to `stop` in a new hash table. `table` is `NODES` or `LEAVES`."""
     slots = tables.slots
     mask = len(slots) - 1
     for index in range(start, stop):
-        _expect_slot(slots, _hash_entry(tables, kind, min(index + 16, stop - 1)))
-        slot = hashed = _hash_entry(tables, kind, index)
-        if hashed or _is_used(tables, kind, index):
+        _prefetch_hash_slot(
+            slots, _hash_entry(tables, table, min(index + _PREFETCH_DISTANCE, stop - 1))
+        )
+        slot = hashed = _hash_entry(tables, table, index)
+        if hashed or _is_used(tables, table, index):
             while slots[slot & mask] or not _fill_slot(
-                tables, slot & mask, _tag(slots, hashed) | kind * LEAF | index
+                tables, slot & mask, _tag(slots, hashed) | table * LEAF | index
             ):
                 slot += 1
 
 
 @inlined
-def _is_used(tables: Tables, kind: int, index: int) -> bool:
-    """All zeros hash to 0, as does little else."""
-    if kind == LEAVES:
-        return _differ(tables.leaves[index], tables.leaves[0])
+def _is_used(tables: Tables, table: int, index: int) -> bool:
+    """Return whether a row is not all zeros. Only a row that hashes to 0 needs this check."""
+    if table == LEAVES:
+        return _leaves_differ(tables.leaves[index], tables.leaves[0])
     return not _has_children(tables.nodes[index], 0, 0, 0, 0)
 
 
 @compiled
 def copy_reachable(
-    old: Tables, new: Tables, moved: Array, ids: Array, with_results: int, start: int, stop: int
+    old: Tables, new: Tables, new_ids: Array, ids: Array, with_results: int, start: int, stop: int
 ) -> int:
-    """Cheney's copying collection, a slice at a time: the copies are their own list of work.
+    """Do one slice of Cheney's copying garbage collection, and return the first node left to scan.
 
-    Copies the squares in `ids`, renaming them there, then what the new nodes from `start` to `stop`
-    refer to. `moved` remembers the new ids, leaves from its end. Only new nodes before `with_results`
-    keep their results. Returns the first node left to scan.
+    The squares in `ids` are copied from `old` to `new`, and their ids are replaced in place. Then the
+    new nodes from `start` to `stop` are scanned and the squares that they refer to are copied, so the
+    copies serve as the queue of work. Only the new nodes before row `with_results` keep their results.
+
+    `new_ids` remembers what has been copied. Nodes index it from the start, and leaves from the end.
     """
     for index in range(len(ids)):
-        ids[index] = _copy(old, new, moved, signed(ids[index]))
+        ids[index] = _copy(old, new, new_ids, signed(ids[index]))
     while start < min(stop, new.used[NODES]):
         node = new.nodes[start]
         if start >= with_results:
             node[RESULT] = UNKNOWN
         for field in range(RESULT + (node[RESULT] != UNKNOWN)):
-            node[field] = _copy(old, new, moved, signed(node[field]))
+            node[field] = _copy(old, new, new_ids, signed(node[field]))
         start += 1
     return start
 
 
 @inlined
-def _copy(old: Tables, new: Tables, moved: Array, square: int) -> int:
-    place = len(moved) - (square & INDEX) if square & LEAF else square
-    if square and not moved[place]:
+def _copy(old: Tables, new: Tables, new_ids: Array, square: int) -> int:
+    """Return the id in `new` of a square of `old`, copying the square's row if this is its first use."""
+    entry = len(new_ids) - (square & INDEX) if square & LEAF else square
+    if square and not new_ids[entry]:
         if square & LEAF:
             for word in range(old.leaves.shape[1]):
                 new.leaves[new.used[LEAVES], word] = old.leaves[square & INDEX, word]
         else:
             for field in range(RESULT + 1):
                 new.nodes[new.used[NODES], field] = old.nodes[square, field]
-        moved[place] = new.used[square >> 31] | square & LEAF
+        # The top bit of an id is `NODES` for a node and `LEAVES` for a leaf.
+        new_ids[entry] = new.used[square >> 31] | square & LEAF
         new.used[square >> 31] += 1
-    return signed(moved[place])
+    return signed(new_ids[entry])

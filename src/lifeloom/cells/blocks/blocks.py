@@ -1,4 +1,4 @@
-"""Cells as a sparse list of 32 x 32 bitmaps."""
+"""A set of cells stored as a sparse list of 32 x 32 bitmaps."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from lifeloom.cells.bitmaps import (
     count_squares,
     greatest_code,
     list_cells,
+    read_example_codes,
     recoded,
-    witnessed_codes,
 )
 from lifeloom.cells.geometry import TRANSPOSE, Box, Sample, Symmetry, is_square
 from lifeloom.cells.merging import (
@@ -22,63 +22,74 @@ from lifeloom.cells.merging import (
     EITHER,
     ONLY_LEFT,
     ONLY_RIGHT,
-    SCRATCH,
-    measure,
+    SCRATCH_BLOCKS,
+    bounding_edges,
     merge,
-    squares_for,
+    transpose_buffer,
     turn,
 )
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.runtime.lazy import lazy
 
-_NEAR = 2**40  # origins this close can stand in for each other
+_NEAR_ORIGINS = 2**40
+"""Two sets whose origins are closer than this can use either origin without overflow."""
 _NO_ORDER = np.zeros(0, np.int64)
-_REACH = 2 * limits.SPAN
-_ADDRESSABLE = Box.between(-_REACH, -_REACH, _REACH, _REACH)
+_MAX_OFFSET = 2 * limits.SPAN
+_ADDRESSABLE = Box.between(-_MAX_OFFSET, -_MAX_OFFSET, _MAX_OFFSET, _MAX_OFFSET)
 """Every offset of a cell from its blocks' origin lies in this box, so sums of two fit in int64."""
 
 
 def distinct_pairs(columns: Array, rows: Array) -> tuple[Array, Array]:
-    """The distinct `(column, row)` pairs in reading order, and the place of each given pair there."""
+    """Return the distinct `(column, row)` pairs in reading order, and each given pair's index in them."""
     if not len(rows):
         return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
     left, top = int(columns.min()), int(rows.min())
     width, height = int(columns.max()) - left + 1, int(rows.max()) - top + 1
-    if width * height <= 4 * len(rows) + 4096:  # close together: tick them off, with no sort
-        places = (rows - top) * width + (columns - left)
+    if width * height <= 4 * len(rows) + 4096:
+        # The pairs are close together, so flagging them in a grid is quicker than sorting them.
+        indices = (rows - top) * width + (columns - left)
         present = np.zeros(width * height, bool)
-        present[places] = True
+        present[indices] = True
         down, across = np.divmod(present.nonzero()[0], width)
-        return np.stack([across + left, down + top], axis=1), (present.cumsum() - 1)[places]
+        return np.stack([across + left, down + top], axis=1), (present.cumsum() - 1)[indices]
     order = np.lexsort((columns, rows))
     pairs = np.stack([columns[order], rows[order]], axis=1)
-    fresh = np.concatenate([[True], (pairs[1:] != pairs[:-1]).any(axis=1)])
-    places = np.empty_like(order)
-    places[order] = fresh.cumsum() - 1
-    return pairs[fresh], places
+    is_first = np.concatenate([[True], (pairs[1:] != pairs[:-1]).any(axis=1)])
+    indices = np.empty_like(order)
+    indices[order] = is_first.cumsum() - 1
+    return pairs[is_first], indices
 
 
 def grid_keys(box: Box) -> Array:
-    """Every `(column, row)` of a box, in reading order."""
+    """Return every `(column, row)` of a box in reading order, as an `(n, 2)` array."""
     rows, columns = np.divmod(np.arange(box.area), max(box.width, 1))
     return np.stack([columns + box.x, rows + box.y], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """The occupied squares of a grid of 32 x 32 cells. Nobody changes the arrays."""
+    """An immutable set of cells, stored as the occupied 32 x 32 squares of a grid, called blocks.
+
+    The arrays may be shared between sets, and must never be changed.
+    """
 
     keys: Array
-    """`(n, 2)` int64: each block's column and row, in reading order."""
+    """The column and row of each block, in reading order, as an `(n, 2)` int64 array."""
     planes: Array
-    """`(n, depth, 32)` uint32: each block's rows, leftmost cell lowest. No block is empty."""
+    """The cells of each block, as an `(n, depth, 32)` uint32 array with one word for each row.
+
+    The leftmost cell is the lowest bit. No block is empty.
+    """
     origin: tuple[int, int] = (0, 0)
-    """The top left cell of block (0, 0), which may be anywhere."""
+    """The coordinates of the top left cell of block (0, 0), which may be any integers."""
 
     @classmethod
     def of(cls, keys: Array, planes: Array, origin: tuple[int, int] = (0, 0)) -> Self:
-        """Blocks from distinct keys in reading order, some of which may be empty."""
+        """Return the set with these blocks, leaving out empty ones.
+
+        Keys are distinct and in reading order.
+        """
         occupied = planes.max(axis=(1, 2), initial=0) != 0
         if not occupied.all():
             keys, planes = keys[occupied], planes[occupied]
@@ -86,38 +97,44 @@ class Blocks:
 
     @classmethod
     def empty(cls) -> Self:
-        """No cells."""
+        """Return a set with no cells."""
         return cls(np.zeros((0, 2), np.int64), np.zeros((0, 1, SIDE), np.uint32))
 
     @classmethod
     def from_words(
         cls, columns: Array, ys: Array, words: Array, origin: tuple[int, int] = (0, 0)
     ) -> Self:
-        """The union of 32-cell pieces of rows. `words` is `(n, planes)`, in columns of blocks."""
+        """Return the union of horizontal runs of 32 cells, given as an `(n, depth)` array of words.
+
+        Run `i` lies in the column of blocks `columns[i]`, and `ys[i]` cells below the origin.
+        """
         keys, blocks = distinct_pairs(columns, ys >> LEVEL)
         _check_count(len(keys))
         depth = words.shape[1]
         planes = np.zeros((len(keys), depth, SIDE), np.uint32)
-        places = blocks * (depth * SIDE) + (ys & (SIDE - 1))
+        indices = blocks * (depth * SIDE) + (ys & (SIDE - 1))
         for plane in range(depth):
-            np.bitwise_or.at(planes.reshape(-1)[plane * SIDE :], places, words[:, plane])
+            np.bitwise_or.at(planes.reshape(-1)[plane * SIDE :], indices, words[:, plane])
         return cls.of(keys, planes, origin)
 
     @classmethod
     def from_points(
         cls, points: Array, origin: tuple[int, int] = (0, 0), codes: Array | None = None
     ) -> Self:
-        """The cells at an `(n, 2)` array of offsets from `origin`, each of code 1 unless given."""
+        """Return the cells at an `(n, 2)` array of offsets from `origin`.
+
+        Their codes are 1 by default.
+        """
         x, y = points.T
         words = (np.uint32(1) << (x & (SIDE - 1)).astype(np.uint32))[:, None]
         if codes is not None and len(codes):
-            places = np.arange(int(codes.max()).bit_length() or 1, dtype=np.uint32)
-            words = words * (codes.astype(np.uint32)[:, None] >> places & 1)
+            shifts = np.arange(int(codes.max()).bit_length() or 1, dtype=np.uint32)
+            words = words * (codes.astype(np.uint32)[:, None] >> shifts & 1)
         return cls.from_words(x >> LEVEL, y, words, origin)
 
     @classmethod
     def from_array(cls, array: Array) -> Self:
-        """The cells of a `[y, x]` array of bools, or of codes."""
+        """Return the cells of a `[y, x]` array of bools or codes, with its top left cell at (0, 0)."""
         grid = Box(0, 0, *array.shape[::-1]).in_units(LEVEL)
         depth = 1 if array.dtype == bool else int(array.max(initial=1)).bit_length()
         packed = np.zeros((depth, grid.height * SIDE, grid.width * SIDE // 8), np.uint8)
@@ -130,7 +147,10 @@ class Blocks:
 
     @classmethod
     def union(cls, parts: Sequence[Self]) -> Self:
-        """The cells of one or more sets. Where several have a cell, the last holds."""
+        """Return the union of one or more sets.
+
+        Where several have a cell, the last set gives its code.
+        """
         if len(parts) == 1:
             return parts[0]
         half = len(parts) // 2
@@ -142,81 +162,92 @@ class Blocks:
 
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
-        """The cells whose planes are those of some sets of one plane, which have one origin."""
-        keys, places = distinct_pairs(*np.concatenate([part.keys for part in parts]).T)
+        """Return the set whose planes are the live cells of `parts`, which must all have one origin."""
+        keys, indices = distinct_pairs(*np.concatenate([part.keys for part in parts]).T)
         planes = np.zeros((len(keys), len(parts), SIDE), np.uint32)
         for plane, part in enumerate(parts):
-            own, places = np.split(places, [len(part.keys)])
+            own, indices = np.split(indices, [len(part.keys)])
             planes[own, plane] = part.live
         return cls(keys, planes, parts[0].origin)
 
     @property
     def depth(self) -> int:
-        """How many planes are stored."""
+        """The number of bit planes that are stored."""
         return int(self.planes.shape[1])
 
     @property
     def live(self) -> Array:
-        """`(n, 32)`: the rows of the live cells."""
+        """The bitmap of each block's live cells, as an `(n, 32)` uint32 array."""
         return np.ascontiguousarray(self.planes[:, 0])
 
     @lazy
     def occupied(self) -> Array:
-        """`(n, 32)`: the rows of the cells that are not 0."""
+        """The bitmap of each block's cells whose code is not 0, as an `(n, 32)` uint32 array."""
         return self.live if self.depth == 1 else np.bitwise_or.reduce(self.planes, axis=1)
 
     @lazy
     def population(self) -> int:
-        """How many cells are alive."""
+        """The number of live cells."""
         return int(np.bitwise_count(self.planes[:, 0].view(np.uint64)).sum())
 
     @lazy
     def bounding_box(self) -> Box | None:
-        """The smallest box that holds every live cell."""
-        return self.extent if self.depth == 1 else self._box(1)
+        """The smallest box that holds every live cell, or None if there are no live cells."""
+        return self.extent if self.depth == 1 else self._box_of_planes(1)
 
     @lazy
     def extent(self) -> Box | None:
-        """The smallest box that holds every occupied cell."""
-        return self._box(self.depth)
+        """The smallest box that holds every occupied cell, or None if the set is empty."""
+        return self._box_of_planes(self.depth)
 
-    def _box(self, depth: int) -> Box | None:
-        left, top, right, bottom = measure(self.keys, self.planes, depth)
+    def _box_of_planes(self, depth: int) -> Box | None:
+        left, top, right, bottom = bounding_edges(self.keys, self.planes, depth)
         x, y = self.origin
         return Box(x + left, y + top, right - left, bottom - top) if left < right else None
 
     def greatest_code(self) -> int:
-        """That of any cell."""
+        """Return the greatest code of any cell, or 0 if the set is empty."""
         return greatest_code(self.planes)
 
     def offsets(self) -> Array:
-        """Each live cell's `(x, y)` from the origin, in reading order."""
+        """Return each live cell's `(x, y)` offset from the origin, in reading order, as `(n, 2)`
+        int64.
+        """
         return self._listed(self.live, with_codes=False)[0]
 
     def coded_offsets(self) -> tuple[Array, Array]:
-        """The same for each occupied cell; and their codes."""
+        """Return the occupied cells' `(x, y)` offsets from the origin, in reading order, and their
+        codes.
+        """
         return self._listed(self.occupied, with_codes=True)
 
     def _listed(self, chosen: Array, with_codes: bool) -> tuple[Array, Array]:
         count = int(np.bitwise_count(chosen.view(np.uint64)).sum())
         check_listable(count)
-        points, codes = np.empty((count, 2), np.int64), np.empty(count * with_codes, np.int64)
+        points = np.empty((count, 2), np.int64)
+        codes = np.empty(count if with_codes else 0, np.int64)
         list_cells(self.keys, chosen, self.planes, points, codes)
         return points, codes
 
     def placed(self, points: Array) -> Array:
-        """Some of those offsets, changed in place to coordinates."""
+        """Convert an `(n, 2)` array of offsets from the origin to coordinates, in place, and return
+        it.
+        """
         box = self.extent
         if box and not -(2**63) <= min(box.x, box.y) <= max(box.right, box.bottom) <= 2**63:
             raise CustomLifeException(
                 "these cells lie past the limit of 64-bit coordinates; use to_array() and bounding_box"
             )
-        if any(self.origin):  # which may not fit in int64, but sums that wrap come out right
+        if any(self.origin):
+            # The origin itself may not fit in int64, but sums that wrap around come out right.
             points += np.array([value % 2**64 for value in self.origin], np.uint64).view(np.int64)
         return points
 
     def to_array(self, box: Box, plane: int = 0) -> Array:
-        """One plane of the cells of a box, by default the live ones, as a `[y, x]` bool array."""
+        """Return one plane of the cells in a box as a `[y, x]` bool array.
+
+        Plane 0 has the live cells.
+        """
         check_picturable(box)
         inside = self.blocks(box).regridded(box.x, box.y)
         grid = Box(0, 0, box.width, box.height).in_units(LEVEL)
@@ -227,18 +258,18 @@ class Blocks:
         return np.unpackbits(packed, axis=1, count=box.width, bitorder="little").view(bool)
 
     def to_codes(self, box: Box) -> Array:
-        """The codes of the cells of a box, as a `[y, x]` array."""
+        """Return the codes of the cells in a box, as a `[y, x]` array."""
         codes: Array = self.to_array(box).astype(np.uint16 if self.depth < 16 else np.uint32)
         for plane in range(1, self.depth):
             codes |= self.to_array(box, plane).astype(codes.dtype) << plane
         return codes
 
     def moved(self, dx: int, dy: int) -> Self:
-        """The same cells elsewhere."""
+        """Return the cells shifted by `(dx, dy)`. Only the origin changes, so nothing is copied."""
         return type(self)(self.keys, self.planes, (self.origin[0] + dx, self.origin[1] + dy))
 
     def blocks(self, region: Box | None = None) -> Self:
-        """The cells inside a region; all of them if there is none."""
+        """Return the cells inside `region`, or all the cells if it is None, as `Quadtree` also does."""
         if region is None:
             return self
         box = region.moved(-self.origin[0], -self.origin[1]).overlap(_ADDRESSABLE)
@@ -256,7 +287,9 @@ class Blocks:
         return self.of(self.keys[touched], planes, self.origin)
 
     def regridded(self, x: int, y: int) -> Self:
-        """The same cells on the grid whose origin is `(x, y)`, which must be within reach."""
+        """Return the same cells, at the same coordinates, on a grid of blocks whose origin is `(x,
+        y)`. Every cell must lie within `2 * limits.SPAN` of the new origin.
+        """
         if not len(self.keys) or (x, y) == self.origin:
             return type(self)(self.keys, self.planes, (x, y))
         across, right = divmod(self.origin[0] - x, SIDE)
@@ -266,40 +299,46 @@ class Blocks:
         return type(self)(self.keys[:0], self.planes[:0], (x, y))._merged(self, EITHER)
 
     def reaches(self, other: Self) -> bool:
-        """Whether one grid can hold the cells of both."""
+        """Return whether two sets are close enough together for one `Blocks` to hold them both."""
         if self._is_near(other) or not (self.extent and other.extent):
             return True
         box = self.extent.union(other.extent)
-        return max(box.width, box.height) <= _REACH
+        return max(box.width, box.height) <= _MAX_OFFSET
 
     def _is_near(self, other: Self) -> bool:
         (x, y), (u, v) = self.origin, other.origin
-        return abs(u - x) + abs(v - y) < _NEAR
+        return abs(u - x) + abs(v - y) < _NEAR_ORIGINS
 
-    def combined(self, other: Self, keep: int) -> Self:
-        """The cells of two sets that `keep` chooses, as in `merging`."""
+    def combined(self, other: Self, operation: int) -> Self:
+        """Return the cells of this set, on the left, and `other`, on the right, that `operation`
+        selects. The operation is a sum of the flags in `merging`, such as `EITHER` for the union.
+        """
         if not self._is_near(other):
-            if not keep & ONLY_RIGHT:
+            if not operation & ONLY_RIGHT:
                 other = other.blocks(self.extent or Box(0, 0, 0, 0))
             boxes = [box for box in (self.extent, other.extent) if box] or [Box(0, 0, 0, 0)]
             x, y, *sides = boxes[0].union(boxes[-1])
-            limits.check(max(sides), _REACH, "cells across", "use a macrocell file")
-            return self.regridded(x, y)._merged(other.regridded(x, y), keep)
-        result = self._merged(other, keep)
+            limits.check(max(sides), _MAX_OFFSET, "cells across", "use a macrocell file")
+            return self.regridded(x, y)._merged(other.regridded(x, y), operation)
+        result = self._merged(other, operation)
         _check_count(len(result.keys))
         return result
 
-    def _merged(self, other: Self, keep: int) -> Self:
+    def _merged(self, other: Self, operation: int) -> Self:
+        """Return the result of an operation on two sets whose origins are near, on this set's grid."""
         dx, dy = other.origin[0] - self.origin[0], other.origin[1] - self.origin[1]
-        most = len(self.keys) + (4 if (dx | dy) % SIDE else 1) * len(other.keys)
+        # A block that is not aligned with this grid overlaps up to four of its blocks.
+        capacity = len(self.keys) + (4 if (dx | dy) % SIDE else 1) * len(other.keys)
         depth = max(self.planes.shape[1], other.planes.shape[1])
-        keys = np.empty((most, 2), np.int64)
-        planes = np.empty((most + SCRATCH, depth, SIDE), np.uint32)
-        count = merge(self.keys, self.planes, other.keys, other.planes, dx, dy, keep, keys, planes)
+        keys = np.empty((capacity, 2), np.int64)
+        planes = np.empty((capacity + SCRATCH_BLOCKS, depth, SIDE), np.uint32)
+        count = merge(
+            self.keys, self.planes, other.keys, other.planes, dx, dy, operation, keys, planes
+        )
         return type(self)(keys[:count], planes[:count], self.origin)
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """The cells turned or mirrored about the cell (0, 0)."""
+        """Return the cells rotated or reflected about the cell (0, 0)."""
         (a, b), (c, d) = symmetry
         x, y = self.origin
         x, y = a * x + b * y, c * x + d * y
@@ -309,71 +348,79 @@ class Blocks:
         flip_x, flip_y = a + b < 0, c + d < 0
         order = self.keys[:, 0].argsort(kind="stable") if b else _NO_ORDER
         keys, planes = np.empty_like(self.keys), np.empty_like(self.planes)
-        turn(self.keys, self.planes, order, flip_x, flip_y, keys, planes, squares_for(planes))
+        turn(self.keys, self.planes, order, flip_x, flip_y, keys, planes, transpose_buffer(planes))
         return type(self)(keys, planes, (x + flip_x, y + flip_y))
 
     def transposed(self) -> Self:
-        """The cells mirrored in the line x = y."""
+        """Return the cells reflected in the line x = y."""
         return self.turned(TRANSPOSE)
 
     def recoded(self, table: Array) -> Self:
-        """The same cells, each code replaced by its entry in a table."""
+        """Return the cells with each code replaced by `table[code]`."""
         return self.of(self.keys, recoded(self.planes, table), self.origin)
 
     def alive(self) -> Self:
-        """Just the live cells, each as code 1."""
+        """Return only the live cells, each with code 1."""
         return self.of(self.keys, self.planes[:, :1], self.origin) if self.depth > 1 else self
 
     def places(self) -> Self:
-        """Each occupied cell, as code 1."""
-        return (
-            type(self)(self.keys, self.occupied[:, None], self.origin) if self.depth > 1 else self
-        )
+        """Return a set with a live cell of code 1 wherever this set has an occupied cell."""
+        if self.depth == 1:
+            return self
+        return type(self)(self.keys, self.occupied[:, None], self.origin)
 
     def without(self, other: Self) -> Self:
-        """These cells, but for those that the other set occupies."""
+        """Return the cells of this set at the positions that `other` does not occupy."""
         return self.combined(other, ONLY_LEFT)
 
     def add_to(self, sample: Sample, codes_at: Callable[[Array], Array] | None = None) -> None:
-        """Count these cells into a sample. If these are just the live plane of more, `codes_at`
-        gives the codes at offsets from their origin.
+        """Add the cells to the counts and codes of a sample.
+
+        If this set is only the live plane of cells that are stored elsewhere, pass `codes_at`. It
+        takes an array whose rows start with `(x, y)` offsets from the origin, and returns the code of
+        each cell.
         """
         viewport = sample.viewport
-        seen = viewport.box.moved(-self.origin[0], -self.origin[1])
-        reached = seen.overlap(_ADDRESSABLE)
-        if not reached.area:
+        view = viewport.box.moved(-self.origin[0], -self.origin[1])
+        addressable = view.overlap(_ADDRESSABLE)
+        if not addressable.area:
             return
         level = viewport.level
-        if 1 << level >= limits.SPAN:  # too large for 64 bits, and so only a few are touched
-            for column, row in grid_keys(reached.moved(-seen.x, -seen.y).in_units(level)).tolist():
+        if 1 << level >= limits.SPAN:
+            # Such squares are too large for the compiled loop, but the cells touch only a few of them.
+            for column, row in grid_keys(
+                addressable.moved(-view.x, -view.y).in_units(level)
+            ).tolist():
                 x, y = viewport.x + (column << level), viewport.y + (row << level)
                 square = Box(x, y, 1 << level, 1 << level)
                 sample.counts[row, column] += self.blocks(square).population
             return
         # Skip the squares that no block can reach, so that the corner's offset fits in int64.
-        across, down = (reached.x - seen.x) >> level, (reached.y - seen.y) >> level
-        left, top = seen.x + (across << level), seen.y + (down << level)
+        across, down = (addressable.x - view.x) >> level, (addressable.y - view.y) >> level
+        left, top = view.x + (across << level), view.y + (down << level)
         counts = np.ascontiguousarray(sample.counts[down:, across:])
-        room = min(counts.size, len(self.keys) * SIDE**2) if codes_at or self.depth > 1 else 0
-        witnesses, layers = np.empty((room, 3), np.int64), [(self.live, counts)]
+        capacity = min(counts.size, len(self.keys) * SIDE**2) if codes_at or self.depth > 1 else 0
+        examples = np.empty((capacity, 3), np.int64)
+        layers = [(self.live, counts)]
         if self.depth > 1 and (marks := self.occupied & ~self.live).any():
-            layers.insert(0, (marks, np.zeros_like(counts)))  # a live cell shows over them
+            # Marks go first, so that a live cell in the same square replaces their code.
+            layers.insert(0, (marks, np.zeros_like(counts)))
         for chosen, tally in layers:
-            count = count_squares(self.keys, chosen, left, top, level, tally, witnesses)
-            found = witnesses[:count]
-            if room:
-                squares = (found[:, 1] - top) >> level, (found[:, 0] - left) >> level
-                sample.codes[down:, across:][squares] = (codes_at or self._codes_of)(found)
-        if across:
+            count = count_squares(self.keys, chosen, left, top, level, tally, examples)
+            listed = examples[:count]
+            if capacity:
+                squares = (listed[:, 1] - top) >> level, (listed[:, 0] - left) >> level
+                sample.codes[down:, across:][squares] = (codes_at or self._codes_of)(listed)
+        if across:  # The slice was not contiguous, so `counts` is a copy.
             sample.counts[down:, across:] = counts
 
-    def _codes_of(self, witnesses: Array) -> Array:
-        codes = np.empty(len(witnesses), np.int64)
-        witnessed_codes(self.planes, witnesses, codes)
+    def _codes_of(self, examples: Array) -> Array:
+        codes = np.empty(len(examples), np.int64)
+        read_example_codes(self.planes, examples, codes)
         return codes
 
     def matches(self, other: Self) -> bool:
-        """Whether both hold the same cells, in the same places and with the same codes."""
+        """Return whether two sets have the same code at every position."""
         if not self._is_near(other) and self.extent != other.extent:
             return False
         return not len(self.combined(other, DIFFERENT).keys)

@@ -1,4 +1,4 @@
-"""The compiled walks down a quadtree: to count its cells, to list its squares, and to fit its root."""
+"""The compiled traversals of a quadtree, which count its cells, list its squares and resize its root."""
 
 from lifeloom.cells.nodes import INDEX, LEAF, PLANE_WORDS, SMALLEST_ROOT, Tables, join
 from lifeloom.jit import Array, compiled, inlined, signed
@@ -10,31 +10,35 @@ SATURATED = 2**60
 
 @compiled
 def count_cells(
-    nodes: Array, leaves: Array, known: Array, ids: Array, counts: Array, path: Array
+    nodes: Array, leaves: Array, cache: Array, ids: Array, counts: Array, path: Array
 ) -> None:
-    """Fill `counts` with the populations of `ids`. `known` remembers one more than a node's, or holds 0."""
+    """Fill `counts` with the populations of the squares in `ids`, which stop at `SATURATED`.
+
+    `cache` holds each node's population plus one, or 0 if it is unknown. `path` is the stack of the
+    depth-first search, and needs an entry for each level.
+    """
     for index in range(len(ids)):
         square = signed(ids[index])
         path[0] = square
-        depth = 0 if _count(leaves, known, square) < 0 else -1
+        depth = 0 if _cached_count(leaves, cache, square) < 0 else -1
         while depth >= 0:
             node, total = path[depth], 0
             for quadrant in range(4):
-                count = _count(leaves, known, signed(nodes[node, quadrant]))
+                count = _cached_count(leaves, cache, signed(nodes[node, quadrant]))
                 if count < 0:
                     depth += 1
                     path[depth] = nodes[node, quadrant]
                     break
                 total += count
             else:
-                known[node] = 1 + min(total, SATURATED)
+                cache[node] = 1 + min(total, SATURATED)
                 depth -= 1
-        counts[index] = _count(leaves, known, square)
+        counts[index] = _cached_count(leaves, cache, square)
 
 
 @inlined
-def _count(leaves: Array, known: Array, square: int) -> int:
-    """A square's population, or -1 if it has yet to be worked out."""
+def _cached_count(leaves: Array, cache: Array, square: int) -> int:
+    """Return a square's population, or -1 if it has not been counted yet."""
     if square & LEAF:
         words = leaves[square & INDEX]
         return (
@@ -43,19 +47,22 @@ def _count(leaves: Array, known: Array, square: int) -> int:
             + count_ones(words[2])
             + count_ones(words[3])
         )
-    return signed(known[square]) - 1 if square else 0
+    return signed(cache[square]) - 1 if square else 0
 
 
 @compiled
-def witness_codes(nodes: Array, leaves: Array, known: Array, ids: Array, codes: Array) -> None:
-    """Fill in the code of a cell in each of some counted squares: a live one, if it has any."""
+def read_example_codes(nodes: Array, leaves: Array, cache: Array, ids: Array, codes: Array) -> None:
+    """Fill `codes` with the code of one cell of each square in `ids`: a live cell, if there is any.
+
+    The squares must not be empty, and `count_cells` must have counted them.
+    """
     for index in range(len(ids)):
         square = signed(ids[index])
         while not square & LEAF:
             fullest = most = -1
             for child in nodes[square, :4]:
-                if child and _count(leaves, known, signed(child)) > most:
-                    fullest, most = signed(child), _count(leaves, known, signed(child))
+                if child and _cached_count(leaves, cache, signed(child)) > most:
+                    fullest, most = signed(child), _cached_count(leaves, cache, signed(child))
             square = fullest
         words, first = leaves[square & INDEX], 0
         while not words[first]:
@@ -70,24 +77,27 @@ def witness_codes(nodes: Array, leaves: Array, known: Array, ids: Array, codes: 
 def descend(
     nodes: Array, squares: Array, left: int, top: int, width: int, height: int, children: Array
 ) -> int:
-    """List the occupied children of `(id, column, row)` squares that lie in a window of their grid.
+    """Fill `children` with the occupied children of `squares` that lie in a window, and return their
+    count.
 
-    The window starts at `(left, top)`, which becomes (0, 0). Returns how many there are.
+    Both arrays have rows of `(id, column, row)`. The window starts at `(left, top)` in the grid of the
+    children, and their columns and rows are counted from there.
     """
-    found = 0
+    count = 0
     for index in range(len(squares)):
         for quadrant in range(4):
             child = nodes[squares[index, 0], quadrant]
             column = 2 * squares[index, 1] + (quadrant & 1) - left
             row = 2 * squares[index, 2] + (quadrant >> 1) - top
-            children[found, 0], children[found, 1], children[found, 2] = child, column, row
-            found += (child != 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
-    return found
+            children[count, 0], children[count, 1], children[count, 2] = child, column, row
+            # A child that is not wanted is overwritten by the next, which avoids a branch.
+            count += (child != 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
+    return count
 
 
 @compiled
-def snug_level(nodes: Array, root: int, level: int) -> int:
-    """The level of the smallest square about the centre that holds all of a root's cells."""
+def smallest_level(nodes: Array, root: int, level: int) -> int:
+    """Return the level of the smallest square with the root's centre that holds all of its cells."""
     nw, ne, sw, se = nodes[root, 0], nodes[root, 1], nodes[root, 2], nodes[root, 3]
     while level > SMALLEST_ROOT:
         for quadrant, square in enumerate((nw, ne, sw, se)):
@@ -101,10 +111,18 @@ def snug_level(nodes: Array, root: int, level: int) -> int:
 
 @compiled
 def resized(tables: Tables, root: int, growth: int) -> int:
-    """The square about the same centre that is `growth` levels larger, or smaller."""
+    """Return the id of the square with the root's centre that is `growth` levels larger.
+
+    If `growth` is negative, the cells outside the smaller square are dropped.
+    """
     nodes = tables.nodes
-    four = nodes[root]
-    nw, ne, sw, se = signed(four[0]), signed(four[1]), signed(four[2]), signed(four[3])
+    quadrants = nodes[root]
+    nw, ne, sw, se = (
+        signed(quadrants[0]),
+        signed(quadrants[1]),
+        signed(quadrants[2]),
+        signed(quadrants[3]),
+    )
     for _ in range(-growth):
         nw = signed(nodes[nw, 3])
         ne = signed(nodes[ne, 2])
