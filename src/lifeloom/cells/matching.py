@@ -66,6 +66,7 @@ def places_of(shapes: Shapes, blocks: Blocks) -> Array:
     """
 
     def slices() -> Iterator[Array]:
+        """Yield the matches in a slice of the blocks at a time, so that Ctrl-C is seen between slices."""
         start, capacity = 0, 2**12
         lines = np.empty(SIDE + _WINDOW, np.int64)
         while start < len(blocks.keys):
@@ -172,12 +173,14 @@ def _probes_match(keys: Array, planes: Array, x: int, y: int, probes: Array) -> 
     """Return whether every probe has its code, for a shape whose first cell is at `(x, y)`."""
     block = 0
     for probe in probes:
-        across, down, code = x + probe[0], y + probe[1], 0
+        dx, dy, wanted = probe[0], probe[1], probe[2]
+        across, down = x + dx, y + dy
+        code = 0
         key = across >> LEVEL, down >> LEVEL
         if (keys[block, 0], keys[block, 1]) != key:
             block = min(_seek(keys, key[0], key[1]), len(keys) - 1)
         if (keys[block, 0], keys[block, 1]) == key:
             code = read_code(planes[block], down & (SIDE - 1), across & (SIDE - 1))
-        if code * (code & 1) != probe[2]:  # A mark counts as code 0.
+        if code * (code & 1) != wanted:  # A mark counts as code 0.
             return False
     return True

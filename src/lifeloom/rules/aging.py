@@ -1,4 +1,4 @@
-"""Aging: a two-state rule under which a cell dies rather than pass a maximum age.
+"""Aging: a two-state rule under which a live cell dies when it would pass a maximum age.
 
 The planes after the first are a counter, lowest bit first, that holds a live cell's age minus one.
 """
@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.logic import Bits, Square, counted_on, has_reached
+from lifeloom.rules.logic import Bits, Square, counter_equals, incremented
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Aging(Circuit):
-    """Its states are ages. Users see only `rule` and `max_age`."""
+    """A two-state `rule` with a `max_age`.
+
+    A live cell's state is its age, but users never see this class.
+    """
 
     rule: LifeLike
     max_age: int
@@ -44,5 +47,5 @@ class Aging(Circuit):
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
         was_alive, counter = around[0].centre, planes[1:]
-        alive = self.rule.lives(around[0]) & ~has_reached(self.max_age - 1, counter, was_alive)
-        return [alive, *counted_on(counter, alive & was_alive)]
+        alive = self.rule.lives(around[0]) & ~counter_equals(self.max_age - 1, counter, was_alive)
+        return [alive, *incremented(counter, alive & was_alive)]

@@ -1,6 +1,8 @@
-"""The rules whose step is a Boolean circuit on the 3 x 3 square.
+"""`Circuit`, the base class of the rules whose step is a Boolean circuit on the 3 x 3 neighbourhood.
 
-A circuit is ordinary `& | ^ ~` code over bit planes. Every engine gets its inner loop from it.
+A circuit is ordinary `& | ^ ~` code over bit planes, in two parts. The first part computes the bits of
+a cell that are visible to its neighbours. The second takes a 3 x 3 stencil of each such bit, and
+computes the cell's next planes. Every engine generates its kernel by running the circuit.
 """
 
 from abc import abstractmethod
@@ -12,61 +14,79 @@ from lifeloom.rules.matcher import Matcher
 from lifeloom.rules.rule import Rule
 from lifeloom.rules.stages import Stage
 
-_GATES_A_STAGE = 600  # that take as long as its look-ups
-_GATES_TO_MATCH = 10_000  # that take as long as matching a few hundred transitions
+_GATES_PER_STAGE = 600
+"""The look-ups of one stage take about as long as this many gates."""
+_GATES_FOR_MATCHER = 10_000
+"""Matching a few hundred transitions takes about as long as this many gates."""
+_GATES_OF_LIFE = 25
+"""The number of gates that is counted for Conway's Life."""
 
 
 class Circuit(Rule):
-    """A rule that steps many cells at once, one in each bit."""
+    """A rule that steps many cells at once with bitwise operations, in which each bit is one cell."""
 
     @property
     def seen(self) -> int:
-        """How many leading planes decide what a cell's neighbours see of it. The rest are private."""
+        """The number of leading planes that a cell's neighbours depend on.
+
+        The other planes are private.
+        """
         return self.planes
 
     @property
     def stages(self) -> tuple[Stage, ...]:
-        """The same step as look-ups, if those are faster than the circuit. Such a rule has no marks."""
+        """The rule's step as table look-ups, or nothing if the circuit is faster.
+
+        A rule that has stages has no marks.
+        """
         return ()
 
     @property
     def matcher(self) -> Matcher | None:
-        """The transitions to match, if the rule is a table too large for a circuit or for `stages`."""
+        """The rule's transitions, if it is a table too large for a circuit or `stages`; otherwise
+        None.
+        """
         return None
 
     @property
     def is_stepped_by_cell(self) -> bool:
-        """Whether kernels must use the `stages` or the `matcher`, in place of `shown` and `next`."""
+        """Whether kernels must use `stages` or `matcher`, cell by cell, in place of the circuit."""
         return bool(self.matcher or self.stages)
 
     @property
     def digest(self) -> str:
-        """A text that only the same step has, by which its kernels are kept on disk.
+        """The key under which the rule's kernels are cached on disk. No different step has this key.
 
-        A family from outside this package has none, as the cache would miss a change to its code.
+        It is empty for a family from another package, as the cache would miss a change to its code.
         """
         family = type(self)
-        return f"{family.__name__} {self}" * family.__module__.startswith("lifeloom.rules.")
+        if not family.__module__.startswith("lifeloom.rules."):
+            return ""
+        return f"{family.__name__} {self}"
 
     @abstractmethod
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        """What its neighbours see of a cell, from its `seen` planes."""
+        """Return the bits of a cell that its neighbours can see, given the cell's visible planes."""
 
     @abstractmethod
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
-        """A cell's next planes, from its own and from a square of each thing that is `shown`."""
+        """Return a cell's next planes, given a 3 x 3 stencil of each visible bit and the cell's
+        planes.
+        """
 
 
 @lru_cache(maxsize=64)
 def gates(circuit: Circuit) -> int:
-    """Roughly how many operations a step of one vector takes. Life takes 25, counted so."""
+    """Return roughly how many operations one step of one vector of cells takes. Life takes 25."""
     if circuit.matcher:
-        return _GATES_TO_MATCH
+        return _GATES_FOR_MATCHER
     if circuit.stages:
-        return _GATES_A_STAGE * len(circuit.stages)
+        return _GATES_PER_STAGE * len(circuit.stages)
     count = 0
 
     class Wire:
+        """A stand-in for a vector of cells, which counts the operations that are done on it."""
+
         def __invert__(self, _: object = None) -> "Wire":
             nonlocal count
             count += 1
@@ -81,5 +101,8 @@ def gates(circuit: Circuit) -> int:
 
 
 def effort(circuit: Circuit) -> float:
-    """Roughly how long a step of some cells takes, where that under Life is 1. Moving them is half."""
-    return (circuit.planes + gates(circuit) / 25) / 2
+    """Return roughly how long a step takes under a rule, as a multiple of the time under Life.
+
+    Under Life, half of the time goes on moving the planes through memory and half on the gates.
+    """
+    return (circuit.planes + gates(circuit) / _GATES_OF_LIFE) / 2

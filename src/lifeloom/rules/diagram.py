@@ -1,8 +1,9 @@
-"""A decision diagram: any function from the states of a cell and its neighbours to a state.
+"""`Diagram`: a decision diagram for any function from a cell's neighbourhood to its next state.
 
-It has a level for each cell that matters. A level is an array with a row for each node, and a column for
-each state. An entry is a node of the next level or, in the last, the result. No two rows are alike and
-they are sorted, so a function that reads each cell once, in a given order, has just one diagram.
+A diagram has a level for each cell that matters. A level is an array with a row for each node and a
+column for each state. An entry is a node of the next level or, in the last level, the result. The rows
+are distinct and sorted, so a function that reads each cell once, in a given order, has only one
+diagram.
 """
 
 import hashlib
@@ -14,62 +15,70 @@ import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.jit import Array
-from lifeloom.rules.neighbourhoods import rearrangements
+from lifeloom.rules.neighbourhoods import symmetries_of_offsets
 from lifeloom.runtime.lazy import lazy
 
 Place = tuple[int, int]
+"""The `(dx, dy)` of a cell from the centre of a neighbourhood."""
 
 NW, N, NE, W, CENTRE, E, SW, S, SE = ((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
 
-_MOST_EXCHANGED = 2**22
-"""The entries that exchanging two levels may take. Past that, their order stays."""
+_MAX_SWAP_ENTRIES = 2**22
+"""Two adjacent levels are swapped only if that needs no more than this many entries."""
 
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """The first level has one node. The last is always the centre's, and the first may be too."""
+    """A reduced decision diagram, whose `levels` each read the state of the cell at one offset.
+
+    The first level has one node. The last level always reads the centre, and the first level may read
+    it too.
+    """
 
     places: tuple[Place, ...]
     levels: tuple[Array, ...]
 
     @classmethod
-    def of(cls, places: Sequence[Place], levels: Sequence[Array], root: int = 0) -> Self:
-        """From levels that may have nodes that are repeated or unused, and cells that do not matter."""
+    def of(cls, offsets: Sequence[Place], levels: Sequence[Array], root: int = 0) -> Self:
+        """Return the reduced diagram of levels that read the cells at `offsets`, starting at node
+        `root`. Repeated nodes, unused nodes and the levels of cells that make no difference are
+        removed.
+        """
         reached, used = [], np.array([root])
         for level in levels:
             reached.append(used)
             used = np.unique(level[used])
         kept: list[tuple[Place, Array]] = []
-        numbers = np.arange(levels[0].shape[1])
-        for place, level, used in reversed(list(zip(places, levels, reached, strict=True))):
-            rows, which = _distinct(numbers[level[used]])
+        new_numbers = np.arange(levels[0].shape[1])
+        for offset, level, used in reversed(list(zip(offsets, levels, reached, strict=True))):
+            rows, indices = _distinct_rows(new_numbers[level[used]])
             if kept and (rows == rows[:, :1]).all():
-                which = rows[which, 0]
+                indices = rows[indices, 0]
             else:
-                kept.insert(0, (place, rows))
-            numbers = np.zeros(len(level), int)
-            numbers[used] = which
-        return cls(tuple(place for place, _ in kept), tuple(rows for _, rows in kept))
+                kept.insert(0, (offset, rows))
+            new_numbers = np.zeros(len(level), int)
+            new_numbers[used] = indices
+        return cls(tuple(offset for offset, _ in kept), tuple(rows for _, rows in kept))
 
     @property
     def states(self) -> int:
-        """How many a cell can have."""
+        """The number of states that a cell can have."""
         return int(self.levels[0].shape[1])
 
     @property
     def nodes(self) -> int:
-        """How many there are."""
+        """The number of nodes in all the levels."""
         return sum(map(len, self.levels))
 
     @lazy
     def digest(self) -> str:
-        """The same for two diagrams only if they are of the same function."""
+        """A hash that two diagrams share only if they compute the same function."""
         shapes = repr((self.places, [level.shape for level in self.levels])).encode()
         return hashlib.sha256(shapes + b"".join(map(np.ndarray.tobytes, self.levels))).hexdigest()
 
     @property
     def fills_empty_space(self) -> bool:
-        """Whether a cell in empty space gets a state."""
+        """Whether an empty cell with only empty neighbours becomes occupied."""
         node = 0
         for level in self.levels:
             node = level[node, 0]
@@ -77,42 +86,54 @@ class Diagram:
 
     @lazy
     def symmetries(self) -> tuple[Symmetry, ...]:
-        """The turns and mirrorings that are proved to leave the function as it is."""
+        """The rotations and reflections that are proved to leave the function unchanged."""
         return tuple(
-            symmetry for symmetry, images in rearrangements(self.places) if self._is_same_at(images)
+            symmetry
+            for symmetry, images in symmetries_of_offsets(self.places)
+            if self._is_unchanged_by(images)
         )
 
     def centre_last(self) -> "Diagram | None":
-        """The same function, reading the centre only once; unless that takes too much room."""
+        """Return an equal diagram that reads the centre only in its last level, or None if that is too
+        large.
+        """
         if CENTRE not in self.places[:-1]:
             return self
         count = len(self.places)
-        if not (levels := self._sorted([count - 1, *range(1, count - 1), count])):
+        if not (levels := self._reordered([count - 1, *range(1, count - 1), count])):
             return None
         *upper, first, second = levels
         return Diagram.of(self.places[1:], [*upper, second[first, np.arange(self.states)]])
 
-    def _is_same_at(self, images: Sequence[Place]) -> bool:
-        """Whether it gives the same when its levels read other places. Sorting those shows it."""
-        levels = self._sorted([*map(self.places.index, images[:-1]), len(images)])
+    def _is_unchanged_by(self, images: Sequence[Place]) -> bool:
+        """Return whether the function is proved to stay the same when the levels read `images`
+        instead.
+        """
+        levels = self._reordered([*map(self.places.index, images[:-1]), len(images)])
         return bool(levels) and Diagram.of(self.places, levels).digest == self.digest
 
-    def _sorted(self, ranks: list[int]) -> list[Array]:
-        """The levels, exchanged into the order of their ranks; none, if that takes too much room."""
+    def _reordered(self, ranks: list[int]) -> list[Array]:
+        """Return the levels swapped into the order of their `ranks`, or no levels if a swap is too
+        large.
+        """
         levels = list(self.levels)
-        while unsorted := [at for at in range(len(ranks) - 1) if ranks[at] > ranks[at + 1]]:
-            at = unsorted[0]
-            if levels[at].size * self.states > _MOST_EXCHANGED:
+        while unsorted := [
+            index for index in range(len(ranks) - 1) if ranks[index] > ranks[index + 1]
+        ]:
+            index = unsorted[0]
+            if levels[index].size * self.states > _MAX_SWAP_ENTRIES:
                 return []
-            pairs = levels[at + 1][levels[at]].swapaxes(1, 2)
-            levels[at + 1], upper = _distinct(pairs.reshape(-1, self.states))
-            levels[at] = upper.reshape(-1, self.states)
-            ranks[at], ranks[at + 1] = ranks[at + 1], ranks[at]
+            pairs = levels[index + 1][levels[index]].swapaxes(1, 2)
+            levels[index + 1], upper = _distinct_rows(pairs.reshape(-1, self.states))
+            levels[index] = upper.reshape(-1, self.states)
+            ranks[index], ranks[index + 1] = ranks[index + 1], ranks[index]
         return levels
 
 
-def _distinct(rows: Array) -> tuple[Array, Array]:
-    """The different rows in order, and which of those each row is."""
-    whole = np.ascontiguousarray(rows, ">u4").view(f"V{4 * rows.shape[1]}").ravel()
-    _, first, which = np.unique(whole, return_index=True, return_inverse=True)
-    return rows[first].astype(np.int32), which
+def _distinct_rows(rows: Array) -> tuple[Array, Array]:
+    """Return the distinct rows of an array in sorted order, and the index among them of each given
+    row.
+    """
+    as_bytes = np.ascontiguousarray(rows, ">u4").view(f"V{4 * rows.shape[1]}").ravel()
+    _, first, indices = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return rows[first].astype(np.int32), indices

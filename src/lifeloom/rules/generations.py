@@ -1,6 +1,7 @@
-"""Generations: a cell that does not survive takes some generations to die, and is no neighbour meanwhile.
+"""Generations rules, in which a cell that does not survive passes through some dying states.
 
-The planes after the first are a counter, lowest bit first, of how long it has been dying.
+A dying cell does not count as a neighbour. The planes after the first are a counter, lowest bit first,
+of the generations for which it has been dying.
 """
 
 import re
@@ -9,10 +10,10 @@ from dataclasses import dataclass
 
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
-from lifeloom.rules import spelling
+from lifeloom.rules import rulestrings
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.logic import Bits, Square, counted_on, either, has_reached
+from lifeloom.rules.logic import Bits, Square, counter_equals, either, incremented
 from lifeloom.rules.rule import MOST_STATES, Colour, Rule, gradient
 
 NAMED = {
@@ -47,52 +48,61 @@ _FORMS = [
 
 
 def dying_layers(states: int) -> tuple[int, ...]:
-    """Catagolue's: one of live cells, one of dying cells, and a count of the states that those have left."""
-    return (0, 1, *(2 | left << 2 for left in reversed(range(states - 2))))
+    """Return the apgcode layers of each state of a Generations rule, as Catagolue defines them.
+
+    Layer 0 has the live cells and layer 1 the dying cells. The higher layers count the dying states
+    that remain.
+    """
+    return (0, 1, *(2 | remaining << 2 for remaining in reversed(range(states - 2))))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Generations(Circuit):
-    """The `base` rule decides birth and survival. Only state 1 counts as a neighbour."""
+    """A rule whose two-state `base` decides birth and survival. Only state 1 counts as a neighbour."""
 
     base: LifeLike
-    count: int
+    state_count: int
 
     named = NAMED
     heading = "Generations"
 
     @classmethod
     def spelt(cls, text: str) -> Rule | None:
-        for form in _FORMS if len(text) < spelling.LONGEST else ():
-            if not (found := form.fullmatch(text)):
+        if len(text) >= rulestrings.MAX_LENGTH:
+            return None
+        for form in _FORMS:
+            if not (match := form.fullmatch(text)):
                 continue
-            if not (base := spelling.parse(found["base"].replace("_", "/") + found["suffix"])):
+            if not (parsed := rulestrings.parse(match["base"].replace("_", "/") + match["suffix"])):
                 continue
-            if not 2 <= (count := int(found["states"])) <= MOST_STATES:
+            base, states = LifeLike(parsed.table), int(match["states"])
+            if not 2 <= states <= MOST_STATES:
                 raise CustomLifeException(f"a Generations rule has from 2 to {MOST_STATES} states")
-            if count > 2 and base.table & 1:
+            if states == 2:
+                return base
+            if base.fills_empty_space:
                 raise CustomLifeException("a Generations rule cannot have B0")
-            return cls(LifeLike(base.table), count) if count > 2 else LifeLike(base.table)
+            return cls(base, states)
         return None
 
     @property
     def spelling(self) -> str:
-        base = spelling.plainest(self.base.table)
+        base = rulestrings.format_without_wolfram(self.base.table)
         if counted := re.fullmatch("B(.*)/S(.*?)([VH]?)", base):
-            return f"{counted[2]}/{counted[1]}/{self.count}{counted[3]}"
-        return f"{base}/{self.count}"
+            return f"{counted[2]}/{counted[1]}/{self.state_count}{counted[3]}"
+        return f"{base}/{self.state_count}"
 
     @property
     def states(self) -> int:
-        return self.count
+        return self.state_count
 
     @property
     def usual_colours(self) -> tuple[Colour, ...]:
-        return gradient((255, 0, 0), (255, 255, 0), self.count - 1)
+        return gradient((255, 0, 0), (255, 255, 0), self.state_count - 1)
 
     @property
     def usual_state_names(self) -> tuple[str, ...]:
-        return ("dead", "alive", *["dying"] * (self.count - 2))
+        return ("dead", "alive", *["dying"] * (self.state_count - 2))
 
     @property
     def symmetries(self) -> tuple[Symmetry, ...]:
@@ -100,7 +110,7 @@ class Generations(Circuit):
 
     @property
     def layers(self) -> tuple[int, ...]:
-        return dying_layers(self.count)
+        return dying_layers(self.state_count)
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
         return [planes[0] & ~either(planes[1:])]
@@ -108,5 +118,5 @@ class Generations(Circuit):
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
         occupied, counter = planes[0], planes[1:]
         firing = self.base.lives(around[0]) & (around[0].centre | ~occupied)
-        dying = occupied & ~(firing | has_reached(self.count - 2, counter, occupied))
-        return [firing | dying, *counted_on(counter, dying)]
+        dying = occupied & ~(firing | counter_equals(self.state_count - 2, counter, occupied))
+        return [firing | dying, *incremented(counter, dying)]

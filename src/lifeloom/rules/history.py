@@ -1,12 +1,12 @@
-"""History and Super: a two-state rule that leaves marks where cells have been. Odd states are alive.
+"""History and Super: two-state rules that leave marks where cells have been. Odd states are alive.
 
-History is the first seven states of Super. State 6 is a wall, which kills the live cells beside it.
+History has the first seven states of Super. State 6 is a wall, which kills the live cells next to it.
 """
 
 from collections.abc import Sequence
 
-from lifeloom.rules.layered import Layered
-from lifeloom.rules.logic import Bits, Decoder, Square, either, select
+from lifeloom.rules.extended import ExtendedLifeLike
+from lifeloom.rules.logic import Bits, Square, StateDecoder, either, select
 from lifeloom.rules.rule import Rule
 
 WALL = 6
@@ -40,10 +40,14 @@ _LEGEND = (
 )
 
 
-class History(Layered):
-    """A code is the state itself: alive, then 1 for a trail, 2 for a mark and 3 for a wall, if dead."""
+class History(ExtendedLifeLike):
+    """A History rule, in which a cell's code is its state.
 
-    word = "History"
+    The lowest bit says whether the cell is alive. For a dead cell, the two higher bits are 1 for a
+    trail, 2 for a mark and 3 for a wall.
+    """
+
+    family_name = "History"
     named = {"LifeHistory": "LifeHistory"}
 
     @property
@@ -59,16 +63,17 @@ class History(Layered):
         return (WALL,)
 
     def unmarked(self, walled: bool) -> Rule:
-        return _Walled(self.base, self.neighbours) if walled else self.base
+        return _Walled(self.base, self.neighbourhood_suffix) if walled else self.base
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+        """Return whether a cell is alive, and whether it is a wall."""
         return [planes[0], planes[1] & planes[2]]
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
         alive, lives = around[0].centre, self._lives(around)
         _, low, high = planes
-        if_dying = ~(low | high), low | high  # 1 to 2; 3 or 5 to 4
-        if_born = high, high ^ high  # 4 to 3
+        if_dying = ~(low | high), low | high  # State 1 becomes 2, and 3 and 5 become 4.
+        if_born = high, high ^ high  # State 4 becomes 3, and the other dead states become 1.
         changes = zip(if_dying, if_born, planes[1:], strict=True)
         return [
             lives,
@@ -76,14 +81,15 @@ class History(Layered):
         ]
 
     def _lives(self, around: Sequence[Square]) -> Bits:
+        """Return whether a cell is alive in the next generation, allowing for walls."""
         live, wall = around[:2]
-        return self.base.lives(live) & ~select(live.centre, self.beside(wall), wall.centre)
+        return self.base.lives(live) & ~select(live.centre, self.any_neighbour(wall), wall.centre)
 
 
 class _Walled(History):
-    """Just live cells and walls."""
+    """A History rule that keeps only live cells and walls, and leaves no marks."""
 
-    word = "History, without marks"
+    family_name = "History, without marks"
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
         return [self._lives(around), around[1].centre, around[1].centre]
@@ -92,6 +98,7 @@ class _Walled(History):
 _STATES = range(1 + len(_LEGEND))
 _LIVE, _DEAD = _STATES[1::2], _STATES[::2]
 _DEATHS = {1: 2, 3: 4, 5: 4, 7: 8, 9: 10, 11: 12} | dict.fromkeys(_LIVE[6:], 0)
+"""The state that each live state of Super becomes when the cell dies."""
 _WIPED_BY_A_WALL = (7, 8, *_STATES[13:])
 _LABEL_CHANGES = {
     (16, 14): (*_LIVE, 14),
@@ -100,13 +107,14 @@ _LABEL_CHANGES = {
     (20, 18): (18,),
     (22, 20): (20,),
 }
-"""A label's change, and the states beside it that bring that about."""
+"""For each `(old, new)` change of a label's state, the states of a neighbour that trigger the change.
+"""
 
 
 class Super(History):
-    """More marks and trails, live states that are handed on, and labels that answer to live cells."""
+    """A Super rule: History with more marks and trails, inherited live states, and reactive labels."""
 
-    word = "Super"
+    family_name = "Super"
     named = {"LifeSuper": "LifeSuper"}
 
     @property
@@ -114,40 +122,51 @@ class Super(History):
         return _LEGEND
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        """Live cells, walls, five kinds of parent, the ones and zeros of heritable states, and triggers."""
-        cell = Decoder(planes, _STATES)
-        kinds = [cell.among(*states) for states in ((1, 5), (3,), (7,), (9, 11), _LIVE[6:])]
-        heritable = kinds[3] | kinds[4]
+        """Return the bits of a cell that its neighbours need.
+
+        They say whether the cell is alive, is a wall, and is in each of five groups of parent states.
+        Then come the ones and the zeros of a state that can be inherited, and the trigger of each
+        label change.
+        """
+        cell = StateDecoder(planes, _STATES)
+        parent_groups = [
+            cell.is_any_of(*states) for states in ((1, 5), (3,), (7,), (9, 11), _LIVE[6:])
+        ]
+        heritable = parent_groups[3] | parent_groups[4]
         digits = [heritable & each for bits in planes[1:] for each in (bits, ~bits)]
-        triggers = [cell.among(*states) for states in _LABEL_CHANGES.values()]
-        return [planes[0], cell.among(WALL), *kinds, *digits, *triggers]
+        triggers = [cell.is_any_of(*states) for states in _LABEL_CHANGES.values()]
+        return [planes[0], cell.is_any_of(WALL), *parent_groups, *digits, *triggers]
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
-        cell, alive, lives = Decoder(planes, _STATES), planes[0], self._lives(around)
-        _, wall, *beside = map(self.beside, around)
-        parents, triggers = beside[: -len(_LABEL_CHANGES)], beside[-len(_LABEL_CHANGES) :]
+        cell, alive, lives = StateDecoder(planes, _STATES), planes[0], self._lives(around)
+        _, wall, *nearby = map(self.any_neighbour, around)
+        parents, triggers = nearby[: -len(_LABEL_CHANGES)], nearby[-len(_LABEL_CHANGES) :]
 
-        dead = cell.changed({14: 0}, _DEAD)
+        dead = cell.mapped({14: 0}, _DEAD)
         for (old, new), trigger in zip(_LABEL_CHANGES, triggers, strict=True):
-            dead = cell.becoming(new, cell.among(old) & trigger, dead)
+            dead = cell.with_state(new, cell.is_any_of(old) & trigger, dead)
         born = self._newborn(cell, parents)
         for old in (4, 8):
-            born = cell.becoming(old - 1, cell.among(old), born)
-        kept = ~(wall & cell.among(*_WIPED_BY_A_WALL))
-        ways = zip(planes, cell.changed(_DEATHS, _LIVE), born, dead, strict=True)
+            born = cell.with_state(old - 1, cell.is_any_of(old), born)
+        kept = ~(wall & cell.is_any_of(*_WIPED_BY_A_WALL))
+        alternatives = zip(planes, cell.mapped(_DEATHS, _LIVE), born, dead, strict=True)
         return [
             kept & select(alive, select(lives, same, dying), select(lives, newborn, still_dead))
-            for same, dying, newborn, still_dead in ways
+            for same, dying, newborn, still_dead in alternatives
         ]
 
     @staticmethod
-    def _newborn(cell: Decoder, parents: Sequence[Bits]) -> list[Bits]:
+    def _newborn(cell: StateDecoder, parents: Sequence[Bits]) -> list[Bits]:
+        """Return the planes of a newly born cell, given which groups of parent are among its
+        neighbours. The cell inherits its parents' state if they all agree on an inheritable one.
+        Otherwise it takes state 13 or state 1.
+        """
         plain, three, seven, trailing, traceless, *digits = parents
         ones, zeros = digits[::2], digits[1::2]
         mixed = either(one & zero for one, zero in zip(ones, zeros, strict=True))
         inherits = ~(plain | mixed) & (trailing & ~three | traceless & ~seven)
         takes_13 = (seven | traceless) & ~(plain | three | trailing)
-        planes = cell.becoming(13, takes_13, [cell.never] * 5)
+        planes = cell.with_state(13, takes_13, [cell.never] * 5)
         return [
             ~cell.never,
             *(select(inherits, *pair) for pair in zip(ones, planes[1:], strict=True)),

@@ -1,9 +1,9 @@
-"""Investigator: a two-state rule among fixed cells that kill, give birth, or pass for live neighbours."""
+"""Investigator rules, which add fixed cells that kill, cause births, or count as live neighbours."""
 
 from collections.abc import Sequence
 
-from lifeloom.rules.layered import Layered
-from lifeloom.rules.logic import Bits, Decoder, Square, select
+from lifeloom.rules.extended import ExtendedLifeLike
+from lifeloom.rules.logic import Bits, Square, StateDecoder, select
 
 _LEGEND = (
     ("alive", 0x00EC5B),
@@ -28,21 +28,23 @@ _LEGEND = (
     ("on to the living, in turn", 0x8F5902),
 )
 _ON = (1, 2, 4, 6, 8, 10, 12, 15, 16)
-_SEEN_AS = (
-    (*_ON, 18, 20),  # alive, to a live cell
-    (*_ON, 17, 19),  # alive, to a dead one
-    (2, 3, 6, 7, 14, 16),  # killing
-    (8, 9, 12, 13, 14),  # giving birth
-    (15, 16),  # allowing a birth only beside state 1
+_VISIBLE_SETS = (
+    (*_ON, 18, 20),  # A live cell counts these as alive.
+    (*_ON, 17, 19),  # A dead cell counts these as alive.
+    (2, 3, 6, 7, 14, 16),  # These kill their neighbours.
+    (8, 9, 12, 13, 14),  # These give birth to their neighbours.
+    (15, 16),  # These allow a birth only next to state 1.
     (1,),
 )
+"""The sets of states that a cell's neighbours can tell apart, with one visible bit for each set."""
 _SWAPS = {a: b for pair in ((6, 7), (10, 11), (12, 13), (19, 20)) for a, b in (pair, pair[::-1])}
+"""The next state of each state that alternates with another."""
 
 
-class Investigator(Layered):
-    """States from 2 up ignore their neighbours."""
+class Investigator(ExtendedLifeLike):
+    """An Investigator rule, in which the cells in states from 2 up ignore their neighbours."""
 
-    word = "Investigator"
+    family_name = "Investigator"
     named = {"LifeInvestigator": "LifeInvestigator"}
 
     @property
@@ -50,12 +52,12 @@ class Investigator(Layered):
         return _LEGEND
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        cell = Decoder(planes, self.codes.tolist())
-        return [cell.among(*states) for states in _SEEN_AS]
+        cell = StateDecoder(planes, self.codes.tolist())
+        return [cell.is_any_of(*states) for states in _VISIBLE_SETS]
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
-        killed, spawned, hindered, helped = map(self.beside, around[2:])
+        killed, spawned, hindered, helped = map(self.any_neighbour, around[2:])
         survives = self.base.lives(around[0]) & ~killed
         born = spawned | self.base.lives(around[1]) & (helped | ~hindered)
-        _, *rest = Decoder(planes, self.codes.tolist()).changed(_SWAPS, range(self.states))
+        _, *rest = StateDecoder(planes, self.codes.tolist()).mapped(_SWAPS, range(self.states))
         return [select(planes[0], survives | ~around[-1].centre, born), *rest]

@@ -1,36 +1,36 @@
-"""Two-state rules on the 3 x 3 square: Life, and any other choice of its 512 neighbourhoods."""
+"""Two-state rules on the 3 x 3 neighbourhood: Life, and any other table of its 512 neighbourhoods."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from lifeloom.cells.geometry import Symmetry
-from lifeloom.rules import neighbourhoods, spelling
+from lifeloom.rules import neighbourhoods, rulestrings
 from lifeloom.rules.circuit import Circuit
-from lifeloom.rules.logic import Bits, Row, Square, add, has_every_gate, select
+from lifeloom.rules.logic import Bits, Row, Square, add, has_ternary_gates, select
 from lifeloom.rules.neighbourhoods import EVERYTHING
 from lifeloom.rules.synthesis import synthesise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LifeLike(Circuit):
-    """`table` is the set of neighbourhoods whose centre is alive in the next generation."""
+    """A two-state rule, whose `table` is the set of neighbourhoods in which the centre is alive next."""
 
     table: int
 
-    named = spelling.NAMED
+    named = rulestrings.NAMED
     heading = "Life-like"
 
     @classmethod
     def spelt(cls, text: str) -> "LifeLike | None":
-        if (table := spelling.wolfram(text)) is not None:
+        if (table := rulestrings.parse_wolfram(text)) is not None:
             return cls(table)
-        found = spelling.parse(text, plain=True)
-        return cls(found.table) if found else None
+        parsed = rulestrings.parse(text, plain=True)
+        return cls(parsed.table) if parsed else None
 
     @property
     def spelling(self) -> str:
-        return spelling.spell(self.table)
+        return rulestrings.canonical(self.table)
 
     @property
     def states(self) -> int:
@@ -45,11 +45,15 @@ class LifeLike(Circuit):
         return bool(self.table & 1)
 
     def on_a_background(self) -> "tuple[LifeLike, ...]":
-        """Space is alive from the start if a full square survives. Otherwise it flashes."""
-        from_negative = neighbourhoods.negated(self.table)
+        """Return the rules that step a B0 rule's differences from its background, in turn.
+
+        If a cell with eight live neighbours survives, the background is alive from the start and one
+        rule is enough. Otherwise the background alternates between dead and alive.
+        """
+        on_inverted = neighbourhoods.negated(self.table)
         if self.table >> 511:
-            return (LifeLike(EVERYTHING ^ from_negative),)
-        return LifeLike(EVERYTHING ^ self.table), LifeLike(from_negative)
+            return (LifeLike(EVERYTHING ^ on_inverted),)
+        return LifeLike(EVERYTHING ^ self.table), LifeLike(on_inverted)
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
         return [planes[0]]
@@ -58,17 +62,19 @@ class LifeLike(Circuit):
         return [self.lives(around[0])]
 
     def lives(self, square: Square) -> Bits:
-        """Whether the centre of a square of live cells is alive in the next generation."""
+        """Return whether a cell is alive in the next generation, given the stencil of live cells
+        around it.
+        """
         return _circuit(self.table, square.by_columns)(*square.lines)
 
 
-LIFE = LifeLike(spelling.LIFE)
+LIFE = LifeLike(rulestrings.LIFE)
 
 
 def _life(above: Row, middle: Row, below: Row) -> Bits:
-    """Conway's rule in fewer operations than synthesis finds, of those that most processors have."""
-    if has_every_gate(middle.centre):
-        return _life_in_six(above, middle, below)
+    """Return a cell's next state under Life, in fewer common instructions than `synthesise` finds."""
+    if has_ternary_gates(middle.centre):
+        return _life_with_ternary_gates(above, middle, below)
     outer_ones_differ = above.ones ^ below.ones
     carry = select(outer_ones_differ, middle.sides_differ, below.ones)
     other_twos = below.twos ^ (middle.twos & ~middle.sides_differ)
@@ -78,18 +84,25 @@ def _life(above: Row, middle: Row, below: Row) -> Bits:
     return odd_twos & odd_or_alive & ~crowded
 
 
-def _life_in_six(above: Row, middle: Row, below: Row) -> Bits:
-    """Conway's rule in six gates of any kind, besides the two that sum a row.
+def _life_with_ternary_gates(above: Row, middle: Row, below: Row) -> Bits:
+    """Return a cell's next state under Life in six three-input gates, besides the two that sum a row.
 
-    The neighbours add up to two ones and three twos. If the ones are `willing` (their sum is 1, or 0
-    around a live cell) it takes one two. If both are set around a live cell, it takes none.
+    The neighbours add up to two bits of weight 1 and three bits of weight 2. If the former sum to 1,
+    or to 0 around a live cell, the cell `needs_a_two`: it lives if exactly one bit of weight 2 is set.
+    If they sum to 2 around a live cell, it lives if no bit of weight 2 is set.
     """
-    five, alive = add(above.ones, middle.left, middle.right), middle.centre
-    willing = below.ones.gate(lambda a, b, alive: (a ^ b) | (alive & ~a), five.ones, alive)
-    # Whether the cell would be dead if the rows above and below brought no two.
-    short = willing.gate(lambda w, alive, two: select(w, ~two, two | ~alive), alive, five.twos)
-    not_one = short.gate(lambda short, a, b: ~(a | b) | (short & a & b), above.twos, below.twos)
-    return not_one.gate(lambda n, w, short: select(n, ~short, w & short), willing, short)
+    partial, alive = add(above.ones, middle.left, middle.right), middle.centre
+    needs_a_two = below.ones.gate(lambda a, b, alive: (a ^ b) | (alive & ~a), partial.ones, alive)
+    # The cell has `too_few` if it would be dead when the rows above and below add no bit of weight 2.
+    too_few = needs_a_two.gate(
+        lambda w, alive, two: select(w, ~two, two | ~alive), alive, partial.twos
+    )
+    not_one = too_few.gate(
+        lambda too_few, a, b: ~(a | b) | (too_few & a & b), above.twos, below.twos
+    )
+    return not_one.gate(
+        lambda n, w, too_few: select(n, ~too_few, w & too_few), needs_a_two, too_few
+    )
 
 
 @lru_cache(maxsize=64)

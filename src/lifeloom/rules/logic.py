@@ -1,7 +1,8 @@
-"""The pieces that every circuit is made of.
+"""The building blocks of circuits: selectors, adders, counters and decoders.
 
-They work on anything with `& | ^ ~`, each bit being one cell: a vector that is being compiled, a
-Python integer that holds a small pattern, or a set of neighbourhoods.
+They work on any value with the operators `& | ^ ~`, in which each bit is one cell. Such a value may be
+a vector in a kernel that is being compiled, a Python integer that holds a small pattern, or a set of
+neighbourhoods.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -10,20 +11,27 @@ from operator import or_
 from typing import Any, NamedTuple
 
 Bits = Any
+"""Any value with the operators `& | ^ ~` that holds one bit for each of many cells."""
 
 
 def select(condition: Bits, if_set: Bits, if_clear: Bits) -> Bits:
-    """Bit by bit, one of two values. NEON and AVX-512 do this in one instruction."""
+    """Return `if_set` where `condition` is 1 and `if_clear` elsewhere: one instruction in NEON or
+    AVX-512.
+    """
     return (condition & if_set) | (~condition & if_clear)
 
 
-def has_every_gate(bits: Bits) -> bool:
-    """Whether these have `gate(function, second, third)`: any function of three, in one instruction."""
+def has_ternary_gates(bits: Bits) -> bool:
+    """Return whether a value has `gate(function, second, third)`, which is one instruction.
+
+    That method computes any Boolean function of three inputs, as AVX-512 can. Integers and arrays lack
+    it.
+    """
     return getattr(bits, "has_every_gate", False)
 
 
 class Row(NamedTuple):
-    """Three cells in a line and their sum, which three neighbourhoods can share."""
+    """Three cells in a line and the two bits of their sum, which three neighbourhoods can share."""
 
     left: Bits
     centre: Bits
@@ -34,9 +42,9 @@ class Row(NamedTuple):
 
 
 def add(left: Bits, centre: Bits, right: Bits) -> Row:
-    """A full adder."""
+    """Return three cells together with their sum, as computed by a full adder."""
     differ = left ^ right
-    if has_every_gate(left):
+    if has_ternary_gates(left):
         ones = left.gate(lambda a, b, c: a ^ b ^ c, centre, right)
         twos = left.gate(lambda a, b, c: select(a ^ c, b, a), centre, right)
         return Row(left, centre, right, differ, ones, twos)
@@ -44,100 +52,112 @@ def add(left: Bits, centre: Bits, right: Bits) -> Row:
 
 
 def either(conditions: Iterable[Bits]) -> Bits:
-    """Whether any of one or more conditions holds."""
+    """Return the bitwise OR of one or more conditions."""
     return reduce(or_, conditions)
 
 
 class Square(NamedTuple):
-    """One bit of a cell and of each of its neighbours: three rows, or three columns."""
+    """One bit of a cell and of each of its eight neighbours, as three rows or as three columns."""
 
     lines: Sequence[Row]
     by_columns: bool = False
 
     @property
     def centre(self) -> Bits:
-        """The cell's own."""
+        """The bit of the cell itself."""
         return self.lines[1].centre
 
     def at(self, dx: int, dy: int) -> Bits:
-        """That of the cell at an offset."""
-        line, place = (dx, dy) if self.by_columns else (dy, dx)
-        return self.lines[1 + line][1 + place]
+        """Return the bit of the cell at the offset `(dx, dy)` from the centre."""
+        line, along = (dx, dy) if self.by_columns else (dy, dx)
+        return self.lines[1 + line][1 + along]
 
-    def anywhere(self, places: Collection[tuple[int, int]]) -> Bits:
-        """Whether it is set at any of some offsets. Each line comes first, as three squares share it."""
+    def any_of_offsets(self, offsets: Collection[tuple[int, int]]) -> Bits:
+        """Return whether the bit is set at any of the `(dx, dy)` offsets."""
+        # Each line is reduced by itself first, so that three stencils can share its result.
+        axis = 0 if self.by_columns else 1
         lines = (
-            [self.at(*place) for place in places if place[not self.by_columns] == line]
-            for line in (-1, 0, 1)
+            [self.at(*offset) for offset in offsets if offset[axis] == line] for line in (-1, 0, 1)
         )
         return either(either(line) for line in lines if line)
 
 
-def has_reached(last: int, counter: Sequence[Bits], among: Bits) -> Bits:
-    """Where a counter is at `last`. It never passes that, so having its ones means having it."""
-    for place, bit in enumerate(counter):
-        if last >> place & 1:
-            among = among & bit
-    return among
+def counter_equals(maximum: int, counter: Sequence[Bits], where: Bits) -> Bits:
+    """Return the cells of `where` whose counter, lowest bit first, is at its `maximum`."""
+    # The counter never passes its maximum, so only the bits that are set in that need testing.
+    for index, bit in enumerate(counter):
+        if maximum >> index & 1:
+            where = where & bit
+    return where
 
 
-def counted_on(counter: Sequence[Bits], going_on: Bits) -> list[Bits]:
-    """A counter that is one higher where it is `going_on`, and zero elsewhere."""
-    planes, carry = [], going_on
+def incremented(counter: Sequence[Bits], where: Bits) -> list[Bits]:
+    """Return the planes of a counter that is one higher in the cells of `where`, and zero elsewhere."""
+    planes, carry = [], where
     for bit in counter:
-        planes.append((bit & going_on) ^ carry)
+        planes.append((bit & where) ^ carry)
         carry = carry & bit
     return planes
 
 
-class Decoder:
-    """Questions about the state of cells, answered from their planes. Parts of answers are shared."""
+class StateDecoder:
+    """A builder of circuits that test or change the state of cells, given their planes.
+
+    `codes` has the code of each state. Subcircuits that recur are built only once.
+    """
 
     def __init__(self, planes: Sequence[Bits], codes: Sequence[int]) -> None:
         self._planes, self._codes = planes, [int(code) for code in codes]
         self.never = planes[0] ^ planes[0]
-        self._known: dict[tuple[int, frozenset[int], frozenset[int]], Bits] = {}
+        """The value that is 0 for every cell."""
+        self._cache: dict[tuple[int, frozenset[int], frozenset[int]], Bits] = {}
 
-    def among(self, *states: int) -> Bits:
-        """Whether a cell has one of these states."""
-        return self._split({code: state in states for state, code in enumerate(self._codes)})
+    def is_any_of(self, *states: int) -> Bits:
+        """Return whether each cell is in one of these states."""
+        return self._bits_for({code: state in states for state, code in enumerate(self._codes)})
 
-    def changed(self, changes: Mapping[int, int], states: Iterable[int]) -> list[Bits]:
-        """The planes of a cell in one of `states`, once those in `changes` have become others."""
+    def mapped(self, changes: Mapping[int, int], states: Iterable[int]) -> list[Bits]:
+        """Return the planes of the cells after each state in `changes` has been replaced by its value.
+        The result is valid only for the cells that are in one of `states`.
+        """
         targets = {self._codes[state]: self._codes[changes.get(state, state)] for state in states}
         return [
-            self._split({code: bool(target >> plane & 1) for code, target in targets.items()})
+            self._bits_for({code: bool(target >> plane & 1) for code, target in targets.items()})
             for plane in range(len(self._planes))
         ]
 
-    def becoming(self, state: int, where: Bits, planes: Sequence[Bits]) -> list[Bits]:
-        """Some planes, but with a state in their place where a condition holds."""
+    def with_state(self, state: int, where: Bits, planes: Sequence[Bits]) -> list[Bits]:
+        """Return a copy of `planes` in which the cells of `where` have the given state."""
         code = self._codes[state]
         return [
             bits | where if code >> plane & 1 else bits & ~where
             for plane, bits in enumerate(planes)
         ]
 
-    def _split(self, answers: Mapping[int, bool], plane: int = 0) -> Bits:
-        """The bits that give these answers for these codes, and any answer for the others."""
+    def _bits_for(self, answers: Mapping[int, bool], plane: int = 0) -> Bits:
+        """Return a value that is `answers[code]` for each cell, and arbitrary for codes that are not
+        listed. The codes have been shifted right by `plane` bits. The circuit splits on one plane
+        after another.
+        """
         yes, no = (
-            frozenset(code for code in answers if answers[code] is way) for way in (True, False)
+            frozenset(code for code in answers if answers[code] is wanted)
+            for wanted in (True, False)
         )
         if not (yes and no):
             return ~self.never if yes else self.never
         for index, bits in enumerate(self._planes[plane:]):
             if all(code >> index & 1 == answer for code, answer in answers.items()):
                 return bits
-        if (plane, yes, no) not in self._known:
+        if (plane, yes, no) not in self._cache:
             low, high = (
                 {code >> 1: answer for code, answer in answers.items() if code & 1 == bit}
                 for bit in (0, 1)
             )
             if all(high.get(code, answer) == answer for code, answer in low.items()):
-                found = self._split(low | high, plane + 1)
+                result = self._bits_for(low | high, plane + 1)
             else:
-                found = select(
-                    self._planes[plane], *(self._split(half, plane + 1) for half in (high, low))
+                result = select(
+                    self._planes[plane], *(self._bits_for(half, plane + 1) for half in (high, low))
                 )
-            self._known[plane, yes, no] = found
-        return self._known[plane, yes, no]
+            self._cache[plane, yes, no] = result
+        return self._cache[plane, yes, no]

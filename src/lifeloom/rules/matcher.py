@@ -1,9 +1,12 @@
-"""A table's transitions as arrays, for compiled code that finds the first one to match a cell.
+"""A table's transitions as arrays, for compiled code that finds the first transition to match a cell.
 
-This steps the tables whose decision diagram would be too large. The transitions are listed in *rows*,
+This steps the tables whose decision diagram would be too large. The transitions are listed as *rows*,
 in their own order, once for each group of centre states that they allow. A *block* is 64 rows, and a
 *mask* has one bit for each row of a block, so a few masks rule out most of a block at once.
-A *position* is an entry's place in its transition: 0 for the centre, and then the neighbours from 1.
+
+A *position* is the index of an entry in its transition: 0 for the centre, and from 1 for the
+neighbours. A state's *rank* is its index in a variable's list. If a transition matches in several
+ways, the way with the lowest ranks wins.
 """
 
 from dataclasses import dataclass
@@ -22,7 +25,7 @@ COPIED = MOST_STATES
 UNLISTED = MOST_STATES
 """The rank of a state that a variable does not list."""
 COUNT_BITS = 3
-"""The bits of a counter of neighbours. A carry out of the last means that enough were found."""
+"""The width of a counter of neighbours. A carry out of its top bit means that enough were found."""
 
 
 class TieBreak(NamedTuple):
@@ -33,71 +36,80 @@ class TieBreak(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """Under `permute`, a request for neighbours that all have the same one of a variable's states."""
+    """Under `permute`, a requirement for some neighbours that all have the same state of a variable."""
 
     variable: int
     neighbours: int
-    """How many it takes. A demand for none ends a row's list."""
+    """The number of neighbours that are needed. A demand for none ends a row's list."""
     equals_centre: int = 0
+    """Whether the neighbours' state must be the centre's state."""
     breaks_ties: int = 0
-    """Whether the state's rank can change the result. Such demands come first, the weightiest first."""
+    """Whether the state's rank can change the result.
+
+    Such demands come first, most significant first.
+    """
     gives_result: int = 0
+    """Whether the neighbours' state is the result of the transition."""
 
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """The arrays that a table has under any symmetry."""
+    """The arrays for matching a table's transitions that are needed under every symmetry."""
 
     places: tuple[Place, ...]
-    """The cell at each position, before any symmetry is applied."""
+    """The offset of the cell at each position, before any symmetry is applied."""
     symmetries: tuple[Symmetry, ...]
-    """The turns and mirrorings that follow from the table's `symmetries:` line."""
+    """The rotations and reflections that follow from the table's `symmetries:` line."""
     digest: str
-    """A text that only a table with the same transitions has."""
+    """A hash that two tables share only if they have the same transitions."""
     empty_result: int
     """The next state of a cell in empty space."""
     blocks: Array
-    """For each state of the centre, its first block and the one after its last."""
+    """For each state of the centre, the first block of its rows and the block after the last."""
     masks: Array
-    """By block, state and position, the rows that allow that state there."""
+    """The masks of the rows that allow a state at a position, indexed `[block, state, position]`."""
     results: Array
     """The result of each row: a state, or `COPIED` plus a position."""
     ranks: Array
-    """By variable and state, the state's index in the variable's list, or `UNLISTED`."""
+    """The ranks, indexed `[variable, state]`.
+
+    A state that the variable lacks has the rank `UNLISTED`.
+    """
 
     @property
     def states(self) -> int:
-        """How many states a cell can have."""
+        """The number of states that a cell can have."""
         return len(self.blocks)
 
     @property
     def fills_empty_space(self) -> bool:
-        """Whether a cell in empty space gets a state."""
+        """Whether an empty cell with only empty neighbours becomes occupied."""
         return self.empty_result != 0
 
 
 @dataclass(frozen=True, eq=False)
 class OrderedMatcher(Matcher):
-    """The arrays of a table whose symmetry lays a transition on the neighbours in a few ways."""
+    """The matcher of a table whose symmetry gives each transition a few orientations."""
 
     images: tuple[tuple[Place, ...], ...]
-    """For each of those ways, the cell at each position."""
+    """For each orientation, the offset of the cell at each position."""
     pairs: tuple[tuple[int, int], ...]
     """The pairs of positions that share a bound variable in some transition."""
     equal_pairs: Array
-    """By block and pair, the rows that need the same state at both positions."""
+    """The masks of the rows that need one state at both positions of a pair, indexed `[block, pair]`.
+    """
     tie_breaks: Array
-    """For each row, the fields of its `TieBreak`s, the weightiest first."""
+    """For each row, the fields of its `TieBreak`s, most significant first."""
 
 
 @dataclass(frozen=True, eq=False)
 class PermutedMatcher(Matcher):
-    """The arrays of a table whose neighbours may come in any order."""
+    """The matcher of a table with the symmetry `permute`, whose neighbours may come in any order."""
 
     counters: Array
-    """By block, bit and neighbour's position, the mask of the rows whose counter starts with that bit set.
+    """The bits of each row's initial counters, as masks indexed `[block, bit, neighbour's position]`.
 
-    The counter gains one for each neighbour whose state that position allows.
+    A position's counter gains one for each neighbour whose state that position allows.
     """
     demands: Array
     """For each row, the fields of the `Demand`s that different neighbours must meet."""
@@ -114,7 +126,7 @@ def masks_of(flags: Array) -> Array:
 
 
 def column_groups(flags: Array) -> Array:
-    """Return a number for each column of an array of truth values, which equal columns share."""
+    """Return a group number for each column of a bool array. Equal columns get the same number."""
     numbers: dict[bytes, int] = {}
     columns = np.packbits(flags, axis=0).T
     return np.array([numbers.setdefault(column.tobytes(), len(numbers)) for column in columns])

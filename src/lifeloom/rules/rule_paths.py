@@ -1,6 +1,6 @@
-"""The places where rule files are kept.
+"""The folders in which rule files are kept, and reading a rule file from them.
 
-A name is only ever compared with those that a shelf lists, and so cannot lead outside it.
+A rule's name is only compared with the names that a directory lists, so it cannot lead outside it.
 """
 
 import json
@@ -21,15 +21,15 @@ from lifeloom.text import printable
 
 EXTENSION = ".rule"
 _BARE_SECTIONS = {".table": "@TABLE", ".tree": "@TREE"}
-"""Golly's older files, each of which is the body of one section with no heading."""
+"""The heading for each of Golly's older kinds of file, which hold the body of one section."""
 EXTENSIONS = (EXTENSION, *_BARE_SECTIONS)
-"""The extensions of rule files. Of two files for one rule, that with the earlier extension counts."""
+"""The extensions of rule files. If a rule has two files, the earlier extension wins."""
 _HAS_A_NAME = re.compile(r"(?im)^ *+@rule[ \t]")
 _OWN_HEADING = re.compile(r"(?im)^ *+@(?:table|tree)[ \t]*(?=\r?$)")
 
 
 class RuleText(NamedTuple):
-    """The content of a rule file, and where messages say that it is."""
+    """The content of a rule file, with the location and first line number that messages give for it."""
 
     text: str
     where: str
@@ -49,22 +49,25 @@ class RuleText(NamedTuple):
 
 
 class RuleDirectory(ABC):
-    """Some rule files."""
+    """A collection of rule files, such as a folder or a zip archive.
+
+    Messages call it by its `title`.
+    """
 
     title: str
 
     @property
     @abstractmethod
     def files(self) -> list[str]:
-        """The names of the files, rules or not. Of two for one rule, the first counts."""
+        """The names of all the files, rules or not. If a rule has two files, the first wins."""
 
     @abstractmethod
     def rule_text(self, file: str) -> RuleText:
-        """The content of one of them."""
+        """Return the content of one of the `files`."""
 
     @lazy
     def rules(self) -> dict[str, str]:
-        """The file of each rule, by its name."""
+        """The name of each rule's file, by the name of the rule."""
         files = self.files
         return {
             file.rpartition("/")[2][: -len(extension)]: file
@@ -74,9 +77,11 @@ class RuleDirectory(ABC):
         }
 
     def looks_for(self, name: str) -> str | None:
-        """Return the content of a rule file with the colours and names that a rule's own file may lack.
+        """Return the content of a file with the colours and state names that a rule's own file may
+        lack.
 
-        That is `Foo-shared.rule` for `Foo-1` and its kin, or `Foo.colors` beside a bare table or tree.
+        For `Foo` and `Foo-1`, that file is `Foo-shared.rule`. For a bare table or tree it may be
+        `Foo.colors`.
         """
         path = PurePosixPath(self.rules.get(name, name))
         colours = f"{path.parent / path.stem}.colors"
@@ -87,10 +92,11 @@ class RuleDirectory(ABC):
 
 
 class Folder(RuleDirectory):
-    """A folder on disk, which need not exist."""
+    """The rule files in a folder on disk, which need not exist."""
 
     def __init__(self, path: Path, title: str = "") -> None:
-        self._path, self.title = path, title or printable(str(path.absolute()))
+        self._path = path
+        self.title = title or printable(str(path.absolute()))
 
     @property
     def files(self) -> list[str]:
@@ -105,7 +111,7 @@ class Folder(RuleDirectory):
 
 
 def read_rule_file(path: Path) -> RuleText:
-    """The content of a rule file on disk."""
+    """Return the content of a rule file on disk."""
     where = printable(str(path))
     try:
         with path.open("rb") as file:
@@ -117,28 +123,31 @@ def read_rule_file(path: Path) -> RuleText:
 
 
 def check_rule_size(size: int, where: str) -> None:
-    """Refuse a rule file of too many bytes."""
+    """Refuse a rule file of more than `limits.RULE_FILE` bytes."""
     limits.check(size, limits.RULE_FILE, f"bytes in {where}", "use a smaller rule")
 
 
 def bundled_rules() -> Folder:
-    """The rule files that come with lifeloom."""
+    """Return the folder of the rule files that come with lifeloom."""
     return Folder(Path(__file__).parent / "bundled", "lifeloom's own rules")
 
 
 def users_folder() -> Path:
-    """Where a user keeps the rule files that every pattern may use."""
+    """Return the folder in which a user keeps the rule files that every pattern may use."""
     return platformdirs.user_data_path("lifeloom", appauthor=False, roaming=True) / "rules"
 
 
 def gollys_folders() -> list[Path]:
-    """The `Rules` folders of any installed Golly: its user's, and then those that it came with."""
+    """Return the `Rules` folders of any installed Golly, with the user's own folders first."""
     folders = (home / "Rules" for home in gollys_homes())
     return list(dict.fromkeys(filter(os.path.isdir, folders)))
 
 
 def gollys_homes() -> Iterator[Path]:
-    """The folders in which Golly may keep its own."""
+    """Yield the folders in which Golly may keep its `Rules` and `Patterns` folders.
+
+    They need not exist.
+    """
     yield Path(os.path.expanduser("~/.golly"))  # noqa: PTH111 (Path's version raises with no home)
     yield platformdirs.user_data_path("Golly", appauthor=False, roaming=True)
     for program in filter(None, map(shutil.which, ("golly", "bgolly"))):

@@ -1,9 +1,10 @@
-"""Finding a small circuit for any rule's table.
+"""Finding a small circuit for any two-state rule on the 3 x 3 neighbourhood.
 
-A wire is known by its truth table: the set of neighbourhoods in which it is 1. To build a wire that
-is 1 on one set and 0 on another, reuse any that already fits; otherwise split both sets on an input
-and select between the two halves. Splitting first on the bits of the neighbour count leaves little
-to do for a totalistic rule. Several orders of splitting are tried, and the smallest circuit wins.
+A wire is represented by its truth table: the set of neighbourhoods in which it is 1. To build a wire
+that is 1 on one set and 0 on another, an existing wire is reused if it fits. Otherwise both sets are
+split on an input, and a gate selects between the two halves. Splitting first on the bits of the
+neighbour count leaves little to do for a totalistic rule. Several orders of splitting are tried, and
+the smallest circuit wins.
 """
 
 import itertools
@@ -14,17 +15,21 @@ from lifeloom.rules.logic import Bits, Row, add, select
 from lifeloom.rules.neighbourhoods import COMPASS, EVERYTHING, alive
 
 Gate = tuple[Callable[..., Bits], tuple[int, ...]]
-"""An operation, and the positions of the wires that it reads."""
+"""A bitwise operation, and the positions of the wires that it reads."""
 
-_SUMS = range(5)  # positions in `_inputs`
+_COUNT_INPUTS = range(5)
+"""The positions in `_inputs` of the centre and of the four bits of the count of live cells."""
 
 
 def synthesise(table: int) -> Callable[[Row, Row, Row], Bits]:
-    """A function from the rows above, at and below a cell to the cell's next state."""
+    """Return a circuit that takes the rows above, at and below a cell and returns its next state.
+
+    `table` is the set of neighbourhoods whose centre is alive in the next generation.
+    """
     cells = [alive(position) for position in COMPASS]
     wires = _inputs(add(*cells[:3]), add(*cells[3:6]), add(*cells[6:]))
-    drafts = (_Draft(wires, table, order) for order in _orders(wires, table))
-    best = min(drafts, key=lambda draft: len(draft.gates))
+    candidates = (_Candidate(wires, table, order) for order in _splitting_orders(wires, table))
+    best = min(candidates, key=lambda candidate: len(candidate.gates))
 
     def next_state(above: Row, middle: Row, below: Row) -> Bits:
         values = _inputs(above, middle, below)
@@ -36,7 +41,12 @@ def synthesise(table: int) -> Callable[[Row, Row, Row], Bits]:
 
 
 def _inputs(above: Row, middle: Row, below: Row) -> list[Bits]:
-    """The centre and the sum of all nine cells, then the neighbours, then other cheap wires."""
+    """Return the wires that a circuit starts with.
+
+    Position 0 is the centre, and 1 to 4 make up the sum of all nine cells. Positions 5 to 8 are the
+    orthogonal neighbours, and 9 to 12 the diagonal neighbours. The rest are constants and partial
+    sums, which cost nothing.
+    """
     ones = add(above.ones, middle.ones, below.ones)
     twos = add(above.twos, middle.twos, below.twos)
     zero = middle.centre ^ middle.centre
@@ -48,9 +58,10 @@ def _inputs(above: Row, middle: Row, below: Row) -> list[Bits]:
     ]
 
 
-def _orders(wires: list[int], table: int) -> Iterator[Sequence[int]]:
-    if _decide(table, [wires[position] for position in _SUMS]):
-        yield from itertools.permutations(_SUMS)
+def _splitting_orders(wires: list[int], table: int) -> Iterator[Sequence[int]]:
+    """Yield the orders of splitting that are worth trying, as positions in `_inputs`."""
+    if _is_decided_by(table, [wires[position] for position in _COUNT_INPUTS]):
+        yield from itertools.permutations(_COUNT_INPUTS)
         return
     for cells in (
         (5, 6, 7, 8, 9, 10, 11, 12),
@@ -62,8 +73,8 @@ def _orders(wires: list[int], table: int) -> Iterator[Sequence[int]]:
         yield (0, 4, 1, 2, *cells)
 
 
-def _decide(table: int, inputs: list[int]) -> bool:
-    """Whether the values of these inputs alone decide the next state."""
+def _is_decided_by(table: int, inputs: list[int]) -> bool:
+    """Return whether the values of these input wires alone decide the next state."""
     cases = [EVERYTHING]
     for wire in inputs:
         cases = [half for case in cases for half in (case & wire, case & ~wire)]
@@ -74,8 +85,8 @@ def _and_not(wire: Bits, excluded: Bits) -> Bits:
     return wire & ~excluded
 
 
-class _Draft:
-    """The circuit that one order of splitting gives."""
+class _Candidate:
+    """The circuit that results from one order of splitting."""
 
     def __init__(self, wires: list[int], table: int, order: Sequence[int]) -> None:
         self._wires = [wire & EVERYTHING for wire in wires]
@@ -83,7 +94,9 @@ class _Draft:
         self.output = self._build(table, EVERYTHING & ~table, order)
 
     def _build(self, on: int, off: int, order: Sequence[int]) -> int:
-        """The position of a wire that is 1 throughout `on` and 0 throughout `off`."""
+        """Return the position of a wire that is 1 throughout `on` and 0 throughout `off`, adding any
+        gates.
+        """
         care = on | off
         for position, wire in enumerate(self._wires):
             if wire & care == on:
@@ -110,6 +123,7 @@ class _Draft:
         return self._gate(select, split, self._build(on & where, off & where, rest), if_clear)
 
     def _gate(self, operation: Callable[..., Bits], *operands: int) -> int:
+        """Add a gate, and return the position of its output wire."""
         self.gates.append((operation, operands))
         self._wires.append(operation(*(self._wires[operand] for operand in operands)) & EVERYTHING)
         return len(self._wires) - 1

@@ -409,7 +409,8 @@ class Blocks:
             count = count_squares(self.keys, chosen, left, top, level, tally, examples)
             listed = examples[:count]
             if capacity:
-                squares = (listed[:, 1] - top) >> level, (listed[:, 0] - left) >> level
+                xs, ys, _ = listed.T
+                squares = (ys - top) >> level, (xs - left) >> level
                 sample.codes[down:, across:][squares] = (codes_at or self._codes_of)(listed)
         if across:  # The slice was not contiguous, so `counts` is a copy.
             sample.counts[down:, across:] = counts

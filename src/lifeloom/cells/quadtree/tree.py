@@ -141,9 +141,10 @@ class Quadtree:
             return Blocks.empty()
         limits.check(max(box.width, box.height), limits.SPAN, "cells across", _TOO_LARGE_ADVICE)
         squares, x, y = self._squares_in(box, LEVEL)
-        keys, indices = distinct_pairs(squares[:, 1], squares[:, 2])
+        square_ids, columns, rows = squares.T
+        keys, indices = distinct_pairs(columns, rows)
         ids = np.empty(len(keys), np.int64)
-        ids[indices] = squares[:, 0]
+        ids[indices] = square_ids
         return Blocks(keys, self.store.blocks_of(ids), (x, y)).blocks(region)
 
     def add_to(self, sample: Sample) -> None:

@@ -1,7 +1,7 @@
-"""Hutton32: Nobili's states, with a wire that builds by itself.
+"""Hutton32: Nobili's states, with wires that can construct without a second wire.
 
-An ordinary wire that points at empty space turns special and back to pass pulses on, so it can grow,
-turn and withdraw with no second wire beside it. What it builds is turned by the way that it points.
+An ordinary wire that points at empty space becomes special and then ordinary again to pass pulses on,
+so it can extend, turn and retract by itself. What it builds is rotated by the wire's own heading.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,20 +30,20 @@ from lifeloom.rules.jvn.states import (
     WEST,
     S,
     Surroundings,
-    beside,
+    neighbour_bits,
     wire,
     wires,
 )
 from lifeloom.rules.jvn.von_neumann import (
-    Fates,
     JvN29,
-    crossing,
-    gating,
-    growing,
-    lasting,
-    pointing,
+    NextStates,
+    become_wires,
+    next_of_crossings,
+    next_of_gates,
+    next_of_sensitized,
+    surviving_wires,
 )
-from lifeloom.rules.logic import Bits, Decoder, either
+from lifeloom.rules.logic import Bits, StateDecoder, either
 from lifeloom.rules.rule import Rule
 
 _BUILT_BY_ORDINARY = {
@@ -52,6 +52,8 @@ _BUILT_BY_ORDINARY = {
     S10: (SPECIAL, BACK),
     S000: (ORDINARY, LEFT),
 }
+"""The type of wire that an ordinary pulse makes of each state, and its turn from the pulse's heading.
+"""
 _BUILT_BY_SPECIAL = {
     EMPTY: (ORDINARY, AHEAD),
     S01: (ORDINARY, RIGHT),
@@ -59,85 +61,97 @@ _BUILT_BY_SPECIAL = {
     S11: (SPECIAL, RIGHT),
     S000: (ORDINARY, AHEAD),
 }
-"""The wire that a pulse makes of a cell, and how it is turned from the pulse's own heading."""
+"""The type of wire that a special pulse makes of each state, and its turn from the pulse's heading."""
 _ABANDONED = {S01: S11, S10: wire(SPECIAL, EAST), S11: wire(ORDINARY_EXCITED, WEST), S000: S000}
-"""What a cell becomes if its builder has gone. No machine relies on these, which are Golly's."""
+"""The next state of a sensitized cell that gets no pulse.
+
+These follow Golly; no machine relies on them.
+"""
 
 
 class Hutton32(JvN29):
-    """Its confluent cells cross pulses too, but are no memory."""
+    """Hutton's variant of von Neumann's rule.
+
+    Its confluent cells let pulses cross, but are not a memory.
+    """
 
     named = {"Hutton32": "Hutton32"}
-    count = 32
+    state_count = 32
 
     @classmethod
     def spelt(cls, text: str) -> Rule | None:
         return cls() if text.lower() == "hutton32" else None
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        """A wire also has to know the state that it points at."""
+        """Return the usual visible bits and all the planes, as a wire must know the state it points
+        at.
+        """
         return [*super().shown(planes), *planes]
 
-    def building(self, cell: Decoder, near: Surroundings) -> Fates:
+    def next_of_unbuilt(self, cell: StateDecoder, near: Surroundings) -> NextStates:
         ordinary, special = near.ordinary_pulse, near.special_pulse & ~near.ordinary_pulse
-        yield from growing(cell, ordinary, (EMPTY, S, S0, S1))
-        yield S000, cell.among(S00) & ~ordinary
-        yield C00, cell.among(S11) & ordinary
+        yield from next_of_sensitized(cell, ordinary, (EMPTY, S, S0, S1))
+        yield S000, cell.is_any_of(S00) & ~ordinary
+        yield C00, cell.is_any_of(S11) & ordinary
         for state, later in _ABANDONED.items():
-            yield later, cell.among(state) & ~(ordinary | special)
-        for heading, leads, is_special in _leading(near):
-            for state, (kind, turn) in _BUILT_BY_SPECIAL.items():
-                yield wire(kind, heading + turn), cell.among(state) & leads & special
-            for state, (kind, turn) in _BUILT_BY_ORDINARY.items():
-                where = cell.among(state) & leads & ordinary
-                if state == S01:  # in Golly, pulses of both kinds at once make a confluent cell
+            yield later, cell.is_any_of(state) & ~(ordinary | special)
+        for heading, is_first, is_special in _first_pulses(near):
+            for state, (wire_type, turn) in _BUILT_BY_SPECIAL.items():
+                yield wire(wire_type, heading + turn), cell.is_any_of(state) & is_first & special
+            for state, (wire_type, turn) in _BUILT_BY_ORDINARY.items():
+                where = cell.is_any_of(state) & is_first & ordinary
+                if state == S01:  # In Golly, pulses of both types at once make a confluent cell.
                     yield C00 + heading, where & is_special
                     where = where & ~is_special
-                yield wire(kind, heading + turn), where
+                yield wire(wire_type, heading + turn), where
 
-    def carrying(self, cell: Decoder, near: Surroundings) -> Fates:
-        sides = [beside(near.rest, side) for side in HEADINGS]
-        front = Decoder(
+    def next_of_wires(self, cell: StateDecoder, near: Surroundings) -> NextStates:
+        sides = [neighbour_bits(near.extra_stencils, side) for side in HEADINGS]
+        front = StateDecoder(
             [near.in_front(bits) for bits in zip(*sides, strict=True)], self.codes.tolist()
         )
-        ordinary, special, excited = lasting(near)
+        ordinary, special, excited = surviving_wires(near)
         was_excited = near.own.is_excited
 
         # An ordinary wire withdraws from what it has finished, and turns special to start something.
-        finished = front.among(S000, *wires(SPECIAL))
-        finished |= was_excited & front.among(S00) | ~was_excited & front.among(S01)
-        spent = ordinary & was_excited & front.among(S11)
-        starts = ordinary & was_excited & ~excited & front.among(EMPTY, S, S0, S1)
+        finished = front.is_any_of(S000, *wires(SPECIAL))
+        finished |= was_excited & front.is_any_of(S00) | ~was_excited & front.is_any_of(S01)
+        spent = ordinary & was_excited & front.is_any_of(S11)
+        starts = ordinary & was_excited & ~excited & front.is_any_of(EMPTY, S, S0, S1)
         ordinary &= ~(spent | starts | excited & finished)
         yield S, spent & excited
 
         # An excited special wire is then the tip of the ordinary one behind it.
-        tip = cell.among(*wires(SPECIAL_EXCITED))
-        waits = tip & front.among(EMPTY)
+        tip = cell.is_any_of(*wires(SPECIAL_EXCITED))
+        waits = tip & front.is_any_of(EMPTY)
         driven = tip & either(near.ordinary_inputs)
-        early = driven & front.among(S, S0, S1, S00)
-        late = driven & front.among(S01, S10, S11, S000)
+        early = driven & front.is_any_of(S, S0, S1, S00)
+        late = driven & front.is_any_of(S01, S10, S11, S000)
         special &= ~(waits | early | late)
 
         pulse = near.ordinary_pulse
-        yield from pointing(near, ORDINARY, ordinary & ~excited | late & ~pulse)
-        yield from pointing(near, ORDINARY_EXCITED, ordinary & excited | early & pulse)
-        yield from pointing(near, SPECIAL, special & ~excited | waits & ~near.special_pulse)
-        yield from pointing(
+        yield from become_wires(near, ORDINARY, ordinary & ~excited | late & ~pulse)
+        yield from become_wires(near, ORDINARY_EXCITED, ordinary & excited | early & pulse)
+        yield from become_wires(near, SPECIAL, special & ~excited | waits & ~near.special_pulse)
+        yield from become_wires(
             near,
             SPECIAL_EXCITED,
             special & excited | waits & near.special_pulse | starts | early & ~pulse,
         )
 
-    def joining(self, cell: Decoder, near: Surroundings, confluent: Bits) -> Fates:
+    def next_of_confluent(
+        self, cell: StateDecoder, near: Surroundings, confluent: Bits
+    ) -> NextStates:
         crossroads = _exactly_two(near.inputs) & _exactly_two(near.outputs)
-        crossed = confluent & (cell.among(*CROSSINGS) | cell.among(C00) & crossroads)
-        yield from crossing(near, crossed)
-        yield from gating(cell, near, confluent & ~crossed)
+        crossed = confluent & (cell.is_any_of(*CROSSINGS) | cell.is_any_of(C00) & crossroads)
+        yield from next_of_crossings(near, crossed)
+        yield from next_of_gates(cell, near, confluent & ~crossed)
 
 
-def _leading(near: Surroundings) -> Iterator[tuple[int, Bits, Bits]]:
-    """Each heading; where it is the first in which a pulse comes; and where that one is special."""
+def _first_pulses(near: Surroundings) -> Iterator[tuple[int, Bits, Bits]]:
+    """Yield each heading, whether it is the first in which a pulse arrives, and whether that is
+    special.
+    """
     earlier = None
     for heading in HEADINGS:
         side = (heading + BACK) % 4

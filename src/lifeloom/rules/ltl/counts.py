@@ -1,22 +1,22 @@
-"""Sets of whole numbers, such as the sums at which a cell is born."""
+"""`Counts`: a set of integers, such as the neighbour counts at which a cell is born."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 Span = tuple[int, int]
-"""The first and the last of some consecutive numbers."""
+"""A range of consecutive integers, as its first and last. Both ends are included."""
 
 
 @dataclass(frozen=True)
 class Counts:
-    """`spans` are in order, and no two touch."""
+    """A set of integers, stored as `spans` that are in order and neither overlap nor touch."""
 
     spans: tuple[Span, ...]
 
     @classmethod
     def of(cls, spans: Iterable[Span]) -> Self:
-        """The numbers in any of some spans, which may overlap or be empty."""
+        """Return the union of some spans, which may overlap or be empty."""
         merged: list[Span] = []
         for first, last in sorted(span for span in spans if span[0] <= span[1]):
             if merged and first <= merged[-1][1] + 1:
@@ -29,19 +29,19 @@ class Counts:
         return any(first <= number <= last for first, last in self.spans)
 
     def plus(self, number: int) -> Self:
-        """Each with a number added."""
+        """Return the set with `number` added to each member."""
         return self.of((first + number, last + number) for first, last in self.spans)
 
-    def taken_from(self, number: int) -> Self:
-        """Each subtracted from a number."""
+    def subtracted_from(self, number: int) -> Self:
+        """Return the set of `number` minus each member."""
         return self.of((number - last, number - first) for first, last in self.spans)
 
     def within(self, least: int, most: int) -> Self:
-        """Those between two numbers."""
+        """Return the members from `least` to `most`, inclusive."""
         return self.of((max(first, least), min(last, most)) for first, last in self.spans)
 
-    def others(self, least: int, most: int) -> Self:
-        """All the rest between two numbers."""
+    def complement(self, least: int, most: int) -> Self:
+        """Return the integers from `least` to `most`, inclusive, that are not members."""
         spans = self.within(least, most).spans
         firsts, lasts = (last + 1 for _, last in spans), (first - 1 for first, _ in spans)
         return self.of(zip((least, *firsts), (*lasts, most), strict=True))

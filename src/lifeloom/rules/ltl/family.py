@@ -1,7 +1,9 @@
-"""The ranged rules: a cell's fate hangs on one weighted sum of the cells around it.
+"""Larger than Life rules, in which a cell's next state depends on a weighted sum of the cells around
+it.
 
-Cells that do not survive age as in Generations. At range 1 most such rules *are* Life-like or
-Generations rules, and become one that keeps this family's spelling.
+Cells that do not survive pass through dying states, as in Generations. At range 1, most such rules are
+also Life-like or Generations rules. They are then stepped as those are, but keep this family's
+rulestring.
 """
 
 from dataclasses import dataclass, replace
@@ -33,7 +35,7 @@ _ALSO_BOSCO = ("bosco", "boscos", "bugs")
 
 
 class _Notated(Rule):
-    """What follows from being written in this family's notation."""
+    """The properties that every rule written in Larger than Life's notation has."""
 
     notation: Notation
 
@@ -63,37 +65,44 @@ class _Notated(Rule):
 
     @lazy
     def _identity(self) -> str:
-        return str(self.notation.as_lists())
+        return str(self.notation.as_hrot())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _NotatedLifeLike(_Notated, LifeLike):
+    """A two-state rule of range 1 that was written in Larger than Life's notation."""
+
     notation: Notation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _NotatedGenerations(_Notated, Generations):
+    """A Generations rule of range 1 that was written in Larger than Life's notation."""
+
     notation: Notation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LargerThanLifeRule(_Notated):
-    """A cell's *sum* is that of each of the `weights` times the `worth` of the state under it.
+    """A rule that is decided by each cell's *sum*: its `weights` times the values of the states there.
 
-    State 0 becomes 1 if its sum is in `birth`, and 1 stays if its sum is in `survival`.
+    State 0 becomes 1 if its sum is in `birth`, and state 1 stays if its sum is in `survival`.
     """
 
     notation: Notation
-    reads_negative: bool = False
-    writes_negative: bool = False
-    """A phase of a B0 rule takes, or gives, every cell flipped."""
+    reads_inverted: bool = False
+    """Whether the rule is a phase of a B0 rule that takes its cells with dead and alive exchanged."""
+    writes_inverted: bool = False
+    """Whether the rule is a phase of a B0 rule that gives its cells with dead and alive exchanged."""
 
     named = NAMED
     heading = "Larger than Life"
 
     @classmethod
     def spelt(cls, text: str) -> Rule | None:
-        if not (notation := parse(NAMED["Bosco's Rule"] if text.lower() in _ALSO_BOSCO else text)):
+        if text.lower() in _ALSO_BOSCO:
+            text = NAMED["Bosco's Rule"]
+        if not (notation := parse(text)):
             return None
         rule = cls(notation)
         if rule.fills_empty_space and rule.states > 2:
@@ -108,6 +117,7 @@ class LargerThanLifeRule(_Notated):
         return _NotatedGenerations(base, rule.states, notation)
 
     def _lives(self, neighbourhood: int) -> bool:
+        """Return whether the centre of a 3 x 3 neighbourhood is alive next, under a rule of range 1."""
         cells = [bool(neighbourhood & BIT[name]) for name in COMPASS]
         total = int(self.weights.ravel() @ cells) * self.worth[1]
         return total in (self.survival if neighbourhood & BIT["C"] else self.birth)
@@ -118,7 +128,9 @@ class LargerThanLifeRule(_Notated):
 
     @property
     def weights(self) -> Array:
-        """`[y, x]`, about the cell itself."""
+        """The weight of each cell of the neighbourhood, as a `[y, x]` array centred on the cell
+        itself.
+        """
         return self.notation.shape.weights
 
     @property
@@ -128,12 +140,12 @@ class LargerThanLifeRule(_Notated):
 
     @lazy
     def worth(self) -> tuple[int, ...]:
-        """That of each state, beyond state 0's. So empty space adds nothing to a sum."""
+        """The value of each state in a sum, less that of state 0, so that empty space adds nothing."""
         written = self.notation.shape.state_weights or (0, 1, *[0] * (self.states - 2))
         return tuple(each - written[0] for each in written)
 
     def bounds(self, weights: Array) -> Span:
-        """The least and the greatest sum that cells can have under some weights."""
+        """Return the least and the greatest sum that cells can have under an array of weights."""
         gains, losses = int(weights.clip(min=0).sum()), int(weights.clip(max=0).sum())
         least, most = min(self.worth), max(self.worth)
         return gains * least + losses * most, gains * most + losses * least
@@ -141,30 +153,31 @@ class LargerThanLifeRule(_Notated):
     @property
     def birth(self) -> Counts:
         """The sums at which state 0 becomes 1."""
-        return self._fates[0]
+        return self._birth_and_survival[0]
 
     @property
     def survival(self) -> Counts:
-        """The sums at which state 1 stays."""
-        return self._fates[1]
+        """The sums at which a cell in state 1 stays in state 1."""
+        return self._birth_and_survival[1]
 
     @lazy
-    def _fates(self) -> list[Counts]:
+    def _birth_and_survival(self) -> list[Counts]:
+        """The sums for birth and for survival, converted from the counts that the rulestring lists."""
         notation, shape = self.notation, self.notation.shape
-        empty = int(self.weights.sum()) * (shape.state_weights or (0,))[0]
-        # A sum takes in the centre whatever the notation says, as a hole would cost time.
-        fates = [
+        empty = int(self.weights.sum()) * shape.state_weights[0] if shape.state_weights else 0
+        # A sum includes the centre whatever the notation says, because leaving it out would cost time.
+        sums = [
             notation.birth.plus(-empty),
-            notation.survival.plus(shape.centre - notation.own_count - empty),
+            notation.survival.plus(shape.centre - notation.own_weight - empty),
         ]
-        if self.reads_negative:
-            fates = [each.taken_from(self._full) for each in reversed(fates)]
-        select = Counts.others if self.writes_negative else Counts.within
-        return [select(each, *self.bounds(self.weights)) for each in fates]
+        if self.reads_inverted:
+            sums = [each.subtracted_from(self._full_sum) for each in reversed(sums)]
+        select = Counts.complement if self.writes_inverted else Counts.within
+        return [select(each, *self.bounds(self.weights)) for each in sums]
 
     @property
-    def _full(self) -> int:
-        """The sum where every cell is alive."""
+    def _full_sum(self) -> int:
+        """The sum of a neighbourhood in which every cell is alive."""
         return int(self.weights.sum()) * self.worth[1]
 
     @property
@@ -172,7 +185,7 @@ class LargerThanLifeRule(_Notated):
         return int(max(self.weights.shape)) // 2
 
     def keeps_shift(self, dx: int, dy: int) -> bool:
-        return not (self.triangular and (dx + dy) % 2)
+        return not self.triangular or (dx + dy) % 2 == 0
 
     @lazy
     def symmetries(self) -> tuple[Symmetry, ...]:
@@ -187,20 +200,28 @@ class LargerThanLifeRule(_Notated):
 
     @property
     def is_phase(self) -> bool:
-        """Whether it is one of those that step a B0 rule on its background."""
-        return self.reads_negative or self.writes_negative
+        """Whether the rule is one of the phases that `on_a_background` gives for a B0 rule."""
+        return self.reads_inverted or self.writes_inverted
 
     @property
     def fills_empty_space(self) -> bool:
         return 0 in self.birth
 
     def on_a_background(self) -> "tuple[LargerThanLifeRule, ...]":
-        """Space is alive from the start if it survives when full. Otherwise it flashes."""
-        if self._full in self.survival:
-            return (replace(self, reads_negative=True, writes_negative=True),)
-        return replace(self, writes_negative=True), replace(self, reads_negative=True)
+        """Return the rules that step a B0 rule's differences from its background, in turn.
+
+        If a cell in a full neighbourhood survives, the background is alive from the start and one rule
+        is enough. Otherwise the background alternates between dead and alive.
+        """
+        if self._full_sum in self.survival:
+            return (replace(self, reads_inverted=True, writes_inverted=True),)
+        return replace(self, writes_inverted=True), replace(self, reads_inverted=True)
 
     @lazy
     def _identity(self) -> str:
-        phase = " from the negative" * self.reads_negative + " negated" * self.writes_negative
-        return f"{self.notation.as_lists()}{phase}"
+        identity = str(self.notation.as_hrot())
+        if self.reads_inverted:
+            identity += " from the negative"
+        if self.writes_inverted:
+            identity += " negated"
+        return identity

@@ -1,8 +1,12 @@
 """Rules that are given as data: Golly's rule files, and Python functions.
 
-`sections` splits a file, and `looks` reads its colours and names. `transitions` reads a `@TABLE`, whose
-`cases` are put together out of `nodes` by `expansion`. `trees` reads and writes a `@TREE`, and `functions`
-makes one from Python. Each gives a decision `Diagram`, which a `Table` steps as a circuit by `wiring` if it
-is small, or else in `stages` of look-ups. A `@TABLE` that is too large to expand becomes a `Matcher`
-instead, by `matching`.
+| Module | Its job |
+|---|---|
+| `table` | `Table`, the rule itself, which chooses how it is stepped |
+| `sections`, `appearance` | Split a rule file into sections; read its colours and state names |
+| `transitions` | Parse a `@TABLE` |
+| `cases`, `expansion`, `diagram_nodes` | Expand a `@TABLE` into a decision `Diagram` |
+| `matcher_builder` | Turn a `@TABLE` that is too large to expand into a `Matcher` |
+| `trees`, `functions` | Read and write a `@TREE`; make a `@TREE` from a Python function |
+| `circuits` | Turn a small diagram into a circuit. A large one becomes `stages` of look-ups |
 """

@@ -1,4 +1,7 @@
-"""A table's transitions as *cases*: one for each value of their bound variables, and each image."""
+"""Listing a table's transitions as *cases*, which have no bound variables and no rotations.
+
+A transition has one case for each orientation and each combination of its bound variables' states.
+"""
 
 from itertools import chain, product
 from math import prod
@@ -11,23 +14,23 @@ from lifeloom.jit import Array
 from lifeloom.rules.rule import MOST_STATES
 from lifeloom.rules.tables.transitions import TransitionTable
 
-KEPT = MOST_STATES
-"""The result that is the centre's own state."""
+UNCHANGED = MOST_STATES
+"""The result which means that a cell keeps its state."""
 
 
 class Cases(NamedTuple):
     """The cases of a table, of which the first that matches wins. The last matches every cell."""
 
     cells: Array
-    """For each case, the numbers of the sets of states at the centre and at each neighbour."""
+    """For each case, the row in `sets` of the states allowed at the centre and at each neighbour."""
     results: Array
-    """For each case, a state or `KEPT`."""
+    """The result of each case: a state, or `UNCHANGED`."""
     sets: Array
-    """By set and state, whether the set has the state."""
+    """The distinct sets of states, as a `[set, state]` bool array."""
 
 
 def count_cases(table: TransitionTable) -> int:
-    """Return at most how many cases a table's transitions have, without listing them."""
+    """Return an upper bound on the number of a table's cases, without listing them."""
     bindings = (prod(len(entry.in_order) for entry in each.bound) for each in table.transitions)
     return sum(bindings) * len(table.images)
 
@@ -36,7 +39,8 @@ def list_cases(table: TransitionTable) -> Cases:
     """Return the cases of a table. Under `permute`, each has its neighbours' sets in sorted order."""
     # A set of one state is numbered as that state.
     numbers = {1 << state: state for state in range(table.states)}
-    length, lines = len(table.ring) + 2, []
+    length = len(table.neighbours) + 2
+    lines = []
     for transition in table.transitions:
         entries, bound = (*transition.cells, transition.result), transition.bound
         sets = [(numbers.setdefault(entry.states, len(numbers)),) for entry in entries]
@@ -50,7 +54,9 @@ def list_cases(table: TransitionTable) -> Cases:
     rows = np.fromiter(chain(*lines, [anything] * length), np.int32).reshape(-1, length)
     if table.in_any_order:
         rows[:, 1:-1].sort(axis=1)
-    orders = [[0, *(1 + image.index(place) for place in table.ring), -1] for image in table.images]
+    orders = [
+        [0, *(1 + image.index(offset) for offset in table.neighbours), -1] for image in table.images
+    ]
     rows = rows[:, orders].reshape(-1, length)
     # A case can never win if an earlier one has the same cells.
     keys = np.ascontiguousarray(rows[:, :-1]).view(f"V{rows.itemsize * (length - 1)}").ravel()
@@ -59,6 +65,6 @@ def list_cases(table: TransitionTable) -> Cases:
     members = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")
     return Cases(
         rows[:, :-1],
-        np.where(rows[:, -1] == rows[:, 0], KEPT, rows[:, -1]),
+        np.where(rows[:, -1] == rows[:, 0], UNCHANGED, rows[:, -1]),
         members.reshape(-1, MOST_STATES)[:, : table.states].astype(bool),
     )

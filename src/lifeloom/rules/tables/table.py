@@ -12,21 +12,21 @@ from lifeloom.rules.diagram import Diagram
 from lifeloom.rules.logic import Bits, Square
 from lifeloom.rules.matcher import Matcher
 from lifeloom.rules.rule import Colour, Looks, Rule, checked_name, gradient
-from lifeloom.rules.stages import Stage, staged
-from lifeloom.rules.tables.expansion import expanded
-from lifeloom.rules.tables.looks import colours_in, state_names_in
-from lifeloom.rules.tables.matching import matcher_of
+from lifeloom.rules.stages import Stage, stages_of
+from lifeloom.rules.tables.appearance import colours_in, state_names_in
+from lifeloom.rules.tables.circuits import CountingCircuit, SelectorCircuit, small_circuit_of
+from lifeloom.rules.tables.expansion import expand
+from lifeloom.rules.tables.matcher_builder import matcher_of
 from lifeloom.rules.tables.sections import RuleFile, Section
 from lifeloom.rules.tables.transitions import read_table
 from lifeloom.rules.tables.trees import read_tree
-from lifeloom.rules.tables.wiring import Choices, Counting, wired
 from lifeloom.runtime.lazy import lazy
 
 
 def _table_step(section: Section) -> Diagram | Matcher:
     """Return a `@TABLE` as a diagram, which steps faster, unless it is too large to expand."""
     table = read_table(section)
-    return expanded(table) or matcher_of(table)
+    return expand(table) or matcher_of(table)
 
 
 _READERS = {"@TABLE": _table_step, "@TREE": read_tree}
@@ -37,11 +37,13 @@ def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
     """Return a rule with the colours and state names of a file that has no table or tree of its own."""
     if isinstance(rule, Table):
         own = RuleFile.split(rule.text, f"the rule file of {rule.name}")
-        sections = own.sections | file.looks
-        for heading in own.looks.keys() & file.looks.keys():
+        sections = own.sections | file.appearance_sections
+        for heading in own.appearance_sections.keys() & file.appearance_sections.keys():
             # A state takes its last line, so the file's lines go after the rule's own.
-            added = file.looks[heading].text.removeprefix(heading)
-            sections[heading] = sections[heading]._replace(text=own.looks[heading].text + added)
+            added = file.appearance_sections[heading].text.removeprefix(heading)
+            sections[heading] = sections[heading]._replace(
+                text=own.appearance_sections[heading].text + added
+            )
         return Table.from_file(RuleFile(own.name, sections))
     colours = colours_in(file, rule.states, rule.colours)
     return rule.with_looks(Looks(colours, state_names_in(file, rule.state_names), file.text()))
@@ -49,11 +51,14 @@ def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table(Circuit):
-    """A rule with a name of its own. Two are equal if their names and steps are, however they look."""
+    """A named rule from a rule file or a function.
+
+    Two are equal if their names and steps are equal, whatever their colours and state names.
+    """
 
     name: str
     text: str
-    """The content of a rule file that needs no other. It has no icons."""
+    """The content of a self-contained rule file for the rule, without icons."""
     _step: Diagram | Matcher
     _colours: tuple[Colour, ...]
     _state_names: tuple[str, ...]
@@ -62,24 +67,25 @@ class Table(Circuit):
     def from_text(
         cls, text: str, where: str = "the rule", shared: str | None = None, first_line: int = 1
     ) -> Self:
-        """The rule in a file's content, which messages call `where`.
+        """Return the rule in a file's content. Messages say that it starts at `first_line` of `where`.
 
-        `shared` is the content of another, which supplies the colours or names that this one lacks.
+        `shared` is the content of another file, which supplies any colours or state names that this
+        file lacks.
         """
         return cls.from_file(RuleFile.split(text, where, first_line), shared)
 
     @classmethod
     def from_file(cls, file: RuleFile, shared: str | None = None) -> Self:
         """Return the rule in a file that has been split into sections. `shared` is as in `from_text`."""
-        with file.sections["@RULE"].blamed():
+        with file.sections["@RULE"].locating_errors():
             name = checked_name(file.name)
             if not (heading := file.step_heading):
                 raise CustomLifeException(f"{name} has no @TABLE or @TREE")
         source = file.sections[heading]
         step = cached_on_disk(source.text, lambda: _READERS[heading](source))
         if shared:
-            spare = RuleFile.split(shared, f"the shared file of {source.where}")
-            file = RuleFile(name, spare.looks | file.sections)
+            shared_file = RuleFile.split(shared, f"the shared file of {source.where}")
+            file = RuleFile(name, shared_file.appearance_sections | file.sections)
         colours = colours_in(file, step.states, gradient(_RED, _YELLOW, step.states - 1))
         return cls(name, file.text(), step, colours, state_names_in(file, [""] * step.states))
 
@@ -122,17 +128,20 @@ class Table(Circuit):
         return self._step
 
     @lazy
-    def _small_circuit(self) -> Counting | Choices | None:
-        return cached_on_disk(("wired", self.digest), lambda: wired(self._diagram, self.codes))
+    def _small_circuit(self) -> CountingCircuit | SelectorCircuit | None:
+        """The rule's circuit, or None if it would be slower than `stages` of look-ups."""
+        return cached_on_disk(
+            ("circuit", self.digest), lambda: small_circuit_of(self._diagram, self.codes)
+        )
 
     @lazy
-    def _wiring(self) -> Counting | Choices:
-        """Kernels take the `stages` in place of a large one."""
-        return self._small_circuit or Choices(self._diagram, self.codes)
+    def _circuit(self) -> CountingCircuit | SelectorCircuit:
+        """The rule's circuit, however large. Kernels use `stages` in place of a large circuit."""
+        return self._small_circuit or SelectorCircuit(self._diagram, self.codes)
 
     @lazy
     def _stages(self) -> tuple[Stage, ...]:
-        return () if self.matcher or self._small_circuit else staged(self._diagram, self.codes)
+        return () if self.matcher or self._small_circuit else stages_of(self._diagram, self.codes)
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -143,10 +152,10 @@ class Table(Circuit):
         return self._step.digest
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        return self._wiring.shown(planes)
+        return self._circuit.shown(planes)
 
     def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
-        return self._wiring.next(around, planes)
+        return self._circuit.next(around, planes)
 
     @lazy
     def _identity(self) -> str:

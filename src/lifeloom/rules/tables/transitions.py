@@ -1,4 +1,4 @@
-"""`@TABLE`: lines that each say what some neighbourhoods become."""
+"""Parsing a `@TABLE` section, whose lines each give the next state for a set of neighbourhoods."""
 
 import re
 from collections.abc import Sequence
@@ -21,10 +21,12 @@ NEIGHBOURS = {
     "hexagonal": (N, E, SE, S, W, NW),
     "oneDimensional": (W, E),
 }
-_SQUARE = ("rotate4", "rotate4reflect", "reflect_horizontal")
+"""The offsets of the neighbours in each neighbourhood, in the order in which a transition lists them.
+"""
+_SQUARE_SYMMETRIES = ("rotate4", "rotate4reflect", "reflect_horizontal")
 _SYMMETRIES = {
-    "Moore": (*_SQUARE, "rotate8", "rotate8reflect"),
-    "vonNeumann": _SQUARE,
+    "Moore": (*_SQUARE_SYMMETRIES, "rotate8", "rotate8reflect"),
+    "vonNeumann": _SQUARE_SYMMETRIES,
     "hexagonal": ("rotate2", "rotate3", "rotate6", "rotate6reflect"),
     "oneDimensional": ("reflect",),
 }
@@ -33,11 +35,14 @@ _VARIABLE = re.compile(r"var(?![^\s,={}])")
 _WORD_OF_A_VARIABLE = re.compile(r"[^\s,={}]+")
 _WORD_OF_A_TRANSITION = re.compile(r"[^\s,]+")
 _DIGITS = re.compile("[0-9]*")
-_MOST_STATES_AS_DIGITS = 10
+_MAX_STATES_AS_DIGITS = 10
+"""With at most this many states, a transition may be written as digits with no commas."""
 
 
 class Entry(NamedTuple):
-    """A state or a variable, as a transition names it."""
+    """One entry of a transition: a state or a variable, with its states as a set and in their listed
+    order.
+    """
 
     name: str
     states: States
@@ -50,8 +55,11 @@ class Entry(NamedTuple):
         return cls(name, sum(1 << state for state in distinct), distinct)
 
     @property
-    def is_choice(self) -> bool:
-        """Whether it is a variable of several states."""
+    def is_variable(self) -> bool:
+        """Whether the entry allows several states.
+
+        A variable that lists only one state does not count.
+        """
         return len(self.in_order) > 1
 
 
@@ -61,26 +69,35 @@ class Transition(NamedTuple):
     cells: tuple[Entry, ...]
     result: Entry
     bound: tuple[Entry, ...]
-    """The variables that must keep one state, starting with the one whose order counts most."""
+    """The variables that occur more than once, and so must have the same state each time.
+
+    The variable whose order of states matters most comes first.
+    """
 
     @classmethod
     def of(cls, cells: Sequence[Entry], result: Entry) -> Self:
-        """Return a transition. A centre that is only repeated as the result stays, and is not bound."""
+        """Return a transition with its bound variables.
+
+        Repeating the centre as the result does not bind it.
+        """
         used = cells if result == cells[0] else (*cells, result)
-        choices = [entry for entry in used if entry.is_choice]
-        repeated = {entry.name: entry for entry in choices if choices.count(entry) > 1}
+        variables = [entry for entry in used if entry.is_variable]
+        repeated = {entry.name: entry for entry in variables if variables.count(entry) > 1}
         return cls(tuple(cells), result, tuple(sorted(repeated.values(), reverse=True)))
 
 
 @dataclass(frozen=True)
 class TransitionTable:
-    """What a `@TABLE` says. The first transition that matches a cell gives its next state."""
+    """The content of a `@TABLE`. The first transition that matches a cell gives its next state."""
 
     states: int
-    ring: tuple[Place, ...]
-    """The neighbours, in the order in which a transition lists them."""
+    neighbours: tuple[Place, ...]
+    """The offsets of the neighbours, in the order in which a transition lists them."""
     images: tuple[tuple[Place, ...], ...]
-    """Each way in which the symmetry lays a transition's neighbours on the places, apart from `permute`."""
+    """The offsets of a transition's neighbours in each orientation that the symmetry allows.
+
+    The symmetry `permute` has one orientation, and sets `in_any_order`.
+    """
     in_any_order: bool
     transitions: tuple[Transition, ...]
 
@@ -88,13 +105,13 @@ class TransitionTable:
 def read_table(section: Section) -> TransitionTable:
     """Return the table in a `@TABLE` section."""
     reader = _Reader()
-    section.feed(reader.read)
-    with section.blamed():
+    section.read_lines(reader.read)
+    with section.locating_errors():
         return reader.table()
 
 
 def neighbourhood_named(name: str) -> str:
-    """The usual spelling of a neighbourhood's name."""
+    """Return the key in `NEIGHBOURS` for a neighbourhood's name, ignoring case and spaces."""
     for known in NEIGHBOURS:
         if known.lower() == name.lower().replace(" ", ""):
             return known
@@ -113,9 +130,13 @@ def _checked_symmetry(neighbourhood: str, name: str) -> str:
 
 
 def _images(neighbourhood: str, symmetry: str) -> list[tuple[Place, ...]]:
-    """Each way in which a line's neighbours may be laid on the places."""
-    ring, turns = NEIGHBOURS[neighbourhood], int(re.sub(r"\D", "", symmetry) or 1)
-    images = [ring[start:] + ring[:start] for start in range(0, len(ring), len(ring) // turns)]
+    """Return the offsets of a transition's neighbours in each orientation that a symmetry allows."""
+    neighbours = NEIGHBOURS[neighbourhood]
+    turns = int(re.sub(r"\D", "", symmetry) or 1)  # The name `rotate4` means four turns.
+    images = [
+        neighbours[start:] + neighbours[:start]
+        for start in range(0, len(neighbours), len(neighbours) // turns)
+    ]
     if "reflect" not in symmetry:
         return images
     if neighbourhood == "hexagonal":
@@ -124,7 +145,10 @@ def _images(neighbourhood: str, symmetry: str) -> list[tuple[Place, ...]]:
 
 
 class _Reader:
-    """Reads a table line by line. As in Golly, the last value of a setting holds for the whole table."""
+    """A parser that takes a table line by line.
+
+    As in Golly, a setting's last value holds throughout.
+    """
 
     def __init__(self) -> None:
         self._settings: dict[str, str] = {}
@@ -132,11 +156,12 @@ class _Reader:
         self._variables: dict[str, Entry] = {}
         self._numbers: dict[str, Entry] = {}
         """The words that have been read as states."""
-        self._listed = 0
-        """How many states the variables have listed in all."""
+        self._listed_states = 0
+        """The total number of states that the variables have listed."""
         self._transitions: list[Transition] = []
 
     def read(self, line: str) -> None:
+        """Read one line: a setting, a variable or a transition."""
         key, colon, value = line.partition(":")
         key = key.strip().lower().replace("neighbourhood", "neighborhood")
         if colon and key in _SETTINGS:
@@ -144,11 +169,12 @@ class _Reader:
             return
         self._require_settings()
         if _VARIABLE.match(line):
-            self._define(_WORD_OF_A_VARIABLE.findall(line)[1:])
+            self._add_variable(_WORD_OF_A_VARIABLE.findall(line)[1:])
         else:
-            self._add(_WORD_OF_A_TRANSITION.findall(line))
+            self._add_transition(_WORD_OF_A_TRANSITION.findall(line))
 
     def table(self) -> TransitionTable:
+        """Return the table that the lines so far describe."""
         self._require_settings()
         neighbourhood = self._settings["neighborhood"]
         symmetry = _checked_symmetry(neighbourhood, self._settings["symmetries"])
@@ -166,6 +192,7 @@ class _Reader:
                 raise CustomLifeException(f"{key}: must come before the variables and transitions")
 
     def _set(self, key: str, value: str) -> None:
+        """Record a setting, unless it contradicts the lines that have already been read."""
         if key == "n_states":
             highest = max((entry.in_order[0] for entry in self._numbers.values()), default=1)
             self._states = leading_number(value, key, max(highest + 1, 2), MOST_STATES)
@@ -179,22 +206,22 @@ class _Reader:
             _checked_symmetry(self._settings["neighborhood"], value)
         self._settings[key] = value
 
-    def _define(self, words: list[str]) -> None:
+    def _add_variable(self, words: list[str]) -> None:
         if len(words) < 2:
             raise CustomLifeException("a variable needs a name and states, as in var a={0,1}")
         name, *items = words
         lists = [self._entry(item).in_order for item in dict.fromkeys(items)]
-        self._listed += sum(map(len, lists))
+        self._listed_states += sum(map(len, lists))
         limits.check(
-            self._listed, limits.TABLE_VALUES, "states listed by variables", "define fewer"
+            self._listed_states, limits.TABLE_VALUES, "states listed by variables", "define fewer"
         )
         self._variables[name] = Entry.of(name, *chain(*lists))
 
-    def _add(self, words: list[str]) -> None:
-        """Add a transition. As in Golly, whatever follows its result is passed over."""
+    def _add_transition(self, words: list[str]) -> None:
+        """Add a transition. As in Golly, whatever follows its result is ignored."""
         neighbours = len(NEIGHBOURS[self._settings["neighborhood"]])
         length = neighbours + 2
-        if words and self._states <= _MOST_STATES_AS_DIGITS and words[0] not in self._variables:
+        if words and self._states <= _MAX_STATES_AS_DIGITS and words[0] not in self._variables:
             digits = _DIGITS.findall(words[0])[0]
             if len(digits) >= length or (digits and len(words) == 1):
                 words = list(digits)
@@ -204,7 +231,7 @@ class _Reader:
                 f"but this has {len(words)} entries"
             )
         *cells, result = map(self._entry, words[:length])
-        if result.is_choice and result not in cells:
+        if result.is_variable and result not in cells:
             raise CustomLifeException(
                 f"the result {result.name!r:.40} has several states, so it must also be among the cells"
             )

@@ -1,4 +1,4 @@
-"""`@TREE`: a decision diagram, written out node by node."""
+"""Reading and writing a `@TREE` section, which is a decision diagram written out node by node."""
 
 import numpy as np
 
@@ -6,49 +6,63 @@ from lifeloom import limits
 from lifeloom.errors import CustomLifeException
 from lifeloom.rules.diagram import CENTRE, NE, NW, SE, SW, Diagram, E, N, S, W
 from lifeloom.rules.rule import MOST_STATES
-from lifeloom.rules.tables.sections import Section, leading_number, whole
+from lifeloom.rules.tables.sections import Section, leading_number, parse_number
 
 ORDER = (NW, NE, SW, SE, N, W, E, S, CENTRE)
-"""The cells that a tree's levels read. With four neighbours it has just the last five."""
+"""The offsets of the cells that a tree's levels read.
+
+A tree with four neighbours reads the last five.
+"""
 
 _SETTINGS = {
     "num_states": (2, MOST_STATES),
     "num_neighbors": (4, 8),
     "num_nodes": (1, limits.RULE_FILE),
 }
+"""The least and the greatest value of each setting."""
 
 
 def read_tree(section: Section) -> Diagram:
-    """The diagram in a `@TREE` section."""
-    tree = _Tree()
-    section.feed(lambda line: tree.set(line) if "=" in line else tree.add(line))
-    with section.blamed():
-        return tree.diagram()
+    """Return the diagram in a `@TREE` section."""
+    reader = _Reader()
+    section.read_lines(reader.read)
+    with section.locating_errors():
+        return reader.diagram()
 
 
 def tree_text(diagram: Diagram) -> str:
-    """The `@TREE` section of a diagram. It has a level for every neighbour, needed or not."""
-    places = ORDER[4:] if set(diagram.places) <= set(ORDER[4:]) else ORDER
+    """Return the `@TREE` section for a diagram. It has a level for every neighbour, needed or not."""
+    offsets = ORDER[4:] if set(diagram.places) <= set(ORDER[4:]) else ORDER
     levels = dict(zip(diagram.places, diagram.levels, strict=True))
     lines: list[str] = []
     first_below = count_below = 0
-    for height, place in enumerate(reversed(places), 1):
-        rows = levels.get(place, np.arange(count_below)[:, None].repeat(diagram.states, 1))
-        entries, first_below, count_below = rows + first_below, len(lines), len(rows)
+    for height, offset in enumerate(reversed(offsets), 1):
+        rows = levels.get(offset, np.arange(count_below)[:, None].repeat(diagram.states, 1))
+        entries = rows + first_below
+        first_below, count_below = len(lines), len(rows)
         lines += [" ".join(map(str, [height, *row])) for row in entries.tolist()]
-    numbers = diagram.states, len(places) - 1, len(lines)
+    numbers = diagram.states, len(offsets) - 1, len(lines)
     settings = [f"{key}={number}" for key, number in zip(_SETTINGS, numbers, strict=True)]
     return "\n".join(["@TREE", *settings, *lines])
 
 
-class _Tree:
+class _Reader:
+    """A parser that takes a tree line by line."""
+
     def __init__(self) -> None:
         self._settings: dict[str, int] = {}
         self._levels: dict[int, list[list[int]]] = {}
         self._nodes: list[tuple[int, int]] = []
-        """The level of each, and its row there."""
+        """The level of each node, and its row in that level."""
 
-    def set(self, line: str) -> None:
+    def read(self, line: str) -> None:
+        """Read one line: a setting or a node."""
+        if "=" in line:
+            self._set(line)
+        else:
+            self._add_node(line)
+
+    def _set(self, line: str) -> None:
         key, _, value = (part.strip() for part in line.partition("="))
         if key not in _SETTINGS:
             raise CustomLifeException(f"{key!r:.40} cannot be set here")
@@ -59,16 +73,16 @@ class _Tree:
         if self._settings.get("num_neighbors", 4) not in (4, 8):
             raise CustomLifeException(f"num_neighbors must be 4 or 8, not {value}")
 
-    def add(self, line: str) -> None:
+    def _add_node(self, line: str) -> None:
         states, neighbours, count = self._sizes()
         if len(self._nodes) == count:
             raise CustomLifeException(f"num_nodes is {count}, but the tree has more")
         first, *words = line.split()
-        height = whole(first, "a node's level", 1, neighbours + 1)
+        height = parse_number(first, "a node's level", 1, neighbours + 1)
         if len(words) != states:
             raise CustomLifeException(f"a node needs {states} entries, not {len(words)}")
         if height == 1:
-            row = [whole(word, "a state", 0, states - 1) for word in words]
+            row = [parse_number(word, "a state", 0, states - 1) for word in words]
         else:
             rows = {word: self._row(word, height - 1) for word in dict.fromkeys(words)}
             row = [rows[word] for word in words]
@@ -77,6 +91,7 @@ class _Tree:
         level.append(row)
 
     def diagram(self) -> Diagram:
+        """Return the diagram of the tree, whose root is the last node."""
         _, neighbours, count = self._sizes()
         if len(self._nodes) != count:
             raise CustomLifeException(f"num_nodes is {count}, but the tree has {len(self._nodes)}")
@@ -87,12 +102,16 @@ class _Tree:
         return Diagram.of(ORDER[-top:], levels, root)
 
     def _sizes(self) -> list[int]:
+        """Return the numbers of states, neighbours and nodes, which must all have been set."""
         if missing := [key for key in _SETTINGS if key not in self._settings]:
             raise CustomLifeException(f"{missing[0]}= must come before the nodes")
         return [self._settings[key] for key in _SETTINGS]
 
     def _row(self, word: str, height: int) -> int:
-        node = whole(word, "a node's number", 0, limits.RULE_FILE)
+        """Return the row of the node that a word numbers, which must be an earlier node of level
+        `height`.
+        """
+        node = parse_number(word, "a node's number", 0, limits.RULE_FILE)
         if node >= len(self._nodes) or self._nodes[node][0] != height:
             raise CustomLifeException(f"{node} is not an earlier node of level {height}")
         return self._nodes[node][1]

@@ -1,9 +1,8 @@
-"""Arranging a table's transitions as a `Matcher`, in time and space that follow the table's length."""
+"""Building the `Matcher` of a table, in time and space that are proportional to the table's length."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from lifeloom.rules.matcher import (
     column_groups,
     masks_of,
 )
-from lifeloom.rules.neighbourhoods import rearrangements
+from lifeloom.rules.neighbourhoods import symmetries_of_offsets
 from lifeloom.rules.tables.transitions import Entry, Transition, TransitionTable
 
 _AFFORDABLE_ROWS = 2**14
@@ -35,7 +34,8 @@ _Variables = dict[tuple[int, ...], int]
 
 def matcher_of(table: TransitionTable) -> Matcher:
     """Return the arrays with which compiled code matches a table's transitions."""
-    transitions, variables = table.transitions, _Variables()
+    transitions = table.transitions
+    variables = _Variables()
     cells = np.array(
         [
             [variables.setdefault(entry.in_order, len(variables)) for entry in transition.cells]
@@ -46,50 +46,60 @@ def matcher_of(table: TransitionTable) -> Matcher:
     for states, variable in variables.items():
         ranks[variable, list(states)] = range(len(states))
     listed = ranks != UNLISTED
-    lines, centres, blocks = _rows(listed[cells[:, 0]])
-    masks = np.empty((-(-len(lines) // BLOCK_ROWS), table.states, cells.shape[1]), np.uint64)
+    row_transitions, centres, blocks = _sort_into_rows(listed[cells[:, 0]])
+    masks = np.empty(
+        (-(-len(row_transitions) // BLOCK_ROWS), table.states, cells.shape[1]), np.uint64
+    )
     for block in range(len(masks)):
         rows = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
-        allowed = listed[cells[lines[rows]]]
+        allowed = listed[cells[row_transitions[rows]]]
         allowed[:, 0] = centres[rows]
         masks[block] = masks_of(allowed)[0].T
     results = np.array([_result(transition) for transition in transitions], np.uint16)
-    empty_result = next(iter(results[listed[cells, 0].all(axis=1)].tolist()), 0)
-    common: dict[str, Any] = {
-        "places": (CENTRE, *table.ring),
-        "symmetries": _symmetries(table),
-        "digest": _digest(table, [ranks, cells, results]),
-        "empty_result": empty_result if empty_result < COPIED else 0,
-        "blocks": blocks,
-        "masks": masks,
-        "results": results[lines],
-        "ranks": ranks,
-    }
+    results_in_empty_space = results[listed[cells, 0].all(axis=1)].tolist()
+    empty_result = results_in_empty_space[0] if results_in_empty_space else 0
+    common = Matcher(
+        places=(CENTRE, *table.neighbours),
+        symmetries=_symmetries(table),
+        digest=_digest(table, [ranks, cells, results]),
+        empty_result=empty_result if empty_result < COPIED else 0,
+        blocks=blocks,
+        masks=masks,
+        results=results[row_transitions],
+        ranks=ranks,
+    )
     if table.in_any_order:
         starts = np.array([_counter_starts(transition) for transition in transitions], np.uint8)
-        bits = starts[lines, None, :] >> np.arange(COUNT_BITS, dtype=np.uint8)[:, None] & 1
+        bits = (
+            starts[row_transitions, None, :] >> np.arange(COUNT_BITS, dtype=np.uint8)[:, None] & 1
+        )
         demands = [_demands(transition, variables, table.states) for transition in transitions]
         return PermutedMatcher(
-            **common, counters=masks_of(bits), demands=_padded(demands, Demand(0, 0))[lines]
+            **vars(common),
+            counters=masks_of(bits),
+            demands=_padded(demands, Demand(0, 0))[row_transitions],
         )
     equal = [_equal_pairs(transition) for transition in transitions]
     pairs = tuple(sorted(set().union(*equal)))
     needed = np.array([[pair in own for pair in pairs] for own in equal], bool)
     tie_breaks = [
-        [TieBreak(variables[entry.in_order], each.cells.index(entry)) for entry in _deciding(each)]
+        [
+            TieBreak(variables[entry.in_order], each.cells.index(entry))
+            for entry in _deciding_variables(each)
+        ]
         for each in transitions
     ]
     return OrderedMatcher(
-        **common,
+        **vars(common),
         images=tuple((CENTRE, *image) for image in table.images),
         pairs=pairs,
-        equal_pairs=masks_of(needed[lines]),
+        equal_pairs=masks_of(needed[row_transitions]),
         # The centre is the same in every image, so its rank breaks no tie.
-        tie_breaks=_padded(tie_breaks, TieBreak(0, 0))[lines],
+        tie_breaks=_padded(tie_breaks, TieBreak(0, 0))[row_transitions],
     )
 
 
-def _rows(allowed: Array) -> tuple[Array, Array, Array]:
+def _sort_into_rows(allowed: Array) -> tuple[Array, Array, Array]:
     """Sort transitions into rows, given which states each transition allows at the centre.
 
     Return the transition in each row, the centre states that each row serves, and each state's blocks.
@@ -97,16 +107,22 @@ def _rows(allowed: Array) -> tuple[Array, Array, Array]:
     groups = column_groups(allowed)
     while True:
         members = [groups == group for group in range(groups.max() + 1)]
-        lines = [np.flatnonzero(allowed[:, states].any(axis=1)) for states in members]
-        if sum(map(len, lines)) <= max(_AFFORDABLE_ROWS, 2 * len(allowed)):
+        row_transitions = [np.flatnonzero(allowed[:, states].any(axis=1)) for states in members]
+        if sum(map(len, row_transitions)) <= max(_AFFORDABLE_ROWS, 2 * len(allowed)):
             break
         groups //= 2
-    stops = np.cumsum([len(each) for each in lines])
+    stops = np.cumsum([len(each) for each in row_transitions])
     starts = np.concatenate([[0], stops[:-1]])
     blocks = np.stack([starts // BLOCK_ROWS, -(-stops // BLOCK_ROWS)], axis=1)
     blocks[starts == stops] = 0
-    centres = [allowed[each] & states for each, states in zip(lines, members, strict=True)]
-    return np.concatenate(lines), np.concatenate(centres), blocks[groups].astype(np.uint32)
+    centres = [
+        allowed[each] & states for each, states in zip(row_transitions, members, strict=True)
+    ]
+    return (
+        np.concatenate(row_transitions),
+        np.concatenate(centres),
+        blocks[groups].astype(np.uint32),
+    )
 
 
 def _padded(lists: Sequence[Sequence[tuple[int, ...]]], filler: tuple[int, ...]) -> Array:
@@ -117,32 +133,33 @@ def _padded(lists: Sequence[Sequence[tuple[int, ...]]], filler: tuple[int, ...])
 
 
 def _result(transition: Transition) -> int:
-    if transition.result.is_choice:
+    """Return a transition's result as a `Matcher` stores it: a state, or `COPIED` plus a position."""
+    if transition.result.is_variable:
         return COPIED + transition.cells.index(transition.result)
     return transition.result.in_order[0]
 
 
-def _deciding(transition: Transition) -> list[Entry]:
-    """Return the bound variables whose ranks can change the result, the weightiest first."""
+def _deciding_variables(transition: Transition) -> list[Entry]:
+    """Return the bound variables whose ranks can change the result, most significant first."""
     centre, result = transition.cells[0], transition.result
-    if result == centre or not result.is_choice:
+    if result == centre or not result.is_variable:
         return []
     bound = transition.bound
     return [entry for entry in bound[: bound.index(result) + 1] if entry != centre]
 
 
 def _equal_pairs(transition: Transition) -> set[tuple[int, int]]:
-    """Pair each later position of a bound variable with its first."""
+    """Return the pairs of a bound variable's first position and each of its later positions."""
     cells = transition.cells
     return {
         (first, position)
         for position, entry in enumerate(cells)
-        if entry.is_choice and (first := cells.index(entry)) < position
+        if entry.is_variable and (first := cells.index(entry)) < position
     }
 
 
 def _counter_starts(transition: Transition) -> list[int]:
-    """Return the first value of each position's counter, so that enough neighbours make it carry.
+    """Return the initial value of each position's counter, so that enough neighbours make it carry.
 
     A set of states must hold a neighbour for every entry that allows nothing outside the set.
     """
@@ -153,7 +170,7 @@ def _counter_starts(transition: Transition) -> list[int]:
 def _demands(transition: Transition, variables: _Variables, states: int) -> list[Demand]:
     """Return what the neighbours must supply. Narrow demands come early, as they fail soonest."""
     centre, *neighbours = transition.cells
-    counts, deciding = Counter(neighbours), _deciding(transition)
+    counts, deciding = Counter(neighbours), _deciding_variables(transition)
     others = sorted(
         (entry for entry in counts if entry not in deciding),
         key=lambda entry: (entry != centre, -counts[entry], len(entry.in_order)),
@@ -174,19 +191,22 @@ def _demands(transition: Transition, variables: _Variables, states: int) -> list
 
 
 def _symmetries(table: TransitionTable) -> tuple[Symmetry, ...]:
-    """Return the turns and mirrorings that only exchange the ways to lay a transition on the neighbours."""
-    images, found = set(table.images), []
-    for symmetry, places in rearrangements(table.ring):
-        moved = dict(zip(table.ring, places, strict=True))
+    """Return the rotations and reflections that only permute the orientations of a transition."""
+    images, symmetries = set(table.images), []
+    for symmetry, offsets in symmetries_of_offsets(table.neighbours):
+        moved = dict(zip(table.neighbours, offsets, strict=True))
         if table.in_any_order or {tuple(map(moved.get, image)) for image in images} == images:
-            found.append(symmetry)
-    return tuple(found)
+            symmetries.append(symmetry)
+    return tuple(symmetries)
 
 
 def _digest(table: TransitionTable, arrays: Iterable[Array]) -> str:
     """Return a digest of the transitions that leaves out comments, layout and the variables' names."""
     bindings = [
-        (sorted(_equal_pairs(each)), [each.cells.index(entry) for entry in _deciding(each)])
+        (
+            sorted(_equal_pairs(each)),
+            [each.cells.index(entry) for entry in _deciding_variables(each)],
+        )
         for each in table.transitions
     ]
     digest = hashlib.sha256(

@@ -1,4 +1,8 @@
-"""Between a two-state rule's text and its table: the set of neighbourhoods whose centre lives on."""
+"""Parsing and formatting the rulestrings of two-state rules on the 3 x 3 neighbourhood.
+
+A rule's *table* is the set of neighbourhoods whose centre is alive in the next generation. A *suffix*
+is the last letter of a rulestring: `V` for von Neumann, `H` for hexagonal, and none for Moore.
+"""
 
 import base64
 import re
@@ -10,10 +14,10 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.rules.neighbourhoods import (
     BIT,
     COMPASS,
-    COUNTED,
     EVERYTHING,
+    NEIGHBOURS_BY_SUFFIX,
     alive,
-    lettered,
+    isotropic_letters,
     where,
     with_count,
 )
@@ -58,6 +62,7 @@ _RARER_NAMES = {
     "Stains": "B3678/S235678",
     "Walled Cities": "B45678/S2345",
 }
+"""The names that are understood, but that lists of well-known rules leave out."""
 _ALSO_LIFE = re.compile(r"(the)?((john)?conways?(game|(gameof)?life)?|gameoflife)|c?gol")
 
 _COUNTS = r"(?:\d(?:-?[aceijknqrtwyz]+)?)*"
@@ -77,18 +82,22 @@ _MAP_CELLS = {
     "H": ("NW", "N", "W", "C", "E", "S", "SE"),
     "V": ("N", "W", "C", "E", "S"),
 }
-"""The cells that index a MAP, highest bit first."""
+"""For each suffix, the cells whose states make up an index into a MAP rule, highest bit first."""
 _PLAIN_MAP_CELLS = _MAP_CELLS | {"H": ("S", "SE", "W", "C", "E", "NW", "N")}
-"""Where a MAP is the whole rule, with no states or word after it, Golly swaps a hexagon's outer rows."""
+"""Golly swaps a hexagon's outer rows in a MAP that is the whole rule, with no states or family after
+it.
+"""
 _MAP_SUFFIXES = {86: "", 22: "H", 6: "V"}
-MAP = re.compile(r"(?i:map)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})=*")
-LONGEST = 400
+"""The suffix that a MAP rule implies, by its number of base-64 digits."""
+_MAP = re.compile(r"(?i:map)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})=*")
+MAX_LENGTH = 400
+"""A text of this many characters is not tried as a B/S rulestring."""
 
 _BY_NAME = {squeezed(name): text for name, text in (NAMED | _RARER_NAMES).items()}
 
 
-class Spelt(NamedTuple):
-    """A table, and the final letter of the neighbours that it was spelt for."""
+class ParsedRule(NamedTuple):
+    """A rule's table, and the suffix of the neighbourhood that its rulestring was written for."""
 
     table: int
     suffix: str
@@ -97,102 +106,117 @@ class Spelt(NamedTuple):
 LIFE = with_count(3) | with_count(2) & alive("C")
 
 
-def parse(text: str, *, plain: bool = False) -> Spelt | None:
-    """The rule that a text without spaces spells, if it looks like one.
+def parse(text: str, *, plain: bool = False) -> ParsedRule | None:
+    """Parse a rule's name or rulestring, which has no spaces. Return None if it looks like neither.
 
     The text is `plain` if it is a whole two-state rule, and not the base of another family's rule.
     """
-    text = _BY_NAME.get("life" if _ALSO_LIFE.fullmatch(squeezed(text)) else squeezed(text), text)
-    if mapped := MAP.fullmatch(text):
+    name = squeezed(text)
+    if _ALSO_LIFE.fullmatch(name):
+        name = "life"
+    text = _BY_NAME.get(name, text)
+    if mapped := _MAP.fullmatch(text):
         suffix = _MAP_SUFFIXES[len(mapped[1])]
         outputs = "".join(f"{byte:08b}" for byte in base64.b64decode(mapped[1] + "=="))
         cells = (_PLAIN_MAP_CELLS if plain else _MAP_CELLS)[suffix]
-        return Spelt(where(lambda each: outputs[_map_index(each, cells)] == "1"), suffix)
-    for form in _FORMS if len(text) < LONGEST else ():
+        return ParsedRule(where(lambda each: outputs[_map_index(each, cells)] == "1"), suffix)
+    if len(text) >= MAX_LENGTH:
+        return None
+    for form in _FORMS:
         if match := form.fullmatch(text.lower()):
             suffix = match[3].upper()
-            born, stay = (_choose(match[part], suffix) for part in ("born", "stay"))
-            return Spelt(born & ~alive("C") | stay & alive("C"), suffix)
+            born, stay = (_parse_counts(match[part], suffix) for part in ("born", "stay"))
+            return ParsedRule(born & ~alive("C") | stay & alive("C"), suffix)
     return None
 
 
-def wolfram(text: str) -> int | None:
-    """The table of a text such as `W30`: live cells stay, and each row writes the next one down."""
+def parse_wolfram(text: str) -> int | None:
+    """Return the table of a one-dimensional rule such as `W30`, or None for any other text."""
     if not (match := re.fullmatch(r"(?i)w([0-9]{1,9})", text)):
         return None
     if (number := int(match[1])) % 2 or number > 254:
         raise CustomLifeException("a Wolfram rule's number is even, and at most 254")
-    return _writing_rows(number)
+    return _wolfram_table(number)
 
 
-def _writing_rows(number: int) -> int:
+def _wolfram_table(number: int) -> int:
+    """Return the table in which live cells stay, and each row writes the next row down by a Wolfram
+    rule.
+    """
     return alive("C") | where(lambda neighbourhood: number >> (neighbourhood >> 6) & 1)
 
 
 def _map_index(neighbourhood: int, cells: Sequence[str]) -> int:
+    """Return the index of a neighbourhood among the bits of a MAP rule that reads these cells."""
     names = reversed(cells)
-    return sum(1 << place for place, name in enumerate(names) if neighbourhood & BIT[name])
+    return sum(1 << bit for bit, name in enumerate(names) if neighbourhood & BIT[name])
 
 
-def _choose(counts: str, suffix: str) -> int:
-    """The neighbourhoods that one half of a rule, such as `2-i34q`, lists."""
+def _parse_counts(counts: str, suffix: str) -> int:
+    """Return the set of the neighbourhoods that one half of a rulestring, such as `2-i34q`, lists."""
     chosen = 0
-    most = COUNTED[suffix].bit_count()
+    most = NEIGHBOURS_BY_SUFFIX[suffix].bit_count()
     for digit, minus, letters in re.findall(r"(\d)(-?)([a-z]*)", counts):
         count = int(digit)
         if count > most:
             raise CustomLifeException(f"counts go from 0 to {most}")
-        known = {} if suffix else lettered(count)
+        known = {} if suffix else isotropic_letters(count)
         if unknown := set(letters) - set(known):
             raise CustomLifeException(f"there is no neighbourhood {count}{min(unknown)}{suffix}")
         named = sum(known[letter] for letter in set(letters))
-        chosen |= named if letters and not minus else with_count(count, COUNTED[suffix]) & ~named
+        if letters and not minus:
+            chosen |= named
+        else:
+            chosen |= with_count(count, NEIGHBOURS_BY_SUFFIX[suffix]) & ~named
     return chosen
 
 
 @lru_cache(maxsize=256)
-def spell(table: int) -> str:
-    """The one canonical spelling of a table: B/S where that can say it, else W, else MAP."""
-    text = plainest(table)
+def canonical(table: int) -> str:
+    """Return the canonical rulestring of a table: B/S notation if possible, else Wolfram's, else MAP."""
+    text = format_without_wolfram(table)
     number = sum((table >> (above << 6) & 1) << above for above in range(8))
-    is_wolfram = text.startswith("MAP") and not number % 2 and table == _writing_rows(number)
+    is_wolfram = text.startswith("MAP") and not number % 2 and table == _wolfram_table(number)
     return f"W{number}" if is_wolfram else text
 
 
-def plainest(table: int) -> str:
-    """B/S on any neighbours, with no letters if it can be; else MAP."""
-    exact = [text for suffix in COUNTED if (text := _counted(table, suffix))]
-    return min(exact, key=lambda text: text != text.upper()) if exact else _mapped(table, "")
+def format_without_wolfram(table: int) -> str:
+    """Return a table in B/S notation with any suffix, avoiding Hensel letters if possible, or else as
+    MAP.
+    """
+    exact = [text for suffix in NEIGHBOURS_BY_SUFFIX if (text := _format_counted(table, suffix))]
+    return min(exact, key=lambda text: text != text.upper()) if exact else _format_map(table, "")
 
 
 @lru_cache(maxsize=256)
-def spell_for(table: int, suffix: str) -> str:
-    """The canonical spelling of a table on certain neighbours, as the base of another family's rule."""
-    return _counted(table, suffix) or _mapped(table, suffix)
+def format_with_suffix(table: int, suffix: str) -> str:
+    """Return the canonical rulestring of a table for one suffix, as the base of another family's rule."""
+    return _format_counted(table, suffix) or _format_map(table, suffix)
 
 
-def _counted(table: int, suffix: str) -> str | None:
+def _format_counted(table: int, suffix: str) -> str | None:
+    """Return a table in B/S notation with a given suffix, or None if that cannot express the table."""
     dead, live = EVERYTHING & ~alive("C"), alive("C")
-    text = f"B{_list(table, dead, suffix)}/S{_list(table, live, suffix)}{suffix}"
+    text = f"B{_format_counts(table, dead, suffix)}/S{_format_counts(table, live, suffix)}{suffix}"
     return text if parse(text) == (table, suffix) else None
 
 
-def _mapped(table: int, suffix: str) -> str:
+def _format_map(table: int, suffix: str) -> str:
     cells = _MAP_CELLS[suffix]
     outputs = {_map_index(each, cells): str(table >> each & 1) for each in range(512)}
     bits = "".join(outputs[index] for index in range(len(outputs)))
     return "MAP" + base64.b64encode(int(bits, 2).to_bytes(len(bits) // 8)).decode().rstrip("=")
 
 
-def _list(table: int, half: int, suffix: str) -> str:
-    """The counts and letters whose neighbourhoods, within `half`, are all in the table."""
+def _format_counts(table: int, half: int, suffix: str) -> str:
+    """Return the counts and letters whose neighbourhoods, within the set `half`, are all in the table."""
     missing = half & ~table
     text = ""
-    for count in range(COUNTED[suffix].bit_count() + 1):
-        if not with_count(count, COUNTED[suffix]) & missing:
+    for count in range(NEIGHBOURS_BY_SUFFIX[suffix].bit_count() + 1):
+        if not with_count(count, NEIGHBOURS_BY_SUFFIX[suffix]) & missing:
             text += str(count)
         elif not suffix:
-            letters = lettered(count)
+            letters = isotropic_letters(count)
             kept = "".join(letter for letter in letters if not letters[letter] & missing)
             dropped = "".join(letter for letter in letters if letter not in kept)
             if kept:
