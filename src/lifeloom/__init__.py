@@ -25,15 +25,14 @@ if TYPE_CHECKING:
     from lifeloom.api.grid import Cell, Grid
     from lifeloom.api.options import Options
     from lifeloom.api.pattern import Match, Matches, Object, Pattern
+    from lifeloom.api.pictures import animate, picture, plot
     from lifeloom.api.world import World, load, loads
     from lifeloom.cells import Box, Viewport
     from lifeloom.library import name_of, patterns
     from lifeloom.model.pattern_data import About
     from lifeloom.model.surface import Surface
-    from lifeloom.render.animations import Animation, animate
-    from lifeloom.render.pictures import picture
-    from lifeloom.render.plots import plot
-    from lifeloom.rules import Rule
+    from lifeloom.render.animations import Animation
+    from lifeloom.rules.public import Rule
     from lifeloom.soups.census import census
     from lifeloom.soups.tally import Census
     from lifeloom.stacks.heat import envelope, heat_map
@@ -81,7 +80,7 @@ __all__ = [
     "populations",
 ]
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "soups.census": ["census"],
     "analysis.outcome.identify": ["Kind", "Outcome"],
     "soups.tally": ["Census"],
@@ -93,10 +92,9 @@ _HOMES = {
     "api.pattern": ["Match", "Matches", "Object", "Pattern"],
     "api.options": ["Options"],
     "model.pattern_data": ["About"],
-    "render.animations": ["Animation", "animate"],
-    "render.pictures": ["picture"],
-    "render.plots": ["plot"],
-    "rules": ["Rule"],
+    "render.animations": ["Animation"],
+    "api.pictures": ["animate", "picture", "plot"],
+    "rules.public": ["Rule"],
     "stacks.heat": ["envelope", "heat_map"],
     "stacks.runs": ["evolve", "populations"],
     "stacks.stack": ["StackOptions"],
@@ -108,9 +106,9 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import a name when it is first used, so that `lifeloom --help` need not wait for NumPy."""
-        for home, names in _HOMES.items():
+        for module, names in _NAMES_BY_MODULE.items():
             if name in names:
-                globals()[name] = value = getattr(import_module(f"lifeloom.{home}"), name)
+                globals()[name] = value = getattr(import_module(f"lifeloom.{module}"), name)
                 return value
         raise AttributeError(f"module 'lifeloom' has no attribute {name!r}")
 

@@ -1,4 +1,4 @@
-"""Looking for one pattern, the *needle*, in another; and swapping it for a third."""
+"""Finding one pattern, the *needle*, in another pattern, and replacing each match with a third."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,10 +28,12 @@ from lifeloom.rules import Rule
 from lifeloom.runtime.lazy import lazy
 
 MOST_CELLS = 2**24
-"""Those of a needle, in all its phases and orientations together."""
+"""The most cells that a needle may have, in all its phases and orientations together."""
 
-_SHARING = 1 / 4  # a tree with no more cells for each byte than this has little that repeats
-_SKEW = sum(Quadtree(level=LEVEL).box[:2]) % 2  # of the corners of a tree's squares
+_LEAST_CELLS_PER_BYTE = 1 / 4
+"""A tree with no more cells for each byte than this repeats little, so it is searched as blocks."""
+_SKEW = sum(Quadtree(level=LEVEL).box[:2]) % 2
+"""The parity of x + y at the corners of a tree's squares, which matters to rules on triangles."""
 
 
 class Variant(NamedTuple):
@@ -42,8 +44,8 @@ class Variant(NamedTuple):
     cells: Blocks
 
 
-class Place(NamedTuple):
-    """Where a variant's first cell lies."""
+class MatchPosition(NamedTuple):
+    """One match: the variant that matched, and the position of that variant's first cell."""
 
     x: int
     y: int
@@ -52,52 +54,60 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Needle:
-    """All the distinct variants of a pattern."""
+    """All the distinct phases and orientations of a pattern that is searched for."""
 
     variants: tuple[Variant, ...]
     rule: Rule
 
     @lazy
     def shapes(self) -> Shapes:
-        """For the compiled search."""
+        """The variants, packed for the compiled search."""
         return Shapes.of([each.cells for each in self.variants], self.rule.states > 2)
 
     @lazy
     def reach(self) -> int:
-        """How far from its first cell a match depends on others."""
+        """The greatest distance from a match's first cell to any cell that the match depends on."""
         return _reach([each.cells for each in self.variants])
 
-    def places_in(self, cells: Blocks) -> Array:
-        """For each match, its first cell's offset from the origin, and the number of its variant."""
+    def matches_in(self, cells: Blocks) -> Array:
+        """Return an `(n, 3)` array of matches: the first cell's offset from the origin, and the
+        variant.
+        """
         found = places_of(self.shapes, cells)
         if self.rule.keeps_shift(1, 0):
             return found
-        # The same cells, a step to the side, are other shapes.
+        # On triangles, the same cells one step to the side are upside down, and so do not match.
         moves = np.array([(each.move.dx + each.move.dy) % 2 for each in self.variants])
         x, y, variant = found.T
         return found.compress((x + y + moves[variant]) % 2 == sum(cells.origin) % 2, axis=0)
 
 
 def _reach(shapes: Sequence[Blocks]) -> int:
+    """Return a distance from (0, 0) that holds every cell of some shapes, and the cells that touch
+    them.
+    """
     boxes = filter(None, (shape.extent for shape in shapes))
     return 1 + max((max(-box.x, -box.y, box.right, box.bottom) for box in boxes), default=0)
 
 
-def needle_of(moment: PatternData, rule: Rule, orientations: bool, phases: bool) -> Needle:
-    """A pattern under the rule of the one that it will be looked for in."""
-    if not moment.content.population:
+def needle_of(pattern: PatternData, rule: Rule, orientations: bool, phases: bool) -> Needle:
+    """Return the needle for a pattern, under the rule of the pattern that will be searched."""
+    if not pattern.content.population:
         raise CustomLifeException("the pattern to find has no live cells")
-    moment = moment.under(Setting(rule))
-    return _needle(moment, moment.generation % len(moment.setting.phases), orientations, phases)
+    pattern = pattern.under(Setting(rule))
+    return _needle(pattern, pattern.generation % len(pattern.setting.phases), orientations, phases)
 
 
 @lru_cache(maxsize=16)
-def _needle(moment: PatternData, beat: int, orientations: bool, phases: bool) -> Needle:
-    moment, rule = replace(moment, generation=beat), moment.rule
+def _needle(
+    pattern: PatternData, background_phase: int, orientations: bool, phases: bool
+) -> Needle:
+    """Build a needle. `background_phase` is an argument so that it is part of the cache's key."""
+    pattern, rule = replace(pattern, generation=background_phase), pattern.rule
     symmetries = rule.symmetries if orientations else ()
     variants: dict[tuple[PatternData, bool], Variant] = {}
     total = 0
-    for generations, cells in enumerate(_generations(moment, _period(moment) if phases else 1)):
+    for generations, cells in enumerate(_generations(pattern, _period(pattern) if phases else 1)):
         live = combined(cells, cells.alive(), SHARED).blocks()
         for symmetry in dict.fromkeys([IDENTITY, *symmetries]):
             total += live.population
@@ -108,98 +118,111 @@ def _needle(moment: PatternData, beat: int, orientations: bool, phases: bool) ->
     return Needle(tuple(variants.values()), rule)
 
 
-def _period(moment: PatternData) -> int:
-    """That of an object or a gun. Anything else has just the one phase."""
-    outcome = identify(moment, Resources(), None, None)
-    repeats = outcome.settled_at == moment.generation and outcome.kind != Kind.GROWING
+def _period(pattern: PatternData) -> int:
+    """Return the period of an object or a gun, or 1 for any other pattern."""
+    outcome = identify(pattern, Resources(), None, None)
+    repeats = outcome.settled_at == pattern.generation and outcome.kind != Kind.GROWING
     return (outcome.period or 1) if repeats or outcome.mechanism == "gun" else 1
 
 
-def _generations(moment: PatternData, count: int) -> Iterator[Blocks]:
-    yield moment.content.blocks()
-    yield from Simulator().generations(moment, count - 1)
+def _generations(pattern: PatternData, count: int) -> Iterator[Blocks]:
+    """Yield a pattern's cells for `count` generations, starting with the present one."""
+    yield pattern.content.blocks()
+    yield from Simulator().generations(pattern, count - 1)
 
 
 def _variant(cells: Blocks, generations: int, symmetry: Symmetry) -> Variant:
+    """Return cells as a variant: turned, and moved so that the first cell is at (0, 0)."""
     cells = cells.turned(symmetry)
     x, y = (int(a) + b for a, b in zip(cells.offsets()[0], cells.origin, strict=True))
     return Variant(generations, Move(symmetry, -x, -y), cells.moved(-x, -y).regridded(0, 0))
 
 
-class Places:
-    """Every match of a needle. In a tree they are counted, and each is worked out when asked for."""
+class MatchIndex:
+    """An index of every match of a needle. In a tree, matches are counted and located on demand."""
 
-    def __init__(self, moment: PatternData, needle: Needle) -> None:
-        self._needle, self._bottom = needle, 0
-        self._places: list[Array] = []
-        cells = _searched(moment)
+    def __init__(self, pattern: PatternData, needle: Needle) -> None:
+        self._needle = needle
+        self._bottom_level = 0
+        self._children: list[Array] = []
+        cells = _searched(pattern)
         if isinstance(cells, Quadtree):
             self._in_tree(cells)
             return
-        found, self._corner = _on_surface(cells, moment.surface, needle)
-        self._found, self._counts = found, [np.array([len(found)])]
+        found, self._corner = _on_surface(cells, pattern.surface, needle)
+        self._found = found
+        self._counts = [np.array([len(found)])]
         self._starts = np.zeros(1, np.int64)
 
     def _in_tree(self, tree: Quadtree) -> None:
-        self._bottom = level = max(self._needle.reach.bit_length() + 1, LEVEL)
+        """Search each distinct 2 x 2 of a tree's squares once, and total the counts up to the root."""
+        self._bottom_level = level = max(self._needle.reach.bit_length() + 1, LEVEL)
         half = 1 << (level - 1)
         descent, blocks = rebuilding.fours(tree, -half, -half, level)
-        found = self._needle.places_in(blocks.moved(0, _SKEW))
+        found = self._needle.matches_in(blocks.moved(0, _SKEW))
         found[:, :2] -= half
         # Each 2 x 2 of squares answers for the square at its centre.
         found = found[((found[:, 0] >> level) % 2 == 0) & (found[:, 1] >> level == 0)]
         rows = found[:, 0] >> (level + 1)
         found[:, 0] -= rows << (level + 1)
         counts = np.bincount(rows, minlength=len(descent.rows))
-        self._found, self._starts = found[rows.argsort(kind="stable")], counts.cumsum() - counts
-        self._places = descent.places
+        self._found = found[rows.argsort(kind="stable")]
+        self._starts = counts.cumsum() - counts
+        self._children = descent.places
         self._counts = [counts.astype(object) if tree.population >= 2**63 else counts]
-        for places in reversed(descent.places):
-            self._counts.insert(0, self._counts[0][places].sum(axis=1))
+        for children in reversed(descent.places):
+            self._counts.insert(0, self._counts[0][children].sum(axis=1))
         root = Quadtree(level=level + len(descent.places)).box
         self._corner = root.x + half, root.y + half
 
     @property
     def total(self) -> int:
-        """How many there are."""
+        """The number of matches."""
         return int(self._counts[0][0])
 
-    def at(self, index: int) -> Place:
-        """One of them, from 0."""
-        (x, y), row, level = self._corner, 0, self._bottom + len(self._places)
-        for places, counts in zip(self._places, self._counts[1:], strict=True):
-            quadrant, level = 0, level - 1
-            while index >= (count := int(counts[places[row, quadrant]])):
-                index, quadrant = index - count, quadrant + 1
+    def at(self, index: int) -> MatchPosition:
+        """Return the match with an index from 0, by descending through the counts."""
+        x, y = self._corner
+        row = 0
+        level = self._bottom_level + len(self._children)
+        for children, counts in zip(self._children, self._counts[1:], strict=True):
+            level -= 1
+            quadrant = 0
+            while index >= (count := int(counts[children[row, quadrant]])):
+                index -= count
+                quadrant += 1
             x, y = x + ((quadrant & 1) << level), y + ((quadrant >> 1) << level)
-            row = places[row, quadrant]
+            row = children[row, quadrant]
         across, down, shape = self._found[self._starts[row] + index].tolist()
-        return Place(x + across, y + down, self._needle.variants[shape])
+        return MatchPosition(x + across, y + down, self._needle.variants[shape])
 
 
-def _searched(moment: PatternData) -> Cells:
-    """The cells without their ages; as blocks, unless a tree saves much."""
-    cells = simplest(moment.content.alive() if moment.max_age else moment.content)
+def _searched(pattern: PatternData) -> Cells:
+    """Return a pattern's cells without their ages: as blocks, unless a tree saves much work."""
+    cells = simplest(pattern.content.alive() if pattern.max_age else pattern.content)
     if isinstance(cells, Quadtree) and (box := cells.extent):
         sparse = cells.depth > 1 or max(box.width, box.height) > limits.SPAN
-        if moment.size or not (sparse or cells.population > _SHARING * cells.store.bytes):
+        if pattern.size or not (
+            sparse or cells.population > _LEAST_CELLS_PER_BYTE * cells.store.bytes
+        ):
             return cells.blocks()
     return cells
 
 
 def _on_surface(cells: Blocks, surface: Surface, needle: Needle) -> tuple[Array, tuple[int, int]]:
-    """The matches, those across joined edges included; and the origin that they are placed from."""
+    """Return the matches, those across joined edges included, and the origin of their offsets."""
     frame = surface.frame(cells.extent)
     if surface.kind == DEAD_EDGES or not frame:
-        return needle.places_in(cells), cells.origin
+        return needle.matches_in(cells), cells.origin
     if needle.reach > 1 + max(frame.width, frame.height):
         return np.zeros((0, 3), np.int64), cells.origin
     around = unfolded(cells, surface, 2 * needle.reach).blocks().regridded(frame.x, frame.y)
-    found = needle.places_in(around)
+    found = needle.matches_in(around)
     x, y, _ = found.T
     inside = np.minimum.reduce([x, y, frame.width - 1 - x, frame.height - 1 - y])
     # What lies across an edge is seen more than once; and, across a twisted one, also mirrored.
-    kept, seen = inside >= needle.reach, set()
+    kept = inside >= needle.reach
+    seen = set()
     near = np.flatnonzero(~kept & (inside >= -needle.reach))
     for index in near[np.argsort(inside[near] < 0, kind="stable")].tolist():
         across, down, shape = found[index].tolist()
@@ -211,8 +234,10 @@ def _on_surface(cells: Blocks, surface: Surface, needle: Needle) -> tuple[Array,
     return found[kept], around.origin
 
 
-def replaced(moment: PatternData, needle: Needle, new: PatternData) -> Cells:
-    """The cells with each match swapped for `new`, as that lies beside the needle."""
+def replaced(pattern: PatternData, needle: Needle, new: PatternData) -> Cells:
+    """Return a pattern's cells with each match swapped for `new`, placed as it lies beside the
+    needle.
+    """
     new = new.under(Setting(needle.rule))
     later = list(_generations(new, 1 + max(each.generations for each in needle.variants)))
     olds = [each.cells for each in needle.variants]
@@ -221,25 +246,25 @@ def replaced(moment: PatternData, needle: Needle, new: PatternData) -> Cells:
     ]
 
     def swapped(cells: Blocks) -> Blocks:
-        searched = cells.alive() if moment.max_age else cells
-        found, origin = _on_surface(searched, moment.surface, needle)
+        searched = cells.alive() if pattern.max_age else cells
+        found, origin = _on_surface(searched, pattern.surface, needle)
         old, fresh = (
-            folded(_stamped(found, shapes).moved(*origin), moment.surface)
+            folded(_stamped(found, shapes).moved(*origin), pattern.surface)
             for shapes in (olds, news)
         )
         return pasted(combined(cells, old, ONLY_LEFT), fresh).blocks()
 
-    if isinstance(_searched(moment), Quadtree) and isinstance(moment.content, Quadtree):
+    if isinstance(_searched(pattern), Quadtree) and isinstance(pattern.content, Quadtree):
         return rebuilding.changed(
-            moment.content,
+            pattern.content,
             needle.reach + _reach(olds + news),
             lambda squares: swapped(squares.moved(0, _SKEW)).moved(0, -_SKEW),
         )
-    return swapped(moment.content.blocks())
+    return swapped(pattern.content.blocks())
 
 
 def _stamped(found: Array, shapes: Sequence[Blocks]) -> Blocks:
-    """A copy of each match's shape at its place."""
+    """Return the union of a copy of each match's shape, at that match's position."""
     counts = np.bincount(found[:, 2], minlength=len(shapes)).tolist()
     check_listable(sum(n * shape.population for n, shape in zip(counts, shapes, strict=True)))
     stamps = [Blocks.empty()]
@@ -247,9 +272,9 @@ def _stamped(found: Array, shapes: Sequence[Blocks]) -> Blocks:
         offsets, codes = shapes[index].coded_offsets()
         points = (found[found[:, 2] == index, None, :2] + offsets).reshape(-1, 2)
         codes = np.tile(codes, counts[index])
-        if shapes[index].depth > 1:  # where copies overlap, a cell takes one code
-            points, places = distinct_pairs(*points.T)
+        if shapes[index].depth > 1:  # Where copies overlap, a cell must take just one code.
+            points, indices = distinct_pairs(*points.T)
             codes, given = np.empty(len(points), np.int64), codes
-            codes[places] = given
+            codes[indices] = given
         stamps.append(Blocks.from_points(points, codes=codes))
     return Blocks.union(stamps)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from lifeloom import limits
 from lifeloom.checks import check_names, whole_number
@@ -13,8 +13,9 @@ from lifeloom.formats.source_text import Hints
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, TORUS, Size, Surface
-from lifeloom.rules import Lookup, Rule
+from lifeloom.rules import Lookup, Rule, public
 from lifeloom.rules.lookup import rule_at
+from lifeloom.rules.public import unwrap_rule
 from lifeloom.rules.rule_paths import Folder
 from lifeloom.runtime.files import PathLike, as_path
 from lifeloom.runtime.threads import thread_count
@@ -22,11 +23,11 @@ from lifeloom.text import printable
 
 _RULE_PATH = re.compile(r"(?is)(.*\.(?:rule|table|tree))\s*(?::([^/\\]*))?")
 
-Cellular = TypeVar("Cellular", bound=PatternData)
-
 
 class Options(TypedDict, total=False):
-    """What every way of making a `World` takes. An option that is left out stays as the source has it."""
+    """The options of every way to make a `World`. An option that is left out stays as the source
+    has it.
+    """
 
     size: Size | int | None
     """`(width, height)` of a finite world, or None for the unbounded plane. One side may be None."""
@@ -34,8 +35,8 @@ class Options(TypedDict, total=False):
     """Join opposite edges into a torus; or, if False, make them dead."""
     surface: str | Surface
     """Any of Golly's surfaces, such as `"K30*,20"`. The rule may also end in one."""
-    rule: PathLike | Rule
-    """Such as `"B36/S23"`, `"HighLife"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
+    rule: PathLike | public.Rule | Rule
+    """A rule such as `"B36/S23"`, `"HighLife"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
     rules: PathLike | Sequence[PathLike] | None
     """A folder, or several, in which to look for `.rule` files."""
     max_age: int | None
@@ -49,10 +50,11 @@ class Options(TypedDict, total=False):
 
 
 def setting_with(setting: Setting, options: Options) -> Setting:
-    """A setting with these options."""
+    """Return a setting with its rule, surface and aging changed as the options say."""
     check_names(options, Options)
     rule, suffix = split_rule(options.get("rule", setting.rule))
-    if isinstance(rule, str):  # a world's own rule file may be on no shelf
+    if isinstance(rule, str):
+        # A pattern's own rule file may be in no folder, so its name must not be looked up.
         is_own = setting.rule.definition and rule == setting.rule.spelling
         rule = setting.rule if is_own else Lookup(folders_of(options)).find(rule)
     surface = Surface.parse(options.get("surface", Surface.parse(suffix or setting.surface)))
@@ -66,15 +68,18 @@ def setting_with(setting: Setting, options: Options) -> Setting:
     max_age = options.get("max_age", setting.max_age)
     if max_age is not None:
         max_age = whole_number(max_age, "max_age", 1, limits.MAX_AGE)
-    return Setting(Rule.parse(rule), surface, max_age)
+    return Setting(rule, surface, max_age)
 
 
-def split_rule(rule: PathLike | Rule) -> tuple[str | Rule, str]:
-    """The `rule` option as a rule or its text, and any surface's suffix. Only here is a path followed."""
+def split_rule(rule: PathLike | public.Rule | Rule) -> tuple[str | Rule, str]:
+    """Split the `rule` option into a rule or its text, and any surface's suffix.
+
+    This is the only function that follows a path to a rule file, so a pattern file cannot name one.
+    """
     if isinstance(rule, os.PathLike):
         return rule_at(as_path(rule)), ""
     if not isinstance(rule, str):
-        return rule, ""
+        return unwrap_rule(rule), ""
     if found := _RULE_PATH.fullmatch(rule):
         path = as_path(found[1])
         if path.name != found[1] or os.path.lexists(path):
@@ -84,7 +89,7 @@ def split_rule(rule: PathLike | Rule) -> tuple[str | Rule, str]:
 
 
 def folders_of(options: Options) -> tuple[Folder, ...]:
-    """Those that the `rules` option names."""
+    """Return the folders that the `rules` option names. A missing folder is refused."""
     given: Any = options.get("rules") or ()
     paths = [as_path(each) for each in (given if isinstance(given, list | tuple) else [given])]
     for path in paths:
@@ -95,8 +100,10 @@ def folders_of(options: Options) -> tuple[Folder, ...]:
     return tuple(map(Folder, paths))
 
 
-def with_options(pattern: Cellular, options: Options, centre: bool) -> Cellular:
-    """A pattern with these options. If `centre`, it is centred along each side that gets bounds."""
+def with_options(pattern: PatternData, options: Options, centre: bool) -> PatternData:
+    """Return a pattern with the options applied. If `centre`, it is centred along each newly
+    bounded side.
+    """
     setting, old = setting_with(pattern.setting, options), pattern.surface
     new = setting.surface
     pattern = pattern.under(setting)
@@ -105,9 +112,12 @@ def with_options(pattern: Cellular, options: Options, centre: bool) -> Cellular:
             DEAD_EDGES, None if old.width else new.width, None if old.height else new.height
         )
         dx, dy = bounded.centring(box) if centre else (0, 0)
-        if not setting.rule.keeps_shift(dx, dy):  # a cell off centre is better than upside down
+        if not setting.rule.keeps_shift(dx, dy):
+            # On triangles, one cell off centre is better than upside down.
             beside = [(dx - 1, dy), (dx + 1, dy), (dx, dy - 1), (dx, dy + 1)]
-            fitting = (way for way in beside if new.part_of(box.moved(*way)) == box.moved(*way))
+            fitting = (
+                shift for shift in beside if new.part_of(box.moved(*shift)) == box.moved(*shift)
+            )
             dx, dy = next(fitting, (dx, dy))
         new.check_holds(box.moved(dx, dy))
         pattern = pattern.moved(dx, dy)
@@ -115,7 +125,7 @@ def with_options(pattern: Cellular, options: Options, centre: bool) -> Cellular:
 
 
 def resources(options: Options) -> Resources:
-    """How much of the machine the options allow."""
+    """Return the threads and memory that the options allow."""
     threads, memory = options.get("threads"), options.get("memory")
     return Resources(
         thread_count(threads),
@@ -124,11 +134,11 @@ def resources(options: Options) -> Resources:
 
 
 def hints_of(options: Options) -> Hints:
-    """What a file's reader needs to know of the options."""
+    """Return what a file's reader needs to know of the options."""
     rule = options.get("rule")
     hinted = None if rule is None else split_rule(rule)[0]
     return Hints(
         resources(options).memory,
-        hinted if isinstance(hinted, str | None) else Rule.parse(hinted),
+        hinted,
         folders_of(options),
     )

@@ -1,4 +1,4 @@
-"""The `Pattern`: cells as a value, with the algebra that builds one from others."""
+"""The `Pattern`: cells as a value, with the algebra that builds new patterns from others."""
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,8 @@ from lifeloom.analysis.outcome.identify import Outcome, identify, settle
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.analysis.statistics import Statistics, statistics_of
 from lifeloom.api.options import Options, hints_of, resources, with_options
-from lifeloom.api.queries import CellQueries, Region
-from lifeloom.cells import Blocks, Box, Cells, Quadtree, algebra
+from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
+from lifeloom.cells import Blocks, Box, Cells, algebra
 from lifeloom.cells.blocks import check_picturable
 from lifeloom.cells.coordinates import cells_at, checked_box, coordinate
 from lifeloom.cells.geometry import (
@@ -35,303 +35,371 @@ from lifeloom.formats import reading
 from lifeloom.jit import Array
 from lifeloom.model import folding
 from lifeloom.model.pattern_data import About, PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.runtime.files import PathLike
 from lifeloom.text import format_number
 
-_NO_WORDS = About()
-_TURNS = *QUARTER_TURNS, FLIP_X, FLIP_Y, TRANSPOSE, ((0, -1), (-1, 0))
+_NO_DESCRIPTION = About()
+_SQUARE_SYMMETRIES = *QUARTER_TURNS, FLIP_X, FLIP_Y, TRANSPOSE, ((0, -1), (-1, 0))
 
 
-class Pattern(PatternData, CellQueries):
+class Pattern(CellQueries):
     """Cells under a rule, as a value: immutable, comparable and hashable.
 
-    Two are equal if they have the same rule, surface, cells and place, whatever their `generation` and
-    `about`. `World(pattern)` runs one, and `world.pattern()` gives one back.
+    Two patterns are equal if they have the same rule, surface and cells in the same position, whatever
+    their `generation` and `about`. `World(pattern)` runs a pattern, and `world.pattern()` returns one.
     """
 
-    def __new__(cls, content: object = None, *_: object, **__: object) -> Self:
-        if content is not None and not isinstance(content, Blocks | Quadtree):
+    __slots__ = ("__weakref__", "_data")
+    _data: PatternData
+
+    def __init__(self, data: PatternData | None = None, /, *more: object, **named: object) -> None:
+        """@private"""
+        if data is None:
+            data = PatternData()
+        if not isinstance(data, PatternData) or more or named:
             raise CustomLifeException(
                 "make a Pattern with Pattern.load(name), Pattern.loads(text), "
                 "Pattern.from_cells(pairs) or world.pattern()"
             )
-        return object.__new__(cls)
-
-    @classmethod
-    def of(cls, moment: PatternData) -> Self:
-        """@private"""
-        return cls(
-            algebra.simplest(moment.content), moment.setting, moment.generation, moment.about
-        )
+        self._data = data
 
     @classmethod
     def load(cls, source: PathLike, **options: Unpack[Options]) -> Self:
-        """The pattern in a file, or with a bundled name, an apgcode or a soup's id."""
-        return cls.of(with_options(reading.read(source, hints_of(options)), options, centre=True))
+        """Return the pattern for a file's path, a bundled name, an apgcode or a soup's id."""
+        data = reading.read(source, hints_of(options))
+        return cls(simplified(with_options(data, options, centre=True)))
 
     @classmethod
     def loads(cls, text: str | bytes, **options: Unpack[Options]) -> Self:
-        """The pattern in a file's content, in any format."""
-        return cls.of(
-            with_options(reading.read_text(text, hints_of(options)), options, centre=True)
-        )
+        """Return the pattern in a file's content, which may be in any format."""
+        data = reading.read_text(text, hints_of(options))
+        return cls(simplified(with_options(data, options, centre=True)))
 
     @classmethod
     def from_cells(
         cls, cells: Iterable[tuple[int, int]] | Array, **options: Unpack[Options]
     ) -> Self:
-        """Live cells at exactly these `(x, y)`; on the unbounded plane unless given a size."""
-        return cls.of(with_options(PatternData(cells_at(cells)), options, centre=False))
+        """Return a pattern with live cells at exactly these `(x, y)`, unbounded unless given a size."""
+        return cls(simplified(with_options(PatternData(cells_at(cells)), options, centre=False)))
 
     # Reading
 
     def pattern(self) -> Self:
-        """Itself, so that a pattern can stand in for a world."""
+        """Return this pattern, so that a pattern can stand in for a world."""
         return self
 
     @property
+    def about(self) -> About:
+        """The pattern's `name`, `author` and `comments`, which are saved with it."""
+        return self._data.about
+
+    @property
+    def generation(self) -> int:
+        return self._data.generation
+
+    @property
     def population(self) -> int:
-        return self.content.population
+        return self._data.content.population
 
     @property
     def bounding_box(self) -> Box | None:
-        return self.content.bounding_box
+        return self._data.content.bounding_box
+
+    @property
+    def extent(self) -> Box | None:
+        return self._data.extent
+
+    @property
+    def _setting(self) -> Setting:
+        return self._data.setting
+
+    def _pattern_data(self) -> PatternData:
+        return self._data
+
+    def _subject(self) -> PatternData:
+        return self._data
 
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
-        check_picturable(box := box or self.frame)
-        return box, self.content.blocks(box)
+        box = box or self._data.frame
+        check_picturable(box)
+        return box, self._data.content.blocks(box)
 
     def _code(self, x: int, y: int) -> int:
-        return self.content.blocks(Box(x, y, 1, 1)).greatest_code()
+        return self._data.content.blocks(Box(x, y, 1, 1)).greatest_code()
 
     def __bool__(self) -> bool:
-        """Whether it has any cells, as for a set: `if a & b` asks whether two overlap."""
-        return self.content.extent is not None
+        """Return whether the pattern has any cells, so `if a & b` asks whether two overlap."""
+        return self._data.content.extent is not None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._data == other._data
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[PatternData]]:
+        return type(self), (self._data,)
 
     def __repr__(self) -> str:
         name = f"{self.about.name!r:.60}, " if self.about.name else ""
-        return f"<Pattern {name}{self._summary(self.generation)}>"
-
-    def _repr_png_(self) -> bytes:
-        from lifeloom.render.pictures import thumbnail
-
-        return thumbnail(self)
+        return f"<Pattern {name}{self._summary()}>"
 
     # Moving
 
     def shift(self, dx: int, dy: int) -> Self:
-        """Moved. Cells follow joined edges, and any that would pass a dead edge are refused."""
-        cells = algebra.moved(self.content, coordinate(dx, "dx"), coordinate(dy, "dy"))
-        if self.setting.surface.size:
-            cells, *others = folding.pieces(cells, self.surface)
-            for piece in others:
-                if algebra.combined(cells, piece, SHARED).extent:
+        """Return the pattern moved by `(dx, dy)`. Cells follow joined edges, but may not pass a
+        dead edge.
+        """
+        cells = algebra.moved(self._data.content, coordinate(dx, "dx"), coordinate(dy, "dy"))
+        if self._data.setting.surface.size:
+            cells, *others = folding.folded_parts(cells, self.surface)
+            for part in others:
+                if algebra.combined(cells, part, SHARED).extent:
                     raise CustomLifeException(
                         f"on the {self.surface.title} that shift would put two cells in one place"
                     )
-                cells = algebra.combined(cells, piece, EITHER)
-        return type(self)(cells, self.setting, self.generation, self.about)
+                cells = algebra.combined(cells, part, EITHER)
+        return type(self)(
+            PatternData(cells, self._data.setting, self._data.generation, self._data.about)
+        )
 
     def rotate(self, quarter_turns: int = 1) -> Self:
-        """Turned clockwise about the cell (0, 0); on a finite surface, with the whole world, in place."""
+        """Return the pattern turned clockwise about the cell (0, 0). A finite world turns whole, in
+        place.
+        """
         return self.turned(QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns") % 4])
 
     def flip(self, axis: Literal["x", "y"]) -> Self:
-        """With that coordinate negated; on a finite surface, reversed."""
+        """Return the pattern with x or y negated. On a finite surface that coordinate is reversed."""
         if axis not in ("x", "y"):
             raise CustomLifeException(f'flip takes "x" or "y", not {axis!r:.60}')
         return self.turned(FLIP_X if axis == "x" else FLIP_Y)
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """With `(x, y)` at `(ax + by, cx + dy)`, for one of `rule.symmetries`, `((a, b), (c, d))`."""
-        if not (type(symmetry) is tuple and symmetry in _TURNS):
+        """Return the pattern with each `(x, y)` at `(ax + by, cx + dy)`, for the matrix `((a, b),
+        (c, d))`.
+
+        The matrix is a symmetry of the square, or one of `rule.symmetries`.
+        """
+        if not (type(symmetry) is tuple and symmetry in _SQUARE_SYMMETRIES):
             symmetry = self._symmetry(symmetry)
-        cells, setting = algebra.turned(self.content, symmetry), self.setting
+        cells, setting = algebra.turned(self._data.content, symmetry), self._data.setting
         if setting.surface.size:
             if not is_square(symmetry):
                 raise CustomLifeException(f"the {self.surface.title} cannot be sheared")
             surface = setting.surface.turned(symmetry)
+            # An axis that the symmetry negates is moved back into the range from 0.
             dx, dy = (
                 (side or 1) - 1 if sum(row) < 0 else 0
                 for row, side in zip(symmetry, (surface.width, surface.height), strict=True)
             )
             cells, setting = algebra.moved(cells, dx, dy), replace(setting, surface=surface)
-        return type(self)(cells, setting, self.generation, self.about)
+        return type(self)(PatternData(cells, setting, self._data.generation, self._data.about))
 
     def _symmetry(self, matrix: object) -> Symmetry:
-        """That which tuples, lists or an array spell."""
+        """Return the known symmetry that equals a matrix given as tuples, lists or an array."""
         given = np.array(matrix, object)
-        for known in (*_TURNS, *self.rule.symmetries):
+        for known in (*_SQUARE_SYMMETRIES, *self._data.rule.symmetries):
             if np.array_equal(given, known):
                 return known
         raise CustomLifeException(f"{matrix!r:.60} is no symmetry of a square, or of the rule")
 
     def normalized(self) -> Self:
-        """Moved so that its top left corner is at (0, 0)."""
-        box = self.content.extent
-        return self.moved(-box.x, -box.y) if box else self
+        """Return the pattern moved so that its top left corner is at (0, 0)."""
+        return type(self)(_normalized(self._data))
 
     def canonical(self) -> Self:
-        """Normalized, in the same orientation for all that the rule's symmetries make of it.
+        """Return the pattern normalized, in an orientation that is the same for all its symmetric images.
 
-        Under a rule on triangles it lies one cell from there, if it would otherwise be upside down.
+        Under a rule on triangles the result lies one cell from (0, 0) if it would otherwise be upside down.
         """
-        symmetries = [each for each in self.rule.symmetries if is_square(each) or not self.size]
-        images, extent = {each: self.turned(each) for each in symmetries}, self.content.extent
+        rule, extent = self._data.rule, self._data.content.extent
+        symmetries = [each for each in rule.symmetries if is_square(each) or not self.size]
+        images = {each: self.turned(each)._data for each in symmetries}
 
         def outline(symmetry: Symmetry) -> tuple[str, int, int, bool]:
+            """Return a cheap sort key, which leaves few images whose cells must be compared."""
             box = images[symmetry].content.extent or Box(0, 0, 0, 0)
-            upright = not extent or self.rule.keeps_shift(*image(extent, symmetry)[:2])
+            upright = not extent or rule.keeps_shift(*image(extent, symmetry)[:2])
             return str(images[symmetry].surface), box.height, box.width, not upright
 
-        *_, width, upside_down = first = min(map(outline, images))
-        best = [images[each].normalized() for each in images if outline(each) == first]
+        least_outline = min(map(outline, images))
+        _, _, width, upside_down = least_outline
+        best = [_normalized(images[each]) for each in images if outline(each) == least_outline]
         least = replace(best[0], content=algebra.least([each.content for each in best]))
-        aside = (0, 1) if width == least.surface.width else (1, 0)
-        return least.moved(*aside) if upside_down else least
+        if upside_down:
+            least = least.moved(0, 1) if width == least.surface.width else least.moved(1, 0)
+        return type(self)(least)
 
     # Combining
 
     def crop(self, box: Region) -> Self:
-        """The cells in `(x, y, width, height)`, where they are."""
-        return self._with(algebra.cropped(self.content, checked_box(box)))
+        """Return only the cells in `(x, y, width, height)`, where they are, on the same surface."""
+        return self._with(algebra.cropped(self._data.content, checked_box(box)))
 
     def __or__(self, other: "Pattern") -> Self:
-        """The cells of either. Where both have one, here and below, it keeps the left one's state."""
+        """Return the cells of either pattern. A cell that is in both keeps the left pattern's
+        state.
+        """
         return self._combined(other, EITHER)
 
     def __and__(self, other: "Pattern") -> Self:
-        """The cells of both."""
+        """Return the cells that are in both patterns, with the left pattern's states."""
         return self._combined(other, SHARED)
 
     def __xor__(self, other: "Pattern") -> Self:
-        """The cells of just one."""
+        """Return the cells that are in exactly one of the two patterns."""
         return self._combined(other, ONLY_LEFT + ONLY_RIGHT)
 
     def __sub__(self, other: "Pattern") -> Self:
-        """The cells that the other lacks."""
+        """Return the cells of this pattern that the other pattern lacks."""
         return self._combined(other, ONLY_LEFT)
 
-    def _combined(self, other: PatternData, keep: int) -> Self:
-        if not isinstance(other, PatternData):
+    def _combined(self, other: "Pattern", keep: int) -> Self:
+        """Return a set operation's result. `keep` has a bit for each class of cell that is kept."""
+        if not isinstance(other, Pattern):
             return NotImplemented
-        if other.setting is not self.setting and other.setting != self.setting:
-            if other.rule != self.rule:
+        left, right = self._data, other._data
+        if right.setting is not left.setting and right.setting != left.setting:
+            if right.rule != left.rule:
                 raise CustomLifeException(
-                    f"one pattern is under {self.rule} and the other under {other.rule}; "
-                    "give them one rule, as in pattern.copy(rule=...)"
+                    f"one pattern is under {left.rule} and the other under {right.rule}",
+                    for_programs="; give them one rule, as in pattern.copy(rule=...)",
                 )
-            other = other.under(self.setting)
+            right = right.under(left.setting)
             if keep & ONLY_RIGHT:
-                self.surface.check_holds(other.content.extent)
-        return self._with(algebra.combined(self.content, other.content, keep))
+                left.surface.check_holds(right.content.extent)
+        return self._with(algebra.combined(left.content, right.content, keep))
 
     def _with(self, cells: Cells) -> Self:
-        """Other cells make another pattern, which this one's name does not describe."""
-        return type(self)(cells, self.setting, self.generation, _NO_WORDS)
+        """Return a pattern of other cells in this setting. It drops `about`, which would be untrue
+        of them.
+        """
+        return type(self)(
+            PatternData(cells, self._data.setting, self._data.generation, _NO_DESCRIPTION)
+        )
 
     def copy(self, **options: Unpack[Options]) -> Self:
-        """The same cells with another `rule`, `size`, `surface`, `wrap` or `max_age`."""
-        return with_options(self, options, centre=True)
+        """Return these cells with another `rule`, `size`, `surface`, `wrap` or `max_age`."""
+        return type(self)(with_options(self._data, options, centre=True))
 
     # Running
 
     def after(self, generations: int | float, progress: Progress | None = None) -> Self:
-        """Some generations later. A float must be whole, as `1e3` is."""
+        """Return the pattern as it is `generations` later. A float must be whole, as `1e3` is."""
         generations = generation_count(generations, "the number of generations")
         whole_number(
             self.generation + generations, "the generation to reach", most=limits.GENERATION
         )
         if not generations:
             return self
-        engine = engines.start(self, "auto", resources({}))
+        engine = engines.start(self._data, "auto", resources({}))
         engine.step(generations, progress)
-        return replace(self, content=algebra.simplest(engine.cells()), generation=engine.generation)
+        cells = algebra.simplest(engine.cells())
+        return type(self)(replace(self._data, content=cells, generation=engine.generation))
 
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
     ) -> Outcome:
-        """What it becomes: within so many generations, or else within a budget of work."""
-        return identify(self, resources({}), max_generations, progress)
+        """Return what the pattern becomes within `max_generations`, or else within a budget of
+        work.
+        """
+        return identify(self._data, resources({}), max_generations, progress)
 
     def statistics(self) -> Statistics:
-        """Those of the still life, oscillator or spaceship that it is, or becomes."""
-        return statistics_of(*settle(self, resources({}), None, None), resources({}))
+        """Return the statistics of the still life, oscillator or spaceship that this is or becomes."""
+        return statistics_of(*settle(self._data, resources({}), None, None), resources({}))
 
     # Looking inside
 
     def objects(self) -> list["Object"]:
-        """The separate objects, in reading order. What does not repeat by itself has no period."""
+        """Return the separate objects, in reading order. An object that does not repeat has no
+        period.
+        """
         return [
             Object(self._with(each.cells), each.name, each.apgcode, each.period, each.displacement)
-            for each in objects_in(self, Simulator(resources({})))
+            for each in objects_in(self._data, Simulator(resources({})))
         ]
 
     def find(
-        self, needle: CellQueries, orientations: bool = False, phases: bool = False
+        self, needle: CellSource, orientations: bool = False, phases: bool = False
     ) -> "Matches":
-        """Each place where the needle's live cells are, with no other live cell touching them.
+        """Return each position where the needle's live cells are, with no other live cell touching
+        them.
 
         `orientations` also finds it turned by the rule's symmetries, and `phases` in each generation
         of its period. The needle is taken under this pattern's rule.
         """
-        return Matches(self, matching.Places(self, self._needle(needle, orientations, phases)))
+        return Matches(
+            self, matching.MatchIndex(self._data, self._needle(needle, orientations, phases))
+        )
 
     def replace(
-        self, old: CellQueries, new: CellQueries, orientations: bool = False, phases: bool = False
+        self, old: CellSource, new: CellSource, orientations: bool = False, phases: bool = False
     ) -> Self:
-        """With each match of `old` swapped for `new`, moved, turned and advanced as the match was."""
+        """Return the pattern with each match of `old` swapped for `new`.
+
+        `new` is moved, turned and advanced just as `old` was to make that match.
+        """
         needle = self._needle(old, orientations, phases)
-        return self._with(algebra.simplest(matching.replaced(self, needle, as_pattern_data(new))))
-
-    def _needle(self, needle: CellQueries, orientations: bool, phases: bool) -> matching.Needle:
-        return matching.needle_of(as_pattern_data(needle), self.rule, orientations, phases)
-
-
-def as_pattern_data(given: object) -> PatternData:
-    """The cells of a world, a pattern or a grid."""
-    given = getattr(given, "world", given)
-    if not isinstance(given, CellQueries):
-        raise CustomLifeException(
-            f"expected a Pattern or a World, not {given!r:.60}; Pattern.load opens one by name"
+        return self._with(
+            algebra.simplest(matching.replaced(self._data, needle, as_pattern_data(new)))
         )
-    return given.pattern()
+
+    def _needle(self, needle: CellSource, orientations: bool, phases: bool) -> matching.Needle:
+        return matching.needle_of(as_pattern_data(needle), self._data.rule, orientations, phases)
+
+
+def simplified(data: PatternData) -> PatternData:
+    """Return a pattern with its cells in the form, blocks or a tree, that suits the algebra best."""
+    return PatternData(algebra.simplest(data.content), data.setting, data.generation, data.about)
+
+
+def _normalized(data: PatternData) -> PatternData:
+    box = data.content.extent
+    return data.moved(-box.x, -box.y) if box else data
 
 
 @dataclass(frozen=True)
 class Object:
-    """A part of a pattern that goes its own way."""
+    """A part of a pattern that neither affects the other parts nor is affected by them."""
 
     pattern: Pattern
-    """Its cells, where they are."""
+    """The object's cells, where they are in the whole pattern."""
     name: str | None
-    """Its common name, such as `block`."""
+    """The object's common name, such as `block`, if it has one."""
     apgcode: str | None
     period: int | None
     displacement: tuple[int, int]
-    """How far it moves in a period."""
+    """How far the object moves in a period, as `(dx, dy)`."""
 
 
 @dataclass(frozen=True)
 class Match:
-    """A needle that was found. It is `needle.after(generations).turned(symmetry).shift(*offset)`."""
+    """A copy of a needle. Its cells are
+    `needle.after(generations).turned(symmetry).shift(*offset)`.
+    """
 
     box: Box
-    """Around its cells. Across a joined edge, it reaches past that."""
+    """The bounding box of the match. If the match crosses a joined edge, the box reaches past it."""
     pattern: Pattern
-    """Its cells, where they are."""
+    """The cells of the match, where they are in the searched pattern."""
     generations: int
     symmetry: Symmetry
     offset: tuple[int, int]
 
 
 class Matches(Sequence[Match]):
-    """What `find` found. Each match is worked out when it is asked for."""
+    """The matches that `Pattern.find` found. Each `Match` is computed when it is asked for."""
 
-    def __init__(self, pattern: Pattern, places: matching.Places) -> None:
-        self._pattern, self._places = pattern, places
-        self.total = places.total
-        """How many there are, even past the 2^63 that `len` can give."""
+    def __init__(self, pattern: Pattern, index: matching.MatchIndex) -> None:
+        self._pattern = pattern
+        self._index = index
+        self.total = index.total
+        """The number of matches, even past the 2^63 that `len` can give."""
 
     def __len__(self) -> int:
         return self.total
@@ -346,7 +414,7 @@ class Matches(Sequence[Match]):
     def __getitem__(self, index: int | slice) -> Match | list[Match]:
         if isinstance(index, slice):
             return [self[each] for each in range(self.total)[index]]
-        x, y, (generations, move, cells) = self._places.at(range(self.total)[index])
+        x, y, (generations, move, cells) = self._index.at(range(self.total)[index])
         box = (cells.extent or Box(0, 0, 0, 0)).moved(x, y)
         found = self._pattern._with(folding.folded(cells.moved(x, y), self._pattern.surface))
         return Match(box, found, generations, move.symmetry, (x + move.dx, y + move.dy))

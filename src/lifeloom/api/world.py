@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from lifeloom import engines, limits
 from lifeloom.analysis.outcome.identify import Outcome, identify
 from lifeloom.api.options import Options, hints_of, resources, setting_with, with_options
-from lifeloom.api.pattern import Pattern, as_pattern_data
-from lifeloom.api.queries import CellQueries, Region
+from lifeloom.api.pattern import Pattern
+from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
 from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport, algebra
 from lifeloom.cells.blocks import check_picturable
 from lifeloom.cells.coordinates import cells_at, checked_box, clusters, coordinate
@@ -27,8 +27,7 @@ from lifeloom.jit import Array
 from lifeloom.model.arrays import as_array, blocks_of
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.model.surface import PLANE, finite
-from lifeloom.rules import LIFE
+from lifeloom.model.surface import finite
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.forking import ForkSafeLock
 from lifeloom.text import format_number
@@ -45,15 +44,21 @@ class World(CellQueries):
     about: About
     """The pattern's `name`, `author` and `comments`, which are saved with it."""
     options: Options
-    """The `engine`, `threads`, `memory` and any `rules` that it was made with."""
+    """The `engine`, `threads`, `memory` and any `rules` that the world was made with."""
 
-    def __init__(self, pattern: PatternData | None = None, /, **options: Unpack[Options]) -> None:
-        """An empty world, or one that starts from a `Pattern`."""
-        if not isinstance(pattern, PatternData | None):
+    def __init__(
+        self, pattern: Pattern | PatternData | None = None, /, **options: Unpack[Options]
+    ) -> None:
+        """Make an empty world, or a world that starts from a `Pattern`."""
+        if pattern is None:
+            pattern = PatternData()
+        elif isinstance(pattern, Pattern):
+            pattern = as_pattern_data(pattern)
+        elif not isinstance(pattern, PatternData):
             raise CustomLifeException(
                 "World takes a Pattern and keyword options, as in World(size=(30, 20))"
             )
-        pattern = with_options(PatternData() if pattern is None else pattern, options, centre=True)
+        pattern = with_options(pattern, options, centre=True)
         self.options = {
             "engine": options.get("engine", "auto"),
             "threads": options.get("threads"),
@@ -63,8 +68,9 @@ class World(CellQueries):
             self.options["rules"] = options["rules"]
         self._resources = resources(options)
         self._engine = engines.start(pattern, self.options["engine"], self._resources)
-        self.setting = pattern.setting
-        self._edits: dict[tuple[int, int], int] = {}  # single cells reach the engine together
+        self._fixed_setting = pattern.setting
+        # Cells that are set one by one are written to the engine together, which is far faster.
+        self._pending_edits: dict[tuple[int, int], int] = {}
         self._guard = ForkSafeLock()
         self.about = pattern.about
 
@@ -79,7 +85,8 @@ class World(CellQueries):
         seed: "int | np.random.Generator | None" = None,
         **options: Unpack[Options],
     ) -> Self:
-        """A finite world whose cells are alive by `density` (default 0.5), or `count` of them are.
+        """Return a finite world whose cells are alive by `density` (default 0.5), or `count` of
+        them are.
 
         With another `size`, or `size=None`, the random `area` lies in that world instead.
         """
@@ -99,15 +106,16 @@ class World(CellQueries):
             seed = int.from_bytes(seed.bytes(16))
         seed = None if seed is None else whole_number(seed, "seed", 0)
         setting = setting_with(Setting(surface=surface), options)
-        blocks = min(width * height // 2, 256 * int(count or width * height * density))
-        resources(options).require(width * height // 4 if setting.surface.box else blocks)
+        # A finite world takes a fixed size; on the plane, a cell takes at most one block.
+        sparse_bytes = min(width * height // 2, 256 * int(count or width * height * density))
+        resources(options).require(width * height // 4 if setting.surface.box else sparse_bytes)
         shift = setting.surface.centring(box)
         cells = random_cells(width, height, float(density), count, seed)
         return cls(PatternData(cells.moved(*shift), setting), **options)
 
     @classmethod
     def from_array(cls, array: ArrayLike, **options: Unpack[Options]) -> Self:
-        """A finite world of the shape of a `[y, x]` array of states."""
+        """Return a finite world with the shape and the states of a `[y, x]` array."""
         cells = as_array(array, "the array")
         setting = setting_with(Setting(surface=finite(cells.shape[::-1])), options)
         blocks = blocks_of(cells, setting.rule, "the array")
@@ -118,46 +126,39 @@ class World(CellQueries):
     def from_cells(
         cls, cells: Iterable[tuple[int, int]] | Array, **options: Unpack[Options]
     ) -> Self:
-        """A world with live cells at exactly these `(x, y)`; unbounded unless given a size."""
+        """Return a world with live cells at exactly these `(x, y)`, unbounded unless given a size."""
         return cls(with_options(PatternData(cells_at(cells)), options, centre=False), **options)
 
     def copy(self, **options: Unpack[Options]) -> Self:
-        """An independent world at the same generation, with any options changed."""
-        return type(self)(self.pattern(), **(self.options | options))
+        """Return an independent world at the same generation, with any given options changed."""
+        return type(self)(self._pattern_data(), **(self.options | options))
 
     @property
     def generation(self) -> int:
-        """How many generations have passed."""
         with self._guard.lock:
             return self._engine.generation
 
     @property
     def population(self) -> int:
         with self._guard.lock:
-            return self._edited().population
+            return self._flushed_engine().population
 
     @property
     def bounding_box(self) -> Box | None:
         with self._guard.lock:
-            return self._edited().bounding_box
-
-    @property
-    def frame(self) -> Box | None:
-        """A finite world's own box; along an endless side, the bounding box."""
-        return self.surface.box or self.surface.frame(self.bounding_box)
+            return self._flushed_engine().bounding_box
 
     @property
     def extent(self) -> Box | None:
-        """The same, but with room for any marks on dead cells."""
         with self._guard.lock:
-            return self.surface.box or self.surface.frame(self._edited().extent)
+            return self.surface.box or self.surface.frame(self._flushed_engine().extent)
 
     def step(self, n: int | float = 1, progress: Progress | None = None) -> None:
         """Advance `n` generations, in place. A float must be whole, as `1e3` is."""
         if type(n) is not int or n < 0:
             n = generation_count(n, "the number of generations")
         with self._guard.lock:
-            engine = self._edited()
+            engine = self._flushed_engine()
             if engine.generation + n > limits.GENERATION:
                 whole_number(
                     engine.generation + n, "the generation to reach", most=limits.GENERATION
@@ -169,146 +170,167 @@ class World(CellQueries):
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
     ) -> Outcome:
-        """What the world becomes: within so many generations, or else within a budget of work."""
-        return identify(self.pattern(), self._resources, max_generations, progress)
+        """Return what the world becomes within `max_generations`, or else within a budget of work."""
+        return identify(self._pattern_data(), self._resources, max_generations, progress)
 
     def __eq__(self, other: object) -> bool:
-        """Whether both have the same rule, edges, aging and cells, whatever their generations."""
+        """Return whether two worlds have the same rule, edges, aging and cells, at any generations."""
         if not isinstance(other, World):
             return NotImplemented
-        return self.pattern() == other.pattern()
+        return self._pattern_data() == other._pattern_data()
 
     def __setitem__(self, cell: tuple[int, int], state: bool | int) -> None:
-        """Set the state of the cell at `[x, y]`; True is 1. One that is already alive keeps its age."""
+        """Set the state of the cell at `[x, y]`; True is 1. A cell that stays alive keeps its age."""
         cell = self._checked(cell)
         if not isinstance(state, int | np.bool_ | np.integer):
             raise CustomLifeException(
                 f"a cell is set to True, False or a state's number, not {state!r:.60}"
             )
-        self.rule.check_state(int(state))
-        code = self.rule.codes.item(int(state))
+        self._setting.rule.check_state(int(state))
+        code = self._setting.rule.codes.item(int(state))
         with self._guard.lock:
             if code and self.max_age and self[cell]:
                 return
             if self._engine.reaches(*cell):
-                self._edits[cell] = code
-            else:  # if it must be refused, then at once
-                self._edited()
-                self._write([cell], code)
+                self._pending_edits[cell] = code
+            else:  # Writing now means that any refusal comes from this call, and not a later one.
+                self._flushed_engine()
+                self._write_code([cell], code)
 
     def pattern(self) -> Pattern:
-        """The present generation, as a value."""
+        """Return the present generation as an immutable value."""
+        return Pattern(self._pattern_data())
+
+    def _pattern_data(self) -> PatternData:
         with self._guard.lock:
-            return Pattern(self._edited().cells(), self.setting, self.generation, self.about)
+            engine = self._flushed_engine()
+            return PatternData(engine.cells(), self._setting, engine.generation, self.about)
+
+    def _subject(self) -> Self:
+        return self
+
+    @property
+    def _setting(self) -> Setting:
+        return self._fixed_setting
 
     def sample(self, viewport: Viewport) -> Sample:
-        """How many cells are in each square of a viewport, and how old. No cell is listed."""
+        """Return the number and the age of the cells in each square of a viewport. No cell is
+        listed.
+        """
         with self._guard.lock:
-            return self._edited().sample(viewport)
+            return self._flushed_engine().sample(viewport)
 
-    def crop(self, box: Region) -> "World":
-        """The cells in `(x, y, width, height)`, where they are, as an unbounded world of their own."""
+    def crop(self, box: Region) -> Self:
+        """Return a new world with only the cells in `(x, y, width, height)`, where they are.
+
+        As with `Pattern.crop`, the rule, surface, aging and generation stay the same.
+        """
         with self._guard.lock:
-            part = PatternData(self._part(checked_box(box)), self.setting, self.generation)
-        shows_all = self.rule.fills_empty_space and self.surface.box
-        part = part.under(Setting(LIFE if shows_all else self.rule, PLANE))
-        return World(replace(part, generation=part.generation % len(part.setting.phases)))
+            part = PatternData(self._cells_in(checked_box(box)), self._setting, self.generation)
+        return type(self)(part, **self.options)
 
-    def paste(self, other: "World | Pattern", dx: int = 0, dy: int = 0) -> None:
+    def paste(self, other: CellSource, dx: int = 0, dy: int = 0) -> None:
         """Add the cells of a pattern or of another world, moved by `(dx, dy)`.
 
-        They take the place of those that are there, except that a live cell keeps its age, and is never
+        The new cells replace those beneath, except that a live cell keeps its age and is never
         covered by a mark.
         """
-        pattern = as_pattern_data(other).under(replace(self.setting, max_age=None))
+        pattern = as_pattern_data(other).under(replace(self._setting, max_age=None))
         cells = algebra.moved(pattern.content, coordinate(dx, "dx"), coordinate(dy, "dy"))
-        self.surface.check_holds(box := cells.extent)
+        box = cells.extent
+        self.surface.check_holds(box)
         with self._guard.lock:
             if box and self.max_age:
-                cells = algebra.combined(cells, self._part(box), ONLY_LEFT)
-            elif box and self.rule.has_marks:
-                cells = algebra.pasted(algebra.combined(self._part(box), cells, SHARED), cells)
-            self._put(cells, erase=False)
+                cells = algebra.combined(cells, self._cells_in(box), ONLY_LEFT)
+            elif box and self._setting.rule.has_marks:
+                cells = algebra.pasted(algebra.combined(self._cells_in(box), cells, SHARED), cells)
+            self._write_cells(cells, erase=False)
 
     def clear(self, box: Region | Pattern) -> None:
         """Empty the cells in `(x, y, width, height)`, or those that a pattern occupies."""
         with self._guard.lock:
             if isinstance(box, Pattern):
-                cells = box.crop(self.surface.part_of(box.content.extent or box.frame)).content
+                cells = as_pattern_data(box).content
+                if cells.extent:
+                    cells = algebra.cropped(cells, self.surface.part_of(cells.extent))
             else:
-                cells = self._part(checked_box(box))
-            self._put(cells, erase=True)
+                cells = self._cells_in(checked_box(box))
+            self._write_cells(cells, erase=True)
 
     def __repr__(self) -> str:
-        return f"<World {self._summary(self.generation)}>"
-
-    def _repr_png_(self) -> bytes:
-        from lifeloom.render.pictures import thumbnail
-
-        return thumbnail(self)
+        return f"<World {self._summary()}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (type(self), self.pattern(), self.options)
+        return _restore, (type(self), self._pattern_data(), self.options)
 
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
         with self._guard.lock:
-            check_picturable(box := box or self.frame or Box(0, 0, 0, 0))
-            return box, self._edited().blocks(box)
+            box = box or self.frame or Box(0, 0, 0, 0)
+            check_picturable(box)
+            return box, self._flushed_engine().blocks(box)
 
     def _code(self, x: int, y: int) -> int:
         with self._guard.lock:
-            edit = self._edits.get((x, y))
+            edit = self._pending_edits.get((x, y))
             return self._engine.code(x, y) if edit is None else edit
 
-    def _part(self, box: Box) -> Cells:
-        """The cells in a box. Those of a large one may be too many for anything but a tree."""
-        engine = self._edited()
+    def _cells_in(self, box: Box) -> Cells:
+        """Return the cells in a box. A large box is cut from a tree, as its cells may be too many
+        to list.
+        """
+        engine = self._flushed_engine()
         small = self.size or algebra.is_small(box)
         return engine.blocks(box) if small else algebra.cropped(engine.cells(), box)
 
-    def _put(self, cells: Cells, erase: bool) -> None:
-        engine = self._edited()
+    def _write_cells(self, cells: Cells, erase: bool) -> None:
+        """Add cells to the engine or, if `erase`, remove them. A tree of cells needs a new engine."""
+        engine = self._flushed_engine()
         if isinstance(cells, Blocks) or self.size:
             engine.write(cells.blocks(), erase)
             return
         old = engine.cells()
-        cells = algebra.combined(*((old, cells, ONLY_LEFT) if erase else (cells, old, EITHER)))
-        moment = PatternData(cells, self.setting, engine.generation)
-        self._engine = engines.start(moment, self.options["engine"], self._resources)
+        if erase:
+            cells = algebra.combined(old, cells, ONLY_LEFT)
+        else:  # The new cells go on the left, so that their states win.
+            cells = algebra.combined(cells, old, EITHER)
+        pattern = PatternData(cells, self._setting, engine.generation)
+        self._engine = engines.start(pattern, self.options["engine"], self._resources)
 
-    def _write(self, cells: list[tuple[int, int]], code: int) -> None:
+    def _write_code(self, cells: list[tuple[int, int]], code: int) -> None:
+        """Set some single cells to one code in the engine."""
         for blocks in clusters(cells):
             self._engine.write(
                 blocks.recoded(np.array([0, code])) if code > 1 else blocks, not code
             )
 
-    def _edited(self) -> engines.Engine:
-        """The engine, once it has every edit."""
-        if self._edits:
+    def _flushed_engine(self) -> engines.Engine:
+        """Return the engine, after writing the pending edits of single cells to it."""
+        if self._pending_edits:
             try:
-                for code in sorted(set(self._edits.values())):
-                    self._write([cell for cell, each in self._edits.items() if each == code], code)
+                for code in sorted(set(self._pending_edits.values())):
+                    self._write_code(
+                        [cell for cell, each in self._pending_edits.items() if each == code], code
+                    )
             except CustomLifeException as error:
-                self._edits.clear()
-                raise CustomLifeException(
-                    f"the cells last set could not be added: {error}"
-                ) from None
-            self._edits.clear()
+                self._pending_edits.clear()
+                raise error.with_prefix("the cells last set could not be added: ") from None
+            self._pending_edits.clear()
         return self._engine
 
 
-def _restore(kind: type[World], pattern: PatternData, options: Options) -> World:
-    return kind(pattern, **options)
+def _restore(cls: type[World], pattern: PatternData, options: Options) -> World:
+    """Rebuild a pickled world."""
+    return cls(pattern, **options)
 
 
 def load(source: PathLike, **options: Unpack[Options]) -> World:
-    """The world in a file, or of a bundled name, an apgcode, a soup's id or RLE text. Options override it.
+    """Return the world for a path, a bundled name, an apgcode, a soup's id or RLE text.
 
-    `bundle.zip#member.rle` is one of the patterns in a zip.
+    Options override what the source says. `bundle.zip#member.rle` is one of the patterns in a zip.
     """
     return World(reading.read(source, hints_of(options)), **options)
 
 
 def loads(text: str | bytes, **options: Unpack[Options]) -> World:
-    """The world in a file's content, in any format. Options override it."""
+    """Return the world in a file's content, in any format. Options override what the content says."""
     return World(reading.read_text(text, hints_of(options)), **options)

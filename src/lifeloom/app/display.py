@@ -47,7 +47,9 @@ class Display:
     def uses_opengl(self, renderer: str) -> bool:
         """Whether to draw through OpenGL, given `auto`, `opengl` or `raster`."""
         if renderer == "opengl" and not self.opengl:
-            raise CustomLifeException("this display has no OpenGL; use --renderer raster")
+            raise CustomLifeException(
+                "this display has no OpenGL", for_programs="; use --renderer raster"
+            )
         hardware = bool(self.opengl) and not any(name in self.opengl.lower() for name in _SOFTWARE)
         return renderer == "opengl" or (renderer == "auto" and hardware)
 

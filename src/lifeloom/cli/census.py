@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from lifeloom.api.options import Options
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.pattern import Pattern, simplified
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import read_source
@@ -41,7 +41,7 @@ def main(arguments: Arguments) -> None:
     hints: Options = {"rules": arguments.rules}
     if arguments.rule is not None:
         hints["rule"] = arguments.rule
-    own = {source: Pattern.of(read_source(source, hints)) for source in arguments.sources}
+    own = {source: Pattern(simplified(read_source(source, hints))) for source in arguments.sources}
     try:
         with progress_bar("Soups", arguments.soups or len(own), "soups") as progress:
             found = census(

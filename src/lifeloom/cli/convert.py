@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass
 
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world
@@ -42,7 +43,9 @@ def save(world: World, path: str, arguments: SavingArguments) -> None:
     """Write a world to a file, or to standard output for `-`."""
     if path == "-":
         sys.stdout.buffer.writelines(
-            writing.encode(world.pattern(), chosen_format(path, arguments), arguments.cells_only)
+            writing.encode(
+                as_pattern_data(world), chosen_format(path, arguments), arguments.cells_only
+            )
         )
     else:
         world.save(path, arguments.cells_only, format=arguments.format)

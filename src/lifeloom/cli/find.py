@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from lifeloom.api.pattern import Match, Pattern
+from lifeloom.api.pattern import Match, Pattern, simplified
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world, read_source
 from lifeloom.cli.streams import tell
@@ -38,11 +38,11 @@ def main(arguments: Arguments) -> None:
     if arguments.needle == arguments.source == "-":
         arguments.usage_error("only one of NEEDLE and SOURCE can be standard input")
     world = open_world(arguments, arguments.source)
-    needle = Pattern.of(
+    needle = simplified(
         read_source(arguments.needle, {"rule": world.rule, "rules": arguments.rules})
     )
     world.step(arguments.generations or 0)
-    found = world.pattern().find(needle, orientations=True, phases=True)
+    found = world.pattern().find(Pattern(needle), orientations=True, phases=True)
     shown = found[: arguments.limit]
     if arguments.json:
         print(json.dumps([_fields(match) for match in shown]))

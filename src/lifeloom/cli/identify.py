@@ -8,6 +8,7 @@ from textwrap import indent
 from lifeloom.analysis.outcome.identify import Outcome, settle
 from lifeloom.analysis.statistics import MEASURABLE, Statistics, statistics_of
 from lifeloom.api.options import resources
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
@@ -65,7 +66,7 @@ def main(arguments: Arguments) -> int:
 def _report(name: str, world: World, arguments: Arguments) -> Report:
     with progress_bar(name) as progress:
         outcome, shown_by = settle(
-            world.pattern(), resources(world.options), arguments.generations, progress
+            as_pattern_data(world), resources(world.options), arguments.generations, progress
         )
     measurable = arguments.stats and outcome.kind in MEASURABLE
     statistics = statistics_of(outcome, shown_by, resources(world.options)) if measurable else None

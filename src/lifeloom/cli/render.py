@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from lifeloom.api.pictures import animate
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output, rescuing
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.errors import CustomLifeException
-from lifeloom.render.animations import animate
 from lifeloom.render.pictures import Look, Style, save_picture
 from lifeloom.runtime.files import as_path
 

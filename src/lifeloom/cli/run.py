@@ -20,6 +20,7 @@ from lifeloom.cli.streams import tell
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.writing import fitted_to_format
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import setting_of
 from lifeloom.render.plots import PopulationPlot, label_of
 from lifeloom.render.stops import stops_of, visit
 
@@ -103,7 +104,7 @@ def _check(world: World, arguments: Arguments) -> None:
     """Find out now, and not after a long run, that a result has nowhere to go."""
     if arguments.output is not None:
         fitted_to_format(
-            PatternData(setting=world.setting),
+            PatternData(setting=setting_of(world)),
             chosen_format(arguments.output, arguments),
             arguments.cells_only,
         )

@@ -9,6 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from lifeloom.api.world import World
+from lifeloom.model.setting import setting_of
 from lifeloom.render.camera import Camera
 from lifeloom.render.pixels import paint
 from lifeloom.render.terminal import aimed, characters, legend
@@ -33,7 +34,8 @@ def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
             drawn = now
             live.update(
                 Group(
-                    characters(paint(world, camera), world.setting), _status(world, camera, note)
+                    characters(paint(world, camera), setting_of(world)),
+                    _status(world, camera, note),
                 ),
                 refresh=True,
             )

@@ -1,4 +1,4 @@
-"""Arrays of states, as users give them."""
+"""Checking and converting the arrays of states that users give and get."""
 
 import numpy as np
 
@@ -11,7 +11,11 @@ _CELLS_AT_ONCE = 2**16
 
 
 def as_array(cells: object, name: str, stacked: bool = False) -> Array:
-    """A `[y, x]` array of bools or numbers; if `stacked`, with any axes before those two."""
+    """Return cells as a `[y, x]` array of bools or numbers. If `stacked`, other axes may come
+    first.
+
+    `name` is what an error calls the array.
+    """
     try:
         array = np.asarray(cells)
     except ValueError:
@@ -27,23 +31,27 @@ def as_array(cells: object, name: str, stacked: bool = False) -> Array:
 
 def check_states(cells: Array, states: int, name: str) -> None:
     """Refuse an array that holds anything but whole numbers from 0 to below `states`."""
-    kind = cells.dtype.kind
-    if kind == "b" or not cells.size:
+    dtype_kind = cells.dtype.kind
+    if dtype_kind == "b" or not cells.size:
         return
-    if kind != "f" and cells.max() < states and (kind == "u" or cells.min() >= 0):
+    if dtype_kind != "f" and cells.max() < states and (dtype_kind == "u" or cells.min() >= 0):
         return
     for part in np.nditer(cells, ["external_loop", "buffered"], buffersize=_CELLS_AT_ONCE):
         values = np.asarray(part)
         wrong = values[(values < 0) | (values >= states) | (values != np.floor(values))]
         if len(wrong):
-            advice = "; give a rule with more, or compare it with 0 to get bools" * (states == 2)
+            advice = ""
+            if states == 2:
+                advice = "; give a rule with more, or compare it with 0 to get bools"
             raise CustomLifeException(
                 f"{name} holds {wrong[0]}, but states are whole numbers from 0 to {states - 1}{advice}"
             )
 
 
 def blocks_of(cells: Array, rule: Rule, name: str) -> Blocks:
-    """The cells of a `[y, x]` array of a rule's states."""
+    """Return the cells of a `[y, x]` array of a rule's states. `name` is what an error calls the
+    array.
+    """
     check_states(cells, rule.states, name)
     if rule.states == 2:
         return Blocks.from_array(cells.astype(bool, copy=False))
@@ -51,7 +59,9 @@ def blocks_of(cells: Array, rule: Rule, name: str) -> Blocks:
 
 
 def array_of(blocks: Blocks, box: Box, rule: Rule) -> Array:
-    """The inverse, for a box: bools under a two-state rule, else uint8 states."""
+    """Return the cells in a box as a `[y, x]` array: bools under a two-state rule, or else uint8
+    states.
+    """
     if rule.states == 2:
         return blocks.to_array(box)
     return np.asarray(rule.state_of(blocks.to_codes(box)), np.uint8)

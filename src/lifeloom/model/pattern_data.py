@@ -1,11 +1,11 @@
-"""A moment: one generation of a world, with all that a file can say about it."""
+"""The internal pattern value: one generation of a world, with all that a file can say about it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from lifeloom.cells import Blocks, Box, Cells, algebra
+from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport, algebra
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import Size, Surface
 from lifeloom.rules import Rule
@@ -14,55 +14,27 @@ from lifeloom.text import printable
 
 @dataclass(frozen=True)
 class About:
-    """What a file says of its pattern, in words."""
+    """The name, author and comments that a file gives for its pattern."""
 
     name: str = ""
     author: str = ""
     comments: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        """Keep only printable text, so that none can leave its line in a file or drive a terminal."""
+        """Keep only printable text, so that no field can leave its line in a file or control a
+        terminal.
+        """
         lines = (line for comment in self.comments for line in comment.splitlines() or [""])
         object.__setattr__(self, "name", printable(self.name).strip())
         object.__setattr__(self, "author", printable(self.author).strip())
         object.__setattr__(self, "comments", tuple(printable(line).rstrip() for line in lines))
 
 
-class HasSetting:
-    """Something that has a setting."""
-
-    setting: Setting
-    """The rule, surface and aging."""
-
-    @property
-    def rule(self) -> Rule:
-        """The rule; `str(pattern.rule)` is its canonical spelling."""
-        return self.setting.rule
-
-    @property
-    def surface(self) -> Surface:
-        """Where it ends, and how its edges are joined; `str(surface)` is Golly's suffix."""
-        return self.setting.surface
-
-    @property
-    def size(self) -> Size | None:
-        """`(width, height)`, with None for a tube's endless side; or None for the plane."""
-        return self.surface.size
-
-    @property
-    def wrap(self) -> bool:
-        """Whether the surface is the plain torus."""
-        return self.surface.wrap
-
-    @property
-    def max_age(self) -> int | None:
-        """The greatest age that a cell can have, or None without aging."""
-        return self.setting.max_age
-
-
 @dataclass(frozen=True, eq=False)
-class PatternData(HasSetting):
-    """One generation of a world, as a value: what files hold and what engines start from."""
+class PatternData:
+    """One generation of a world, as a value. Files hold one, engines start from one, and `Pattern`
+    wraps one.
+    """
 
     content: Cells = field(default_factory=Blocks.empty)
     setting: Setting = field(default_factory=Setting)
@@ -70,23 +42,65 @@ class PatternData(HasSetting):
     about: About = About()
 
     @property
+    def rule(self) -> Rule:
+        """The rule, without any aging."""
+        return self.setting.rule
+
+    @property
+    def surface(self) -> Surface:
+        """The surface that the cells lie on."""
+        return self.setting.surface
+
+    @property
+    def size(self) -> Size | None:
+        """The surface's `(width, height)`, with None for an endless side; or None for the plane."""
+        return self.setting.surface.size
+
+    @property
+    def wrap(self) -> bool:
+        """Whether the surface is the plain torus."""
+        return self.setting.surface.wrap
+
+    @property
+    def max_age(self) -> int | None:
+        """The greatest age that a cell can have, or None without aging."""
+        return self.setting.max_age
+
+    @property
+    def extent(self) -> Box | None:
+        """The whole of each bounded side and, along an endless side, all cells, marks included."""
+        return self.surface.box or self.surface.frame(self.content.extent)
+
+    @property
     def frame(self) -> Box:
-        """A finite world, or else the box around the live cells."""
+        """The whole of each bounded side and, along an endless side, the bounding box.
+
+        On the plane with no live cells, this is an empty box at (0, 0).
+        """
         return self.surface.box or self.surface.frame(self.content.bounding_box) or Box(0, 0, 0, 0)
 
+    def sample(self, viewport: Viewport) -> Sample:
+        """Return the number of cells in each square of a viewport."""
+        sample = Sample.blank(viewport)
+        self.content.add_to(sample)
+        return sample
+
     def moved(self, dx: int, dy: int) -> Self:
-        """The same cells elsewhere."""
+        """Return the pattern moved by `(dx, dy)`. Edges are ignored, so cells may leave the
+        surface.
+        """
         return replace(self, content=algebra.moved(self.content, dx, dy)) if dx or dy else self
 
     def under(self, setting: Setting) -> Self:
-        """The same cells in another setting.
+        """Return these cells in another setting, recoded for its rule and aging.
 
-        A rule of two states keeps the live cells, and ages up to its own maximum. Any other keeps the
-        number of each state, and refuses one that it lacks.
+        A rule of two states keeps the live cells, and keeps ages up to its own maximum. Any other
+        rule keeps the number of each state, and refuses a state that it lacks.
         """
-        old, new, cells = self.setting.effective_rule, setting.effective_rule, self.content
-        alike = (old.has_marks, bool(self.max_age)) == (new.has_marks, bool(setting.max_age))
-        if cells.depth > 1 and not (alike and old.states <= new.states):
+        old, new = self.setting.effective_rule, setting.effective_rule
+        cells = self.content
+        same_coding = (old.has_marks, bool(self.max_age)) == (new.has_marks, bool(setting.max_age))
+        if cells.depth > 1 and not (same_coding and old.states <= new.states):
             states = old.state_of(np.arange(1 << cells.depth))
             if self.max_age and setting.max_age:
                 states = states.clip(max=setting.max_age)
@@ -98,7 +112,9 @@ class PatternData(HasSetting):
         return replace(self, content=cells, setting=setting)
 
     def unmarked(self) -> Self:
-        """Without the marks that cannot affect live cells, and under a rule that leaves none."""
+        """Return the pattern without the marks that cannot affect live cells, under a rule that
+        leaves none.
+        """
         if not self.rule.has_marks:
             return self
         codes = np.arange(1 << self.content.depth, dtype=np.uint32)
@@ -107,7 +123,9 @@ class PatternData(HasSetting):
         return replace(self, content=cells, setting=replace(self.setting, rule=rule))
 
     def __eq__(self, other: object) -> bool:
-        """Whether both have the same setting and cells, whatever their generations and words."""
+        """Return whether two patterns have the same setting and cells, whatever `generation` and
+        `about`.
+        """
         if not isinstance(other, PatternData):
             return NotImplemented
         return self.setting == other.setting and algebra.same_cells(self.content, other.content)

@@ -1,8 +1,8 @@
-"""A setting: the rule and the surface, which together decide how any cells evolve."""
+"""A setting: the rule, surface and aging, which together decide how any cells evolve."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.surface import DEAD_EDGES, PLANE, TORUS, Surface
@@ -11,7 +11,7 @@ from lifeloom.rules import LIFE, Aging, LifeLike, Rule
 
 @dataclass(frozen=True)
 class Setting:
-    """All of a world but its cells. `str(setting)` is Golly's spelling, which has no room for aging."""
+    """A world's rule, surface and aging. `str(setting)` is Golly's spelling, which omits aging."""
 
     rule: Rule = LIFE
     surface: Surface = PLANE
@@ -34,16 +34,18 @@ class Setting:
                 "has no twisted or shifted edges; use dead edges (P) or a plain torus (T)"
             )
         if self.hides_background:
-            self.rule.on_a_background()
+            self.rule.on_a_background()  # This refuses a B0 rule that needs a finite world.
 
     @classmethod
-    def parse(cls, text: str, find: Callable[[str], Rule] = Rule.parse) -> Self:
-        """The setting that a text such as `B3/S23` or `LifeHistory:K40*,20` spells."""
+    def parse(cls, text: str, find: Callable[[str], Rule]) -> Self:
+        """Return the setting for a text such as `B3/S23` or `LifeHistory:K40*,20`. `find` finds the
+        rule.
+        """
         rule, _, suffix = text.partition(":")
         return cls(find(rule.strip()), Surface.parse(suffix))
 
     def as_in_golly(self) -> Self:
-        """What Golly takes its spelling to mean: with each side raised to the rule's least."""
+        """Return the setting that Golly would use, with each side raised to the rule's least side."""
         if not (self.surface.size and (least := self.rule.least_side)):
             return self
         size = [max(side or 0, least) for side in self.surface.size]
@@ -51,16 +53,16 @@ class Setting:
 
     @property
     def effective_rule(self) -> Rule:
-        """The rule with any aging: that whose codes the cells have."""
-        return (
-            Aging(self.rule, self.max_age)
-            if self.max_age and isinstance(self.rule, LifeLike)
-            else self.rule
-        )
+        """The rule that the cells' codes belong to: `rule`, wrapped in `Aging` if aging is on."""
+        if self.max_age and isinstance(self.rule, LifeLike):
+            return Aging(self.rule, self.max_age)
+        return self.rule
 
     @property
     def hides_background(self) -> bool:
-        """Whether the cells are those that differ from the background, as under B0 with an endless side."""
+        """Whether only cells that differ from the background are stored, as under B0 with an
+        endless side.
+        """
         return self.rule.fills_empty_space and not self.surface.box
 
     @property
@@ -69,12 +71,28 @@ class Setting:
         return self.rule.on_a_background() if self.hides_background else (self.effective_rule,)
 
     def state_of(self, code: Any) -> Any:
-        """The state that a code is to users, or each in an array. Ages are not states."""
+        """Return the state that users see for a code, or for each code in an array. Ages are not
+        states.
+        """
         return code & 1 if self.max_age else self.rule.state_of(code)
 
     def age_of(self, code: Any) -> Any:
-        """The age of a code, or of each in an array: 0 if dead, and without aging 1 if alive."""
+        """Return the age of a code, or of each in an array: 0 if dead, and without aging 1 if
+        alive.
+        """
         return (code >> 1) + (code & 1) if self.max_age else code & 1
 
     def __str__(self) -> str:
         return f"{self.rule}:{self.surface}".removesuffix(":")
+
+
+class HidesSetting(Protocol):
+    """A `World` or a `Pattern`, which keeps its setting out of the names that users see."""
+
+    @property
+    def _setting(self) -> Setting: ...
+
+
+def setting_of(holder: HidesSetting) -> Setting:
+    """Return the setting of a `World` or a `Pattern`."""
+    return holder._setting

@@ -5,14 +5,17 @@ choice is all that tells one surface from another.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Box
-from lifeloom.cells.geometry import Symmetry
+from lifeloom.cells.algebra import Move
+from lifeloom.cells.geometry import QUARTER_TURNS, Symmetry
 from lifeloom.checks import whole_number
 from lifeloom.errors import (
     CellCoordinateOutOfBoundariesException,
@@ -23,7 +26,7 @@ from lifeloom.jit import Array
 from lifeloom.text import format_number
 
 Size = tuple[int | None, int | None]
-"""A width and a height, of which None is endless."""
+"""A width and a height. None stands for an endless side."""
 
 DEAD_EDGES, TORUS, KLEIN_BOTTLE, CROSS_SURFACE, SPHERE = "PTKCS"
 
@@ -33,6 +36,8 @@ _NAMES = {
     CROSS_SURFACE: "cross-surface",
     SPHERE: "sphere",
 }
+_MOST_CACHED_SIDES = 2**13
+"""Ghosts are cached up to this width plus height, as small worlds are often made by the thousand."""
 _SIDE = r"([0-9]{1,20})(\*?)([+-][0-9]{1,20})?"
 _SUFFIX = re.compile(rf"([PTKCS]){_SIDE}(?:,{_SIDE})?")
 
@@ -51,6 +56,7 @@ class Surface:
     axis: int = 0
     """The edges that are twisted or shifted run along x if this is 0, and along y if it is 1."""
     shift: int = 0
+    """The number of cells by which one of those edges is displaced from the edge that it joins."""
 
     def __post_init__(self) -> None:
         for name, side in (("width", self.width), ("height", self.height)):
@@ -70,23 +76,24 @@ class Surface:
 
     @classmethod
     def parse(cls, text: "str | Surface") -> "Surface":
-        """The surface of a suffix such as `T30,20` or `:K30*,20`."""
+        """Return the surface for one of Golly's suffixes, such as `T30,20` or `:K30*,20`."""
         if isinstance(text, Surface):
             return text
-        tight = "".join(str(text).upper().split()).removeprefix(":")
-        if not tight:
+        compact = "".join(str(text).upper().split()).removeprefix(":")
+        if not compact:
             return PLANE
         try:
-            if not (found := _SUFFIX.fullmatch(tight)):
+            if not (found := _SUFFIX.fullmatch(compact)):
                 raise CustomLifeException(
                     "write it like P30,20, T30,20, T30+5,20, K30*,20, C30,20 or S30"
                 )
-            return cls._of(*found.groups(""))
+            return cls._from_fields(*found.groups(""))
         except CustomLifeException as error:
             raise CustomLifeException(f"bad surface {text!r:.60}: {error}") from None
 
     @classmethod
-    def _of(cls, kind: str, *fields: str) -> "Surface":
+    def _from_fields(cls, kind: str, *fields: str) -> "Surface":
+        """Return the surface for a suffix's letter and, for each side, its length, star and shift."""
         sides = int(fields[0]) or None, int(fields[3] or fields[0]) or None
         stars, shifts = fields[1::3], [int(field or 0) for field in fields[2::3]]
         if any(stars) and (kind != KLEIN_BOTTLE or all(stars)):
@@ -96,21 +103,21 @@ class Surface:
             raise CustomLifeException(
                 "a shift goes on one side of a torus, or on the twisted side of a Klein bottle"
             )
-        return cls._tidy(kind, sides, axis, shifts[axis])
+        return cls._normalized(kind, sides, axis, shifts[axis])
 
     @classmethod
-    def _tidy(cls, kind: str, sides: Size, axis: int, shift: int) -> "Surface":
-        """Each surface has one spelling."""
+    def _normalized(cls, kind: str, sides: Size, axis: int, shift: int) -> "Surface":
+        """Return a surface with its shift and axis reduced, so that each surface has one spelling."""
         if side := sides[axis]:
             shift = abs(shift) % side * (1 if shift > 0 else -1)
-            if kind == KLEIN_BOTTLE:  # any other shift only renumbers the cells
+            if kind == KLEIN_BOTTLE:  # Any shift but 0 or 1 only renumbers the cells.
                 shift = int(shift != 0 and side % 2 == 0)
         if sides == (None, None) and kind == TORUS:
             kind = DEAD_EDGES
         return cls(kind, *sides, axis if shift or kind == KLEIN_BOTTLE else 0, shift)
 
     def resized(self, size: Any) -> "Surface":
-        """The same kind of surface, from a width and a height, one number for both, or None."""
+        """Return this surface with another size: `(width, height)`, one number for both, or None."""
         try:
             width, height = size
         except TypeError:
@@ -120,17 +127,17 @@ class Surface:
         if width is None and height is None:
             return PLANE
         checked = Surface(DEAD_EDGES, width, height)
-        return self._tidy(self.kind, (checked.width, checked.height), self.axis, self.shift)
+        return self._normalized(self.kind, (checked.width, checked.height), self.axis, self.shift)
 
     def transposed(self) -> Self:
-        """The surface with x and y exchanged."""
-        sided = self.shift or self.kind == KLEIN_BOTTLE
+        """Return the surface with x and y exchanged."""
+        has_axis = self.shift or self.kind == KLEIN_BOTTLE
         return replace(
-            self, width=self.height, height=self.width, axis=1 - self.axis if sided else 0
+            self, width=self.height, height=self.width, axis=1 - self.axis if has_axis else 0
         )
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """The surface of a world that is turned or mirrored as a whole."""
+        """Return the surface of a world that is turned or mirrored as a whole."""
         (a, b), (c, d) = symmetry
         surface = self.transposed() if b else self
         mirrored = self.kind == TORUS and (a + b) * (c + d) < 0
@@ -143,21 +150,23 @@ class Surface:
 
     @property
     def box(self) -> Box | None:
-        """All the cells, if it is finite."""
+        """The box of all the surface's cells, or None if a side is endless."""
         return Box(0, 0, self.width, self.height) if self.width and self.height else None
 
     @property
     def wrap(self) -> bool:
-        """Whether it is the plain torus."""
+        """Whether the surface is the plain torus: finite, and with no shift."""
         return self.kind == TORUS and not self.shift and self.box is not None
 
     @property
     def is_plain(self) -> bool:
-        """Whether a size, and whether it wraps, say all about it."""
+        """Whether `size` and `wrap` are enough to describe the surface."""
         return not self.size or self.wrap or (self.kind == DEAD_EDGES and self.box is not None)
 
     def frame(self, cells: Box | None) -> Box | None:
-        """The whole of each bounded side and, along each endless one, the box of some cells."""
+        """Return a box with the whole of each bounded side and, along an endless side, the span of
+        `cells`.
+        """
         if not (cells or self.size):
             return None
         x, y, width, height = cells or Box(0, 0, 0, 0)
@@ -169,7 +178,7 @@ class Surface:
         )
 
     def part_of(self, box: Box) -> Box:
-        """As much of a box as lies on the surface."""
+        """Return the part of a box that lies on the surface."""
         return box.overlap(self.frame(box) or box)
 
     def check_inside(self, x: int, y: int) -> None:
@@ -184,7 +193,7 @@ class Surface:
             self.check_inside(box.right - 1, box.bottom - 1)
 
     def check_fits(self, box: Box) -> None:
-        """Refuse a pattern that is too large, wherever it is put."""
+        """Refuse a box that is too large for the surface, wherever it is put."""
         if box.width > (self.width or box.width) or box.height > (self.height or box.height):
             raise CellCoordinateOutOfBoundariesException(
                 f"the pattern is {format_number(box.width)} x {format_number(box.height)} cells, "
@@ -193,43 +202,48 @@ class Surface:
             )
 
     def centring(self, box: Box) -> tuple[int, int]:
-        """The move that takes a box to the middle of each bounded side."""
+        """Return the `(dx, dy)` that takes a box to the middle of each bounded side."""
         self.check_fits(box)
         dx = self.width // 2 - box.width // 2 - box.x if self.width else 0
         dy = self.height // 2 - box.height // 2 - box.y if self.height else 0
         return dx, dy
 
-    def ghosts(self) -> tuple[Array, Array]:
-        """The `(x, y)` of each cell around a finite surface with joined edges; and of the one it copies."""
+    def copies(self, box: Box) -> Iterator[Move]:
+        """Yield the move that takes the world to each of its copies that a box touches.
+
+        Joining edges is the same as covering the plane with copies of the world, some of them turned
+        or mirrored. This method alone says how each surface is joined.
+        """
         if self.axis:
-            ghosts, sources = self.transposed().ghosts()
-            return ghosts[:, ::-1], sources[:, ::-1]
+            for move in self.transposed().copies(Box(box.y, box.x, box.height, box.width)):
+                (a, b), (c, d) = move.symmetry
+                yield Move(((d, c), (b, a)), move.dy, move.dx)
+            return
         width, height = self.width or 0, self.height or 0
-        across, down = np.arange(-1, width + 1), np.arange(height)
-        x = np.concatenate([across, across, np.tile([-1, width], height)])
-        y = np.concatenate([np.repeat([-1, height], width + 2), down.repeat(2)])
-        past_side, past_end = x // width, y // height  # -1, 0 or 1
-        if self.kind == TORUS:
-            u, v = x + past_end * self.shift, y
-        elif self.kind == KLEIN_BOTTLE:
-            u, v = np.where(past_end, -1 - x - self.shift, x), y
-        elif self.kind == CROSS_SURFACE:
-            u, v = np.where(past_end, -1 - x, x), np.where(past_side, -1 - y, y)
-        else:
-            u, v = y.clip(0, height - 1), x.clip(0, width - 1)
-        if self.kind in (CROSS_SURFACE, SPHERE):  # a corner's ghost copies that corner
-            corner = (past_side != 0) & (past_end != 0)
-            u = np.where(corner, x.clip(0, width - 1), u)
-            v = np.where(corner, y.clip(0, height - 1), v)
-        return np.stack([x, y], axis=1), np.stack([u % width, v % height], axis=1)
+        for row in _copies_touched(box.y, box.height, height):
+            left = -self.shift * (row if self.kind == TORUS else row % 2)
+            for column in _copies_touched(box.x - left, box.width, width):
+                symmetry = _symmetry_of_copy(self.kind, column % 2, row % 2)
+                corner = left + column * width, row * height
+                yield Move.placing(Box(0, 0, width or 1, height or 1), symmetry, *corner)
+
+    def ghosts(self) -> tuple[Array, Array]:
+        """Return the ghost cells around a finite surface with joined edges, and the cells they copy.
+
+        Each is an `(n, 2)` array of x and y, which the caller must not change.
+        """
+        if (self.width or 0) + (self.height or 0) <= _MOST_CACHED_SIDES:
+            return _cached_ghosts(self)
+        return _ghosts(self)
 
     @property
     def _name(self) -> str:
-        return "shifted " * bool(self.shift) + _NAMES.get(self.kind, "world")
+        name = _NAMES.get(self.kind, "world")
+        return f"shifted {name}" if self.shift else name
 
     @property
     def title(self) -> str:
-        """In words, such as `30 x 20 Klein bottle`."""
+        """The surface in words, such as `30 x 20 Klein bottle`."""
         if self.box:
             return f"{self.width} x {self.height} {self._name}"
         if not self.size:
@@ -241,7 +255,10 @@ class Surface:
         if not self.size:
             return ""
         sides = [str(side or 0) for side in self.size]
-        sides[self.axis] += "*" * (self.kind == KLEIN_BOTTLE) + f"{self.shift:+}" * bool(self.shift)
+        if self.kind == KLEIN_BOTTLE:
+            sides[self.axis] += "*"
+        if self.shift:
+            sides[self.axis] += f"{self.shift:+}"
         return self.kind + ",".join(sides[: 1 if self.kind == SPHERE else 2])
 
     def __repr__(self) -> str:
@@ -251,8 +268,45 @@ class Surface:
 PLANE = Surface()
 
 
+def _copies_touched(start: int, length: int, side: int) -> range:
+    """Return the numbers of the copies that a span touches along one axis. An endless side is 0."""
+    return range(start // side, (start + length - 1) // side + 1) if side else range(1)
+
+
+def _symmetry_of_copy(topology: str, odd_column: int, odd_row: int) -> Symmetry:
+    """Return how a copy of the world is turned or mirrored, given the parity of its position."""
+    if topology == SPHERE:
+        return QUARTER_TURNS[((0, 1), (3, 2))[odd_row][odd_column]]
+    x_sign = -1 if odd_row and topology in (KLEIN_BOTTLE, CROSS_SURFACE) else 1
+    y_sign = -1 if odd_column and topology == CROSS_SURFACE else 1
+    return (x_sign, 0), (0, y_sign)
+
+
+def _ghosts(surface: Surface) -> tuple[Array, Array]:
+    """Compute `Surface.ghosts`: the rows above and below, and then both ends of each row."""
+    if surface.axis:
+        ghosts, sources = _ghosts(surface.transposed())
+        return ghosts[:, ::-1], sources[:, ::-1]
+    width, height = surface.width or 0, surface.height or 0
+    across, down = np.arange(-1, width + 1), np.arange(height)
+    x = np.concatenate([across, across, np.tile([-1, width], height)])
+    y = np.concatenate([np.repeat([-1, height], width + 2), down.repeat(2)])
+    source_x, source_y = np.empty_like(x), np.empty_like(y)
+    world = Box(0, 0, width, height)
+    for move in surface.copies(world.grown(1)):
+        box, back = move.of_box(world), move.undone()
+        inside = np.flatnonzero((box.x <= x) & (x < box.right) & (box.y <= y) & (y < box.bottom))
+        (a, b), (c, d) = back.symmetry
+        source_x[inside] = a * x[inside] + b * y[inside] + back.dx
+        source_y[inside] = c * x[inside] + d * y[inside] + back.dy
+    return np.stack([x, y], axis=1), np.stack([source_x, source_y], axis=1)
+
+
+_cached_ghosts = lru_cache(maxsize=16)(_ghosts)
+
+
 def finite(size: object) -> Surface:
-    """A surface with dead edges, from a width and a height or from one number for both."""
+    """Return a surface with dead edges, for `(width, height)` or for one number that gives both."""
     surface = PLANE.resized(size)
     if not surface.box:
         raise CustomLifeException(f"a size must be (width, height) or one number, not {size!r:.60}")
@@ -260,7 +314,7 @@ def finite(size: object) -> Surface:
 
 
 def check_inside(x: int, y: int, size: Size, title: str) -> None:
-    """Refuse a cell that lies past the edge of something of this size."""
+    """Refuse a cell that lies outside a size. `title` is what the error calls the area."""
     bounded = [(at, side) for at, side in zip((x, y), size, strict=True) if side]
     if all(0 <= at < side for at, side in bounded):
         return

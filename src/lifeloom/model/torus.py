@@ -11,7 +11,8 @@ from lifeloom.model.surface import TORUS, Surface
 
 Shift = tuple[int, int]
 
-_MOST_LISTED = 2**17  # cells; listing more at each comparison would slow stepping down
+_MOST_LISTED = 2**17
+"""The most cells that `likely_shift` lists. More at each comparison would slow stepping down."""
 
 
 def is_torus(surface: Surface) -> bool:
@@ -28,8 +29,8 @@ def likely_shift(earlier: Blocks, later: Blocks, torus: Surface) -> Shift:
         return dx, dy
     width, height = torus.width or 1, torus.height or 1
     (x, y), (later_x, later_y) = (_corner(cells, torus) for cells in (earlier, later))
-    laps, dy = divmod(later_y - y + height // 2, height)
-    dx = (later_x - x + laps * torus.shift + width // 2) % width
+    wraps, dy = divmod(later_y - y + height // 2, height)
+    dx = (later_x - x + wraps * torus.shift + width // 2) % width
     return dx - width // 2, dy - height // 2
 
 

@@ -5,18 +5,16 @@ import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Real
-from typing import BinaryIO, Unpack
+from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image, ImageOps
 
-from lifeloom import limits
-from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.render.pictures import Look, Style
+from lifeloom.model.setting import setting_of
+from lifeloom.render.pictures import Look
 from lifeloom.render.stops import stops_of, visit
-from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.render.subject import Subject
 from lifeloom.render.trails import Colouring, Trails
 from lifeloom.runtime.extras import import_extra
 from lifeloom.runtime.files import PathLike, as_path, replacing
@@ -43,7 +41,7 @@ class Animation:
     def frames(self, progress: Progress | None = None) -> Iterator[Image.Image]:
         """Each frame, as a Pillow image. All have the same camera, which holds the whole run."""
         start, look, box = self._start, self._look, self._start.extent
-        scouting = 0.0 if look.region or start.setting.surface.box else 0.25
+        scouting = 0.0 if look.region or setting_of(start).surface.box else 0.25
 
         def run(first: float, share: float) -> Iterator[Subject]:
             report = progress and (lambda done: progress(first + share * done))
@@ -118,37 +116,3 @@ def _even_sized(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
     """Video players need an even width and height."""
     for frame in frames:
         yield ImageOps.expand(frame, (0, 0, frame.width % 2, frame.height % 2)).convert("RGB")
-
-
-def animate(
-    world: Picturable,
-    generations: int,
-    *,
-    stride: int | None = None,
-    fps: float = 20,
-    colouring: str = "state",
-    trails: bool = False,
-    **style: Unpack[Style],
-) -> Animation:
-    """The next `generations` of a world, a frame every `stride`. The world is left as it is.
-
-    `colouring` may be `"age"` or `"activity"`, and dead cells may leave `trails`. Neither changes the rule.
-    """
-    world = subject_of(world)
-    generations = generation_count(generations, "the number of generations", 0, limits.GENERATION)
-    stride = (
-        max(-(-generations // USUAL_FRAMES), 1)
-        if stride is None
-        else whole_number(stride, "stride", 1)
-    )
-    limits.check(generations // stride, MOST_FRAMES, "frames", "use a longer stride")
-    if not (isinstance(fps, Real) and 0.01 <= fps <= FASTEST_VIDEO):
-        raise CustomLifeException(
-            f"fps must be a number from 0.01 to {FASTEST_VIDEO}, not {fps!r:.60}"
-        )
-    if colouring not in list(Colouring):
-        raise CustomLifeException(
-            f"unknown colouring {colouring!r:.60}; use one of {', '.join(Colouring)}"
-        )
-    looks = Look.of(style), Colouring(colouring), bool(trails)
-    return Animation(world.copy(), generations, stride, float(fps), *looks)

@@ -15,7 +15,7 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import Theme, colours, theme_named
 from lifeloom.render.pixels import enlarged, squares_of
-from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.render.subject import Subject, setting_of_subject
 from lifeloom.render.trails import Trails
 from lifeloom.runtime.files import PathLike, replacing
 
@@ -60,10 +60,10 @@ class Look:
         box = None if region is None else checked_box(region, least=1)
         return cls(size, box, theme_named(style.get("theme", "dark")), style.get("grid"))
 
-    def camera(self, world: Subject, extent: Box | None) -> Camera:
+    def camera(self, world: Subject | PatternData, extent: Box | None) -> Camera:
         """The camera for the region, or else for the box that a world keeps to."""
         box = self.region or extent or Box(0, 0, 1, 1)
-        box = box if self.region else world.setting.surface.part_of(_with_margin(box))
+        box = box if self.region else setting_of_subject(world).surface.part_of(_with_margin(box))
         if self.size:
             return Camera(*self.size).fitted(box, closest=Fraction(LONGEST_SIDE))
         scale = Fraction(USUAL_SIDE, max(box.width, box.height))
@@ -74,11 +74,15 @@ class Look:
         )
         return Camera(width, height).fitted(box)
 
-    def image(self, world: Subject, camera: Camera, glow: Trails | None = None) -> Image.Image:
+    def image(
+        self, world: Subject | PatternData, camera: Camera, glow: Trails | None = None
+    ) -> Image.Image:
         """A world as a palette image."""
         squares = squares_of(world, camera.viewport)
-        palette = glow.apply(squares, camera.viewport, world) if glow else world.setting
-        image = Image.fromarray(enlarged(squares, camera, world.setting.surface, self.grid))
+        palette = glow.apply(squares, camera.viewport, world) if glow else setting_of_subject(world)
+        image = Image.fromarray(
+            enlarged(squares, camera, setting_of_subject(world).surface, self.grid)
+        )
         image.putpalette(colours(self.theme, palette).tobytes())
         return image
 
@@ -88,16 +92,15 @@ def _with_margin(box: Box) -> Box:
     return Box.between(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
 
 
-def picture(world: Picturable, **style: Unpack[Style]) -> Image.Image:
+def draw_picture(world: Subject | PatternData, **style: Unpack[Style]) -> Image.Image:
     """The present generation as a Pillow image, which shows in a notebook and has `save`."""
-    world = subject_of(world)
     look = Look.of(style)
     return look.image(world, look.camera(world, world.extent)).convert("RGB")
 
 
-def save_picture(world: Picturable, path: PathLike, **style: Unpack[Style]) -> None:
+def save_picture(world: Subject | PatternData, path: PathLike, **style: Unpack[Style]) -> None:
     """Write a PNG, atomically."""
-    image = picture(world, **style)
+    image = draw_picture(world, **style)
     with replacing(path) as file:
         image.save(file, "PNG")
 
@@ -105,5 +108,5 @@ def save_picture(world: Picturable, path: PathLike, **style: Unpack[Style]) -> N
 def thumbnail(world: Subject | PatternData) -> bytes:
     """A PNG for a notebook to show."""
     data = io.BytesIO()
-    picture(world).save(data, "PNG")
+    draw_picture(world).save(data, "PNG")
     return data.getvalue()

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from lifeloom.cells import Box, Sample, Viewport
+from lifeloom.cells import Box, Viewport
 from lifeloom.jit import Array, compiled
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import Surface
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import BACKGROUND, BOLD_GRID, EDGE, GRID, OUTSIDE, shading
-from lifeloom.render.subject import Subject
+from lifeloom.render.subject import Subject, setting_of_subject
 
 GRID_SCALE = 6
 """Grid lines appear from this many pixels a cell."""
@@ -21,22 +21,27 @@ _FULL = 0.45  # the density that gets the strongest shade
 
 def paint(world: Subject | PatternData, camera: Camera, grid: bool | None = None) -> Array:
     """A `[y, x]` uint8 picture. Grid lines are drawn if `grid` or, if that is None, when close."""
-    return enlarged(squares_of(world, camera.viewport), camera, world.setting.surface, grid)
+    return enlarged(
+        squares_of(world, camera.viewport), camera, setting_of_subject(world).surface, grid
+    )
 
 
 def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
     """The index of each square of a viewport."""
-    if isinstance(world, PatternData):
-        world.content.add_to(sample := Sample.blank(viewport))
-    else:
-        sample = world.sample(viewport)
+    sample = world.sample(viewport)
     squares = np.empty(sample.counts.shape, np.uint8)
     # Far out even the fullest square is nearly empty, so that one gets the strongest shade.
     fullest = (
         float(sample.counts.max()) if viewport.level > _NEAR_LEVEL else _FULL * 4**viewport.level
     )
     weight = 1 / max(fullest, 1)
-    _shade(sample.counts, sample.codes, np.float32(weight), *shading(world.setting), squares)
+    _shade(
+        sample.counts,
+        sample.codes,
+        np.float32(weight),
+        *shading(setting_of_subject(world)),
+        squares,
+    )
     return squares
 
 

@@ -1,13 +1,12 @@
 """Population against generation, drawn by matplotlib."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from lifeloom.checks import generation_count, whole_number
-from lifeloom.engines import Progress
+from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.render.stops import stops_of, visit
-from lifeloom.render.subject import Picturable, Subject, subject_of
+from lifeloom.model.setting import setting_of
+from lifeloom.render.subject import Subject
 from lifeloom.runtime.extras import import_extra
 from lifeloom.runtime.files import PathLike, as_path, check_writable, replacing
 
@@ -84,47 +83,4 @@ class PopulationPlot:
 
 def label_of(world: Subject) -> str:
     """What a world's curve is called, unless it is told."""
-    return world.about.name or str(world.setting.rule)
-
-
-def plot(
-    world: Picturable | Iterable[Picturable] | Mapping[str, Picturable],
-    generations: int,
-    path: PathLike | None = None,
-    progress: Progress | None = None,
-) -> "Figure":
-    """A matplotlib figure of the next `generations`, saved if given a path. Needs the `plot` extra.
-
-    `world` may be several: a list, or a dict from the label of each one's curve.
-    """
-    labels, worlds = _labelled(world)
-    generations = generation_count(generations, "the number of generations")
-    populations = PopulationPlot(worlds, generations, path)
-    done = 0
-
-    def report(part: float) -> None:
-        if progress:
-            progress((done + part) / len(worlds))
-
-    for label, each in zip(labels, worlds, strict=True):
-        note, stops = populations.curve(label), stops_of(generations, populations.stride)
-        for later in visit(each.copy(), stops, generations, report):
-            note(later)
-        done += 1
-    return populations.finish()
-
-
-def _labelled(given: Any) -> tuple[list[str], list[Subject]]:
-    if isinstance(given, Mapping):
-        labels, worlds = list(map(str, given)), list(map(subject_of, given.values()))
-    else:
-        several = isinstance(given, Iterable) and not (
-            isinstance(given, str) or hasattr(given, "world")
-        )
-        worlds = list(map(subject_of, given if several else [given]))
-        labels = list(map(label_of, worlds))
-        if len(set(labels)) < len(labels):
-            labels = [f"{index}: {label}" for index, label in enumerate(labels)]
-    if not worlds:
-        raise CustomLifeException("there is no world to plot")
-    return labels, worlds
+    return world.about.name or str(setting_of(world).rule)

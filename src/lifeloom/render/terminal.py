@@ -15,11 +15,12 @@ from rich.text import Text
 from lifeloom.cells import Box, Viewport
 from lifeloom.formats.textgrid import draw
 from lifeloom.jit import Array
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import FIRST_LIVE, THEMES, colours, legend_ages
 from lifeloom.render.pixels import paint
-from lifeloom.render.subject import Subject, subject_of
+from lifeloom.render.subject import Subject, setting_of_subject
 from lifeloom.runtime.notebooks import display, in_notebook
 from lifeloom.text import format_number
 
@@ -27,12 +28,14 @@ _THEME = THEMES["dark"]
 _ROOM_IN_TEXT = (200, 200)
 
 
-def show(given: object) -> None:
-    """Draw a world: as a picture in a notebook, in colour in a terminal, or else in `*` and `-`."""
+def show(world: Subject | PatternData, given: object) -> None:
+    """Draw a world: as a picture in a notebook, in colour in a terminal, or else in `*` and `-`.
+
+    `given` is the user's own object, which a notebook displays and whose `repr` is the caption.
+    """
     if in_notebook():
         display(given)
         return
-    world = subject_of(given)
     console, box = Console(), world.extent or Box(0, 0, 1, 1)
     room = (console.width, 2 * max(console.height - 2, 1)) if console.is_terminal else _ROOM_IN_TEXT
     level = aimed(None, world, *room).viewport.level
@@ -41,19 +44,19 @@ def show(given: object) -> None:
         width, height = min(squares.width, room[0]), squares.height + squares.height % 2
         x, y = Fraction(2 * squares.x + width, 2), Fraction(2 * squares.y + height, 2)
         camera = Camera(width, height, x * 2**level, y * 2**level, Fraction(1, 2**level))
-        console.print(characters(paint(world, camera), world.setting), end="")
+        console.print(characters(paint(world, camera), setting_of_subject(world)), end="")
     else:
         viewport = Viewport(squares.x << level, squares.y << level, *squares[2:], level)
         print(draw(world.sample(viewport).counts > 0).decode(), end="")
     print(repr(given) + (f" at 1:{format_number(2**level)}" if level else ""))
 
 
-def aimed(camera: Camera | None, world: Subject, width: int, height: int) -> Camera:
+def aimed(camera: Camera | None, world: Subject | PatternData, width: int, height: int) -> Camera:
     """A camera that holds the world, at one pixel a cell or at a power of two, which keeps cells square."""
     box = world.extent
     if camera is None or (camera.width, camera.height) != (width, height):
         camera = Camera(width, height).fitted(box or Box(0, 0, 1, 1), closest=Fraction(1))
-    elif box and not world.setting.surface.box:
+    elif box and not setting_of_subject(world).surface.box:
         camera = camera.following(box)
     return replace(camera, scale=Fraction(1, 1 << camera.viewport.level))
 

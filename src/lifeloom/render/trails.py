@@ -12,6 +12,7 @@ import numpy as np
 
 from lifeloom.cells import Viewport
 from lifeloom.jit import Array, compiled
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.render.palette import (
     BACKGROUND,
@@ -21,7 +22,7 @@ from lifeloom.render.palette import (
     TRAIL_SHADES,
     shading,
 )
-from lifeloom.render.subject import Subject
+from lifeloom.render.subject import Subject, setting_of_subject
 
 OLDEST = 100
 """Older cells have the colour of this age."""
@@ -58,9 +59,9 @@ class Trails:
         self._viewport, self._generation = Viewport(0, 0, 0, 0), 0
         self._setting: Setting | None = None
 
-    def apply(self, squares: Array, viewport: Viewport, world: Subject) -> Setting:
+    def apply(self, squares: Array, viewport: Viewport, world: Subject | PatternData) -> Setting:
         """Recolour the squares of the next frame, and give the setting whose colours they then have."""
-        setting, passed = world.setting, world.generation - self._generation
+        setting, passed = setting_of_subject(world), world.generation - self._generation
         colouring, trails = self._colouring.under(setting), self._trails
         forgotten = (setting, viewport.level) != (self._setting, self._viewport.level) or passed < 0
         self._setting, self._generation = setting, world.generation

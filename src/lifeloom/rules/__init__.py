@@ -1,6 +1,6 @@
 """What states mean, and how they change: one module for each family of rules.
 
-Importing a family's module is all that it takes for `Rule.parse`, and so everything else, to know it.
+Importing a family's module is all that it takes for `Lookup.find`, and so everything else, to know it.
 """
 
 from lifeloom.rules.aging import Aging
@@ -13,7 +13,6 @@ from lifeloom.rules.lifelike import LIFE, LifeLike
 from lifeloom.rules.lookup import Lookup
 from lifeloom.rules.ltl.family import LargerThanLifeRule
 from lifeloom.rules.rule import Rule
-from lifeloom.rules.tables.functions import from_function
 from lifeloom.rules.tables.table import Table
 
 __all__ = [
@@ -32,5 +31,4 @@ __all__ = [
     "Rule",
     "Super",
     "Table",
-    "from_function",
 ]

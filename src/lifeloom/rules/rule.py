@@ -1,13 +1,12 @@
-"""A rule as a value: what every family of rules has in common.
+"""The base class of every family of rules. Users hold the wrapper in `lifeloom.rules.public`.
 
-A cell is stored as a *code*, whose bits lie in planes. The lowest says whether it is alive, so all but
-the rule can count and place live cells without knowing what the other bits mean. Empty space is 0, and
-a plain live cell is 1.
+A cell is stored as a *code*, whose bits lie in planes. The lowest bit says whether the cell is
+alive, so other modules can count and locate live cells without knowing what the other bits mean.
+Empty space is 0, and a plain live cell is 1.
 """
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from copy import copy
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
@@ -25,11 +24,12 @@ Colour = tuple[int, int, int]
 MOST_STATES = 256
 
 _FAMILIES: list[type["Rule"]] = []
-_LONGEST_SPELLING = 2**21  # the weights of a neighbourhood of range 500
+_LONGEST_SPELLING = 2**21
+"""The most characters in a spelling, which is enough for a weighted neighbourhood of range 500."""
 
 
 class Looks(NamedTuple):
-    """How a rule file says that states look, with the content of a file that says so."""
+    """The colours and state names from a rule file, with the text of a file that gives them."""
 
     colours: tuple[Colour, ...]
     state_names: tuple[str, ...]
@@ -37,16 +37,16 @@ class Looks(NamedTuple):
 
 
 class Rule(ABC):
-    """How cells change. `str(rule)` is its canonical spelling, and it equals any text that spells it."""
+    """How cells change, as engines and file formats need to know it. Each family is a subclass.
+
+    `str(rule)` is the canonical spelling. Equal rules behave alike, so they may share a compiled
+    kernel. Two rule files of one name are equal only if their content is.
+    """
 
     named: ClassVar[dict[str, str]] = {}
     """The spellings of the family's well-known rules, by name."""
     heading: ClassVar[str] = "Other rules"
-    """What a list of rules calls the family, and its close kin."""
-    finder: ClassVar[Callable[[str], "Rule"]]
-    """What `parse` asks. `lookup` sets it, as that needs the family which reads rule files."""
-    from_function: ClassVar[Callable[..., "Rule"]]
-    """The rule that a Python function describes. `tables.functions` sets it, for the same reason."""
+    """The heading of the family in a list of rules. Related families share one."""
     _looks: Looks | None = None
 
     def __init_subclass__(cls) -> None:
@@ -54,48 +54,46 @@ class Rule(ABC):
             _FAMILIES.append(cls)
 
     @staticmethod
-    def parse(text: "str | Rule") -> "Rule":
-        """The rule that a spelling such as `B36/S23`, `345/2/4` or `LifeHistory`, or a name, stands for."""
-        if isinstance(text, Rule):
-            return text
-        if not isinstance(text, str):
-            raise CustomLifeException(f"a rule must be text such as 'B3/S23', not {text!r:.60}")
-        return Rule.finder(text)
+    def parse(text: str) -> "Rule":
+        """Return the built-in rule that a text spells or names. `Lookup.find` also finds rule files."""
+        return built_in(text)
 
     @staticmethod
     def well_known() -> dict[str, str]:
-        """The spellings of every family's named rules."""
+        """Return the spelling of every family's named rules, by name."""
         return {name: text for family in _FAMILIES for name, text in family.named.items()}
 
     @staticmethod
     def families() -> dict[str, dict[str, str]]:
-        """The same, under their families' headings. The longest lists come first."""
+        """Return the named rules' spellings by heading and then by name. The longest lists come
+        first.
+        """
         lists: dict[str, dict[str, str]] = {}
         for family in sorted(_FAMILIES, key=lambda each: -len(each.named)):
             if family.named:
                 lists.setdefault(family.heading, {}).update(family.named)
         return lists
 
-    # What a family says
+    # What each family defines
 
     @classmethod
     def spelt(cls, text: str) -> "Rule | None":
-        """The rule that a text spells, if it is one of this family's. The text has no spaces."""
+        """Return the rule that a text without spaces spells, or None if it is not of this family."""
         return None
 
     @property
     @abstractmethod
     def spelling(self) -> str:
-        """The one canonical spelling."""
+        """The rule's canonical spelling."""
 
     @property
     @abstractmethod
     def states(self) -> int:
-        """How many states a cell can have, counting 0."""
+        """The number of states that a cell can have, counting state 0."""
 
     @property
     def definition(self) -> str:
-        """The rule file that has to be saved with a pattern; empty if the spelling says it all."""
+        """The text of the rule file to save with a pattern, or empty if the spelling is enough."""
         return self._looks.definition if self._looks else ""
 
     @property
@@ -105,26 +103,28 @@ class Rule(ABC):
 
     @property
     def walls(self) -> tuple[int, ...]:
-        """The marks that can affect live cells."""
+        """The codes of the marks that can affect live cells."""
         return ()
 
     def unmarked(self, walled: bool) -> "Rule":
-        """The rule that does the same to live cells, and to any `walls`, but leaves no marks."""
+        """Return the rule that treats live cells alike but leaves no marks. If `walled`, it obeys
+        `walls`.
+        """
         return self
 
     @property
     def usual_colours(self) -> tuple[Colour, ...]:
-        """The usual colour of each state from 1; none, if live cells all look alike."""
+        """The default colour of each state from state 1, or `()` if live cells all look alike."""
         return ()
 
     @property
     def usual_state_names(self) -> tuple[str, ...]:
-        """The usual name of each state from 0; empty where it has none."""
+        """The default name of each state from state 0. A state with no name has an empty text."""
         return ("dead", "alive", *[""] * (self.states - 2))
 
     @property
     def symmetries(self) -> tuple[Symmetry, ...]:
-        """The ways to turn or mirror a pattern that are known to leave its behaviour as it is."""
+        """The rotations and reflections that are known to leave a pattern's behaviour as it is."""
         return (((1, 0), (0, 1)),)
 
     @property
@@ -138,17 +138,19 @@ class Rule(ABC):
         return 1
 
     def keeps_shift(self, dx: int, dy: int) -> bool:
-        """Whether a pattern that is moved so far behaves as it did. Any even move must be such."""
+        """Return whether a pattern behaves alike when moved by `(dx, dy)`. Every even move must."""
         return True
 
     @property
     def joins_any_edges(self) -> bool:
-        """Whether it runs on every surface. If not, edges are dead or joined with no twist or shift."""
+        """Whether the rule runs on every surface. If not, edges are dead or joined with no twist or
+        shift.
+        """
         return True
 
     @property
     def least_side(self) -> int:
-        """Golly raises a bounded grid's sides to this, even one that would be endless."""
+        """The length to which Golly raises each side of a bounded grid, even an endless side."""
         return 0
 
     @property
@@ -157,19 +159,22 @@ class Rule(ABC):
         return False
 
     def on_a_background(self) -> "tuple[Rule, ...]":
-        """For a B0 rule: those that, in turn from an even generation, step what differs from space."""
+        """Return the rules that step the cells which differ from a B0 rule's background.
+
+        The rules apply in turn, from an even generation. A family that has none raises an error.
+        """
         raise CustomLifeException(f"{self} fills all empty space; give the world a size")
 
-    # What follows from that
+    # What is derived from those
 
     @property
     def colours(self) -> tuple[Colour, ...]:
-        """The colour of each state from 1; none, if live cells all look alike."""
+        """The colour of each state from state 1, or `()` if live cells all look alike."""
         return self._looks.colours if self._looks else self.usual_colours
 
     @property
     def state_names(self) -> tuple[str, ...]:
-        """What each state is, from 0; empty where it has no name."""
+        """The name of each state from state 0. A state with no name has an empty text."""
         return self._looks.state_names if self._looks else self.usual_state_names
 
     def with_looks(self, looks: Looks) -> "Rule":
@@ -180,17 +185,17 @@ class Rule(ABC):
 
     @lazy
     def codes(self) -> Array:
-        """The code of each state."""
+        """The code of each state, as a uint32 array that is indexed by state."""
         states = np.arange(self.states, dtype=np.uint32)
         return states if self.has_marks else np.where(states, 2 * states - 1, 0).astype(np.uint32)
 
     def state_of(self, code: Any) -> Any:
-        """The state of a code, or of each in an array."""
+        """Return the state of a code, or of each code in an array."""
         return code if self.has_marks else (code + 1) >> 1
 
     @property
     def planes(self) -> int:
-        """How many bits a code has."""
+        """The number of bits in a code."""
         return int(self.codes[-1]).bit_length()
 
     def check_state(self, state: int) -> None:
@@ -202,7 +207,7 @@ class Rule(ABC):
             )
 
     def save(self, path: PathLike) -> None:
-        """Write a rule file, for a rule that came from one or from a function.
+        """Write a rule file, for a rule that came from a rule file or from a function.
 
         Programs find a rule by its file's name, so the saved rule takes that name.
         """
@@ -216,17 +221,13 @@ class Rule(ABC):
 
     @lazy
     def _identity(self) -> str:
+        """A text that is the same for two rules only if they behave alike."""
         return self.spelling
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, str | Rule):
+        if not isinstance(other, Rule):
             return NotImplemented
-        if isinstance(other, str) and other == self.spelling:
-            return True
-        try:
-            return self._identity == Rule.parse(other)._identity
-        except CustomLifeException:
-            return False
+        return self._identity == other._identity
 
     def __hash__(self) -> int:
         return hash(self._identity)
@@ -239,13 +240,13 @@ class Rule(ABC):
 
 
 def gradient(first: Colour, last: Colour, count: int) -> tuple[Colour, ...]:
-    """Colours that run evenly from one to another."""
+    """Return `count` colours that run evenly from the first colour to the last."""
     steps = np.floor(np.linspace(first, last, count) + 0.5).astype(int)
     return tuple((red, green, blue) for red, green, blue in steps.tolist())
 
 
 def checked_name(name: str) -> str:
-    """A name that can stand in a pattern's header and in a file's name."""
+    """Return a rule's name, if it can stand in a pattern's header and in a file's name."""
     if not (
         isinstance(name, str) and re.fullmatch(r"[^\s:=/\\]{1,200}", name) and name.isprintable()
     ):
@@ -256,18 +257,19 @@ def checked_name(name: str) -> str:
 
 
 def squeezed(name: str) -> str:
-    """A name without all that differs as people type it."""
+    """Return a name in lower case, without the spaces and punctuation that people type differently."""
     return re.sub(r"[\s_'\u2019\"-]", "", name.lower().replace("&", "and"))
 
 
 @lru_cache(maxsize=256)
 def built_in(text: str) -> Rule:
-    """The rule that some family spells by a text."""
+    """Return the built-in rule that a text spells or names. No file is read."""
     by_name = {squeezed(name): spelling for name, spelling in Rule.well_known().items()}
-    tight = "".join(by_name.get(squeezed(text), text).split())
-    for family in _FAMILIES if len(tight) <= _LONGEST_SPELLING else ():
+    compact = "".join(by_name.get(squeezed(text), text).split())
+    families = _FAMILIES if len(compact) <= _LONGEST_SPELLING else []
+    for family in families:
         try:
-            if rule := family.spelt(tight):
+            if rule := family.spelt(compact):
                 return rule
         except CustomLifeException as error:
             raise CustomLifeException(f"bad rule {text!r:.100}: {error}") from None

@@ -16,8 +16,7 @@ from numpy.typing import ArrayLike
 from lifeloom.analysis.components.batch_settle import can_settle
 from lifeloom.analysis.outcome.identify import identify
 from lifeloom.api.options import setting_with
-from lifeloom.api.pattern import as_pattern_data
-from lifeloom.api.queries import CellQueries
+from lifeloom.api.queries import CellQueries, as_pattern_data
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress, Resources
 from lifeloom.errors import CustomLifeException
@@ -25,7 +24,7 @@ from lifeloom.formats.soups import ASYMMETRIC
 from lifeloom.model.arrays import as_array, blocks_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import LIFE, Rule
+from lifeloom.rules import LIFE, Rule, public
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.threads import signals_deferred, thread_count
 from lifeloom.soups import checkpoints, workers
@@ -45,7 +44,7 @@ def census(
     seed: str = "lifeloom_",
     threads: int | None = None,
     *,
-    rule: PathLike | Rule | None = None,
+    rule: PathLike | public.Rule | None = None,
     rules: PathLike | Sequence[PathLike] | None = None,
     symmetry: str = ASYMMETRIC,
     scheduler: Any = None,
@@ -96,7 +95,7 @@ def census(
     return Census.of(tally, supply, _longest_lived(tally, supply))
 
 
-def _rule(rule: PathLike | Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
+def _rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
     setting = setting_with(Setting(), {"rule": rule, "rules": rules})
     if setting.surface.size:
         raise CustomLifeException(

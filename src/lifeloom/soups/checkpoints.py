@@ -6,6 +6,7 @@ from collections import Counter
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.soups import ASYMMETRIC
+from lifeloom.rules.public import Rule
 from lifeloom.runtime.files import PathLike, as_path, is_stream, replacing
 from lifeloom.soups.batches import count_slowly
 from lifeloom.soups.soup_sources import SoupSource
@@ -61,7 +62,7 @@ def restore(path: PathLike, supply: SoupSource) -> Tally:
             f"the checkpoint {path} is of other soups; give those, in the same order, or another file"
         )
     for key, wanted in _identity(supply).items():
-        if made_with[key] != (supply.rule if key == "rule" else wanted):
+        if made_with[key] != (Rule(supply.rule) if key == "rule" else wanted):
             raise CustomLifeException(
                 f"the checkpoint {path} is of {key} {made_with[key]!r:.60}, not {wanted!r:.60}; "
                 "use that, or another file"

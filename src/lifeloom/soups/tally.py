@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lifeloom.analysis.outcome.identify import ranked
 from lifeloom.formats.soups import ASYMMETRIC
 from lifeloom.library import name_of
-from lifeloom.rules import Rule
+from lifeloom.rules.public import Rule
 from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.text import format_table
 
@@ -91,7 +91,7 @@ class Census:
         return cls(
             tally.soups,
             supply.seed,
-            supply.rule,
+            Rule(supply.rule),
             objects,
             samples,
             longest,

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lifeloom.api.queries import Region
+from lifeloom.api.queries import Region, as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.cells import Box
 from lifeloom.cells.coordinates import checked_box
@@ -14,6 +14,7 @@ from lifeloom.checks import generation_count
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
+from lifeloom.model.setting import setting_of
 from lifeloom.render.stops import visit
 from lifeloom.stacks.planning import result_array, run
 from lifeloom.stacks.runner import Load, Runner
@@ -41,7 +42,7 @@ def envelope(
         walk = _Walk(world, generations, region, progress)
         ever = walk.zeros(bool)
         for places, states in walk:
-            ever.flat[places[world.rule.codes[states] & 1 == 1]] = True
+            ever.flat[places[setting_of(world).rule.codes[states] & 1 == 1]] = True
         return ever
     stack, ever = _stack(cells, options, region, bool)
 
@@ -126,10 +127,10 @@ class _Walk:
         """For each generation, where in such an array the cells that are not 0 are; and their states."""
         box = self._box
         for world in self._run(self._scouted, 1):
-            blocks = world.pattern().content.blocks(box).moved(-box.x, -box.y)
+            blocks = as_pattern_data(world).content.blocks(box).moved(-box.x, -box.y)
             points, codes = blocks.coded_offsets()
             x, y = blocks.placed(points).T
-            yield y * box.width + x, world.setting.state_of(codes)
+            yield y * box.width + x, setting_of(world).state_of(codes)
 
     def changes(self) -> Array:
         """How often each cell of the box changes its state."""

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from lifeloom.analysis.outcome.batch_outcomes import identify_all
 from lifeloom.analysis.outcome.identify import Outcome, checked_cap
 from lifeloom.api.options import Options, resources, with_options
-from lifeloom.api.pattern import as_pattern_data
-from lifeloom.api.queries import CellQueries
+from lifeloom.api.queries import CellQueries, as_pattern_data
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array

@@ -6,6 +6,7 @@ import numpy as np
 
 from lifeloom import engines
 from lifeloom.api.options import resources
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.cells.blocks import check_listable
 from lifeloom.engines import Progress
@@ -100,7 +101,7 @@ def count_world(world: World, populations: Array, poll: Progress) -> None:
     """Fill `populations[generation]` from a world's present generation on. It stays as it is."""
     check_listable(world.population)
     populations[0], done = world.population, 1
-    engine = engines.tracing(world.pattern(), resources(world.options))
+    engine = engines.tracing(as_pattern_data(world), resources(world.options))
     while done < len(populations):
         part = engine.populations(len(populations) - done)
         populations[done : done + len(part)] = part

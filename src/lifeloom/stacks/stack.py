@@ -9,21 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, limits
+from lifeloom.api.grid import unwrap_grid
 from lifeloom.api.options import Options, setting_with
+from lifeloom.api.pattern import Pattern
+from lifeloom.api.queries import CellSource
 from lifeloom.api.world import World
 from lifeloom.checks import check_names, whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.arrays import as_array, check_states
-from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
-from lifeloom.rules import LIFE, Rule
+from lifeloom.rules import LIFE, Rule, public
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.threads import thread_count
 from lifeloom.stacks.counting import NOT_COUNTING, counts_of, rule_of
 
-Source = ArrayLike | World | PatternData
+Source = ArrayLike | World | Pattern
 
 _CELLS_AT_ONCE = 2**22
 _LIFE = str(LIFE)
@@ -32,7 +34,7 @@ _LIFE = str(LIFE)
 class StackOptions(TypedDict, total=False):
     """What every call on a stack takes. For a world, one that is left out stays as the world has it."""
 
-    rule: PathLike | Rule | Sequence[PathLike | Rule] | Array
+    rule: PathLike | public.Rule | Sequence[PathLike | public.Rule] | Array
     """One for all worlds, by default Life; or one for each, in order or in the stack's leading shape."""
     rules: PathLike | Sequence[PathLike] | None
     """A folder, or several, in which to look for `.rule` files."""
@@ -48,19 +50,19 @@ class StackOptions(TypedDict, total=False):
 
 def world_of(source: Source, options: StackOptions) -> World | None:
     """A copy, with these options, of a source that is one world or pattern; None for an array."""
-    source = getattr(source, "world", source)  # a Grid's
-    if not isinstance(source, World | PatternData):
+    single = unwrap_grid(source)
+    if not isinstance(single, World | Pattern):
         return None
     check_names(options, StackOptions)
     given = cast(Options, options)
-    return source.copy(**given) if isinstance(source, World) else World(source, **given)
+    return single.copy(**given) if isinstance(single, World) else World(single, **given)
 
 
 def _has_worlds(cells: object) -> bool:
     """Whether it is a world or a list with one, whose rule and edges NumPy would quietly drop."""
     if isinstance(cells, list | tuple):
         return bool(cells) and not isinstance(cells[0], Real) and any(map(_has_worlds, cells))
-    return isinstance(getattr(cells, "world", cells), World | PatternData)
+    return isinstance(cells, CellSource)
 
 
 class Group(NamedTuple):
@@ -116,7 +118,7 @@ class Stack:
         self.wrap, self.max_age, self.engine = bool(wrap), max_age, engine
         self.threads = thread_count(options.get("threads"))
         self._folders = options.get("rules")
-        if isinstance(rule, str | os.PathLike | Rule):
+        if isinstance(rule, str | os.PathLike | public.Rule):
             counts, setting = self._sort(rule)
             self.groups = [Group(range(len(self.cells)), setting, counts)]
             check_states(given, self.groups[0].states, "cells")
@@ -153,7 +155,7 @@ class Stack:
             engine=self.engine,
         )
 
-    def _sort(self, rule: PathLike | Rule) -> tuple[int, Setting | None]:
+    def _sort(self, rule: PathLike | public.Rule) -> tuple[int, Setting | None]:
         """A rule's counts, if those say all; or else its setting."""
         if (counts := counts_of(rule)) != NOT_COUNTING:
             return counts, None
@@ -188,7 +190,7 @@ class Stack:
             try:
                 counts[world], setting = self._sort(rules[world])
             except CustomLifeException as error:
-                raise CustomLifeException(f"rule[{world}]: {error}") from None
+                raise error.with_prefix(f"rule[{world}]: ") from None
             if setting:
                 others.setdefault(setting, []).append(world)
         counting = (counts != NOT_COUNTING).nonzero()[0] if others else range(len(rules))

@@ -5,7 +5,8 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.pattern import Pattern, simplified
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model.selection import (
     Layer,
@@ -24,7 +25,7 @@ from lifeloom.cells import Blocks, Box
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.model.setting import Setting
+from lifeloom.model.setting import Setting, setting_of
 from lifeloom.model.surface import SPHERE, Surface
 from lifeloom.rules import LifeLike, Rule
 
@@ -66,16 +67,17 @@ def select_all(workspace: Workspace) -> None:
 def lifted(workspace: Workspace) -> Layer | None:
     """The selected cells, if there is a selection."""
     selection = workspace.selection
-    return selection.lifted(workspace.world.pattern()) if selection else None
+    return selection.lifted(as_pattern_data(workspace.world)) if selection else None
 
 
 def copy(workspace: Workspace, cut: bool = False) -> str:
     """The selected cells as RLE; or as macrocell, if they are a tree. Empty if there is no selection."""
     if not (layer := lifted(workspace)):
         return ""
-    cells = Pattern.of(layer.piece.cells)
+    cells = simplified(layer.piece.cells)
     cells = replace(cells, generation=cells.generation % len(cells.setting.phases))
-    workspace.copied = cells.dumps("rle" if isinstance(cells.content, Blocks) else "mc", True)
+    format_name = "rle" if isinstance(cells.content, Blocks) else "mc"
+    workspace.copied = Pattern(cells).dumps(format_name, cells_only=True)
     if cut:
         clear(workspace)
     return workspace.copied
@@ -92,10 +94,10 @@ def clear(workspace: Workspace) -> None:
 def clear_outside(workspace: Workspace) -> None:
     """Empty all but the selection's box."""
     if workspace.selection:
-        present = workspace.world.pattern()
+        present = as_pattern_data(workspace.world)
         with workspace.editing():
-            inside = present & covered(present, workspace.selection.box)
-            workspace.restart(replace(inside, about=present.about))
+            inside = Pattern(present) & Pattern(covered(present, workspace.selection.box))
+            workspace.restart(replace(as_pattern_data(inside), about=present.about))
 
 
 def shrink(workspace: Workspace) -> None:
@@ -137,9 +139,11 @@ def fill(
 ) -> None:
     """Replace a region with random cells."""
     soup = World.random((box.width, box.height), density, count=count, seed=seed, size=None)
-    cells = soup.pattern().moved(box.x, box.y).under(ageless(workspace.world.setting))
+    cells = as_pattern_data(soup).moved(box.x, box.y).under(ageless(setting_of(workspace.world)))
     with workspace.editing() as world:
-        rewrite(world, covered(world.pattern(), box), Piece(box, cells).folded(world.surface))
+        rewrite(
+            world, covered(as_pattern_data(world), box), Piece(box, cells).folded(world.surface)
+        )
 
 
 def _change(workspace: Workspace, change: Callable[[Piece], Piece]) -> None:
@@ -158,7 +162,7 @@ def pick_up(workspace: Workspace, pattern: PatternData) -> None:
 def put_down(workspace: Workspace, place: Place, mode: Mode) -> None:
     """Paste what is in hand, with its centre at a place. It becomes the selection."""
     if hand := workspace.hand:
-        cells = hand.cells.under(ageless(workspace.world.setting))
+        cells = hand.cells.under(ageless(setting_of(workspace.world)))
         _lay(workspace, Piece(hand.box, cells, mode).moved(*place), None)
 
 
@@ -192,11 +196,11 @@ def _lay(
             piece = piece.cropped(room_for(extent, surface))
         elif remedy:
             surface, shift = _enlarged(surface, extent.union(surface.frame(extent) or extent))
-            setting = replace(world.setting, surface=surface)
-            workspace.restart(world.pattern().moved(*shift).under(setting))
+            setting = replace(setting_of(world), surface=surface)
+            workspace.restart(as_pattern_data(world).moved(*shift).under(setting))
             piece = replace(piece, cells=piece.cells.under(ageless(setting))).moved(*shift)
         piece = piece.onto(surface)
-        beneath = covered(workspace.world.pattern(), piece.box)
+        beneath = covered(as_pattern_data(workspace.world), piece.box)
         result = piece.mode.combined(beneath, piece.folded(surface))
         rewrite(workspace.world, beneath, result)
         workspace.hand = None
@@ -204,10 +208,10 @@ def _lay(
         workspace.selection = selection if room_for(piece.box, surface).area else None
 
 
-def rewrite(world: World, old: Pattern, new: Pattern) -> None:
+def rewrite(world: World, old: PatternData, new: PatternData) -> None:
     """Put some cells in place of others. One that stays alive keeps its age."""
-    world.clear(old - new if world.max_age else old)
-    world.paste(new)
+    world.clear(Pattern(old) - Pattern(new) if world.max_age else Pattern(old))
+    world.paste(Pattern(new))
 
 
 # The setting
@@ -215,12 +219,12 @@ def rewrite(world: World, old: Pattern, new: Pattern) -> None:
 
 def reconfigure(workspace: Workspace, setting: Setting, remedy: Remedy | None = None) -> None:
     """Change the world's edges, size, rule or aging. Cells that new edges would cut are centred."""
-    pattern, surface = workspace.world.pattern(), setting.surface
+    pattern, surface = as_pattern_data(workspace.world), setting.surface
     resized = surface.size != pattern.size
     if (extent := pattern.content.extent) and resized:
         if remedy is Remedy.CROP:
             extent = middle_of(extent, surface)
-            pattern = replace(pattern.crop(extent), about=pattern.about)
+            pattern = replace(as_pattern_data(Pattern(pattern).crop(extent)), about=pattern.about)
         elif remedy:
             surface, _ = _enlarged(surface, extent)
         elif middle_of(extent, surface) != extent:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PIL import Image
 
+from lifeloom.api.pictures import animate
 from lifeloom.app.model.scenes import Appearance
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
-from lifeloom.render.animations import Animation, animate
+from lifeloom.render.animations import Animation
 from lifeloom.render.pictures import Style, save_picture
 
 PREVIEWED_FRAMES = 120

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from lifeloom.api.pattern import Pattern
 from lifeloom.app.model import edits
 from lifeloom.app.model.selection import Place, Selection
 from lifeloom.app.model.tools import Drag, Kit, Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
 from lifeloom.model import folding
+from lifeloom.model.setting import setting_of
 from lifeloom.model.surface import Surface
 
 
@@ -63,10 +65,10 @@ def holds(box: Box, surface: Surface, place: Place) -> bool:
 
 def _draw(workspace: Workspace, stroke: Drag) -> None:
     """All that one drag draws is one step of undo."""
-    shape = stroke.shape(workspace.world.setting)
+    shape = stroke.shape(setting_of(workspace.world))
     if shape.content.extent:
         with workspace.editing(continued=workspace.revision != stroke.revision) as world:
-            if not stroke.kit.state or world.rule.has_marks:
-                world.clear(shape)
+            if not stroke.kit.state or setting_of(world).rule.has_marks:
+                world.clear(Pattern(shape))
             if stroke.kit.state:
-                world.paste(shape)
+                world.paste(Pattern(shape))

@@ -6,7 +6,8 @@ from functools import partial
 from lifeloom.analysis.outcome.identify import Kind, Outcome, settle
 from lifeloom.analysis.statistics import MEASURABLE, statistics_of
 from lifeloom.api.options import hints_of, resources
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.pattern import simplified
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
 from lifeloom.app.model.finding import Highlights
 from lifeloom.app.model.wording import counted, explained, short, size_of, title_of
@@ -16,7 +17,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading
 from lifeloom.library import name_of
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.model.setting import Setting
+from lifeloom.model.setting import Setting, setting_of
 from lifeloom.text import format_number
 
 MOST_KINDS = 200
@@ -63,7 +64,9 @@ def identify(workspace: Workspace) -> Findings:
     outcome, shown_by = settle(pattern, machine, None, workspace.poll, poll)
     if outcome.budget and pattern.generation < present:  # the run may have outlasted the budget
         subject = f"The world, from generation {short(present)}"
-        outcome, shown_by = settle(workspace.world.pattern(), machine, None, workspace.poll, poll)
+        outcome, shown_by = settle(
+            as_pattern_data(workspace.world), machine, None, workspace.poll, poll
+        )
     sections = {"Behaviour": _behaviour(outcome, pattern)}
     try:
         sections["Emits each period"] = _objects(outcome.emits)
@@ -88,9 +91,9 @@ def _subject(workspace: Workspace) -> tuple[PatternData, str]:
     if not layer or layer.piece.box == world.extent:
         return workspace.design(), f"The world, from generation {short(workspace.start)}"
     subject = f"The {size_of(layer.piece.box)} selection, by itself"
-    if world.rule.fills_empty_space:
+    if setting_of(world).rule.fills_empty_space:
         return layer.result, subject
-    return layer.piece.cells.under(Setting(world.rule)), subject
+    return layer.piece.cells.under(Setting(setting_of(world).rule)), subject
 
 
 def _behaviour(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
@@ -104,11 +107,18 @@ def _behaviour(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
         "Mechanism": outcome.mechanism,
         "Speed": outcome.speed,
         "Growth": outcome.growth and growth,
-        "Searched": outcome.budget,
+        "Stopped at": outcome.budget and _limit_reached(outcome.budget),
         "World": pattern.size and title_of(pattern.surface),
         "apgcode": outcome.apgcode,
     }
     return tuple(Finding(label, str(value)) for label, value in rows.items() if value)
+
+
+def _limit_reached(budget: str) -> str:
+    """Name the limit that ended a search. The outcome's own `advice` is for programs, not the window."""
+    if budget == "work":
+        return "the limit on how much work Identify does"
+    return f"the limit of {budget}"
 
 
 def _objects(counts: dict[str, int]) -> tuple[Finding, ...]:
@@ -129,13 +139,15 @@ def find(workspace: Workspace, source: str, name: str = "") -> None:
     """Highlight the copies of a bundled pattern, an apgcode, RLE or a file; or else of the selection."""
     world = workspace.world
     if source:
-        needle = Pattern.of(reading.read(source, hints_of(world.options | {"rule": world.rule})))
+        needle = simplified(reading.read(source, hints_of(world.options | {"rule": world.rule})))
     elif layer := edits.lifted(workspace):
         needle, name = layer.piece.cells, "the selection"
     else:
         raise CustomLifeException("select the cells to find, or type the name of a pattern")
     needle = replace(needle, generation=world.generation)
-    workspace.finds = Highlights.of(name or source, needle, world.pattern(), workspace.revision)
+    workspace.finds = Highlights.of(
+        name or source, needle, as_pattern_data(world), workspace.revision
+    )
 
 
 def match(workspace: Workspace, index: int) -> Box | None:

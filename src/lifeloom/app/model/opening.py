@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lifeloom.api.options import hints_of
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.wording import explained
@@ -118,7 +119,7 @@ class Arrival:
             try:
                 file = _before_reading(path)
                 world, remark = read()
-                pattern = replace(world.pattern(), about=random or world.about)
+                pattern = replace(as_pattern_data(world), about=random or world.about)
                 self._result.set_result((pattern, file, remark))
             except BaseException as error:  # a usage error is a SystemExit
                 self._result.set_exception(error)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
 from lifeloom.app.model.finding import KEPT_UP, Highlights
 from lifeloom.app.model.scenes import Found, Framing, Scene, Selected, View
@@ -15,6 +15,8 @@ from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box, Viewport
 from lifeloom.jit import Array
 from lifeloom.model import folding
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import setting_of
 from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import ACCENT, BACKGROUND
@@ -82,7 +84,7 @@ class Projector:
             palette=palette,
             outlines=tuple(folding.boxes(outline, world.surface)) if outline else (),
             is_blank=is_blank,
-            setting=world.setting,
+            setting=setting_of(world),
             about=world.about,
             revision=workspace.revision,
             opening=workspace.opening,
@@ -129,9 +131,9 @@ class Projector:
         workspace, finds = self._workspace, self._workspace.finds
         if finds and finds.stamp != (workspace.revision, workspace.world.generation):
             workspace.finds, world = None, workspace.world
-            if population <= KEPT_UP and world.setting == finds.cells.setting:
+            if population <= KEPT_UP and setting_of(world) == finds.cells.setting:
                 workspace.finds = Highlights.of(
-                    finds.name, finds.needle, world.pattern(), workspace.revision
+                    finds.name, finds.needle, as_pattern_data(world), workspace.revision
                 )
         return workspace.finds
 
@@ -144,7 +146,7 @@ class Projector:
             return self._show_piece(squares, viewport, drag.carried, drag.offset)
         sketching = drag and drag.kit.tool in (Tool.LINE, Tool.RECTANGLE)
         if drag and sketching and max(drag.box.width, drag.box.height) <= LONGEST_SIDE:
-            _highlight(squares, viewport, drag.shape(workspace.world.setting))
+            _highlight(squares, viewport, drag.shape(setting_of(workspace.world)))
         return workspace.selection.box if workspace.selection else None
 
     def _show_piece(self, squares: Array, viewport: Viewport, piece: Piece, offset: Place) -> Box:
@@ -160,5 +162,5 @@ class Projector:
         return room_for(box, surface)
 
 
-def _highlight(squares: Array, viewport: Viewport, cells: Pattern) -> None:
+def _highlight(squares: Array, viewport: Viewport, cells: PatternData) -> None:
     squares[squares_of(cells, viewport) != BACKGROUND] = ACCENT

@@ -10,7 +10,8 @@ from functools import reduce
 from operator import or_
 from typing import Self
 
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.pattern import Pattern, simplified
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.cells import Blocks, Box, algebra
 from lifeloom.cells.algebra import Move
 from lifeloom.cells.geometry import Symmetry, image
@@ -31,11 +32,11 @@ class Mode(Enum):
     XOR = "flips the cells there"
     COPY = "replaces all in its box"
 
-    def combined(self, beneath: Pattern, over: Pattern) -> Pattern:
+    def combined(self, beneath: PatternData, over: PatternData) -> PatternData:
         """What is then in the box."""
         if self is Mode.OR:
             return replace(over, content=algebra.pasted(beneath.content, over.content))
-        return beneath ^ over if self is Mode.XOR else over
+        return as_pattern_data(Pattern(beneath) ^ Pattern(over)) if self is Mode.XOR else over
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Piece:
     """Cells, and a box that holds them."""
 
     box: Box
-    cells: Pattern
+    cells: PatternData
     mode: Mode = Mode.OR
 
     @classmethod
@@ -51,7 +52,7 @@ class Piece:
         """A pattern's cells, about (0, 0)."""
         if not (box := pattern.content.extent):
             raise CustomLifeException("that pattern has no cells")
-        return cls(box, Pattern.of(pattern)).moved(*(-each for each in centre_of(box)))
+        return cls(box, simplified(pattern)).moved(*(-each for each in centre_of(box)))
 
     def moved(self, dx: int, dy: int) -> Self:
         """Elsewhere."""
@@ -68,13 +69,16 @@ class Piece:
         """As it would be later if it were alone, in a box that has grown to hold it."""
         if (rule := self.cells.rule).fills_empty_space:
             raise CustomLifeException(f"{rule} fills all empty space, so no part can run by itself")
-        later = self.cells.under(Setting(rule)).after(generations, progress).content
+        alone = Pattern(self.cells.under(Setting(rule)))
+        later = as_pattern_data(alone.after(generations, progress)).content
         box = self.box.union(later.extent or self.box)
         return replace(self, box=box, cells=replace(self.cells, content=later))
 
     def cropped(self, box: Box) -> Self:
         """As much as lies in another box."""
-        return replace(self, box=self.box.overlap(box), cells=self.cells.crop(box))
+        return replace(
+            self, box=self.box.overlap(box), cells=as_pattern_data(Pattern(self.cells).crop(box))
+        )
 
     def shrunk(self) -> Self:
         """In the smallest box."""
@@ -91,10 +95,10 @@ class Piece:
             return self
         piece = self if room_for(self.box, surface) == self.box else self.shrunk()
         piece = replace(piece, box=room_for(piece.box, surface))
-        copy = next(folding.copies(surface, Box(*centre_of(piece.box), 1, 1)))
+        copy = next(surface.copies(Box(*centre_of(piece.box), 1, 1)))
         return piece._after(copy.undone())
 
-    def folded(self, surface: Surface) -> Pattern:
+    def folded(self, surface: Surface) -> PatternData:
         """Its cells, where they lie in a world that they fit."""
         return replace(self.cells, content=folding.folded(self.cells.content, surface))
 
@@ -108,8 +112,8 @@ class Layer:
     """A piece as it lies in a world: what was `beneath` its box, and the `result` there."""
 
     piece: Piece
-    beneath: Pattern
-    result: Pattern
+    beneath: PatternData
+    result: PatternData
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +123,7 @@ class Selection:
     box: Box
     layer: Layer | None = None
 
-    def lifted(self, present: Pattern) -> Layer:
+    def lifted(self, present: PatternData) -> Layer:
         """That layer; or, if anything in the box has changed since, all that is there."""
         inside = covered(present, self.box)
         if self.layer and self.layer.result == inside:
@@ -128,10 +132,12 @@ class Selection:
         return Layer(Piece(self.box, cells), replace(inside, content=Blocks.empty()), inside)
 
 
-def covered(pattern: Pattern, box: Box) -> Pattern:
+def covered(pattern: PatternData, box: Box) -> PatternData:
     """The cells under a box, where they are in the world and without their ages."""
-    parts = [pattern.crop(part) for part in folding.boxes(box, pattern.surface)]
-    inside = reduce(or_, parts) if parts else replace(pattern, content=Blocks.empty())
+    parts = [Pattern(pattern).crop(part) for part in folding.boxes(box, pattern.surface)]
+    inside = (
+        as_pattern_data(reduce(or_, parts)) if parts else replace(pattern, content=Blocks.empty())
+    )
     return replace(inside, about=About()).under(ageless(pattern.setting))
 
 

@@ -6,10 +6,10 @@ from enum import Enum, auto
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.api.pattern import Pattern
 from lifeloom.app.model.selection import Mode, Piece, Place, ageless
 from lifeloom.cells import Blocks, Box, algebra
 from lifeloom.cells.merging import ONLY_LEFT
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 
 LONGEST_SIDE = 2**14
@@ -64,7 +64,7 @@ class Drag:
         """How far it has gone."""
         return self.end[0] - self.start[0], self.end[1] - self.start[1]
 
-    def shape(self, setting: Setting) -> Pattern:
+    def shape(self, setting: Setting) -> PatternData:
         """Its line or rectangle, as far as that is in the world. State 0 is drawn as 1."""
         box = self.box
         limits.check(max(box.width, box.height), LONGEST_SIDE, "cells across", "zoom in to draw")
@@ -76,7 +76,8 @@ class Drag:
             snapped = self.shift and self.kit.tool == Tool.LINE
             cells = _line(self.start, _snapped(self.offset) if snapped else self.offset)
         cells = cells.recoded(np.array([0, setting.rule.codes[self.kit.state or 1]]))
-        return Pattern(cells, ageless(setting)).crop(setting.surface.part_of(cells.extent or box))
+        inside = setting.surface.part_of(cells.extent or box)
+        return PatternData(algebra.cropped(cells, inside), ageless(setting))
 
 
 def _solid(box: Box) -> algebra.Cells:

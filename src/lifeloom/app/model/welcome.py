@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
-from lifeloom.api.pattern import Pattern
+from lifeloom.api.pattern import Pattern, simplified
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.formats.reading import read_bundled
-from lifeloom.model.pattern_data import About
+from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import TORUS, Surface
 
@@ -28,7 +29,7 @@ _ABOUT = About(
 )
 
 
-def garden() -> Pattern:
+def garden() -> PatternData:
     """On a torus. The ships of a lane have one speed, so none catches another."""
     quarter = _together(
         _placed("gosper-glider-gun", *_GUN),
@@ -46,12 +47,12 @@ def garden() -> Pattern:
         *(_placed("copperhead", x, 86, quarter_turns=-1) for x in (14, 84)),
         *(_placed("fireship", x, 85, quarter_turns=-1) for x in (44, 114)),
     )
-    return replace(whole.after(_WARMED_UP), generation=0, about=_ABOUT)
+    return replace(as_pattern_data(whole.after(_WARMED_UP)), generation=0, about=_ABOUT)
 
 
 def _placed(name: str, x: int, y: int, quarter_turns: int = 0) -> Pattern:
-    pattern = Pattern.of(read_bundled(name)).rotate(quarter_turns).normalized().shift(x, y)
-    return pattern.under(_SETTING)
+    pattern = Pattern(simplified(read_bundled(name))).rotate(quarter_turns).normalized().shift(x, y)
+    return Pattern(as_pattern_data(pattern).under(_SETTING))
 
 
 def _together(*patterns: Pattern) -> Pattern:

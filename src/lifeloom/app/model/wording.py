@@ -3,11 +3,9 @@
 import re
 
 from lifeloom.cells import Box
+from lifeloom.errors import AdviceMixin
 from lifeloom.model.surface import Surface
 from lifeloom.text import format_number
-
-_FOR_PROGRAMMERS = re.compile(r"(?<![\w-])--[a-z]|\bpip install|'lifeloom \w|\bPython\b|\b\w+=\S")
-_WAY_IN_THE_WINDOW = re.compile(r"\([^()]*\bor (File > \w+)\)")
 
 
 def sentence(message: object) -> str:
@@ -16,14 +14,9 @@ def sentence(message: object) -> str:
 
 
 def explained(error: object) -> str:
-    """An error's message, without the advice that only the command line or Python can take."""
-    text = _WAY_IN_THE_WINDOW.sub(r"(\1)", str(error) or "there is not enough memory")
-    cause, *advice = text.split("; ")
-    useful = (
-        ", or ".join(way for way in clause.split(", or ") if not _FOR_PROGRAMMERS.search(way))
-        for clause in advice
-    )
-    return sentence("; ".join(filter(None, [cause, *useful])))
+    """Return an error's message, without the advice that is only for the command line or Python."""
+    text = error.window_message() if isinstance(error, AdviceMixin) else str(error)
+    return sentence(text or "there is not enough memory")
 
 
 def short(number: int) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from lifeloom import engines
 from lifeloom.api.options import Options
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model import undo
 from lifeloom.app.model.disk import FileChanged, FileVersion
@@ -110,7 +111,9 @@ class Workspace:
 
     def design(self) -> PatternData:
         """The start of the run."""
-        return self._timeline.snapshots[0] if self._timeline.snapshots else self.world.pattern()
+        return (
+            self._timeline.snapshots[0] if self._timeline.snapshots else as_pattern_data(self.world)
+        )
 
     # What is saved, and what is not
 
@@ -199,7 +202,7 @@ class Workspace:
         agreed: FileVersion | None = None,
     ) -> None:
         """Save a copy of the present generation. A changed file is refused, as by `save`."""
-        self._write(self.world.pattern(), path, chosen, cells_only, agreed)
+        self._write(as_pattern_data(self.world), path, chosen, cells_only, agreed)
 
     def _write(
         self,
@@ -344,7 +347,7 @@ class Workspace:
             pattern.generation,
             pattern.content.population,
         )
-        return alike and world.pattern() == pattern
+        return alike and as_pattern_data(world) == pattern
 
     def _tick(self, done: float) -> None:
         due = time.monotonic() > self._next_checkpoint
@@ -354,12 +357,12 @@ class Workspace:
 
     def _checkpoint(self) -> None:
         start = time.monotonic()
-        self._timeline = self._timeline.extended(self.world.pattern())
+        self._timeline = self._timeline.extended(as_pattern_data(self.world))
         pause = (time.monotonic() - start) / _CHECKPOINT_SHARE
         self._next_checkpoint = start + max(_CHECKPOINT_SECONDS, pause)
 
     def _point(self, present: PatternData | None = None) -> UndoPoint:
-        pattern = self.world.pattern() if present is None else present
+        pattern = as_pattern_data(self.world) if present is None else present
         return UndoPoint(pattern, self.revision, self._timeline, self.selection)
 
     def _restore(self, point: UndoPoint) -> None:

@@ -13,6 +13,7 @@ from lifeloom.app.views.document import Document
 from lifeloom.app.views.rule_picker import RulePicker
 from lifeloom.app.views.world_dialogs import FillDialog, WorldDialog
 from lifeloom.cells import Box
+from lifeloom.model.setting import setting_of
 
 _USUAL_FILL = Box(-32, -32, 64, 64)
 _COPYING = "Copying"
@@ -56,7 +57,7 @@ def pick_up(document: Document, reader_for: Callable[[Workspace], Reader]) -> No
         pattern, remark = opening.read(workspace, reader_for(workspace))
         edits.pick_up(workspace, pattern)
         rule = (remark and remark.rule) or pattern.rule
-        if rule == workspace.world.rule:
+        if rule == setting_of(workspace.world).rule:
             return None
         return Remark(f"That pattern is meant for the rule {rule!s:.60}.", rule)
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from lifeloom.api.pictures import plot
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.exports import PREVIEWED_FRAMES, Shoot
 from lifeloom.app.model.wording import counted, explained
@@ -25,7 +26,6 @@ from lifeloom.formats.registry import WRITABLE
 from lifeloom.model import folding
 from lifeloom.render.animations import FASTEST_GIF
 from lifeloom.render.pictures import LONGEST_SIDE
-from lifeloom.render.plots import plot
 from lifeloom.runtime import typed_numbers
 from lifeloom.text import printable
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model import drafts, edits
 from lifeloom.app.model.collection import Source
@@ -58,8 +59,10 @@ class Opening:
             soup = partial(World.random, area, density, count=count, seed=seed)
             world = soup(rule=setting.rule, surface=setting.surface, max_age=setting.max_age)
             if seed is None:
-                return world.pattern()
-            return replace(world.pattern(), about=about_random_world(area, density, count, seed))
+                return as_pattern_data(world)
+            return replace(
+                as_pattern_data(world), about=about_random_world(area, density, count, seed)
+            )
 
         document = self._tabs.current
         dialog = WorldDialog(document.window(), document.setting, document.options, new=True)

@@ -1,4 +1,4 @@
-"""Rules from Python functions, which are asked about every neighbourhood once."""
+"""Rules from Python functions. A function is called once for every possible neighbourhood."""
 
 import inspect
 import re
@@ -17,7 +17,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE, Diagram, Place
 from lifeloom.rules.neighbourhoods import COMPASS, PLACES
-from lifeloom.rules.rule import MOST_STATES, Colour, Rule, checked_name
+from lifeloom.rules.rule import MOST_STATES, Colour, checked_name
 from lifeloom.rules.tables.table import Table
 from lifeloom.rules.tables.transitions import NEIGHBOURS, neighbourhood_named
 from lifeloom.rules.tables.trees import ORDER, tree_text
@@ -28,61 +28,60 @@ Function = Callable[[int, Any], object]
 def from_function(
     function: Function,
     states: int | Sequence[str],
-    neighbourhood: str = "Moore",
-    *,
-    any_order: bool = False,
-    name: str | None = None,
-    colours: Mapping[int, Colour | str] | None = None,
+    neighbourhood: str,
+    any_order: bool,
+    name: str | None,
+    colours: Mapping[int, Colour | str] | None,
 ) -> Table:
-    """The rule under which a cell's next state is `function(cell, neighbours)`.
-
-    `states` is how many there are, or their names from 0. `neighbours` is a tuple of states, clockwise
-    from the north, that also has them as `.n`, `.ne`, `.e` and so on. If their places make no difference,
-    `any_order` gives them sorted instead, which takes far fewer calls. The rule's `name` is by default
-    the function's. `colours` are by state, each as `(red, green, blue)` or `"#rrggbb"`.
-    """
+    """Return the rule tree for a function. The public `Rule.from_function` describes the arguments."""
     if not callable(function):
         raise CustomLifeException(f"a rule needs a function, not {function!r:.60}")
     names = list(states) if isinstance(states, list | tuple) else []
     count = whole_number(len(names) if names else states, "the number of states", 2, MOST_STATES)
-    ring = NEIGHBOURS[neighbourhood_named(str(neighbourhood))]
+    offsets = NEIGHBOURS[neighbourhood_named(str(neighbourhood))]
     if not isinstance(colours, Mapping | None):
         raise CustomLifeException("colours must be a dict by state, such as {1: '#ff8000'}")
     if name is None:
         name = function.__name__ if _has_a_name(function) else "Custom"
     heading = [f"@RULE {checked_name(name)}", *_description(function)]
-    painted = [_colour_line(*each, count) for each in colours.items()] if colours else []
-    named = [f"{state} {' '.join(str(each).split())}" for state, each in enumerate(names)]
-    diagram = (_counted if any_order else _placed)(function, count, ring)
+    colour_lines = [_colour_line(*each, count) for each in colours.items()] if colours else []
+    name_lines = [f"{state} {' '.join(str(each).split())}" for state, each in enumerate(names)]
+    make_diagram = _unordered_diagram if any_order else _positional_diagram
+    diagram = make_diagram(function, count, offsets)
     limits.check(
         2 * diagram.nodes * count, limits.RULE_FILE, "characters of tree", "simplify the rule"
     )
     lines = [*heading, tree_text(diagram)]
-    lines += ["@COLORS", *painted] if painted else []
-    lines += ["@NAMES", *named] if named else []
+    lines += ["@COLORS", *colour_lines] if colour_lines else []
+    lines += ["@NAMES", *name_lines] if name_lines else []
     return Table.from_text("\n".join(lines), f"the tree of {name}")
 
 
-def _placed(function: Function, states: int, ring: Sequence[Place]) -> Diagram:
-    """The diagram of a function that may tell its neighbours apart."""
-    cells = len(ring) + 1
-    _check_calls(states**cells, "use fewer states, or any_order=True if places make no difference")
-    fields = [COMPASS[PLACES.index(place)].lower() for place in ring]
+def _positional_diagram(function: Function, states: int, offsets: Sequence[Place]) -> Diagram:
+    """Return the decision diagram of a function that may tell its neighbours apart by position."""
+    cells = len(offsets) + 1
+    _check_calls(
+        states**cells, "use fewer states, or any_order=True if positions make no difference"
+    )
+    fields = [COMPASS[PLACES.index(offset)].lower() for offset in offsets]
     named = partial(tuple.__new__, namedtuple("Neighbours", fields))
-    results = _results(function, states, map(named, product(range(states), repeat=len(ring))))
-    places = [place for place in ORDER if place in (*ring, CENTRE)]
-    axes = [(*ring, CENTRE).index(place) for place in places]
+    results = _results(function, states, map(named, product(range(states), repeat=len(offsets))))
+    read_order = [offset for offset in ORDER if offset in (*offsets, CENTRE)]
+    axes = [(*offsets, CENTRE).index(offset) for offset in read_order]
     last = results.reshape([states] * cells).transpose(axes).reshape(-1, states)
-    upper = (np.arange(states ** (depth + 1), dtype=np.int32) for depth in range(len(ring)))
-    return Diagram.of(places, [*(level.reshape(-1, states) for level in upper), last])
+    upper = (np.arange(states ** (depth + 1), dtype=np.int32) for depth in range(len(offsets)))
+    return Diagram.of(read_order, [*(level.reshape(-1, states) for level in upper), last])
 
 
-def _counted(function: Function, states: int, ring: Sequence[Place]) -> Diagram:
-    """That of one that may not. A node is the sorted states of the neighbours so far."""
-    _check_calls(comb(states + len(ring) - 1, len(ring)) * states, "use fewer states")
+def _unordered_diagram(function: Function, states: int, offsets: Sequence[Place]) -> Diagram:
+    """Return the decision diagram of a function that ignores its neighbours' positions.
+
+    Each node stands for the sorted states of the neighbours that have been read so far.
+    """
+    _check_calls(comb(states + len(offsets) - 1, len(offsets)) * states, "use fewer states")
     levels: list[Array] = []
     nodes: list[tuple[int, ...]] = [()]
-    for depth in range(1, len(ring) + 1):
+    for depth in range(1, len(offsets) + 1):
         below = list(combinations_with_replacement(range(states), depth))
         numbers = {node: number for number, node in enumerate(below)}
         entries = (
@@ -90,20 +89,22 @@ def _counted(function: Function, states: int, ring: Sequence[Place]) -> Diagram:
         )
         levels.append(np.fromiter(entries, np.int32).reshape(-1, states))
         nodes = below
-    places = [place for place in ORDER if place in (*ring, CENTRE)]
-    return Diagram.of(places, [*levels, _results(function, states, nodes)])
+    read_order = [offset for offset in ORDER if offset in (*offsets, CENTRE)]
+    return Diagram.of(read_order, [*levels, _results(function, states, nodes)])
 
 
 def _check_calls(calls: int, advice: str) -> None:
     limits.check(calls, limits.FUNCTION_CALLS, "calls of the rule's function", advice)
 
 
-def _results(function: Function, states: int, around: Iterable[tuple[int, ...]]) -> Array:
-    """A row for each arrangement of neighbours, with a column for each state of the cell."""
+def _results(function: Function, states: int, neighbourhoods: Iterable[tuple[int, ...]]) -> Array:
+    """Return the next states, with a row for each neighbourhood and a column for each state of the
+    cell.
+    """
     valid: dict[object, int] = {state: state for state in range(states)}
 
-    def each() -> Iterator[int]:
-        for neighbours in around:
+    def next_states() -> Iterator[int]:
+        for neighbours in neighbourhoods:
             for cell in range(states):
                 result = function(cell, neighbours)
                 try:
@@ -114,7 +115,7 @@ def _results(function: Function, states: int, around: Iterable[tuple[int, ...]])
                         f"but gave {result!r:.40} for the cell {cell} with {neighbours}"
                     ) from None
 
-    return np.fromiter(each(), np.uint8).reshape(-1, states)
+    return np.fromiter(next_states(), np.uint8).reshape(-1, states)
 
 
 def _has_a_name(function: Function) -> bool:
@@ -122,12 +123,13 @@ def _has_a_name(function: Function) -> bool:
 
 
 def _description(function: Function) -> list[str]:
-    """The lines of its docstring, indented so that none can begin a section."""
+    """Return the lines of a function's docstring, indented so that none can begin a section."""
     text = inspect.getdoc(function) if inspect.isroutine(function) else None
     return [f"  {line}".rstrip() for line in (text or "").splitlines()]
 
 
 def _colour_line(state: int, colour: Colour | str, states: int) -> str:
+    """Return the line of a rule file's `@COLORS` section for one state."""
     if isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour):
         parts = list(bytes.fromhex(colour[1:]))
     elif isinstance(colour, tuple | list) and len(colour) == 3:
@@ -137,6 +139,3 @@ def _colour_line(state: int, colour: Colour | str, states: int) -> str:
             f"a colour is (red, green, blue) or '#rrggbb', not {colour!r:.40}"
         )
     return " ".join(map(str, [whole_number(state, "a coloured state", 0, states - 1), *parts]))
-
-
-Rule.from_function = staticmethod(from_function)
