@@ -9,7 +9,6 @@ from PIL import GifImagePlugin
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, best, seconds
 from lifeloom import World, animate, census, load, patterns
-from lifeloom.render.pictures import save_picture
 
 SOUPS = 50_000
 APGSEARCH = 9200
@@ -45,7 +44,7 @@ def results() -> Iterator[Result]:
     gun.step(2**60)
     yield Result(
         "A PNG of the gun at 2^60",
-        best(partial(save_picture, gun, SCRATCH / "gun.png")),
+        best(partial(gun.save, SCRATCH / "gun.png")),
         "s",
         0.1,
         True,

@@ -10,6 +10,7 @@ import psutil
 
 from benchmarks.measure import SCRATCH, best, seconds
 from lifeloom import World, load
+from lifeloom.rules.public import unwrap_rule
 
 PATTERNS = Path("/usr/share/golly/Patterns")
 RULES = PATTERNS.with_name("Rules")
@@ -106,6 +107,6 @@ def _occupied(world: World) -> int:
     """bgolly's population counts marks too, as does any rule of as many states that has none."""
     return (
         world.copy(rule=f"//{world.rule.states}").population
-        if world.rule.has_marks
+        if unwrap_rule(world.rule).has_marks
         else world.population
     )

@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, beside, seconds
 from lifeloom import Rule, World, load
+from lifeloom.rules.public import unwrap_rule
 
 SIDE = 1024
 SHAPES = {"M": "square", "C": "circle", "N": "diamond"}
@@ -46,7 +47,7 @@ def results() -> Iterator[Result]:
 
 def _boiling(reach: int, shape: str) -> str:
     """A rule under which a soup never calms down, so that neither program can skip any of it."""
-    cells = Rule.parse(f"R{reach},C2,S,B,N{shape}").weights.sum()
+    cells = unwrap_rule(Rule.parse(f"R{reach},C2,S,B,N{shape}")).weights.sum()
     counts = (int(cells * share) for share in (0.15, 0.4, 0.2, 0.35))
     return "R{},C0,M1,S{}..{},B{}..{},N{}".format(reach, *counts, shape)
 

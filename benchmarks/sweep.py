@@ -22,6 +22,7 @@ from lifeloom import (
     picture,
     populations,
 )
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures
 from lifeloom.app.model.projector import Projector
 from lifeloom.app.model.scenes import Framing, View
@@ -180,12 +181,12 @@ def _commands(side: int) -> Jobs:
 
 
 def _window(side: int) -> Jobs:
-    workspace = Workspace(World.random(side, 0.3, seed=9).pattern())
+    workspace = Workspace(as_pattern_data(World.random(side, 0.3, seed=9)))
     view = View(Framing(Camera(1600, 900).fitted(Box(0, 0, side, side))))
 
     def cut_and_paste() -> None:
         edits.select_all(workspace)
-        edits.pick_up(workspace, Pattern.loads(edits.copy(workspace, cut=True)))
+        edits.pick_up(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
         edits.put_down(workspace, (side // 2, side // 2), Mode.OR)
 
     def rotate() -> None:

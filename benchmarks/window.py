@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks import golly
 from benchmarks.measure import SCRATCH, Result, seconds
 from lifeloom import World, load
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model.pacing import FRAME_RATE, SPEEDS, Speed
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.canvas import Canvas
@@ -50,7 +51,7 @@ def wait(duration: float, until: Callable[[], object] = lambda: False) -> None:
 @contextmanager
 def playing(world: World, speed: Speed) -> Iterator[Canvas]:
     """The canvas of a window that has been playing for a moment, coloured by age and with trails."""
-    window = Window(Workspace(world.pattern(), options=world.options))
+    window = Window(Workspace(as_pattern_data(world), options=world.options))
     document, canvas = window.document, window.document.canvas
     window.preferences.choose("colouring", "age")
     window.preferences.choose("trails", "on")

@@ -26,7 +26,7 @@ BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
         lambda: Rule.parse("Life"),
         lambda: load("glider", rule="WireWorld").rule,
         lambda: Pattern.load("blinker").statistics().min_rule,
-        lambda: census([Pattern.load("block")], workers=1).rule,
+        lambda: census([Pattern.load("block")]).rule,
     ],
 )
 def test_every_public_name_is_in_the_manual(make):

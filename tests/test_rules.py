@@ -8,6 +8,7 @@ from oracle import mapped
 
 from lifeloom import CustomLifeException, Rule, World
 from lifeloom.rules import LifeLike
+from lifeloom.rules.public import unwrap_rule
 
 
 @pytest.mark.parametrize(
@@ -128,7 +129,7 @@ def test_a_map_is_indexed_by_the_cells_that_its_length_gives(cells, ending):
 
 @given(st.integers(0, 2**512 - 1))
 def test_any_table_has_a_spelling(table):
-    assert Rule.parse(str(LifeLike(table))).table == table
+    assert unwrap_rule(Rule.parse(str(LifeLike(table)))).table == table
 
 
 def test_the_letters_of_a_count_share_out_its_neighbourhoods():
@@ -136,8 +137,8 @@ def test_the_letters_of_a_count_share_out_its_neighbourhoods():
         ["ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce"], 1
     ):
         assert (
-            sum(Rule.parse(f"B{count}{letter}/S").table for letter in letters)
-            == Rule.parse(f"B{count}/S").table
+            sum(unwrap_rule(Rule.parse(f"B{count}{letter}/S")).table for letter in letters)
+            == unwrap_rule(Rule.parse(f"B{count}/S")).table
         )
 
 

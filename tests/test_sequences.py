@@ -9,6 +9,7 @@ from families import FAMILIES, SURFACES
 from oracle import Automaton, copied_cell, states
 
 from lifeloom import Pattern, World, load
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.cells import Quadtree, nodes
 
 
@@ -127,7 +128,7 @@ def test_sequences(rule):
             action(pair)
             assert states(pair.world) == pair.oracle.states, (suffix, engine, action)
             assert pair.world.generation == pair.oracle.generation
-            if isinstance(cells := pair.world.pattern().content, Quadtree):
+            if isinstance(cells := as_pattern_data(pair.world).content, Quadtree):
                 check_tree(cells)
                 trees += 1
     assert trees
@@ -139,4 +140,4 @@ def test_the_tree_of_a_long_run_is_sound(options):
     for generations in (700, 1024, 333):
         world.step(generations)
         check_tree(world._engine.tree)
-        check_tree(Quadtree.of(world.pattern().shift(3, 2**65).rotate().content))
+        check_tree(Quadtree.of(as_pattern_data(world.pattern().shift(3, 2**65).rotate()).content))

@@ -14,6 +14,7 @@ from oracle import RINGS, Automaton, states, tabled
 
 from lifeloom import CustomLifeException, Rule, World, limits, load, loads, picture
 from lifeloom.rules import Table
+from lifeloom.rules.public import unwrap_rule
 
 SQUARE = ["none", "permute", "rotate4", "rotate4reflect", "reflect_horizontal"]
 SYMMETRIES = {
@@ -133,7 +134,7 @@ KINDS = {
 )
 def test_every_engine_runs_every_kind(kind, suffix, engine):
     rule, following, used = KINDS[kind]()
-    assert bool(rule.stages) == kind.startswith("look-up")
+    assert bool(unwrap_rule(rule).stages) == kind.startswith("look-up")
     world = soup(rule, used, 7, size=None).copy(surface=suffix, engine=engine)
     oracle = Automaton(states(world), following, suffix)
     for generations in (1, 2, 4):
@@ -309,7 +310,7 @@ def test_damaged_rule_files_are_read_or_refused():
             rule = Table.from_text(text)
             read += 1
             assert rule.stages is not None and rule.symmetries
-            assert loads(f"x = 1, y = 1, rule = {rule}\nA!\n{rule.text}").rule == rule
+            assert loads(f"x = 1, y = 1, rule = {rule}\nA!\n{rule.text}").rule == Rule(rule)
     assert read > 20
 
 

@@ -12,6 +12,7 @@ from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMessageBox
 
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
 
@@ -75,7 +76,7 @@ class User:
     def __init__(self, world, answers):
         self.answers, self.read, self._answering = list(answers), [], False
         self.window = Window(
-            Workspace(world.pattern(), options=world.options), drafts=DRAFTS.absolute()
+            Workspace(as_pattern_data(world), options=world.options), drafts=DRAFTS.absolute()
         )
         self.timer = QTimer(interval=2)
         self.timer.timeout.connect(self._answer)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from oracle import GLIDER, Oracle, ages, drawn, live
 
 from lifeloom import Box, CustomLifeException, Pattern, World, load
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures, identifying, undo
 from lifeloom.app.model.pacing import SPEEDS
 from lifeloom.app.model.projector import Projector
@@ -25,7 +26,7 @@ from lifeloom.render.camera import Camera
 
 
 def bench(world, selected=None):
-    workspace = Workspace(world.pattern())
+    workspace = Workspace(as_pattern_data(world))
     workspace.selection = selected and Selection(Box(*selected))
     return workspace
 
@@ -145,7 +146,7 @@ def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
         kept = {Mode.OR: there, Mode.XOR: there - wrapped(new), Mode.COPY: there - box}[mode]
         return kept | (wrapped(new) - there if mode == Mode.XOR else wrapped(new))
 
-    edits.pick_up(workspace, pattern)
+    edits.pick_up(workspace, as_pattern_data(pattern))
     edits.put_down(workspace, place, mode)
     assert live(workspace.world) == expected(*place)
     edits.move(workspace, *way)
@@ -162,7 +163,7 @@ def test_a_glider_that_is_nudged_across_an_edge_is_where_it_would_have_flown(sur
     world.step(8)
     assert workspace.world == world
     workspace.selection = Selection(workspace.selection.box)  # and it is lifted in one piece
-    assert edits.lifted(workspace).piece.cells.bounding_box[2:] == (3, 3)
+    assert edits.lifted(workspace).piece.cells.content.bounding_box[2:] == (3, 3)
 
 
 def test_a_tree_far_too_large_to_list_is_edited_whole():
@@ -172,7 +173,7 @@ def test_a_tree_far_too_large_to_list_is_edited_whole():
     edits.turn(workspace, QUARTER_TURNS[1])
     edits.move(workspace, 3, 0)
     assert workspace.world.pattern().normalized() == gun.rotate().normalized()
-    edits.pick_up(workspace, Pattern.loads(edits.copy(workspace, cut=True)))
+    edits.pick_up(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
     scene = Projector(workspace).scene(View(Framing(camera), pointer=(2**47, 2**47)))
     assert (scene.population, scene.pixels.any()) == (0, True)
     edits.put_down(workspace, (0, 0), Mode.XOR)
@@ -180,7 +181,7 @@ def test_a_tree_far_too_large_to_list_is_edited_whole():
 
 
 def test_the_garden_plays_for_ever():
-    findings = identifying.identify(bench(garden()))
+    findings = identifying.identify(bench(World(garden())))
     rows = {row.label: row.value for _, rows in findings.sections for row in rows}
     assert (findings.headline, rows["Settles at"]) == ("Oscillator", "generation 0")
     assert "Heat" not in rows  # its period is 33,360

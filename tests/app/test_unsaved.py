@@ -7,6 +7,7 @@ import pytest
 from oracle import live
 
 from lifeloom import World
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import gestures, undo
 from lifeloom.app.model.disk import FileChanged
 from lifeloom.app.model.opening import open_in, source_reader
@@ -21,7 +22,7 @@ FILE, RLE = Path("mine.rle"), format_of("mine.rle")
 def test_every_drawing_is_saved_or_kept_whatever_the_user_does(seed, monkeypatch):
     """Cells never die under this rule, and each click is new, so a drawing is known by its cells."""
     monkeypatch.setattr(undo, "BUDGET", 1000)  # undo and the way back forget, which must not matter
-    rng, workspace = random.Random(seed), Workspace(World(rule="B/S012345678").pattern())
+    rng, workspace = random.Random(seed), Workspace(as_pattern_data(World(rule="B/S012345678")))
     drawings = set()
     for step in range(60):
         action = rng.choice(["click", "click", "run", "run", "back", "bring back", "save"])
@@ -47,7 +48,7 @@ def test_every_drawing_is_saved_or_kept_whatever_the_user_does(seed, monkeypatch
 
 
 def test_a_saved_design_is_unsaved_again_if_its_file_changes_after_an_edit_in_mid_run():
-    workspace = Workspace(World().pattern())
+    workspace = Workspace(as_pattern_data(World()))
     gestures.press(workspace, Kit(), (0, 0))
     workspace.save(FILE, RLE)
     workspace.advance(1)
@@ -64,7 +65,7 @@ def test_a_file_that_changes_while_it_is_read_is_not_replaced():
         return pattern
 
     FILE.write_text("o!")
-    workspace = Workspace(World().pattern())
+    workspace = Workspace(as_pattern_data(World()))
     open_in(workspace, read, FILE)
     with pytest.raises(FileChanged):
         workspace.save(FILE, RLE)
@@ -72,7 +73,7 @@ def test_a_file_that_changes_while_it_is_read_is_not_replaced():
 
 
 def test_a_file_that_changes_while_it_is_written_is_not_replaced():
-    workspace = Workspace(World().pattern())
+    workspace = Workspace(as_pattern_data(World()))
     workspace.save(FILE, RLE)
     workspace.poll = lambda _: FILE.write_text("2o!")
     with pytest.raises(FileChanged):

@@ -8,6 +8,7 @@ from window_user import LEFT, SHIFT, answering, filling_in, mouse
 
 from lifeloom import Pattern, World, load, loads
 from lifeloom.app.views import world_dialogs
+from lifeloom.model.setting import setting_of
 from lifeloom.render.palette import ACCENT, BACKGROUND, OUTSIDE, THEMES
 
 ROW = drawn("*****")
@@ -193,7 +194,7 @@ def test_drawing_turning_and_saving_states(user_of, choosing):
     user.press("Ctrl+,")
     choosing("marks.rle")
     assert user.press("Ctrl+S") == load("marks.rle")
-    assert str(load("marks.rle").setting) == "LifeSuper:K20*,12"
+    assert str(setting_of(load("marks.rle"))) == "LifeSuper:K20*,12"
 
 
 def test_lines_and_rectangles_show_first_and_are_one_undo_each(user_of):

@@ -39,7 +39,8 @@ from lifeloom.app.views.window import Window
 QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.getcwd())
 application, drafts = QApplication([]), pathlib.Path("drafts")
-window = Window(Workspace(World.from_cells([(x, 0) for x in range(5)]).pattern()), drafts=drafts)
+from lifeloom.api.queries import as_pattern_data
+window = Window(Workspace(as_pattern_data(World.from_cells([(x, 0) for x in range(5)]))), drafts=drafts)
 
 def work(workspace):
     press(workspace, Kit(), (3, 3))

@@ -217,7 +217,7 @@ def test_a_random_world_that_the_window_was_started_with_keeps_its_tab(user_of):
     user.wait()
     user.browse("Still lifes", "Block")
     user.press("Ctrl+PgUp", "Space")
-    assert user.ask(lambda workspace: workspace.design()) == world.pattern()
+    assert user.ask(lambda workspace: World(workspace.design()).pattern()) == world.pattern()
     assert seed_in(user.window.windowTitle()) == 5 and user.window.isWindowModified()
 
 
@@ -231,6 +231,6 @@ def test_the_command_line_gives_a_random_world_its_seed(user_of, cli, monkeypatc
     assert cli("--random", "30x20", *given)[0] == 0
     user.wait()
     seed = seed_in(user.window.windowTitle())
-    design = user.ask(lambda workspace: workspace.design())
+    design = user.ask(lambda workspace: World(workspace.design()).pattern())
     assert design == World.random((30, 20), seed=seed).pattern()
     assert user.window.isWindowModified() and (seed == 0 or not given)

@@ -7,6 +7,7 @@ from families import FAMILIES, LOPSIDED, SURFACES
 from oracle import Automaton, box_of, live, states
 
 from lifeloom import Viewport, World, load, loads
+from lifeloom.rules.public import unwrap_rule
 
 ENGINES = ["tiles", "hashlife", "auto"]
 
@@ -40,7 +41,9 @@ def run_beside(world, oracle, rng, area, steps):
         world.step(count)
         assert states(world) == oracle.step(count).states
         alive = {
-            cell for cell, state in oracle.states.items() if state % 2 or not world.rule.has_marks
+            cell
+            for cell, state in oracle.states.items()
+            if state % 2 or not unwrap_rule(world.rule).has_marks
         }
         assert (live(world), world.population, world.bounding_box) == (
             alive,
@@ -156,7 +159,7 @@ def test_a_sample_shows_a_state_of_each_square_and_prefers_a_live_one(rule, leve
     for (x, y), state in states(world).items():
         present[(y + 47) >> level, (x + 48) >> level].add(state)
     sample = world.sample(Viewport(-48, -47, 160, 160, level))
-    shown = world.rule.state_of(sample.codes)
+    shown = unwrap_rule(world.rule).state_of(sample.codes)
     assert {tuple(square) for square in np.argwhere(shown).tolist()} == present.keys()
     assert all(shown[square] in there for square, there in present.items())
     assert np.array_equal(sample.codes & 1, sample.counts > 0)

@@ -9,6 +9,7 @@ import pytest
 from oracle import drawn, live
 
 from lifeloom import CustomLifeException, World, loads
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.formats import reading
 from lifeloom.formats.source_text import Hints
 
@@ -40,7 +41,7 @@ def snapshot(extension, cells, **world):
 def test_reading_takes_a_few_times_the_size_of_the_file(extension, side):
     world, path = World.random(side, seed=1), Path(f"soup.{extension}")
     world.save(path)
-    assert reading.read(path).content.matches(world.pattern().content.blocks())
+    assert reading.read(path).content.matches(as_pattern_data(world).content.blocks())
     assert peak_of(lambda: reading.read(path)) < 5 * path.stat().st_size
 
 

@@ -13,6 +13,7 @@ from rule_files import SEED, put, tint, tinted, zipped
 
 import lifeloom
 from lifeloom import CustomLifeException, Rule, World, load, loads, picture
+from lifeloom.rules.public import unwrap_rule
 
 SCHEMAS = Path(lifeloom.__file__).parent / "schemas"
 KINDS = ("rle", "mc", "xml", "json")
@@ -139,7 +140,7 @@ def test_golly_opens_a_file_that_embeds_its_rule(program, saved):
     world = World.random(12, seed=1, rule="Langtons-Ant", size=None)
     world[5, 5] = 2
     world.save(saved)
-    put("given/Langtons-Ant.rule", world.rule.definition)
+    put("given/Langtons-Ant.rule", unwrap_rule(world.rule).definition)
     arguments = f"-q -q -a RuleLoader -s given/ -m 300 -o theirs.mc {saved}".split()
     subprocess.run([program("bgolly"), *arguments], check=True, capture_output=True, timeout=60)
     world.step(300)

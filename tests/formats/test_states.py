@@ -9,6 +9,7 @@ from oracle import drawn, live, normalised, states
 
 import lifeloom
 from lifeloom import CustomLifeException, World, load, loads
+from lifeloom.model.setting import setting_of
 
 SCHEMAS = Path(lifeloom.__file__).parent / "schemas"
 SETTINGS = [
@@ -42,7 +43,7 @@ def test_a_save_keeps_states_and_surface(setting, extension):
     for world in (World(rule=setting), some_world(setting), some_world(setting, 1)):
         text = world.dumps(extension)
         other = loads(text)
-        assert (states(other), str(other.setting), other.generation) == (
+        assert (states(other), str(setting_of(other)), other.generation) == (
             states(world),
             setting,
             world.generation,
@@ -129,10 +130,11 @@ def test_mcell(habit):
     text = "#MCell 4.20\n#GAME Generations\n#RULE 345/2/60\n#SPEED 20\n#BOARD 9x6\n#WRAP 1\n"
     text += "#D A note\n#L A.B$2\n#L bA\n"
     world = loads(habit(text))
-    assert (str(world.setting), world.about.comments) == ("345/2/60:T9,6", ("A note",))
+    assert (str(setting_of(world)), world.about.comments) == ("345/2/60:T9,6", ("A note",))
     assert states(world) == {(3, 2): 1, (5, 2): 2, (3, 3): 49, (4, 3): 49}
     assert (
-        str(loads("#MCell 4\n#GAME Other\n#GOLLY HighLife\n#RULE 1,0\n#L 3A").setting) == "B36/S23"
+        str(setting_of(loads("#MCell 4\n#GAME Other\n#GOLLY HighLife\n#RULE 1,0\n#L 3A")))
+        == "B36/S23"
     )
 
 

@@ -36,7 +36,7 @@ class Options(TypedDict, total=False):
     surface: str | Surface
     """Any of Golly's surfaces, such as `"K30*,20"`. The rule may also end in one."""
     rule: PathLike | public.Rule | Rule
-    """A rule such as `"B36/S23"`, `"HighLife"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
+    """A rule such as `"B36/S23"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
     rules: PathLike | Sequence[PathLike] | None
     """A folder, or several, in which to look for `.rule` files."""
     max_age: int | None

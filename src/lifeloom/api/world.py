@@ -290,10 +290,14 @@ class World(CellQueries):
             return
         old = engine.cells()
         if erase:
-            cells = algebra.combined(old, cells, ONLY_LEFT)
-        else:  # The new cells go on the left, so that their states win.
-            cells = algebra.combined(cells, old, EITHER)
-        pattern = PatternData(cells, self._setting, engine.generation)
+            self._restart(algebra.combined(old, cells, ONLY_LEFT))
+        else:
+            # The new cells go on the left, so that their states win.
+            self._restart(algebra.combined(cells, old, EITHER))
+
+    def _restart(self, cells: Cells) -> None:
+        """Replace the engine with a new one that holds these cells, at the same generation."""
+        pattern = PatternData(cells, self._setting, self._engine.generation)
         self._engine = engines.start(pattern, self.options["engine"], self._resources)
 
     def _write_code(self, cells: list[tuple[int, int]], code: int) -> None:
@@ -307,10 +311,9 @@ class World(CellQueries):
         """Return the engine, after writing the pending edits of single cells to it."""
         if self._pending_edits:
             try:
-                for code in sorted(set(self._pending_edits.values())):
-                    self._write_code(
-                        [cell for cell, each in self._pending_edits.items() if each == code], code
-                    )
+                edits = self._pending_edits
+                for code in sorted(set(edits.values())):
+                    self._write_code([cell for cell, each in edits.items() if each == code], code)
             except CustomLifeException as error:
                 self._pending_edits.clear()
                 raise error.with_prefix("the cells last set could not be added: ") from None

@@ -37,7 +37,7 @@ class Setting:
             self.rule.on_a_background()  # This refuses a B0 rule that needs a finite world.
 
     @classmethod
-    def parse(cls, text: str, find: Callable[[str], Rule]) -> Self:
+    def parse(cls, text: str, find: Callable[[str], Rule] = Rule.parse) -> Self:
         """Return the setting for a text such as `B3/S23` or `LifeHistory:K40*,20`. `find` finds the
         rule.
         """

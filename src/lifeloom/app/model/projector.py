@@ -125,7 +125,7 @@ class Projector:
 
     def _count_selected(self) -> Selected | None:
         layer = edits.lifted(self._workspace)
-        return Selected(layer.piece.box, layer.piece.cells.population) if layer else None
+        return Selected(layer.piece.box, layer.piece.cells.content.population) if layer else None
 
     def _finds(self, population: int) -> Highlights | None:
         workspace, finds = self._workspace, self._workspace.finds
