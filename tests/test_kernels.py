@@ -4,17 +4,21 @@ import llvmlite.binding as llvm
 import pytest
 from llvmlite import ir
 
+from lifeloom import Rule
 from lifeloom.engines.dense.kernel import UNROLL, dense_module
 from lifeloom.engines.hashlife.kernel import leaf_module
 from lifeloom.engines.tiles.kernel import tile_module
 from lifeloom.jit import vectors
 from lifeloom.jit.machine import Machine
 from lifeloom.jit.vectors import BYTE, INT64, KernelBuilder, Vector
-from lifeloom.rules import LIFE, Aging, Rule
+from lifeloom.rules import LIFE, Aging
 from lifeloom.rules.logic import Square, add
+from lifeloom.rules.public import unwrap_rule
 from lifeloom.stacks.kernel import step_module
 
-LOOKED_UP = Rule.from_function(lambda cell, near: hash((cell, near)) % 5, 5, "vonNeumann")
+LOOKED_UP = unwrap_rule(
+    Rule.from_function(lambda cell, near: hash((cell, near)) % 5, 5, "vonNeumann")
+)
 MACHINES = {
     "xmm": Machine("x86_64-unknown-linux-gnu", "x86-64", "+sse2", 128),
     "ymm": Machine("x86_64-unknown-linux-gnu", "haswell", "+avx2", 256),
@@ -43,7 +47,7 @@ def assembly(module, machine):
 @pytest.mark.parametrize("register", MACHINES)
 def test_kernels_compile_to_the_vectors_of_each_machine(register, compiling_for):
     machine = compiling_for(register)
-    aging, bits = Aging(Rule.parse("tlife"), 5), machine.vector_bits
+    aging, bits = Aging(unwrap_rule(Rule.parse("tlife")), 5), machine.vector_bits
     for module in (
         dense_module(aging, bits),
         tile_module(aging, aging, bits),
