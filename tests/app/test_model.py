@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracle import GLIDER, Oracle, ages, drawn, live
 
-from lifeloom import Box, CustomLifeException, Pattern, World, load
+from lifeloom import Box, CustomLifeException, Kind, Outcome, Pattern, World, load
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures, identifying, undo
 from lifeloom.app.model.pacing import SPEEDS
@@ -303,3 +303,11 @@ def test_an_empty_selection_that_is_moved_off_the_world_is_dropped():
     assert workspace.selection
     edits.move(workspace, -1, 0)
     assert workspace.selection is None
+
+
+def test_identify_names_the_limit_that_it_reached_in_the_windows_words(monkeypatch):
+    undecided = Outcome(Kind.UNDECIDED, budget="work", advice="giving max_generations lifts that")
+    monkeypatch.setattr(identifying, "settle", lambda *_: (undecided, None))
+    findings = identifying.identify(bench(load("glider")))
+    rows = {row.label: row.value for _, section in findings.sections for row in section}
+    assert rows == {"Stopped at": "the limit on how much work Identify does"}

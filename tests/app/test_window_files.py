@@ -243,11 +243,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
-from lifeloom.model.pattern_data import Moment
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.jit.loop import WHEN_COMPILING
 
 WHEN_COMPILING.append(lambda: threading.current_thread() is threading.main_thread() and os._exit(1))
-application, window = QApplication([]), Window(Workspace(Moment()))
+application, window = QApplication([]), Window(Workspace(PatternData()))
 window.show()
 window.opening.new_tab()
 window.document.changed.connect(lambda: window.document.scene and os._exit(0))
