@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lifeloom.rules import LifeLike, Rule
+from lifeloom.rules import LifeLike, Rule, public
 from lifeloom.rules.logic import Bits, Square, add, select
 from lifeloom.rules.neighbourhoods import alive, with_count
 
@@ -26,6 +26,8 @@ def counts_of(rule: object) -> int:
     """The counts of a B/S rule or of its plainest spelling; for anything else, `NOT_COUNTING`."""
     if isinstance(rule, str) and (plain := _PLAIN.fullmatch(rule)):  # 50 times as fast as parsing
         return _listed(plain[1]) | _listed(plain[2]) << 9
+    if isinstance(rule, public.Rule):
+        rule = public.unwrap_rule(rule)
     if not isinstance(rule, LifeLike):
         return NOT_COUNTING
     counts = sum(1 << bit for bit, case in enumerate(_CASES) if rule.table & case)

@@ -118,7 +118,7 @@ class Stack:
         self.wrap, self.max_age, self.engine = bool(wrap), max_age, engine
         self.threads = thread_count(options.get("threads"))
         self._folders = options.get("rules")
-        if isinstance(rule, str | os.PathLike | public.Rule):
+        if isinstance(rule, str | os.PathLike | public.Rule | Rule):
             counts, setting = self._sort(rule)
             self.groups = [Group(range(len(self.cells)), setting, counts)]
             check_states(given, self.groups[0].states, "cells")
@@ -155,7 +155,7 @@ class Stack:
             engine=self.engine,
         )
 
-    def _sort(self, rule: PathLike | public.Rule) -> tuple[int, Setting | None]:
+    def _sort(self, rule: PathLike | public.Rule | Rule) -> tuple[int, Setting | None]:
         """A rule's counts, if those say all; or else its setting."""
         if (counts := counts_of(rule)) != NOT_COUNTING:
             return counts, None
