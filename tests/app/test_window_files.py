@@ -244,9 +244,9 @@ from PySide6.QtWidgets import QApplication
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.jit.loop import WHEN_COMPILING
+from lifeloom.jit.loop import COMPILE_LISTENERS
 
-WHEN_COMPILING.append(lambda: threading.current_thread() is threading.main_thread() and os._exit(1))
+COMPILE_LISTENERS.append(lambda: threading.current_thread() is threading.main_thread() and os._exit(1))
 application, window = QApplication([]), Window(Workspace(PatternData()))
 window.show()
 window.opening.new_tab()
