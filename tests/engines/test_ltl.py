@@ -158,7 +158,7 @@ def test_threads_and_slices_change_nothing(monkeypatch):
     worlds = [start.copy(threads=threads) for threads in (1, 3)]
     start.step(9)
     monkeypatch.setattr(engine, "SLICE_WORK", 2**20)
-    monkeypatch.setattr(engine, "_WORTH_A_THREAD", 2**16)
+    monkeypatch.setattr(engine, "_MIN_THREAD_WORK", 2**16)
     for world in worlds:
         world.step(9)
     assert start == worlds[0] == worlds[1]

@@ -28,10 +28,10 @@ def later(start, steps, **options):
     [("Life", None), ("Life", 2**24), ("B0124/S12345", None), ("LifeSuper", None)],
 )
 def test_hashlife(rule, memory, monkeypatch):
-    shares, collections, collected = [], [], engine._collected
-    monkeypatch.setattr(parallel.Turnout, "note", lambda self, parts: shares.append(parts))
+    shares, collections, collected = [], [], engine._collect_garbage
+    monkeypatch.setattr(parallel.Backoff, "record", lambda self, parts: shares.append(parts))
     monkeypatch.setattr(
-        engine, "_collected", lambda *given: collections.append(1) or collected(*given)
+        engine, "_collect_garbage", lambda *given: collections.append(1) or collected(*given)
     )
     start = World.random(450 if memory else 150, seed=1, size=None, rule=rule)
     expected = later(start, [1301, 700], engine="tiles", threads=1)
@@ -51,7 +51,7 @@ def test_a_step_that_is_cancelled_among_threads_leaves_nothing_claimed(monkeypat
     """Slices are so short that the step cannot end in the first shared one, whoever wins the races."""
     shares = []
     monkeypatch.setattr(engine, "_SHARED_SLICE_PARTS", engine.SLICE_PARTS // 4)
-    monkeypatch.setattr(parallel.Turnout, "note", lambda self, parts: shares.append(parts))
+    monkeypatch.setattr(parallel.Backoff, "record", lambda self, parts: shares.append(parts))
 
     def cancel_once_shared(_):
         if shares:

@@ -1,41 +1,46 @@
-"""What every engine does."""
+"""The interfaces that engines implement, and the abilities that an engine declares."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport
 from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
+from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules import Circuit, Rule
 from lifeloom.text import memory_shortfall
 
 Progress = Callable[[float], object]
-"""Is told, many times a second, what fraction of a job is done. It may raise, to cancel the job."""
+"""A callback that is told, many times a second, what fraction of a job is done. It may raise an exception
+to cancel the job."""
 
 _SURELY_AVAILABLE = 2**26
+"""This many bytes are allowed by default without asking the system how much memory it has."""
 
 
 @dataclass(frozen=True)
 class Resources:
-    """How much of the machine an engine may use."""
+    """The threads and the memory that an engine may use."""
 
     threads: int = 1
     memory: int | None = None
-    """Bytes; None for the default share."""
+    """The memory limit in bytes, or None for the default share of the machine's memory."""
 
     def allows(self, size: int) -> bool:
-        """Whether this many bytes may be used."""
+        """Return whether `size` bytes are within the memory limit."""
         return size <= (self.memory or _SURELY_AVAILABLE) or size <= self.cap
 
     @property
     def cap(self) -> int:
-        """The most bytes that may be used."""
+        """The memory limit, in bytes."""
         return self.memory or limits.default_memory()
 
     def require(self, size: int) -> None:
-        """Refuse to go on if this many bytes may not be used."""
+        """Raise `OutOfRoom` if `size` bytes are past the memory limit."""
         if not self.allows(size):
             raise OutOfRoom(
                 f"the world {memory_shortfall(size, self.cap)}; "
@@ -44,12 +49,12 @@ class Resources:
 
 
 class Stepper(ABC):
-    """Cells that can be stepped and read. Whatever interrupts it, it is left at a whole generation."""
+    """Cells that can be stepped and read. An interruption always leaves them at a whole generation."""
 
     progress = 0.0
-    """The part of the generations last asked for that is worked out but not yet taken."""
+    """The fraction of the last `advance` request that is computed but does not yet show in the cells."""
     work = 0.0
-    """All that it has done where a side is endless, in steps of a tile under Life."""
+    """The work done so far on an unbounded surface. The unit is one step of one tile under Life."""
 
     @property
     @abstractmethod
@@ -59,44 +64,71 @@ class Stepper(ABC):
     @property
     @abstractmethod
     def population(self) -> int:
-        """How many cells are alive."""
+        """The number of live cells."""
 
     @abstractmethod
     def advance(self, generations: int) -> None:
-        """Work for a few hundredths of a second towards advancing this far, and no further."""
+        """Do one slice of work, a few hundredths of a second, towards advancing by `generations`.
+
+        The cells may advance by fewer generations, or by none, but never by more.
+        """
 
     @abstractmethod
     def cells(self) -> Cells:
-        """All the cells, as a value that later steps do not change."""
+        """Return all the cells, as a value that later steps do not change."""
 
     @abstractmethod
     def blocks(self, region: Box) -> Blocks:
-        """The cells in a region."""
+        """Return the cells in a region."""
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Advance all the way."""
-        target, left = self.generation + generations, generations
-        while left:
-            self.advance(left)
-            left = target - self.generation
-            if progress and left:
-                progress(1 - left / generations * (1 - self.progress))
+        """Advance by exactly `generations`, and report progress between slices of work."""
+        target = self.generation + generations
+        remaining = generations
+        while remaining:
+            self.advance(remaining)
+            remaining = target - self.generation
+            if progress and remaining:
+                progress(1 - remaining / generations * (1 - self.progress))
 
 
 class Engine(Stepper):
-    """A stepper whose cells can also be edited and drawn, as those of a `World` are."""
+    """A stepper whose cells can also be edited and drawn, as those of a `World` are.
+
+    An engine's class declares its abilities in `can_run`, `can_leap` and `can_trace`. The module `registry`
+    lists the classes, and chooses among them by those declarations.
+    """
+
+    can_leap: ClassVar[bool] = False
+    """Whether the engine can reach a distant generation without stepping every generation before it."""
+    can_trace: ClassVar[bool] = False
+    """Whether the engine is also a `Tracer`."""
+
+    @classmethod
+    def can_run(cls, setting: Setting) -> bool:
+        """Return whether the engine can run a rule on a surface.
+
+        Unless an engine declares otherwise, it runs any `Circuit` on the unbounded plane.
+        """
+        return not setting.surface.size and isinstance(setting.rule, Circuit)
+
+    @classmethod
+    def create(cls, pattern: PatternData, resources: Resources) -> "Engine":
+        """Return a new engine that holds a pattern. By default, pass the arguments to the constructor."""
+        constructor: Callable[..., Engine] = cls
+        return constructor(pattern, resources)
 
     @abstractmethod
     def code(self, x: int, y: int) -> int:
-        """That of one cell."""
+        """Return the code of the cell at (x, y), which has one bit for each plane."""
 
     @abstractmethod
     def write(self, blocks: Blocks, erase: bool = False) -> None:
-        """Put cells in place of those that are there; or, if `erase`, leave nothing in their places."""
+        """Overwrite cells with the occupied cells of `blocks`. If `erase` is set, clear those cells."""
 
     @abstractmethod
     def sample(self, viewport: Viewport) -> Sample:
-        """What is seen through a viewport."""
+        """Return the cells that are visible in a viewport, at the viewport's scale."""
 
     @property
     def bounding_box(self) -> Box | None:
@@ -109,32 +141,34 @@ class Engine(Stepper):
         return self.cells().extent
 
     def reaches(self, x: int, y: int) -> bool:
-        """Whether `write` can surely take a cell."""
+        """Return whether (x, y) is near enough to the cells that `write` is sure to accept it."""
         return True
 
 
 class Tracer(Stepper):
-    """A stepper that passes through every generation, and can give a number for each."""
+    """A stepper that passes through every generation, and can return a number for each of them."""
 
     traces_hashes = False
     """Whether the numbers of `trace` are hashes of the cells. Otherwise they are populations."""
 
     @abstractmethod
     def trace(self, generations: int) -> Array:
-        """Advance by at least one and at most this many generations, and give their numbers.
+        """Advance by between 1 and `generations`, and return a hash or population for each generation.
 
         Generations that have the same cells have the same number.
         """
 
     def populations(self, generations: int) -> Array:
-        """The same, with populations as the numbers."""
+        """Advance by between 1 and `generations`, and return the population of each generation."""
         return self.trace(generations)
 
 
 class TracingEngine(Engine, Tracer):
     """An engine that passes through every generation."""
 
+    can_trace = True
+
 
 def circuits(phases: Sequence[Rule]) -> tuple[Circuit, ...]:
-    """A setting's phases, for an engine that runs only circuits."""
+    """Return a setting's phases with the type `Circuit`, for an engine that runs only circuits."""
     return tuple(phase for phase in phases if isinstance(phase, Circuit))

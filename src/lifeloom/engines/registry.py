@@ -1,71 +1,91 @@
-"""Choosing an engine: by its name, or by what the job needs."""
+"""The list of engines, and the choice among them by name or by the abilities that they declare.
+
+To add an engine, write a subclass of `Engine` that declares its abilities, and add a line to `_ENGINES`.
+"""
 
 from collections.abc import Callable
+from typing import cast
 
 from lifeloom.engines.auto.engine import Auto
-from lifeloom.engines.base import Engine, Resources, Stepper, Tracer, TracingEngine
+from lifeloom.engines.base import Engine, Resources, Stepper, Tracer
 from lifeloom.engines.dense.compacted import Compacted, is_worth_compacting
+from lifeloom.engines.dense.engine import Dense
 from lifeloom.engines.dense.sliding_window import SlidingWindow
-from lifeloom.engines.dense.transposed import dense_engine
 from lifeloom.engines.hashlife.engine import HashLife
 from lifeloom.engines.ltl.engine import LargerThanLife
 from lifeloom.engines.tiles.engine import Tiles
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import Circuit, LargerThanLifeRule
 
-NAMES = ("auto", "dense", "tiles", "hashlife")
+
+class TilesOrHashLife(Auto):
+    """The engine that switches between tiles and HashLife."""
+
+    stepping_class = Tiles
+    leaping_class = HashLife
+
+
+_ENGINES: tuple[tuple[str, type[Engine]], ...] = (
+    ("auto", TilesOrHashLife),
+    ("dense", Dense),
+    ("dense", SlidingWindow),
+    ("dense", LargerThanLife),
+    ("tiles", Tiles),
+    ("hashlife", HashLife),
+)
+"""Each engine, after the name by which users ask for it. Of the engines that suit a job, the first is used.
+The name "auto" also stands for the first engine that can run the setting."""
+
+NAMES = tuple(dict.fromkeys(name for name, _ in _ENGINES))
+"""The values that the `engine` option accepts."""
 
 
 def able(setting: Setting) -> dict[str, Callable[[PatternData, Resources], Engine]]:
-    """The engines that can run a setting, by name."""
-    if _is_sparse(setting):
-        return {"auto": Auto, "tiles": Tiles, "hashlife": HashLife}
-    return dict.fromkeys(("auto", "dense"), _tracing_engine)
+    """Return, for each engine name that can run a setting, the function that creates the engine."""
+    creators: dict[str, Callable[[PatternData, Resources], Engine]] = {}
+    for name, engine in _ENGINES:
+        if engine.can_run(setting):
+            creators.setdefault("auto", engine.create)
+            creators.setdefault(name, engine.create)
+    return creators
 
 
-def start(moment: PatternData, name: str, resources: Resources) -> Engine:
-    """The engine of that name, holding a pattern."""
+def start(pattern: PatternData, name: str, resources: Resources) -> Engine:
+    """Return a new engine of the given name that holds a pattern."""
     if name not in NAMES:
         raise CustomLifeException(f"unknown engine {name!r:.60}; choose from {', '.join(NAMES)}")
-    if name not in (suitable := able(moment.setting)):
+    creators = able(pattern.setting)
+    if name not in creators:
         raise CustomLifeException(
-            f"the {name} engine cannot run {moment.rule} on the {moment.surface.title}; "
-            f"use {' or '.join(suitable)}"
+            f"the {name} engine cannot run {pattern.rule} on the {pattern.surface.title}; "
+            f"use {' or '.join(creators)}"
         )
-    return suitable[name](moment, resources)
+    return creators[name](pattern, resources)
 
 
-def tracing(moment: PatternData, resources: Resources) -> Tracer:
-    """Return the stepper that gives every generation of a pattern at least cost."""
-    if moment.surface.box and isinstance(moment.rule, Circuit) and is_worth_compacting(moment):
-        return Compacted(moment, resources)
-    return _tracing_engine(moment, resources)
+def fastest(pattern: PatternData, resources: Resources) -> Engine:
+    """Return a new engine of the type that is likely to be fastest over a long run."""
+    return start(pattern, "auto", resources)
+
+
+def tracing(pattern: PatternData, resources: Resources) -> Tracer:
+    """Return a new stepper that passes through every generation of a pattern at the least cost."""
+    if is_worth_compacting(pattern):
+        return Compacted(pattern, resources)
+    engine = next(each for _, each in _ENGINES if each.can_trace and each.can_run(pattern.setting))
+    return cast(Tracer, engine.create(pattern, resources))
 
 
 def can_leap(setting: Setting) -> bool:
-    """Return whether some engine can reach a distant generation without stepping each one."""
-    return _is_sparse(setting)
+    """Return whether some engine can reach a distant generation without stepping every generation."""
+    return any(engine.can_leap and engine.can_run(setting) for _, engine in _ENGINES)
 
 
-def leaping(moment: PatternData, resources: Resources) -> Stepper:
-    """Return an engine that can leap. A shallow copy of it shares all that it has remembered."""
-    return HashLife(moment, resources)
+def leaping(pattern: PatternData, resources: Resources) -> Stepper:
+    """Return a new engine that can leap, for a pattern whose setting passes `can_leap`.
 
-
-def fastest(moment: PatternData, resources: Resources) -> Engine:
-    """Return the engine that is likely to be fastest over a long run."""
-    return start(moment, "auto", resources)
-
-
-def _tracing_engine(moment: PatternData, resources: Resources) -> TracingEngine:
-    if isinstance(moment.rule, LargerThanLifeRule):
-        return LargerThanLife(moment, resources)
-    if moment.surface.box:
-        return dense_engine(moment, resources)
-    return (Tiles if _is_sparse(moment.setting) else SlidingWindow)(moment, resources)
-
-
-def _is_sparse(setting: Setting) -> bool:
-    return not setting.surface.size and isinstance(setting.rule, Circuit)
+    A shallow copy of the engine shares all the results that the engine has cached.
+    """
+    engine = next(each for _, each in _ENGINES if each.can_leap and each.can_run(pattern.setting))
+    return engine.create(pattern, resources)

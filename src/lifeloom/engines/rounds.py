@@ -1,9 +1,10 @@
-"""How threads meet between generations, without leaving compiled code.
+"""Synchronising threads between generations, without leaving compiled code.
 
-A slice of work is a series of *rounds*, each of some tasks. A thread does its own share of those, which it
-is likely to have in its cache, and then any that others have not begun. Whichever finishes the last task
-prepares the next round. So threads wait for tasks and never for each other: one that the system has put
-to sleep holds up nothing but a task that it has begun, and one that tires of waiting can simply leave.
+A slice of work is a series of *rounds*, and a round is a set of tasks. A thread first does its own share of
+the tasks, whose data it is likely to have in its cache, and then any tasks that other threads have not
+begun. The thread that finishes the last task prepares the next round. So threads wait for tasks and never
+for each other. A thread that the system has put to sleep delays only the task that it has begun, and a
+thread that has waited too long can simply leave.
 """
 
 from collections.abc import Callable
@@ -15,77 +16,86 @@ from lifeloom.jit import Array, aligned_zeros, inlined, signed
 from lifeloom.jit.instructions import atomic_add, atomic_exchange, atomic_load, compare_and_swap
 from lifeloom.runtime.threads import run_tasks, signals_deferred
 
-PATIENCE = 2**20
-"""How many times a thread looks for the next round before it leaves: for about a millisecond."""
-
-_WORDS_APART = (
-    32  # so that no two counters share a cache line, or the pair that is fetched with one
-)
-_ROUND, _DONE, _TICKETS = range(3)  # rows of the counters; each thread has a row of tickets
-_OVER = -1
+_MAX_SPINS = 2**20
+"""A thread checks this many times for the next round, which takes about a millisecond, before it leaves."""
+_COUNTER_SPACING = 32
+"""Counters lie this many words apart, so that no two share a cache line or a prefetched pair of lines."""
+_SLICE_ENDED = -1
 
 
 class Rounds(NamedTuple):
-    """The rounds of a slice, as one thread sees them."""
+    """One thread's view of the shared counters of a slice. Each counter is the first word of its row."""
 
-    counters: Array
-    share: int
-    """The tasks of one thread. They are numbered through the threads in turn."""
+    current_round: Array
+    """The number of the round that is open, or `_SLICE_ENDED`."""
+    tasks_done: Array
+    """The number of tasks that are finished, in all rounds so far."""
+    tasks_taken: Array
+    """For each thread, how many tasks of that thread's share have been begun, in all rounds so far."""
+    tasks_each: int
+    """The size of each thread's share of a round. Thread 0 has the first tasks, thread 1 the next."""
     me: int
+    """The index of the thread that has this view."""
 
 
 def run_in_parallel(work: Callable[[Rounds], object], threads: int, tasks_each: int) -> None:
-    """Let each of some threads go through the rounds of one slice."""
-    counters = aligned_zeros((_TICKETS + threads, _WORDS_APART), np.int32)
+    """Call `work` once on each thread, with that thread's view of the rounds of one slice."""
+    rows = aligned_zeros((2 + threads, _COUNTER_SPACING), np.int32)
+    counters = rows[0], rows[1], rows[2:]
     with signals_deferred():
-        run_tasks(lambda _, me: work(Rounds(counters, tasks_each, me)), range(threads), threads)
+        run_tasks(
+            lambda _, thread: work(Rounds(*counters, tasks_each, thread)), range(threads), threads
+        )
 
 
 @inlined
-def _counter(rounds: Rounds, row: int) -> int:
-    return signed(rounds.counters[row].ctypes.data)
+def _address(counter: Array) -> int:
+    return signed(counter.ctypes.data)
 
 
 @inlined
 def task_count(rounds: Rounds) -> int:
-    """How many tasks a round has."""
-    return (len(rounds.counters) - _TICKETS) * rounds.share
+    """Return the number of tasks in a round."""
+    return len(rounds.tasks_taken) * rounds.tasks_each
 
 
 @inlined
 def round_after(rounds: Rounds, number: int) -> int:
-    """Wait for a round later than one, and give its number; or a negative one, to leave."""
-    for _ in range(PATIENCE):
-        present = atomic_load(_counter(rounds, _ROUND))
-        if present > number or present == _OVER:
-            return present
-    return _OVER
+    """Wait for a round later than `number`, and return its number. A negative result means: leave."""
+    for _ in range(_MAX_SPINS):
+        current = atomic_load(_address(rounds.current_round))
+        if current > number or current == _SLICE_ENDED:
+            return current
+    return _SLICE_ENDED
 
 
 @inlined
 def take_task(rounds: Rounds, number: int) -> int:
-    """A task of a round that no thread has begun; or -1."""
-    threads = len(rounds.counters) - _TICKETS
-    for turn in range(threads):
-        owner = (rounds.me + turn) % threads
-        tickets = _counter(rounds, _TICKETS + owner)
-        ticket = atomic_load(tickets)
-        while ticket < (number + 1) * rounds.share:
-            found = compare_and_swap(tickets, ticket, ticket + 1)
-            if found == ticket:
-                return (owner - number) * rounds.share + ticket
-            ticket = found
+    """Claim a task of round `number` that no thread has begun. Return its index, or -1 if there is none."""
+    threads = len(rounds.tasks_taken)
+    for offset in range(threads):
+        owner = (rounds.me + offset) % threads
+        counter = _address(rounds.tasks_taken[owner])
+        taken = atomic_load(counter)
+        while taken < (number + 1) * rounds.tasks_each:
+            found = compare_and_swap(counter, taken, taken + 1)
+            if found == taken:
+                return (owner - number) * rounds.tasks_each + taken
+            taken = found
     return -1
 
 
 @inlined
 def is_last(rounds: Rounds, number: int, tasks: int) -> bool:
-    """Report some tasks as done. True if that ends the round: then `go_on` must follow."""
+    """Report that `tasks` more tasks are done, and return whether that completes round `number`.
+
+    If the round is complete, the caller must prepare the next round and open it.
+    """
     wanted = (number + 1) * task_count(rounds)
-    return tasks > 0 and atomic_add(_counter(rounds, _DONE), tasks) + tasks == wanted
+    return tasks > 0 and atomic_add(_address(rounds.tasks_done), tasks) + tasks == wanted
 
 
 @inlined
 def go_on(rounds: Rounds, number: int, more: bool) -> None:
-    """Open the round after one, or else end the slice."""
-    atomic_exchange(_counter(rounds, _ROUND), number + 1 if more else _OVER)
+    """Open the round after `number` if there is `more` to do. Otherwise end the slice."""
+    atomic_exchange(_address(rounds.current_round), number + 1 if more else _SLICE_ENDED)

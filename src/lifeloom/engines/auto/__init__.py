@@ -1,1 +1,1 @@
-"""The plane, on tiles or HashLife: whichever is doing better."""
+"""The engine that runs the unbounded plane on tiles or on HashLife, whichever is faster."""

@@ -1,118 +1,160 @@
-"""The engine that holds the cells in tiles or in HashLife, and moves them as its `policy` says."""
+"""The engine that holds the cells in one of two other engines, and moves them as `policy` decides."""
 
 from operator import sub
+from typing import ClassVar, cast
 
 from lifeloom.cells import Blocks, Box, Cells, Quadtree, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL
-from lifeloom.engines.auto.policy import FINE_NOVELTY, STINT, Account, Request, Slice, Stint
-from lifeloom.engines.base import Engine, Resources, circuits
-from lifeloom.engines.hashlife.engine import HashLife, is_costly
-from lifeloom.engines.tiles.engine import Tiles
+from lifeloom.engines.auto.policy import (
+    MIN_INTERVAL,
+    SMALL_LEAF_NOVELTY,
+    CostModel,
+    HashLifeStats,
+    Request,
+    TileStats,
+)
+from lifeloom.engines.auto.roles import LeapingRole, SteppingRole
+from lifeloom.engines.base import Engine, Resources
 from lifeloom.errors import OutOfRoom
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
 
-_CELLS_A_TILE = 16  # in a pattern that is large enough to matter
-_AWAKE_SHARE = 1 / 4
-_LEAP = 8192  # generations, in which a pattern may change out of recognition
+_CELLS_PER_TILE = 16
+"""A pattern that is large enough to matter has about this many cells in each tile."""
+_AWAKE_FRACTION = 1 / 4
+"""This fraction of the tiles of a pattern that has grown in a leap is assumed to be awake."""
+_LONG_LEAP = 8192
+"""In this many generations, a pattern may change so much that its cost on tiles is no longer known."""
 
 
 class Auto(Engine):
-    """The unbounded plane, on whichever engine is faster."""
+    """An engine that runs a pattern on a stepping engine or on a leaping engine, whichever is faster.
 
-    def __init__(self, moment: PatternData, resources: Resources) -> None:
-        self._setting, self._resources = moment.setting, resources
-        kind = HashLife if isinstance(moment.content, Quadtree) else Tiles
-        self.engine: Tiles | HashLife = kind(moment, resources)
-        self._start = self._target = moment.generation
-        self._called = False
-        self._call = 0  # the length of this call, unless it is the first
-        self._account: Account | None = None
-        self._due = self._start  # the generation at which tiles end their stint
-        self._mark = Stint(self._start, 0, 0, 0)  # their counts when it began
-        self._may_have_grown = False  # since the cost on tiles was known
-        self._stuck = False  # on one engine, as the other has no room
+    A subclass, in `registry`, names the classes that fill the two roles.
+    """
+
+    stepping_class: ClassVar[type[SteppingRole]]
+    leaping_class: ClassVar[type[LeapingRole]]
+
+    @classmethod
+    def can_run(cls, setting: Setting) -> bool:
+        return cls.stepping_class.can_run(setting) and cls.leaping_class.can_run(setting)
+
+    def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        self._setting, self._resources = pattern.setting, resources
+        self._target = pattern.generation
+        self._was_called = False
+        self._call_length = 0  # This stays 0 during the first call.
+        self._model: CostModel | None = None
+        self._may_have_grown = (
+            False  # A long leap sets this, until the cost on tiles is estimated anew.
+        )
+        self._cannot_switch = False  # This is set for good once either engine has run out of room.
+        self._start_engine(pattern, leaping=isinstance(pattern.content, Quadtree))
+
+    def _start_engine(self, pattern: PatternData, leaping: bool) -> None:
+        """Put a pattern in a new engine of one role. If there is no room, the present engine stays."""
+        stepper = None if leaping else self.stepping_class(pattern, self._resources)
+        leaper = self.leaping_class(pattern, self._resources) if leaping else None
+        self.engine, self._stepper, self._leaper = cast(Engine, stepper or leaper), stepper, leaper
+        self._switched_at = self._review_at = pattern.generation
+        self._totals_at_review = TileStats(pattern.generation, 0, 0, 0)
 
     @property
-    def _most_novelty(self) -> float:
-        return FINE_NOVELTY if is_costly(circuits(self._setting.phases)[0]) else 1
+    def _max_novelty(self) -> float:
+        return SMALL_LEAF_NOVELTY if self.leaping_class.has_small_leaves(self._setting) else 1
 
     def advance(self, generations: int) -> None:
         engine = self.engine
         now = engine.generation
         if now + generations != self._target:
-            self._target, self._call = now + generations, generations * self._called
-            self._called = True
+            # This is a new call, and not a further slice of the last call.
+            self._target = now + generations
+            self._call_length = generations if self._was_called else 0
+            self._was_called = True
         try:
-            if self._stuck or self._due > now:
-                engine.advance(generations if self._stuck else min(generations, self._due - now))
-                return
-            request = Request(generations, now - self._start, self._call)
-            if isinstance(engine, Tiles):
-                self._on_tiles(engine, request)
+            if self._cannot_switch:
+                engine.advance(generations)
+            elif self._review_at > now:
+                engine.advance(min(generations, self._review_at - now))
             else:
-                self._on_hashlife(engine, request)
+                request = Request(generations, now - self._switched_at, self._call_length)
+                if self._stepper:
+                    self._review_stepper(self._stepper, request)
+                elif self._leaper:
+                    self._advance_leaper(self._leaper, request)
         except OutOfRoom:
-            if self._stuck or not self._switch():
+            if self._cannot_switch or not self._switch():
                 raise
-            self._stuck = True
+            self._cannot_switch = True
         finally:
             self.progress = self.engine.progress
 
-    def _on_tiles(self, tiles: Tiles, request: Request) -> None:
-        """Between stints: start a trial, or the next stint."""
-        mark, self._mark = self._mark, _counts(tiles)
-        if not (account := self._account):
-            account = Account((tiles.count - 1) * tiles.effort + 1, self._most_novelty)
-            trial = account.first_trial(request, tiles.count, tiles.population)
-        elif tiles.generation > mark.generations:
-            account = account.after_tiles(Stint(*map(sub, self._mark, mark)))
-            trial = account.trial(request, tiles.count)
+    def _review_stepper(self, stepper: SteppingRole, request: Request) -> None:
+        """Start a trial of the leaping engine if one is due. Otherwise schedule the next review."""
+        before, totals = self._totals_at_review, self._totals(stepper)
+        self._totals_at_review = totals
+        model = self._model
+        if not model:
+            model = CostModel((stepper.count - 1) * stepper.effort + 1, self._max_novelty)
+            trial = model.first_trial(request, stepper.count, self.population)
+        elif totals.generations > before.generations:
+            model = model.after_tiles(TileStats(*map(sub, totals, before)))
+            trial = model.trial(request, stepper.count)
         else:
             trial = None
-        self._account = trial or account
-        if not (trial and self._switch()):
-            self._due = tiles.generation + account.stint(request)
+        self._model = trial or model
+        if trial and self._switch():
+            return
+        self._review_at = totals.generations + model.review_interval(request)
 
-    def _on_hashlife(self, hashlife: HashLife, request: Request) -> None:
-        if not (account := self._account):  # cells that came as a tree are likely to suit it
-            account = Account(_tiles_in(hashlife.tree) * hashlife.effort, self._most_novelty)
-            account = account.trusted(request)
-        work = hashlife.work
-        hashlife.advance(request.generations)
-        finished = hashlife.generation == self._target
-        last = Slice(hashlife.work - work, hashlife.novelty, 1 if finished else hashlife.progress)
-        account, losing = account.after_hashlife(request, last)
-        self._may_have_grown |= finished and request.generations >= _LEAP
+    def _totals(self, stepper: SteppingRole) -> TileStats:
+        """Return the stepping engine's running totals. Subtracting two gives the stats of an interval."""
+        return TileStats(self.engine.generation, stepper.work, *stepper.sightings)
+
+    def _advance_leaper(self, leaper: LeapingRole, request: Request) -> None:
+        """Do one slice of work on the leaping engine, and leave that engine if its credit is gone."""
+        engine, model = self.engine, self._model
+        if not model:
+            # Cells that came as a quadtree are likely to suit the leaping engine.
+            model = CostModel(_estimate_tiles(leaper.tree) * leaper.effort, self._max_novelty)
+            model = model.forecast_trial(request)
+        work_before = leaper.work
+        engine.advance(request.generations)
+        finished = engine.generation == self._target
+        done = 1 if finished else engine.progress
+        stats = HashLifeStats(leaper.work - work_before, leaper.novelty, done)
+        model, losing = model.after_hashlife(request, stats)
+        if finished and request.generations >= _LONG_LEAP:
+            self._may_have_grown = True
         if losing and finished and self._may_have_grown:
-            count, self._may_have_grown = _tiles_in(hashlife.tree), False
-            account = account.regrown(count, count * hashlife.effort * _AWAKE_SHARE)
+            self._may_have_grown = False
+            tiles = _estimate_tiles(leaper.tree)
+            model = model.after_growth(tiles, tiles * leaper.effort * _AWAKE_FRACTION)
         elif losing:
-            account, self._stuck = account.after_a_loss(), not self._switch()
-        self._account = account
+            model = model.after_failed_trial()
+            self._cannot_switch = not self._switch()
+        self._model = model
 
     def _switch(self) -> bool:
-        """Move the cells to the other engine, if it can hold them."""
-        engine = self.engine
-        kind, cells = (
-            (Tiles, engine.tree) if isinstance(engine, HashLife) else (HashLife, engine.cells())
-        )
+        """Move the cells to the engine of the other role, and return whether it had room for them."""
+        cells = self._leaper.tree if self._leaper else self.engine.cells()
+        pattern = PatternData(cells, self._setting, self.generation)
         try:
-            self.engine = kind(
-                PatternData(cells, self._setting, engine.generation), self._resources
-            )
+            self._start_engine(pattern, leaping=not self._leaper)
         except OutOfRoom:
             return False
-        self._start = self._due = engine.generation
-        self._mark = Stint(self._start, 0, 0, 0)
         return True
 
     def write(self, blocks: Blocks, erase: bool = False) -> None:
-        if self._account and isinstance(self.engine, Tiles):  # what it has done so far tells little
-            self._due, self._mark = self.generation + STINT, _counts(self.engine)
+        if self._model and self._stepper:
+            # The work before an edit says little about the work after it, so a new interval starts.
+            self._review_at = self.generation + MIN_INTERVAL
+            self._totals_at_review = self._totals(self._stepper)
         try:
             self.engine.write(blocks, erase)
         except OutOfRoom:
-            if not (isinstance(self.engine, Tiles) and self._switch()):
+            if self._leaper or not self._switch():
                 raise
             self.engine.write(blocks, erase)
 
@@ -145,11 +187,7 @@ class Auto(Engine):
         return self.engine.sample(viewport)
 
 
-def _counts(tiles: Tiles) -> Stint:
-    return Stint(tiles.generation, tiles.work, *tiles.sightings)
-
-
-def _tiles_in(tree: Quadtree) -> int:
-    """Roughly how many tiles a tree's cells would take."""
+def _estimate_tiles(tree: Quadtree) -> int:
+    """Return roughly how many tiles the cells of a quadtree would occupy."""
     box = tree.extent or Box(0, 0, 1, 1)
-    return min(tree.population // _CELLS_A_TILE + 1, box.in_units(LEVEL).area, 2**200)
+    return min(tree.population // _CELLS_PER_TILE + 1, box.in_units(LEVEL).area, 2**200)

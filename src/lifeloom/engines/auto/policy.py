@@ -1,189 +1,241 @@
-"""When to move between tiles and HashLife: a pure function of the work that each has reported.
+"""The policy for moving between tiles and HashLife: a pure function of the work that each has reported.
 
-HashLife takes several times as long as tiles over whatever is new to it, and almost no time over the
-rest. Tiles count their *novelty*, the part of their work that they had not seen before. So they can
-tell when a pattern has become regular, what HashLife would take to learn it, and what that would save.
+HashLife takes several times as long as tiles over whatever is new to it, and almost no time over the rest.
+The tile engine measures its *novelty*: the fraction of sampled tiles that it had not seen before. Novelty
+tells when a pattern has become regular, what HashLife would take to learn it, and what that would save.
 
-That is only a forecast, so HashLife runs on a *credit*. Its own work is charged to the credit, and its
-progress earns what tiles would have needed. When the credit is gone the cells go back to tiles, and the
-next trial needs twice as much. Two trials need no forecast, and get only a small share of the work: one
-at the start of a long run, and one now and then in case the pattern repeats too slowly to be noticed.
+That is only a forecast, so a *trial* of HashLife runs on *credit*. HashLife's work is charged to the
+credit, and its progress earns the work that tiles would have needed. When the credit is gone the cells go
+back to tiles, and the next trial must promise twice as much. Two *blind* trials need no forecast, and get
+only a small share of the work: one at the start of a long run, and one now and then in case the pattern
+repeats too slowly to be noticed.
 
-Work is counted in steps of one tile under Life.
+The unit of work is one step of one tile under Life.
 """
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-SMALL_SHARE, LARGE_SHARE = 0.04, 0.25
-"""Of the work that tiles would do: for a blind trial, and beyond the forecast for any other."""
-LEARNING, LAP = 2.5, 400
-"""HashLife's work in learning what tiles found new, against theirs; and the generations that it needs."""
+SMALL_SHARE = 0.04
+"""A blind trial, which has no forecast, may cost this fraction of the work that tiles would do."""
+LARGE_SHARE = 0.25
+"""A trial with a forecast may exceed the forecast by this fraction of the work that tiles would do."""
+LEARNING_FACTOR = 2.5
+"""HashLife takes this many times as much work as tiles over whatever is new."""
+LEARNING_GENERATIONS = 400
+"""HashLife is expected to have learnt a regular pattern after this many generations."""
 LEEWAY = 4
-"""A trial may take this many times the forecast to learn a pattern."""
-LASTING = 1.4
-"""Its work from now on, for each new tile that is met now. Novelty that is low soon falls further."""
-FINE_NOVELTY = 0.25
-"""Where its leaves are far smaller than tiles, much that is new to those is not new to it."""
-START, SWITCH_PER_TILE = 12_000, 13
-"""Its work in setting out; and that of moving the cells."""
-CALL, CALL_GENERATIONS = 1700, 3
-"""Its work for each call is this, and as much as tiles do in so many generations."""
-DOUBLING = 3000
-"""The most that it takes for each doubling of a step, if a pattern is small and regular."""
-HOT_TILE = 128
-"""A new soup has this many cells in a tile."""
-CHAOTIC = 0.6
-"""HashLife's new leaves for each new node: 0.8 in a hot soup, and at most 0.46 in engineered patterns."""
-FEWEST_SIGHTINGS = 8
-"""From which novelty can be told."""
-STAYING = 2
-"""A caller who has stepped before is expected to go on this many times as far again."""
-STINT, STINT_WORK = 48, 3000
-"""The least that tiles do between looks at the choice, in generations and in work."""
-LONGEST_GUESS = 256
-"""The generations by which a stint may outrun the age, as a young pattern may grow fast."""
+"""A trial may take this many times the forecast work to learn a pattern."""
+COST_PER_NOVELTY = 1.4
+"""HashLife's lasting cost, relative to tiles, is estimated as this number times the present novelty.
+It is less than `LEARNING_FACTOR` because a low novelty soon falls further."""
+SMALL_LEAF_NOVELTY = 0.25
+"""Novelty is capped at this value if HashLife has small leaves, as most new tiles then have known leaves."""
+STARTUP_WORK = 12_000
+"""The work of starting HashLife."""
+SWITCH_WORK_PER_TILE = 13
+"""The work of moving the cells of one tile to the other engine."""
+CALL_WORK = 1700
+"""The fixed work of each call to HashLife."""
+CALL_GENERATIONS = 3
+"""Each call to HashLife also costs as much as this many generations on tiles."""
+WORK_PER_DOUBLING = 3000
+"""The most work that HashLife needs for each doubling of a step, if the pattern is small and regular."""
+SOUP_CELLS_PER_TILE = 128
+"""A pattern with this many cells in each tile is taken to be a fresh soup."""
+CHAOTIC_NOVELTY = 0.6
+"""A pattern is chaotic if HashLife makes more than this many new leaves for each new node.
+The ratio is 0.8 in a fresh soup, and at most 0.46 in engineered patterns."""
+MIN_SAMPLED_TILES = 8
+"""Novelty is estimated only from a sample of at least this many tiles."""
+FUTURE_PER_PAST = 2
+"""A caller who has stepped before is expected to go on for this many times the generations so far."""
+MIN_INTERVAL = 48
+"""Tiles step at least this many generations between two reviews of the choice of engine."""
+MIN_INTERVAL_WORK = 3000
+"""Tiles aim to do at least this much work between two reviews of the choice of engine."""
+MAX_INTERVAL_BEYOND_AGE = 256
+"""An interval is at most this much longer than the run so far, because a young pattern may grow fast."""
 
-_FAR = 2**200  # as good as endless, and still a float
+_ENDLESS = 2**200
+"""Counts of generations are capped at this number, which is as good as endless and still fits a float."""
 
 
 class Request(NamedTuple):
-    """What the caller wants."""
+    """The generations that the caller has asked for, and what is known of the caller's earlier requests."""
 
     generations: int
-    """Those that are left of this call."""
+    """The generations that remain of this call."""
     age: int
-    """The generations made before these, since the cells were last moved."""
-    call: int = 0
-    """The length of this call, if the caller has stepped before."""
+    """The generations stepped since the cells last moved to another engine."""
+    call_length: int = 0
+    """The length of this call in generations, or 0 if it is the caller's first."""
 
     @property
     def expected(self) -> int:
-        """All that it is likely to want, in this call and later ones."""
-        return min(self.generations + (STAYING * self.age if self.call else 0), _FAR)
+        """The generations that the caller is likely to want, in this call and later calls."""
+        later = FUTURE_PER_PAST * self.age if self.call_length else 0
+        return min(self.generations + later, _ENDLESS)
 
 
-class Stint(NamedTuple):
-    """What tiles did between two looks."""
+class TileStats(NamedTuple):
+    """What the tile engine did in the interval between two reviews of the choice of engine."""
 
     generations: int
     work: float
-    sightings: int
+    sampled: int
+    """The number of tiles that were sampled."""
     new: int
+    """The number of sampled tiles that had not been seen before."""
 
 
-class Slice(NamedTuple):
+class HashLifeStats(NamedTuple):
     """What HashLife did in one slice of its work."""
 
     work: float
     novelty: float
+    """The number of new leaves for each new node."""
     done: float
-    """How much of the request it has done, in this slice and earlier ones."""
+    """The fraction of the request that is done, in this slice and earlier slices."""
 
 
 @dataclass(frozen=True)
-class Account:
-    """All that the choice depends on."""
+class CostModel:
+    """The measurements and the credit on which the choice of engine depends."""
 
     cost: float
-    """The work of a generation on tiles."""
-    most_novelty: float = 1
-    """What tiles report is taken to be no more than this."""
-    rise: float = 0
-    """How much that grows in a generation."""
+    """The work of one generation on tiles."""
+    max_novelty: float = 1
+    """The cap on the novelty that tiles report."""
+    cost_growth: float = 0
+    """The amount by which `cost` grows in each generation."""
     novelty: float = 1
-    novel: float = 0
-    """The work that tiles have done on what was new."""
+    """The fraction of sampled tiles that were new in the last interval."""
+    novel_work: float = 0
+    """The work that tiles have done on what was new to them."""
     spent: float = 0
+    """All the work so far, on both engines."""
     lost: float = 0
-    """All that was put into trials that failed."""
-    granted: float = 0
-    """The credit that a trial has for learning. The rest is for one call."""
+    """The work that was put into trials that failed."""
+    learning_credit: float = 0
+    """The part of a trial's credit that is for learning. The rest of the credit lasts for only one call."""
     credit: float = 0
+    """The work that HashLife may still do beyond what it earns."""
     horizon: int = 0
-    """The generations for which the cost is still taken to rise."""
-    on_step: float = 0
+    """The generations for which `cost` is still assumed to grow."""
+    request_work: float = 0
     """HashLife's work on the present request."""
 
-    def on_tiles(self, generations: int) -> float:
-        """The work that tiles would take over the next generations."""
-        generations = min(generations, _FAR)
-        return generations * (self.cost + self.rise * generations / 2)
+    def work_on_tiles(self, generations: int) -> float:
+        """Return the work that tiles would need for the next `generations`."""
+        generations = min(generations, _ENDLESS)
+        return generations * (self.cost + self.cost_growth * generations / 2)
 
     # On tiles
 
-    def stint(self, request: Request) -> int:
-        """The generations that tiles make before the choice is looked at again."""
-        if not self.cost:  # all asleep, so any number takes no time
+    def review_interval(self, request: Request) -> int:
+        """Return the generations that tiles are to step before the choice of engine is reviewed."""
+        if not self.cost:
+            # All the tiles are asleep, so any number of generations takes no time.
             return max(request.generations, request.age)
-        worthwhile = int(max(STINT_WORK, self.spent / 2) / self.cost)
-        return max(min(worthwhile, request.age + LONGEST_GUESS), STINT)
+        worthwhile = int(max(MIN_INTERVAL_WORK, self.spent / 2) / self.cost)
+        return max(min(worthwhile, request.age + MAX_INTERVAL_BEYOND_AGE), MIN_INTERVAL)
 
-    def after_tiles(self, last: Stint) -> Self:
-        """The account after a stint."""
-        generations = min(last.generations, _FAR)
-        cost, spent = last.work / generations, self.spent + last.work
-        novelty = last.new / last.sightings if last.sightings >= FEWEST_SIGHTINGS else self.novelty
-        novelty = min(novelty, self.most_novelty)
+    def after_tiles(self, last: TileStats) -> Self:
+        """Return the model, updated with what tiles did in the last interval."""
+        generations = min(last.generations, _ENDLESS)
+        cost = last.work / generations
+        spent = self.spent + last.work
+        novelty = last.new / last.sampled if last.sampled >= MIN_SAMPLED_TILES else self.novelty
+        novelty = min(novelty, self.max_novelty)
         # Only a pattern that is regular can be expected to go on growing.
-        regular = self.spent and LASTING * novelty < 1
-        rise = max(cost - self.cost, 0) / generations if regular else 0
-        novel = self.novel + novelty * last.work
-        return replace(self, cost=cost, rise=rise, novelty=novelty, novel=novel, spent=spent)
+        regular = self.spent > 0 and COST_PER_NOVELTY * novelty < 1
+        cost_growth = max(cost - self.cost, 0) / generations if regular else 0
+        novel_work = self.novel_work + novelty * last.work
+        return replace(
+            self,
+            cost=cost,
+            cost_growth=cost_growth,
+            novelty=novelty,
+            novel_work=novel_work,
+            spent=spent,
+        )
 
     def first_trial(self, request: Request, tiles: int, population: int) -> Self | None:
-        """The account at the start of a trial, if one is due before tiles have done anything."""
-        share = SMALL_SHARE * self.on_tiles(request.generations)
-        credit = min(share, DOUBLING * request.generations.bit_length())
-        enough = credit > _to_switch(tiles) + LEARNING * LAP * self.cost
-        return self._on_trial(credit) if enough and population < HOT_TILE * tiles else None
+        """Return the model for a blind trial before tiles have stepped at all, or None if none is due."""
+        share = SMALL_SHARE * self.work_on_tiles(request.generations)
+        credit = min(share, WORK_PER_DOUBLING * request.generations.bit_length())
+        enough = (
+            credit > _switching_work(tiles) + LEARNING_FACTOR * LEARNING_GENERATIONS * self.cost
+        )
+        return (
+            self._with_credit(credit)
+            if enough and population < SOUP_CELLS_PER_TILE * tiles
+            else None
+        )
 
     def trial(self, request: Request, tiles: int) -> Self | None:
-        """The same, after a stint."""
-        work, calls = self.on_tiles(request.expected), request.expected / (request.call or _FAR)
-        learning = _to_switch(tiles) + LEARNING * min(self.novel, LAP * self.cost)
-        saving = work * (1 - LASTING * self.novelty) - calls * (CALL + CALL_GENERATIONS * self.cost)
+        """Return the model for a trial that starts after an interval on tiles, or None if none is due."""
+        work = self.work_on_tiles(request.expected)
+        calls = request.expected / (request.call_length or _ENDLESS)
+        learning = _switching_work(tiles) + LEARNING_FACTOR * min(
+            self.novel_work, LEARNING_GENERATIONS * self.cost
+        )
+        saving = work * (1 - COST_PER_NOVELTY * self.novelty) - calls * (
+            CALL_WORK + CALL_GENERATIONS * self.cost
+        )
         if saving > learning + 2 * self.lost:
-            return self.trusted(request, max(LEEWAY * learning, self.lost))
-        blind = SMALL_SHARE * min(self.spent, work - calls * CALL) - self.lost
-        return self._on_trial(blind) if blind > max(learning, self.lost) else None
+            return self.forecast_trial(request, max(LEEWAY * learning, self.lost))
+        blind = SMALL_SHARE * min(self.spent, work - calls * CALL_WORK) - self.lost
+        return self._with_credit(blind) if blind > max(learning, self.lost) else None
 
-    def trusted(self, request: Request, learning: float = START) -> Self:
-        """The account at the start of a trial that is expected to succeed."""
-        credit = learning + LARGE_SHARE * self.on_tiles(request.generations)
-        return replace(self._on_trial(learning), credit=credit, horizon=request.expected)
+    def forecast_trial(self, request: Request, learning: float = STARTUP_WORK) -> Self:
+        """Return the model for a trial that is expected to succeed after `learning` work."""
+        credit = learning + LARGE_SHARE * self.work_on_tiles(request.generations)
+        return replace(self._with_credit(learning), credit=credit, horizon=request.expected)
 
-    def _on_trial(self, credit: float) -> Self:
-        return replace(self, granted=credit, credit=credit, on_step=0)
+    def _with_credit(self, credit: float) -> Self:
+        return replace(self, learning_credit=credit, credit=credit, request_work=0)
 
     # On HashLife
 
-    def after_hashlife(self, request: Request, last: Slice) -> tuple[Self, bool]:
-        """The account after a slice; and whether HashLife has stopped paying."""
-        charge = last.work * (LARGE_SHARE / SMALL_SHARE if last.novelty > CHAOTIC else 1)
-        spent, on_step = self.spent + last.work, self.on_step + last.work
-        credit, earned = self.credit - charge, last.done * self.on_tiles(request.generations)
+    def after_hashlife(self, request: Request, last: HashLifeStats) -> tuple[Self, bool]:
+        """Return the model after a slice of HashLife, and whether HashLife is losing to tiles."""
+        # A chaotic pattern is charged more, so that it gets no more than a blind trial would.
+        charge = last.work * (LARGE_SHARE / SMALL_SHARE if last.novelty > CHAOTIC_NOVELTY else 1)
+        spent = self.spent + last.work
+        request_work = self.request_work + last.work
+        credit = self.credit - charge
+        earned = last.done * self.work_on_tiles(request.generations)
         if last.done < 1:
             # Tiles would have to make the whole step, however much of it is done here.
-            losing = credit + earned < 0 and on_step * (1 - last.done) > earned
-            return replace(self, spent=spent, on_step=on_step, credit=credit), losing
+            losing = credit + earned < 0 and request_work * (1 - last.done) > earned
+            return replace(self, spent=spent, request_work=request_work, credit=credit), losing
         # Neither old gains nor the credit for a past leap may pay for a long time of losses.
-        credit = min(credit + earned, self.granted + LARGE_SHARE * spent)
+        credit = min(credit + earned, self.learning_credit + LARGE_SHARE * spent)
         rising = min(request.generations, self.horizon)
-        cost, horizon = self.cost + self.rise * rising, self.horizon - rising
-        account = replace(self, cost=cost, horizon=horizon, spent=spent, on_step=0, credit=credit)
-        return account, credit < 0
+        cost = self.cost + self.cost_growth * rising
+        horizon = self.horizon - rising
+        model = replace(
+            self, cost=cost, horizon=horizon, spent=spent, request_work=0, credit=credit
+        )
+        return model, credit < 0
 
-    def regrown(self, tiles: int, cost: float) -> Self:
-        """The account for a pattern that has grown in a leap, and may now cost more on tiles."""
-        return replace(self, cost=max(self.cost, cost), credit=tiles * SWITCH_PER_TILE)
+    def after_growth(self, tiles: int, cost: float) -> Self:
+        """Return the model for a pattern that has grown in a leap, and may now cost more on tiles."""
+        return replace(self, cost=max(self.cost, cost), credit=tiles * SWITCH_WORK_PER_TILE)
 
-    def after_a_loss(self) -> Self:
-        """The account when a trial has ended."""
+    def after_failed_trial(self) -> Self:
+        """Return the model after a trial has failed."""
         return replace(
-            self, lost=self.lost + max(self.granted, self.on_step), novelty=1, rise=0, horizon=0
+            self,
+            lost=self.lost + max(self.learning_credit, self.request_work),
+            novelty=1,
+            cost_growth=0,
+            horizon=0,
         )
 
 
-def _to_switch(tiles: int) -> float:
-    return START + SWITCH_PER_TILE * tiles
+def _switching_work(tiles: int) -> float:
+    """Return the work of starting HashLife with the cells of this many tiles."""
+    return STARTUP_WORK + SWITCH_WORK_PER_TILE * tiles

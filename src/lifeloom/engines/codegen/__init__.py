@@ -1,1 +1,1 @@
-"""Generating the parts of a kernel that are the same for every engine."""
+"""Code generation that the kernels of all engines share."""

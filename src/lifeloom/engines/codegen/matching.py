@@ -1,8 +1,8 @@
-"""The code that steps a vector of cells by matching each one against a table's transitions.
+"""Generating the code that steps a vector of cells by matching each cell against a table's transitions.
 
-A cell goes through the blocks of the `Matcher` that its own state chooses, and stops at the first that
-has a match. A match is reported as a *key*: an integer that is lower for the match that wins, and has
-the next state in its lowest byte.
+A cell goes through the blocks of the `Matcher` that its own state selects, and stops at the first block
+that has a match. A match is reported as a *key*: an integer that is lowest for the match that wins, and
+that has the next state in its lowest byte.
 """
 
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from operator import and_, or_
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.engines.codegen.lookups import cell_by_cell
+from lifeloom.engines.codegen.lookups import emit_cell_loop
 from lifeloom.jit import Array
 from lifeloom.jit.machine import ArraySymbol
 from lifeloom.jit.scalars import Function, Memory, Scalar
@@ -33,35 +33,37 @@ from lifeloom.rules.matcher import (
 from lifeloom.rules.stages import DIGIT_BITS
 
 _BYTE_BITS, _LOWEST_BYTE = 8, 0xFF
-_CELLS_A_DIGIT = DIGIT_BITS // _BYTE_BITS
-_MOST_NEIGHBOURS = 8
+_STATES_PER_DIGIT = DIGIT_BITS // _BYTE_BITS
+_MAX_NEIGHBOURS = 8
 _NO_MATCH = 2**63 - 1
 _FIRST_RANK_SHIFT = 40
-"""Where a key under `permute` has its weightiest rank. At most three more lie between that and the state."""
+"""Under `permute`, a key has its most significant rank at this bit. At most three more ranks lie between
+that rank and the state."""
 
 
-def matched(
+def emit_matching(
     matcher: Matcher, codes: Array, states: Mapping[Place, Sequence[Vector]], planes: int
 ) -> list[Vector]:
-    """Return the next planes, from the bits of the states at each place."""
+    """Emit the matching, and return the next planes. `states` has the bits of each neighbour's state."""
     bits = []
     for place in matcher.places:
         own = states[place]
         bits += [*own, *[own[0].filled(0)] * (_BYTE_BITS - len(own))]
     digits = [bits[start : start + DIGIT_BITS] for start in range(0, len(bits), DIGIT_BITS)]
-    return cell_by_cell(digits, partial(_write_loop, matcher, codes), planes)
+    return emit_cell_loop(digits, partial(_write_loop, matcher, codes), planes)
 
 
 def _write_loop(matcher: Matcher, codes: Array, module: ir.Module, cells: int) -> Value:
-    """Write the function that puts each cell's next code in place of its first digit."""
+    """Write the function that overwrites each cell's first digit with the cell's next code."""
     search: _Search
     if isinstance(matcher, OrderedMatcher):
         search = _OrderedSearch(module, matcher)
     else:
         assert isinstance(matcher, PermutedMatcher)
         search = _PermutedSearch(module, matcher)
-    next_state, loop = search.write(), Function(module, "match_cells", 5)
-    count = -(-len(matcher.places) // _CELLS_A_DIGIT)
+    next_state = search.write()
+    loop = Function(module, "match_cells", 5)
+    count = -(-len(matcher.places) // _STATES_PER_DIGIT)
     memory = loop.at(loop.arguments[0], DIGIT_BITS, (count, cells))
     code_of = loop.array(ArraySymbol(module, codes))
     with loop.counting(0, cells) as cell:
@@ -70,7 +72,9 @@ def _write_loop(matcher: Matcher, codes: Array, module: ir.Module, cells: int) -
             with empty:
                 memory.set(int(codes[matcher.empty_result]), 0, cell)
             with occupied:
-                states = [_byte(each, index) for each in digits for index in range(_CELLS_A_DIGIT)]
+                states = [
+                    _byte(each, index) for each in digits for index in range(_STATES_PER_DIGIT)
+                ]
                 state = loop.call(next_state, *states[: len(matcher.places)])
                 memory.set(code_of.get(state), 0, cell)
     loop.finish(0)
@@ -78,23 +82,20 @@ def _write_loop(matcher: Matcher, codes: Array, module: ir.Module, cells: int) -
 
 
 class _Search(ABC):
-    """Writes the function from the states at a matcher's places to the centre's next state."""
+    """A writer of the function that takes the states of a neighbourhood and returns the next state."""
 
     def __init__(self, module: ir.Module, matcher: Matcher) -> None:
         self._module, self._places = module, matcher.places
-        self._blocks, self._masks = (
-            ArraySymbol(module, matcher.blocks),
-            ArraySymbol(module, matcher.masks),
-        )
-        self._results, self._ranks = (
-            ArraySymbol(module, matcher.results),
-            ArraySymbol(module, matcher.ranks),
-        )
+        self._blocks = ArraySymbol(module, matcher.blocks)
+        self._masks = ArraySymbol(module, matcher.masks)
+        self._results = ArraySymbol(module, matcher.results)
+        self._ranks = ArraySymbol(module, matcher.ranks)
 
     def write(self) -> Function:
         """Write the function, and return it."""
         code = Function(self._module, "next_state", len(self._places))
-        centre, scratch = code.arguments[0], code.local(2**_MOST_NEIGHBOURS // 64)
+        centre = code.arguments[0]
+        scratch = code.local(2**_MAX_NEIGHBOURS // 64)
         blocks = code.array(self._blocks).part(centre)
         with code.counting(blocks.get(0), blocks.get(1)) as block:
             self._search_block(code, block, scratch)
@@ -107,11 +108,12 @@ class _Search(ABC):
 
 
 class _OrderedSearch(_Search):
-    """Tries each image of a block's transitions, and takes the least key of all."""
+    """A search that tries each symmetric image of a block's transitions, and takes the least key."""
 
     def __init__(self, module: ir.Module, matcher: OrderedMatcher) -> None:
         super().__init__(module, matcher)
-        self._images, self._key = matcher.images, self._write_key(matcher)
+        self._images = matcher.images
+        self._key = self._write_key(matcher)
 
     def _search_block(self, code: Function, block: Scalar, scratch: Memory) -> None:
         masks = code.array(self._masks).part(block)
@@ -119,7 +121,9 @@ class _OrderedSearch(_Search):
         allowing = {place: masks.part(state) for place, state in states.items()}
         scratch.set(_NO_MATCH)
         for image in self._images:
-            rows = reduce(and_, (allowing[place].get(at) for at, place in enumerate(image)))
+            rows = reduce(
+                and_, (allowing[place].get(position) for position, place in enumerate(image))
+            )
             with code.builder.if_then(rows.compared("!=", 0)):
                 neighbours = _packed([states[place] for place in image[1:]])
                 key = code.call(self._key, block, rows, code.arguments[0], neighbours)
@@ -128,7 +132,7 @@ class _OrderedSearch(_Search):
         code.finish_if(key.compared("!=", _NO_MATCH), key & _LOWEST_BYTE)
 
     def _write_key(self, matcher: OrderedMatcher) -> Function:
-        """Write the function that gives the key of the first of some rows whose bound variables agree."""
+        """Write the function that returns the key of the first candidate row whose bound variables agree."""
         code = Function(self._module, "key_of_first_row", 4)
         block, rows, centre, neighbours = code.arguments
 
@@ -155,7 +159,7 @@ class _OrderedSearch(_Search):
 
 
 class _PermutedSearch(_Search):
-    """Counts neighbours to rule out most of a block, and then tries to meet each other row's demands."""
+    """A search that rules out most rows by counting neighbours, and then tries each remaining row."""
 
     def __init__(self, module: ir.Module, matcher: PermutedMatcher) -> None:
         super().__init__(module, matcher)
@@ -167,7 +171,7 @@ class _PermutedSearch(_Search):
         centre, *neighbours = code.arguments
         with code.each_bit(self._candidates(code, block)) as bit:
             row = block * BLOCK_ROWS + bit
-            for index in range(2**_MOST_NEIGHBOURS // 64):
+            for index in range(2**_MAX_NEIGHBOURS // 64):
                 scratch.set(0, index)
             demands = code.address_of(code.array(self._demands).part(row))
             cells = 2 ** len(neighbours) - 1, centre, _packed(neighbours)
@@ -178,12 +182,12 @@ class _PermutedSearch(_Search):
                 code.finish(result.where(result.compared("<", COPIED), copied))
 
     def _candidates(self, code: Function, block: Scalar) -> Scalar:
-        """Return the rows that allow the centre, and find enough neighbours for each position."""
+        """Return a mask of the rows that allow the centre and have enough neighbours for each position."""
         builder, (centre, *neighbours) = code.builder, code.arguments
 
         def for_each_position(first: Memory) -> Vector:
-            kind = ir.VectorType(INT64, len(neighbours))
-            return Vector(builder, builder.load(first.start, align=8, typ=kind))
+            vector_type = ir.VectorType(INT64, len(neighbours))
+            return Vector(builder, builder.load(first.start, align=8, typ=vector_type))
 
         masks, starts = code.array(self._masks).part(block), code.array(self._counters).part(block)
         counter = [for_each_position(starts.part(bit)) for bit in range(COUNT_BITS)]
@@ -199,9 +203,9 @@ class _PermutedSearch(_Search):
         return rows
 
     def _write_assign(self) -> Function:
-        """Write the search that meets a list of demands from the `free` neighbours, and gives the least key.
+        """Write the recursive search that assigns `free` neighbours to demands, and returns the least key.
 
-        Each set of free neighbours that fails is noted, so a row takes at most 256 failures, not 8!.
+        Each set of free neighbours that fails is recorded, so a row takes at most 256 failures, and not 8!.
         """
         code = Function(self._module, "assign_neighbours", 5)
         address, free, centre, neighbours, failures = code.arguments
@@ -221,7 +225,7 @@ class _PermutedSearch(_Search):
             with builder.if_then(builder.and_(rank.compared("!=", UNLISTED), agrees)):
                 # Neighbours in one state are interchangeable, so only the first of them are tried.
                 taken = first_bits.get(_bytes_equal_to(neighbours, state) & free)
-                is_first = (taken | 1 << _MOST_NEIGHBOURS).lowest_bit().compared("==", neighbour)
+                is_first = (taken | 1 << _MAX_NEIGHBOURS).lowest_bit().compared("==", neighbour)
                 with builder.if_then(is_first):
                     others = code.address_of(following), free ^ taken, centre, neighbours, failures
                     rest = code.call(code, *others)
@@ -238,6 +242,7 @@ class _PermutedSearch(_Search):
 
 
 def _fields(record: Memory, names: Sequence[str]) -> dict[str, Scalar]:
+    """Load the fields of a record, and return them by name."""
     return {name: record.get(index) for index, name in enumerate(names)}
 
 
@@ -247,22 +252,24 @@ def _packed(states: Sequence[Scalar]) -> Scalar:
 
 
 def _byte(packed: Scalar, index: Scalar | int) -> Scalar:
+    """Return one byte of an integer, where byte 0 is the lowest."""
     return packed >> index * _BYTE_BITS & _LOWEST_BYTE
 
 
 def _bytes_equal_to(packed: Scalar, state: Scalar) -> Scalar:
     """Return a bit for each byte of an integer, which is set if the byte is a given state."""
-    builder, kind = packed.builder, ir.VectorType(BYTE, _MOST_NEIGHBOURS)
-    differences = builder.bitcast((packed ^ state * 0x0101_0101_0101_0101).value, kind)
-    equal = builder.icmp_unsigned("==", differences, ir.Constant(kind, None))
+    builder, vector_type = packed.builder, ir.VectorType(BYTE, _MAX_NEIGHBOURS)
+    differences = builder.bitcast((packed ^ state * 0x0101_0101_0101_0101).value, vector_type)
+    equal = builder.icmp_unsigned("==", differences, ir.Constant(vector_type, None))
     return Scalar(builder, builder.zext(builder.bitcast(equal, BYTE), INT64))
 
 
 def _first_bits() -> Array:
-    """Return, by count and mask of neighbours, the mask's lowest bits of that count; 0 if it has too few."""
-    masks = np.arange(2**_MOST_NEIGHBOURS)
-    table, left = np.zeros((_MOST_NEIGHBOURS + 1, len(masks)), np.uint8), masks
-    for count in range(1, _MOST_NEIGHBOURS + 1):
-        has_enough, left = left != 0, left & (left - 1)
-        table[count] = (masks ^ left) * has_enough
+    """Return a `[count, mask]` table of a mask's lowest `count` set bits, or 0 if the mask has too few."""
+    masks = np.arange(2**_MAX_NEIGHBOURS)
+    table, remaining = np.zeros((_MAX_NEIGHBOURS + 1, len(masks)), np.uint8), masks
+    for count in range(1, _MAX_NEIGHBOURS + 1):
+        has_enough = remaining != 0
+        remaining = remaining & (remaining - 1)
+        table[count] = np.where(has_enough, masks ^ remaining, 0)
     return table

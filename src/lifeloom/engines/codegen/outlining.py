@@ -1,6 +1,6 @@
-"""Keeping the kernels of a large rule small.
+"""Keeping the kernels of a large rule small, by moving the rule's step into a function of its own.
 
-A kernel repeats its step for each vector of a tile, up to sixteen times, and takes as many times longer
+A kernel repeats its step for each vector of a tile, up to sixteen times, and takes that many times longer
 to compile. So a large circuit, or a look-up, is written once, as a function of the cells that it reads.
 """
 
@@ -11,8 +11,8 @@ from typing import Protocol
 
 from llvmlite import ir
 
-from lifeloom.engines.codegen.lookups import looked_up
-from lifeloom.engines.codegen.matching import matched
+from lifeloom.engines.codegen.lookups import emit_lookups
+from lifeloom.engines.codegen.matching import emit_matching
 from lifeloom.jit.machine import LoadedKernels
 from lifeloom.jit.vectors import Value, Vector
 from lifeloom.rules.circuit import Circuit, gates
@@ -20,51 +20,64 @@ from lifeloom.rules.logic import Bits, Square, add
 from lifeloom.rules.neighbourhoods import PLACES
 from lifeloom.rules.stages import state_bits
 
-MOST_INLINED = 200
-"""Gates."""
+MAX_INLINED_GATES = 200
+"""A circuit of several planes is inlined only if it has at most this many gates."""
 
 
 class Step(Protocol):
-    """What a kernel asks of a `Circuit`."""
+    """The part of a `Circuit` that a kernel uses to emit one step."""
 
     @property
-    def planes(self) -> int: ...
+    def planes(self) -> int:
+        """The number of bit planes that hold a cell."""
+
     @property
-    def seen(self) -> int: ...
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]: ...
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]: ...
+    def seen(self) -> int:
+        """The number of planes, counted from the first, that a cell's neighbours can see."""
+
+    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+        """Return the signals that a cell shows to its neighbours, given its visible planes."""
+
+    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+        """Return a cell's next planes, given a 3 x 3 square of each signal and the cell's planes."""
 
 
 def for_one_module(circuit: Circuit) -> Step:
-    """A circuit as the kernels of one module are to use it."""
+    """Return the step that the kernels of one LLVM module are to use for a circuit, inlined or called."""
     if circuit.is_stepped_by_cell:
-        return _LookedUp(circuit)
-    small = circuit.planes == 1 or gates(circuit) <= MOST_INLINED
-    return circuit if small else _Outlined(circuit)
+        return _TableStep(circuit)
+    small = circuit.planes == 1 or gates(circuit) <= MAX_INLINED_GATES
+    return circuit if small else _OutlinedCircuit(circuit)
 
 
 def kernels_of(
     write: Callable[..., ir.Module], *circuits: Circuit, **options: object
 ) -> LoadedKernels:
-    """Those in `write(*circuits, **options)`. They are kept on disk, if the circuits have digests."""
-    digests, module = [each.digest for each in circuits], partial(write, *circuits, **options)
+    """Load the kernels of `write(*circuits, **options)`. They are cached on disk if all circuits have
+    digests.
+    """
+    digests = [each.digest for each in circuits]
+    module = partial(write, *circuits, **options)
     key = write.__name__, digests, options
     return LoadedKernels.kept(key, module) if all(digests) else LoadedKernels(module())
 
 
-class _Called(ABC):
-    """A step whose `_body` becomes a function when it is first needed."""
+class _CalledStep(ABC):
+    """A step that calls a function, which is written from `_body` when it is first needed."""
 
     def __init__(self, circuit: Circuit) -> None:
-        self._circuit, self.planes, self.seen = circuit, circuit.planes, circuit.seen
+        self._circuit = circuit
+        self.planes, self.seen = circuit.planes, circuit.seen
         self._function: Value = None
 
     @abstractmethod
-    def _body(self, inputs: list[Vector]) -> list[Vector]: ...
+    def _body(self, inputs: list[Vector]) -> list[Vector]:
+        """Emit the body of the function, and return the next planes."""
 
     def _call(self, inputs: list[Vector]) -> list[Vector]:
         builder, values = inputs[0].builder, [each.value for each in inputs]
-        self._function = self._function or self._write(builder.module, values)
+        if self._function is None:
+            self._function = self._write(builder.module, values)
         result = builder.call(self._function, values)
         return [
             Vector(builder, builder.extract_value(result, plane)) for plane in range(self.planes)
@@ -72,19 +85,23 @@ class _Called(ABC):
 
     def _write(self, module: ir.Module, inputs: list[Value]) -> Value:
         vector = inputs[0].type
-        kind = ir.FunctionType(ir.LiteralStructType([vector] * self.planes), [vector] * len(inputs))
-        function = ir.Function(module, kind, module.get_unique_name("circuit"))
+        function_type = ir.FunctionType(
+            ir.LiteralStructType([vector] * self.planes), [vector] * len(inputs)
+        )
+        function = ir.Function(module, function_type, module.get_unique_name("circuit"))
         function.linkage = "internal"
         function.attributes.add("nounwind")
         builder = ir.IRBuilder(function.append_basic_block())
-        result = kind.return_type(ir.Undefined)
+        result = function_type.return_type(ir.Undefined)
         for plane, bits in enumerate(self._body([Vector(builder, each) for each in function.args])):
             result = builder.insert_value(result, bits.value, plane)
         builder.ret(result)
         return function
 
 
-class _Outlined(_Called):
+class _OutlinedCircuit(_CalledStep):
+    """A large circuit, as a function of the planes of the nine cells."""
+
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
         return list(planes)
 
@@ -94,12 +111,16 @@ class _Outlined(_Called):
 
     def _body(self, inputs: list[Vector]) -> list[Vector]:
         cells = [inputs[start : start + self.seen] for start in range(0, 9 * self.seen, self.seen)]
-        things = zip(*map(self._circuit.shown, cells), strict=True)
-        around = [Square([add(*nine[start : start + 3]) for start in (0, 3, 6)]) for nine in things]
+        signals = zip(*map(self._circuit.shown, cells), strict=True)
+        around = [
+            Square([add(*nine[start : start + 3]) for start in (0, 3, 6)]) for nine in signals
+        ]
         return self._circuit.next(around, cells[4] + inputs[9 * self.seen :])
 
 
-class _LookedUp(_Called):
+class _TableStep(_CalledStep):
+    """A rule table, as a function that looks up or matches one cell at a time."""
+
     def __init__(self, circuit: Circuit) -> None:
         super().__init__(circuit)
         readers = [circuit.matcher] if circuit.matcher else circuit.stages
@@ -107,7 +128,7 @@ class _LookedUp(_Called):
         self._bits = state_bits(circuit.states)
 
     def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        """The bits of a cell's state: the sum of its first plane, and the number in the others."""
+        """Return the bits of a cell's state, which is the first plane plus the number in the other planes."""
         bits, carry = [], planes[0]
         for plane in planes[1:]:
             bits.append(plane ^ carry)
@@ -123,5 +144,5 @@ class _LookedUp(_Called):
             for index, place in enumerate(self._places)
         }
         if matcher := self._circuit.matcher:
-            return matched(matcher, self._circuit.codes, states, self.planes)
-        return looked_up(self._circuit.stages, states, self.planes)
+            return emit_matching(matcher, self._circuit.codes, states, self.planes)
+        return emit_lookups(self._circuit.stages, states, self.planes)

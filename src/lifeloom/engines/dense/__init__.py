@@ -1,1 +1,1 @@
-"""Finite worlds and tubes: every cell is stepped."""
+"""The engines for finite worlds and tubes, which step every cell."""

@@ -21,21 +21,23 @@ from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.logic import Row, Square, add
 
 UNROLL = 4
+"""The inner loop steps this many vectors in each iteration."""
 _ROW_FIELDS = len(Row._fields)
 
 
 @lru_cache(maxsize=64)
 def dense_kernel(circuit: Circuit, mirrored: bool) -> LoadedKernels:
-    """`step(source, target, rows, plane_bytes, edges)`, which also reads one row above and below.
+    """Return the kernel `step(source, target, rows, plane_bytes, edges)` for a circuit.
 
-    `edges` is the address of three integers: the bit offsets in a row of the last cell and of the
-    ghost after it, and 1 for a torus. If `mirrored`, the rows are a world's columns.
+    The kernel also reads one row above and one row below the source rows. `edges` is the address of three
+    integers: the bit offsets in a row of the last cell and of the ghost after it, and 1 for a torus or else
+    0. If `mirrored`, the kernel's rows are the world's columns.
     """
     return kernels_of(dense_module, circuit, vector_bits=HOST.vector_bits, mirrored=mirrored)
 
 
 def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> ir.Module:
-    """The kernel's code, for any machine with vectors of this width."""
+    """Return the LLVM module of the dense kernel, for any machine with vectors of this width."""
     module, step = ir.Module(), for_one_module(circuit)
     kernel = KernelBuilder(module, "step", 64, vector_bits)
     builder = kernel.builder
@@ -54,7 +56,16 @@ def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> 
         *inputs, outputs = (
             [kernel.offset(row, plane) for plane in planes] for row in (*lines, new)
         )
-        step_row(kernel, step, not mirrored, inputs, outputs, plane_bytes, _bit_up, _bit_down)
+        step_row(
+            kernel,
+            step,
+            not mirrored,
+            inputs,
+            outputs,
+            plane_bytes,
+            _rotate_bits_up,
+            _rotate_bits_down,
+        )
         for plane in outputs[: circuit.seen]:
             _copy_bit(kernel, plane, INT64(0), ghost, wrap)
             _copy_bit(kernel, plane, last_cell, first_ghost, wrap)
@@ -65,11 +76,13 @@ def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> 
     return module
 
 
-def _bit_up(vector: Vector) -> Vector:
+def _rotate_bits_up(vector: Vector) -> Vector:
+    """Return a vector with every bit moved one position up, and the top bit moved to the bottom."""
     return vector << 1 | vector.rotated(-1) >> 63
 
 
-def _bit_down(vector: Vector) -> Vector:
+def _rotate_bits_down(vector: Vector) -> Vector:
+    """Return a vector with every bit moved one position down, and the bottom bit moved to the top."""
     return vector >> 1 | vector.rotated(1) << 63
 
 
@@ -83,17 +96,19 @@ def step_row(
     before_first: Callable[[Vector], Vector],
     after_last: Callable[[Vector], Vector],
 ) -> None:
-    """`lines` are where each plane of the three old rows starts, and `outputs` of the new one.
+    """Emit the code that steps one row.
 
-    The vector `before_first` is made from a row's last, and that `after_last` from its first.
+    `lines[row][plane]` points to a plane of one of the three old rows, and `outputs[plane]` to a plane of
+    the new row. `before_first` makes the west neighbours of the first vector out of the last vector, and
+    `after_last` makes the east neighbours of the last vector out of the first.
     """
     builder, size = kernel.builder, kernel.vector_bytes
     last = builder.sub(plane_bytes, INT64(size))
 
-    def column(
+    def sum_column(
         offset: Value, ahead: int = 0, moved: Callable[[Vector], Vector] = lambda vector: vector
     ) -> list[Vector]:
-        """The fields of a `Row` down the column, for each thing that cells show."""
+        """Load three cells in a column, and return the `Row` fields of each signal that cells show."""
         cells = (
             circuit.shown(
                 [
@@ -105,7 +120,10 @@ def step_row(
         )
         return [field for three in zip(*cells, strict=True) for field in add(*three)]
 
-    def finish(offset: Value, ahead: int, state: list[Vector], east: list[Vector]) -> list[Vector]:
+    def step_vector(
+        offset: Value, ahead: int, state: list[Vector], east: list[Vector]
+    ) -> list[Vector]:
+        """Step one vector. `state` has the west and middle columns; return them for the next vector."""
         columns = state[: len(east)], state[len(east) :], east
         around = [
             Square([Row(*each[start : start + _ROW_FIELDS]) for each in columns], by_columns)
@@ -116,31 +134,33 @@ def step_row(
             kernel.store(vector, kernel.offset(plane, offset), ahead)
         return [*columns[1], *east]
 
-    def walk(start: Value, state: list[Vector], count: int) -> tuple[Value, list[Vector]]:
+    def emit_loop(start: Value, state: list[Vector], count: int) -> tuple[Value, list[Vector]]:
+        """Emit a loop that steps `count` vectors in each iteration, and stops before the last vector."""
+
         def body(offset: Value, state: list[Vector]) -> list[Vector]:
             for ahead in range(0, count * size, size):
-                state = finish(offset, ahead, state, column(offset, ahead + size))
+                state = step_vector(offset, ahead, state, sum_column(offset, ahead + size))
             return state
 
         stop = builder.sub(last, INT64((count - 1) * size))
         return kernel.loop(start, stop, INT64(count * size), state, body)
 
-    offset, state = INT64(0), [*column(last, moved=before_first), *column(INT64(0))]
-    offset, state = walk(offset, state, UNROLL)
-    offset, state = walk(offset, state, 1)
-    finish(last, 0, state, column(INT64(0), moved=after_last))
+    offset, state = INT64(0), [*sum_column(last, moved=before_first), *sum_column(INT64(0))]
+    offset, state = emit_loop(offset, state, UNROLL)
+    offset, state = emit_loop(offset, state, 1)
+    step_vector(last, 0, state, sum_column(INT64(0), moved=after_last))
 
 
 def _copy_bit(kernel: KernelBuilder, row: Value, source: Value, target: Value, mask: Value) -> None:
-    """Set the bit at offset `target` to the one at offset `source`, or to 0 if `mask` is 0."""
+    """Emit code that copies a row's bit `source` to its bit `target`, or writes 0 if `mask` is 0."""
     builder = kernel.builder
 
     def locate(bit: Value) -> tuple[Value, Value]:
-        place = builder.trunc(builder.and_(bit, INT64(7)), BYTE)
-        return kernel.offset(row, builder.lshr(bit, INT64(3))), place
+        shift = builder.trunc(builder.and_(bit, INT64(7)), BYTE)
+        return kernel.offset(row, builder.lshr(bit, INT64(3))), shift
 
-    byte, place = locate(source)
-    bit = builder.and_(builder.lshr(builder.load(byte, typ=BYTE), place), builder.trunc(mask, BYTE))
-    byte, place = locate(target)
-    others = builder.and_(builder.load(byte, typ=BYTE), builder.not_(builder.shl(BYTE(1), place)))
-    builder.store(builder.or_(others, builder.shl(bit, place)), byte)
+    byte, shift = locate(source)
+    bit = builder.and_(builder.lshr(builder.load(byte, typ=BYTE), shift), builder.trunc(mask, BYTE))
+    byte, shift = locate(target)
+    others = builder.and_(builder.load(byte, typ=BYTE), builder.not_(builder.shl(BYTE(1), shift)))
+    builder.store(builder.or_(others, builder.shl(bit, shift)), byte)

@@ -1,1 +1,1 @@
-"""Regular patterns and distant generations: a quadtree that remembers futures."""
+"""The engine for regular patterns and distant generations: a quadtree that caches its nodes' futures."""

@@ -1,12 +1,12 @@
 """The engine for regular patterns and distant generations: Gosper's HashLife.
 
-The plane is a quadtree in which each distinct square exists once, and remembers its own future
-(`loops`). A pattern that repeats itself in space or time is then worked out only once. A step
-leaves the tree as it is until the new root is complete. At the memory cap, all that the root and the
-stack do not lead to is dropped, in the middle of a step if need be.
+The plane is a quadtree in which each distinct square is one node, and each node caches its own future (see
+`loops`). A pattern that repeats itself in space or time is then computed only once. A step leaves the tree
+unchanged until the new root is complete. At the memory limit, garbage collection drops every node that
+neither the root nor the call stack leads to, in the middle of a step if need be.
 
-Under a rule of two phases, all that is remembered starts from an even generation. So a step from an odd
-one begins with a single generation.
+Under a rule of two phases, all cached results start from an even generation. So a step from an odd
+generation begins with a single generation.
 """
 
 from collections.abc import Sequence
@@ -20,93 +20,103 @@ from lifeloom.cells.store import MOST_ENTRIES, NODE_BYTES, Results
 from lifeloom.engines.base import Engine, Resources, circuits
 from lifeloom.engines.hashlife import loops
 from lifeloom.engines.hashlife.kernel import leaf_kernel
-from lifeloom.engines.hashlife.leaf_size import FineGrain, Grain
-from lifeloom.engines.hashlife.loops import (
-    BATCH,
-    BIT,
-    ENTRIES_PER_SQUARE,
-    HANDED_DOWN,
-    MARKER,
-    PARTIAL,
-    SCANNED,
-    SECOND_HALF,
-    CallStack,
-)
-from lifeloom.engines.hashlife.parallel import Crew, Turnout
+from lifeloom.engines.hashlife.leaf_size import NormalLeaves, SmallLeaves
+from lifeloom.engines.hashlife.loops import ENTRIES_PER_NODE, CallStack
+from lifeloom.engines.hashlife.parallel import Backoff, Mailboxes
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.setting import Setting
 from lifeloom.rules.circuit import Circuit, effort, gates
 from lifeloom.runtime.lazy import lazy
 from lifeloom.runtime.threads import run_tasks, signals_deferred, useful_threads
 
 SLICE_PARTS = 2**17
-"""How much of a step is done between looks at Ctrl-C."""
-_SLICE_ENTRIES = 2**13
-"""About how many it adds."""
-LARGEST_BATCH = 32
-MOST_COARSE_GATES = 250
-"""A rule of several planes that costs more gets the fine grain."""
+"""One thread does this many parts (see `loops`) between two checks for Ctrl-C."""
+MAX_BATCH_SIZE = 32
+"""A call works on at most this many nodes at once."""
+MAX_NORMAL_LEAF_GATES = 250
+"""A rule that has several planes and more gates than this gets small leaves."""
 
-# The work of each, in steps of a tile: a call, a level of its root, a part, a new entry, a base case.
-_CALL, _LEVEL, _PART, _ENTRY, _BASE_CASE = 1200, 20, 0.3, 1.2, 3.5
+_SHARED_SLICE_PARTS = 4 * SLICE_PARTS
+"""Each thread does up to this many parts in a slice that threads share."""
+_MIN_PARTS_TO_SHARE = SLICE_PARTS // 16
+"""A slice is shared only if the slice before it did more than this many parts."""
+_SLICE_ENTRIES = 2**13
+"""One thread adds about this many entries to the store in a slice."""
+_BYTES_PER_THREAD = 2**22
+"""The memory limit must allow this many bytes for each thread that is used."""
+_BYTES_PER_BATCH_NODE = 2**18
+"""The memory limit must allow this many bytes for each node of a batch."""
+
+# These are the costs of a slice, a level of the root, a part, a new entry and a base case, in tile steps.
+_SLICE_WORK = 1200
+_LEVEL_WORK = 20
+_PART_WORK = 0.3
+_ENTRY_WORK = 1.2
+_BASE_CASE_WORK = 3.5
 
 _NO_STACK = CallStack.empty(0, 1)
-(_ALONE,) = Crew.of(1, 0)
-_SHARED_SLICE_PARTS = 4 * SLICE_PARTS
-_BYTES_A_THREAD = 2**22
+(_NO_SHARING,) = Mailboxes.for_threads(1, 0)
 
 
 @dataclass(frozen=True)
 class _State:
-    """All that changes together, so that one assignment changes it."""
+    """The fields that change together. They are replaced in one assignment, which Ctrl-C cannot split."""
 
     tree: Quadtree
-    """The loops' own, in the terms of `grain`."""
-    grain: Grain
+    """The working tree, on which the compiled loops run. `leaves` converts it to and from the cells."""
+    leaves: NormalLeaves
     generation: int
     step: int = 0
-    """The generations that `stack` is on its way to."""
+    """The length in generations of the step that `stack` is computing, or 0 if no step is under way."""
     stack: CallStack = _NO_STACK
 
     @lazy
     def cells(self) -> Quadtree:
-        """The world's."""
-        return self.grain.outer(self.tree)
+        """The cells of the world, as a tree with normal leaves."""
+        return self.leaves.to_cells(self.tree)
 
     @property
     def bytes(self) -> int:
-        """A bound on the memory that it takes."""
-        return self.tree.store.bytes + self.grain.bytes
+        """An upper bound on the memory that the state's stores take."""
+        return self.tree.store.bytes + self.leaves.bytes
 
-    def at_rest(self) -> "_State":
-        """The same, with no step under way."""
-        return _State(self.tree, self.grain, self.generation)
+    def without_step(self) -> "_State":
+        """Return this state with no step under way."""
+        return _State(self.tree, self.leaves, self.generation)
 
 
 class HashLife(Engine):
-    """The unbounded plane, as a quadtree."""
+    """The engine that holds the unbounded plane as a quadtree, and can leap to distant generations."""
 
+    can_leap = True
     novelty = 0.0
-    """How many new leaves the last slice of work met for each new node. Fine leaves are too few to
-    tell anything, so there it counts the new squares of four."""
+    """The number of new leaves for each new node in the last slice of work. Small leaves are too few to
+    tell anything, so with small leaves the new base cases are counted instead."""
 
-    def __init__(self, moment: PatternData, resources: Resources) -> None:
-        self._phases = phases = circuits(moment.setting.phases)
-        tree = Quadtree.of(moment.content, phases[0].planes)
+    @classmethod
+    def has_small_leaves(cls, setting: Setting) -> bool:
+        """Return whether a setting's rule is so costly that the engine uses leaves of 4 x 4 cells."""
+        return _needs_small_leaves(circuits(setting.phases)[0])
+
+    def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        self._phases = phases = circuits(pattern.setting.phases)
+        tree = Quadtree.of(pattern.content, phases[0].planes)
         self._resources = replace(resources, memory=min(resources.cap, MOST_ENTRIES * NODE_BYTES))
         self._resources.require(tree.store.bytes)
-        grain = FineGrain(tree.store) if is_costly(phases[0]) else Grain()
-        self._kernel, self.effort = leaf_kernel(grain.scale, *phases), effort(phases[0])
-        self._base_effort = self.effort / grain.scale**3
-        self._surcharge = max(round(self._base_effort) - 1, 0)
-        self._batch = max(min(LARGEST_BATCH, resources.cap >> 18), 1)
-        self._is_long = False  # whether the last slice was busy, and left more to do
-        self._turnout = Turnout()
-        self._state = _State(grain.inner(tree), grain, moment.generation)
+        leaves = SmallLeaves(tree.store) if _needs_small_leaves(phases[0]) else NormalLeaves()
+        self._kernel = leaf_kernel(leaves.scale, *phases)
+        self.effort = effort(phases[0])
+        self._base_case_effort = self.effort / leaves.scale**3
+        self._parts_per_base_case = max(round(self._base_case_effort) - 1, 0)
+        self._batch_size = max(min(MAX_BATCH_SIZE, resources.cap // _BYTES_PER_BATCH_NODE), 1)
+        self._is_worth_sharing = False  # This is true after a busy slice that left more to do.
+        self._backoff = Backoff()
+        self._state = _State(leaves.to_working_tree(tree), leaves, pattern.generation)
         self._resources.require(self._state.bytes)
 
     @property
     def tree(self) -> Quadtree:
-        """The cells, still in the engine's store."""
+        """The cells, as a tree that still shares the engine's store."""
         return self._state.cells
 
     @property
@@ -126,87 +136,115 @@ class HashLife(Engine):
         return self.tree.extent
 
     def advance(self, generations: int) -> None:
-        state, kernel, threads = self._state, self._kernel, 1
-        if phase := state.generation % len(self._phases):
-            generations, kernel = 1, leaf_kernel(state.grain.scale, self._phases[phase])
+        state, kernel = self._state, self._kernel
+        phase = state.generation % len(self._phases)
+        if phase:
+            generations = 1
+            kernel = leaf_kernel(state.leaves.scale, self._phases[phase])
+        threads = 1
         if state.step != generations:
-            state = self._begun(generations, phase)
-        elif self._is_long and self._turnout.is_due():
-            threads = useful_threads(self._resources.threads, self._resources.cap / _BYTES_A_THREAD)
-        margin = threads * (ENTRIES_PER_SQUARE * self._batch + 4 * CHUNK * (threads > 1))
+            state = self._begin_step(generations, phase)
+        elif self._is_worth_sharing and self._backoff.should_share():
+            threads = useful_threads(
+                self._resources.threads, self._resources.cap / _BYTES_PER_THREAD
+            )
+
+        # A slice can overshoot its limit on entries by this margin.
+        margin = ENTRIES_PER_NODE * self._batch_size
+        if threads > 1:
+            margin = threads * (margin + 4 * CHUNK)
         state = self._with_room(state, margin, threads)
         store = state.tree.store
-        allowed, before = (
-            (self._resources.cap - state.bytes) // store.leaf_bytes,
-            store.tables.used.copy(),
-        )
-        # Nearly full leaves would cut every slice short, even if only nodes were being added.
-        store.reserve(min(threads * _SLICE_ENTRIES, allowed // 4, int(before.sum())), threads)
-        last = int(before.sum()) + min(store.room, allowed) - margin
-        # Should Ctrl-C come just as the last slice ends, the stack must not be run again.
-        self._state = state.at_rest()
-        finished, parts, bases = zip(
-            *self._slice(state, kernel.addresses[0], last, threads), strict=True
-        )
-        self._account(parts, sum(bases), *(store.tables.used - before).tolist())
-        self._is_long = not finished[0] and sum(parts) > SLICE_PARTS // 16
-        if finished[0]:
-            tree = Quadtree(store, int(state.stack.parts[-1, 0]), len(state.stack.calls) - 3)
-            state = _State(tree, state.grain, state.generation + generations)
-        self._state = state
-        self.progress = _fraction_done(state.stack, state.step * state.grain.scale)
+        allowed = (self._resources.cap - state.bytes) // store.leaf_bytes
+        used_before = store.tables.used.copy()
+        entries = sum(used_before.tolist())
+        # A nearly full table of leaves would cut every slice short, even if only nodes were being added.
+        store.reserve(min(threads * _SLICE_ENTRIES, allowed // 4, entries), threads)
+        max_entries = entries + min(store.room, allowed) - margin
 
-    def _slice(
-        self, state: _State, kernel: int, last: int, threads: int
+        # Should Ctrl-C come just as the last slice ends, the stack must not be run again.
+        self._state = state.without_step()
+        finished, parts, base_cases = zip(
+            *self._run_slice(state, kernel.addresses[0], max_entries, threads), strict=True
+        )
+        self._record_work(parts, sum(base_cases), *(store.tables.used - used_before).tolist())
+        self._is_worth_sharing = not finished[0] and sum(parts) > _MIN_PARTS_TO_SHARE
+        if finished[0]:
+            tree = Quadtree(store, int(state.stack.parts[-1, 0]), state.stack.root_level - 1)
+            state = _State(tree, state.leaves, state.generation + generations)
+        self._state = state
+        self.progress = _fraction_done(state.stack, state.step * state.leaves.scale)
+
+    def _run_slice(
+        self, state: _State, kernel: int, max_entries: int, threads: int
     ) -> list[tuple[bool, int, int]]:
-        """What `proceed` gives on each thread."""
+        """Run one slice of the step, and return what `loops.run_slice` returned on each thread."""
         tables, stack = state.tree.store.tables, state.stack
         if threads == 1:
             return [
-                loops.proceed(tables, stack, _ALONE, kernel, last, SLICE_PARTS, self._surcharge)
+                loops.run_slice(
+                    tables,
+                    stack,
+                    _NO_SHARING,
+                    kernel,
+                    max_entries,
+                    SLICE_PARTS,
+                    self._parts_per_base_case,
+                )
             ]
-        stacks = [stack, *(stack.for_a_helper() for _ in range(1, threads))]
-        crews, results = Crew.of(threads, self._batch), [(False, 0, 0)] * threads
+        stacks = [stack, *(stack.for_another_thread() for _ in range(1, threads))]
+        mailboxes = Mailboxes.for_threads(threads, self._batch_size)
+        results = [(False, 0, 0)] * threads
 
         def work(_: int, thread: int) -> None:
-            own = tables.for_a_thread(), stacks[thread], crews[thread]
-            results[thread] = loops.proceed(
-                *own, kernel, last, _SHARED_SLICE_PARTS, self._surcharge
+            own = tables.for_a_thread(), stacks[thread], mailboxes[thread]
+            results[thread] = loops.run_slice(
+                *own, kernel, max_entries, _SHARED_SLICE_PARTS, self._parts_per_base_case
             )
 
         with signals_deferred():
             run_tasks(work, range(threads), threads)
-        self._turnout.note([parts for _, parts, _ in results])
+        self._backoff.record([parts for _, parts, _ in results])
         return results
 
-    def _account(self, parts: Sequence[int], bases: int, nodes: int, leaves: int) -> None:
-        """Add up a slice. What threads do side by side counts as the share of the busiest."""
-        self.novelty = (leaves if self._state.grain.scale == 1 else bases) / (nodes + 1)
-        work = (
-            _PART * sum(parts) + _ENTRY * (nodes + leaves) + _BASE_CASE * self._base_effort * bases
+    def _record_work(
+        self, parts: Sequence[int], base_cases: int, new_nodes: int, new_leaves: int
+    ) -> None:
+        """Update `work` and `novelty` after a slice. Parallel work counts as the busiest thread's share."""
+        self.novelty = (new_leaves if self._state.leaves.scale == 1 else base_cases) / (
+            new_nodes + 1
         )
-        self.work += _CALL + work * (max(parts) + 1) / (sum(parts) + 1)
+        work = (
+            _PART_WORK * sum(parts)
+            + _ENTRY_WORK * (new_nodes + new_leaves)
+            + _BASE_CASE_WORK * self._base_case_effort * base_cases
+        )
+        self.work += _SLICE_WORK + work * (max(parts) + 1) / (sum(parts) + 1)
 
-    def _begun(self, generations: int, phase: int) -> _State:
+    def _begin_step(self, generations: int, phase: int) -> _State:
+        """Return the state with a call stack that is set up for a new step."""
         # The root's centre must hold all that the pattern can grow into.
-        step = generations * self._state.grain.scale
+        step = generations * self._state.leaves.scale
         level = max(self._state.tree.snug_level(), step.bit_length() + 1) + 2
-        state = self._with_room(self._state.at_rest(), 6 * level)
+        state = self._with_room(self._state.without_step(), 6 * level)
         tree = state.tree
-        root, stack = tree.at_level(level).root, CallStack.empty(level, self._batch)
+        root = tree.at_level(level).root
+        stack = CallStack.empty(level, self._batch_size)
         digits = np.frombuffer(step.to_bytes(level // 8 + 1, "little"), np.uint8)
-        loops.begin(tree.store.tables, stack, root, np.unpackbits(digits, bitorder="little"), phase)
-        self.work += _LEVEL * level
+        loops.begin_step(
+            tree.store.tables, stack, root, np.unpackbits(digits, bitorder="little"), phase
+        )
+        self.work += _LEVEL_WORK * level
         return replace(state, step=generations, stack=stack)
 
     def _with_room(self, state: _State, entries: int, threads: int = 1) -> _State:
-        """The same state, collected if need be, in a store that has room for more entries."""
+        """Return the state with room for `entries` more entries, after collecting garbage if need be."""
         cap, needed = self._resources.cap, entries * state.tree.store.leaf_bytes
         if state.bytes + needed > cap:
-            self._state = state = _collected(state, "all")
+            self._state = state = _collect_garbage(state, "all")
             if state.bytes + needed > cap // 2:
-                self._state = state = _collected(state, "of roots")
-            # With less than a tenth to spare, collecting would be all that it did.
+                self._state = state = _collect_garbage(state, "of roots")
+            # With less than a tenth to spare, the engine would spend all its time collecting garbage.
             self._resources.require((state.bytes + needed) * 10 // 9)
         state.tree.store.reserve(entries, threads)
         return state
@@ -221,9 +259,11 @@ class HashLife(Engine):
         return self.tree.code(x, y)
 
     def write(self, blocks: Blocks, erase: bool = False) -> None:
-        entries = len(blocks.keys) * self._state.grain.scale**2
-        state = self._with_room(self._state.at_rest(), entries)
-        self._state = replace(state, tree=state.grain.inner(state.cells.written(blocks, erase)))
+        entries = len(blocks.keys) * self._state.leaves.scale**2
+        state = self._with_room(self._state.without_step(), entries)
+        self._state = replace(
+            state, tree=state.leaves.to_working_tree(state.cells.written(blocks, erase))
+        )
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
@@ -231,41 +271,49 @@ class HashLife(Engine):
         return sample
 
 
-def is_costly(circuit: Circuit) -> bool:
-    """Whether a rule gets the fine grain."""
-    return circuit.planes > 1 and gates(circuit) > MOST_COARSE_GATES
+def _needs_small_leaves(circuit: Circuit) -> bool:
+    return circuit.planes > 1 and gates(circuit) > MAX_NORMAL_LEAF_GATES
 
 
-def _collected(state: _State, results: Results) -> _State:
-    """A state whose store has only what its root and its stack lead to."""
-    stack = CallStack(*(array.copy() for array in state.stack))
-    for level, call in enumerate(stack.calls.tolist()):  # drop what earlier batches left behind
-        batch = call[BATCH] if level >= stack.level[0] else 0
-        stack.memos[level, batch:] = stack.parts[
-            level, batch * (4 if call[SECOND_HALF] else 9) :
-        ] = 0
+def _collect_garbage(state: _State, results: Results) -> _State:
+    """Return a state whose new store has only the nodes that the root and the stack lead to."""
+    stack = state.stack.copy()
+    frames = stack.frames
+    # Clear what earlier batches left on the stack, so that it does not keep nodes alive.
+    for level, size in enumerate(frames.batch_size.tolist()):
+        in_use = size if level >= stack.level[0] else 0
+        parts_each = 4 if frames.in_second_half[level] else 9
+        stack.memos[level, in_use:] = 0
+        stack.parts[level, in_use * parts_each :] = 0
     root = np.array([state.tree.root], np.uint32)
-    holders = [root, stack.calls[:, : MARKER + 1], stack.memos, stack.parts]
+    holders = [root, frames.stamp, frames.marker, stack.memos, stack.parts]
     store, ids = state.tree.store.collected(np.concatenate(holders, axis=None), results)
     for holder in holders:
-        holder[:], ids = ids[: holder.size].reshape(holder.shape), ids[holder.size :]
+        holder[:] = ids[: holder.size].reshape(holder.shape)
+        ids = ids[holder.size :]
     tree = Quadtree(store, int(root[0]), state.tree.level)
-    return replace(state, tree=tree, grain=state.grain.moved_to(store), stack=stack)
+    return replace(state, tree=tree, leaves=state.leaves.moved_to(store), stack=stack)
 
 
 def _fraction_done(stack: CallStack, step: int) -> float:
-    """How much of a step is done, from how far each call is through its generations and parts."""
-    done, weight = 0.0, 1.0
-    for level in range(len(stack.calls) - 2, stack.level[0] - 1, -1):
-        call = stack.calls[level].tolist()
-        half = 1 << level - 3
-        first = call[BIT] * half / (step % (2 * half) or 1) if call[PARTIAL] else 1 / 2
-        if call[SECOND_HALF]:
-            done, weight = done + weight * first, weight * (1 - first) / (4 * call[BATCH])
+    """Return the fraction of a step that is done, from how far each call is through its parts."""
+    frames = stack.frames
+    done = 0.0
+    weight = 1.0  # This is the fraction of the whole step that the call at `level` stands for.
+    for level in range(stack.root_level, stack.level[0] - 1, -1):
+        size = frames.batch_size.item(level)
+        first_half = 1 / 2
+        if frames.is_partial[level]:
+            half = 1 << (level - 3)
+            first_half = frames.step_bit.item(level) * half / max(step % (2 * half), 1)
+        if frames.in_second_half[level]:
+            done += weight * first_half
+            weight = weight * (1 - first_half) / (4 * size)
         else:
-            weight *= first / (9 * call[BATCH])
-        done += weight * call[HANDED_DOWN]
-        weight *= call[SCANNED] - call[HANDED_DOWN]
+            weight *= first_half / (9 * size)
+        parts_done = frames.scanned_before.item(level)
+        done += weight * parts_done
+        weight *= frames.scanned.item(level) - parts_done
         if weight < 1e-4:
             break
     return done

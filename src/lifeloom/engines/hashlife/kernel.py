@@ -1,8 +1,8 @@
-"""The kernel at the bottom of HashLife: from four 16 x 16 leaves to the leaf at their centre.
+"""The kernel for HashLife's base case, which turns four 16 x 16 leaves into the later leaf at their centre.
 
 A leaf is 16 rows of 16 bits in each plane. The 32 x 32 square stays in registers, laid out as a tile is,
-for up to eight generations. What its edges get wrong spreads one cell a generation, and never reaches
-the centre. In a fine tree (see `grains`) the square's side, and the generations, are a quarter of that.
+for up to eight generations. The errors at its edges spread one cell a generation, and never reach the
+centre. With small leaves (see `leaf_size`), the square's side and the generations are a quarter as large.
 """
 
 from collections.abc import Sequence
@@ -18,12 +18,13 @@ from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import Circuit
 from lifeloom.rules.logic import Square, add
 
-_LEAF_UNIT = 8 * PLANE_WORDS  # bytes
+_LEAF_UNIT = 8 * PLANE_WORDS
+"""The size of a leaf in bytes is a multiple of this number."""
 
 
 @lru_cache(maxsize=64)
 def leaf_kernel(scale: int, *phases: Circuit) -> LoadedKernels:
-    """`step(target, leaves, children, generations, 0)`, which applies the phases in turn.
+    """Return the kernel `step(target, leaves, children, generations, 0)`, which applies the phases in turn.
 
     `children` is the address of four 32-bit numbers whose low 31 bits index `leaves`.
     """
@@ -31,15 +32,18 @@ def leaf_kernel(scale: int, *phases: Circuit) -> LoadedKernels:
 
 
 def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module:
-    """The kernel's code, for any machine with vectors of this width."""
+    """Return the LLVM module of the leaf kernel, for any machine with vectors of this width."""
     module, steps = ir.Module(), [for_one_module(circuit) for circuit in phases]
     side = SIDE // scale
-    half, quarter, vector_bits = side // 2, side // 4, min(vector_bits, side * side)
+    half, quarter = side // 2, side // 4
+    vector_bits = min(vector_bits, side * side)
     leaf_rows = ir.VectorType(ir.IntType(max(half, 8)), half)
     plane_bytes = half * leaf_rows.element.width // 8
     leaf_bytes = -(-phases[0].planes * plane_bytes // _LEAF_UNIT) * _LEAF_UNIT
     kernel = KernelBuilder(module, "step", side, vector_bits)
-    builder, depth, count = kernel.builder, phases[0].planes, side * side // vector_bits
+    builder = kernel.builder
+    depth = phases[0].planes
+    count = side * side // vector_bits  # One plane of the square takes this many vectors.
     target, leaves, children = map(kernel.pointer, kernel.arguments[:3])
 
     def leaf(quadrant: int) -> Value:
@@ -56,21 +60,23 @@ def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module
 
     def generations(circuits: Sequence[Step], _: Value, state: list[Vector]) -> list[Vector]:
         for circuit in circuits:
-            state = _generation(circuit, [state[index::count] for index in range(count)])
+            state = _emit_generation(circuit, [state[index::count] for index in range(count)])
         return state
 
-    four, state = [leaf(quadrant) for quadrant in range(4)], []
+    quadrants = [leaf(quadrant) for quadrant in range(4)]
+    state = []
     for plane in range(depth):
-        north, south = side_by_side(four[:2], plane), side_by_side(four[2:], plane)
-        state += _deal(north.shuffled(range(side), south), count)
+        north, south = side_by_side(quadrants[:2], plane), side_by_side(quadrants[2:], plane)
+        state += _deinterleave(north.shuffled(range(side), south), count)
     done, total = INT64(0), builder.udiv(kernel.arguments[3], INT64(scale))
-    for turns in range(len(phases), 0, -1):  # whole rounds of the phases, and then any that is left
-        stop = builder.sub(total, INT64(turns - 1))
+    # The first loop steps whole cycles of the phases. A second loop steps any generation that remains.
+    for phase_count in range(len(phases), 0, -1):
+        stop = builder.sub(total, INT64(phase_count - 1))
         done, state = kernel.loop(
-            done, stop, INT64(turns), state, partial(generations, steps[:turns])
+            done, stop, INT64(phase_count), state, partial(generations, steps[:phase_count])
         )
     for plane in range(depth):
-        rows = _gather(state[plane * count : (plane + 1) * count])
+        rows = _interleave(state[plane * count : (plane + 1) * count])
         middle = rows.shuffled(range(quarter, side - quarter)) >> quarter
         middle &= middle.filled(2**half - 1)
         kernel.store(
@@ -82,37 +88,39 @@ def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module
     return module
 
 
-def _generation(circuit: Step, rows: list[list[Vector]]) -> list[Vector]:
-    """From the planes of each vector of rows, to the next vectors of each plane."""
+def _emit_generation(circuit: Step, rows: list[list[Vector]]) -> list[Vector]:
+    """Emit one generation of `rows[vector][plane]`, and return the new vectors, ordered by plane."""
     shown = [circuit.shown(planes[: circuit.seen]) for planes in rows]
     around = [
         [each.rotated(-1) for each in shown[-1]],
         *shown,
         [each.rotated(1) for each in shown[0]],
     ]
-    sums = [[add(row << 1, row, row >> 1) for row in things] for things in around]
-    following = (
+    sums = [[add(row << 1, row, row >> 1) for row in signals] for signals in around]
+    next_rows = (
         circuit.next(
             [Square(three) for three in zip(*sums[index : index + 3], strict=True)], planes
         )
         for index, planes in enumerate(rows)
     )
-    return [vector for plane in zip(*following, strict=True) for vector in plane]
+    return [vector for plane in zip(*next_rows, strict=True) for vector in plane]
 
 
-def _deal(rows: Vector, count: int) -> list[Vector]:
-    """Rows dealt in turn to `count` vectors, by the two-way splits that processors are good at."""
+def _deinterleave(rows: Vector, count: int) -> list[Vector]:
+    """Distribute rows round-robin over `count` vectors, by the two-way splits that processors do fast."""
     if count == 1:
         return [rows]
-    even, odd = (_deal(rows.shuffled(range(start, rows.lanes, 2)), count // 2) for start in (0, 1))
+    even, odd = (
+        _deinterleave(rows.shuffled(range(start, rows.lanes, 2)), count // 2) for start in (0, 1)
+    )
     return [vector for pair in zip(even, odd, strict=True) for vector in pair]
 
 
-def _gather(vectors: list[Vector]) -> Vector:
-    """The inverse of `_deal`."""
+def _interleave(vectors: list[Vector]) -> Vector:
+    """Interleave the rows of several vectors into one vector, which undoes `_deinterleave`."""
     if len(vectors) == 1:
         return vectors[0]
-    even, odd = _gather(vectors[::2]), _gather(vectors[1::2])
+    even, odd = _interleave(vectors[::2]), _interleave(vectors[1::2])
     return even.shuffled(
         (lane + half for lane in range(even.lanes) for half in (0, even.lanes)), odd
     )

@@ -1,12 +1,12 @@
-"""How threads share one step of HashLife, without leaving compiled code.
+"""Sharing one step of HashLife among threads, without leaving compiled code.
 
-Each has a stack of its own, and all add to one store. A thread that has nothing to do says so on its
-*desk*, and the next to pass by puts a batch of squares there. A square that some thread is working on is
-`CLAIMED`, and one that needs it waits, and meanwhile takes batches of lower levels. Those can only wait for
-still lower ones, so no two ever wait for each other.
+Each thread has a call stack of its own, and all threads add to one store. A thread that has nothing to do
+says so in its *mailbox*, and the next thread to notice puts a batch of nodes there. A node that some thread
+is working on is marked `CLAIMED`. Another thread that needs its result waits, and meanwhile takes batches of
+lower levels. Those batches can only wait for still lower levels, so two threads never wait for each other.
 
-A square's result is the same whoever makes it, so races cost at most some repeated work. No thread waits
-long, either. Then the slice ends for it, and all that the first thread's stack does not hold is dropped.
+A node's result is the same whichever thread computes it, so races cost at most some repeated work. A thread
+that has waited too long leaves the slice. When a slice ends, only the first thread's stack is kept.
 """
 
 from collections.abc import Sequence
@@ -17,103 +17,127 @@ import numpy as np
 from lifeloom.jit import Array, aligned_zeros, inlined, signed
 from lifeloom.jit.instructions import atomic_exchange, atomic_load, compare_and_swap
 
-# The fields of a desk. Its state is one of those below, or the level that an idle thread waits at.
-STATE, LEVEL, COUNT, IS_PARTIAL, MAIL = range(5)
-WORKING, FILLING, FULL = 0, -1, -2
+_BUSY, _FILLING, _FULL = 0, -1, -2
+"""These are the states of a mailbox whose thread is not idle."""
 
-PATIENCE = 2**18
-"""How many times an idle thread looks before it gives up: for about half a millisecond."""
+_MAX_SPINS = 2**18
+"""An idle thread checks its mailbox this many times, for about half a millisecond, before it gives up."""
+_MIN_HELP = 0.2
+"""Sharing a slice is worthwhile if the other threads do more than this fraction of the first's work."""
+_MAX_BACKOFF = 15
+"""Sharing is tried again after at most this many slices on one thread."""
+_MAILBOX_SPACING = 32
+"""Mailboxes are a multiple of this many words apart, so no two share a cache line or a prefetched pair."""
 
-_LEAST_HELP, _LONGEST_REST = 0.2, 15  # of the first thread's work; slices
-_WORDS_APART = 32  # so that no two desks share a cache line, or the pair that is fetched with one
 
+class Mailboxes(NamedTuple):
+    """One thread's view of the mailboxes of all the threads in a slice. Arrays are indexed by thread."""
 
-class Crew(NamedTuple):
-    """The threads of a slice, as one of them sees it."""
-
-    desks: Array
+    states: Array
+    """The level at which an idle thread waits, or else `_BUSY`, `_FILLING` or `_FULL`."""
+    levels: Array
+    """The level of the batch that has been delivered."""
+    counts: Array
+    """The number of nodes in the batch."""
+    is_partial: Array
+    """1 if the batch needs partial results, and 0 if it needs full results."""
+    batches: Array
+    """The nodes of the batch, as `[thread, index]`."""
     stop: Array
-    """Its first word is set when the slice is to end."""
-    me: int
+    """The first word is set when the slice is to end."""
+    threads: int
+    thread: int
+    """The index of the thread that has this view."""
 
     @classmethod
-    def of(cls, threads: int, batch: int) -> list[Self]:
-        """That of each thread. All but the first start idle, at any level."""
-        words = -(-(MAIL + batch) // _WORDS_APART) * _WORDS_APART
+    def for_threads(cls, threads: int, batch_size: int) -> list[Self]:
+        """Return each thread's view of a new set of empty mailboxes."""
+        # The fields are columns of one array, so that each thread's fields share a cache line. The extra
+        # row holds `stop`. It also keeps one thread's columns strided, so the loops are compiled only once.
+        scalar_fields = 4
+        words = -(-(scalar_fields + batch_size) // _MAILBOX_SPACING) * _MAILBOX_SPACING
         rows = aligned_zeros((threads + 1, words), np.int32)
-        return [cls(rows[1:], rows[0], thread) for thread in range(threads)]
+        states, levels, counts, is_partial = rows.T[:scalar_fields]
+        batches, stop = rows[:, scalar_fields:], rows[threads]
+        return [
+            cls(states, levels, counts, is_partial, batches, stop, threads, thread)
+            for thread in range(threads)
+        ]
 
 
-class Turnout:
-    """Whether to call on helpers. Those that did little, for want of work or of cores, get a growing rest."""
+class Backoff:
+    """The decision whether to share a slice. Sharing pauses ever longer while the other threads do little."""
 
     def __init__(self) -> None:
-        self._rest = self._resting = 0
+        self._pause = self._slices_to_wait = 0
 
-    def is_due(self) -> bool:
-        """Whether the next slice is to be shared."""
-        self._resting -= 1
-        return self._resting < 0
+    def should_share(self) -> bool:
+        """Count one slice, and return whether that slice is to be shared."""
+        self._slices_to_wait -= 1
+        return self._slices_to_wait < 0
 
-    def note(self, parts: Sequence[int]) -> None:
-        """Take account of what each thread has done in a slice."""
-        helped = sum(parts[1:]) > _LEAST_HELP * parts[0]
-        self._rest = self._resting = 0 if helped else min(2 * self._rest + 1, _LONGEST_REST)
-
-
-@inlined
-def _address(words: Array) -> int:
-    return signed(words.ctypes.data)
+    def record(self, parts: Sequence[int]) -> None:
+        """Set the next pause from the number of parts that each thread did in a shared slice."""
+        helped = sum(parts[1:]) > _MIN_HELP * parts[0]
+        self._pause = 0 if helped else min(2 * self._pause + 1, _MAX_BACKOFF)
+        self._slices_to_wait = self._pause
 
 
 @inlined
-def is_stopped(crew: Crew) -> bool:
-    """Whether the slice is to end."""
-    return atomic_load(_address(crew.stop)) != 0
+def _state_address(mailboxes: Mailboxes, thread: int) -> int:
+    return signed(mailboxes.states.ctypes.data) + thread * mailboxes.states.strides[0]
 
 
 @inlined
-def end_slice(crew: Crew) -> None:
-    """End the slice for all."""
-    atomic_exchange(_address(crew.stop), 1)
+def is_stopped(mailboxes: Mailboxes) -> bool:
+    """Return whether some thread has ended the slice."""
+    return atomic_load(signed(mailboxes.stop.ctypes.data)) != 0
 
 
 @inlined
-def waiting_level(crew: Crew, thread: int) -> int:
-    """That of an idle thread, which takes any lower batch; not above 0 for a busy one."""
-    return signed(crew.desks[thread, STATE])
+def end_slice(mailboxes: Mailboxes) -> None:
+    """End the slice for all threads."""
+    atomic_exchange(signed(mailboxes.stop.ctypes.data), 1)
 
 
 @inlined
-def book(crew: Crew, thread: int, level: int) -> bool:
-    """Try to get the right to fill the desk of a thread that was seen waiting at a level."""
-    return compare_and_swap(_address(crew.desks[thread]), level, FILLING) == level
+def waiting_level(mailboxes: Mailboxes, thread: int) -> int:
+    """Return the level below which an idle thread accepts batches. For a busy thread it is at most 0."""
+    return signed(mailboxes.states[thread])
 
 
 @inlined
-def deliver(crew: Crew, thread: int, level: int, count: int, partial: int) -> None:
-    """Hand a booked thread the squares that have been put in its mail. There may be none."""
-    desk = crew.desks[thread]
-    desk[LEVEL], desk[COUNT], desk[IS_PARTIAL] = level, count, partial
-    atomic_exchange(_address(desk), FULL)
+def try_reserve(mailboxes: Mailboxes, thread: int, level: int) -> bool:
+    """Try to reserve the mailbox of a thread that was seen waiting at a level. `deliver` must follow."""
+    return compare_and_swap(_state_address(mailboxes, thread), level, _FILLING) == level
 
 
 @inlined
-def idle(crew: Crew, level: int, watched: int, value: int) -> int:
-    """Wait at a level while the word at an address has some value.
+def deliver(mailboxes: Mailboxes, thread: int, level: int, count: int, partial: int) -> None:
+    """Hand a thread the `count` nodes that have been put in its reserved mailbox. There may be none."""
+    mailboxes.levels[thread] = level
+    mailboxes.counts[thread] = count
+    mailboxes.is_partial[thread] = partial
+    atomic_exchange(_state_address(mailboxes, thread), _FULL)
 
-    Gives the number of squares that have come to this thread's desk; or -1 if its patience has run out.
+
+@inlined
+def wait_for_batch(mailboxes: Mailboxes, level: int, watched: int, value: int) -> int:
+    """Wait for a batch below `level`, for as long as the word at the address `watched` equals `value`.
+
+    Return the number of nodes that were delivered, which may be 0, or -1 if the wait timed out.
     """
-    desk = crew.desks[crew.me]
-    atomic_exchange(_address(desk), level)
-    looks = 0
-    while looks < PATIENCE and atomic_load(_address(desk)) == level:
-        if atomic_load(watched) != value or is_stopped(crew):
+    state = _state_address(mailboxes, mailboxes.thread)
+    atomic_exchange(state, level)
+    spins = 0
+    while spins < _MAX_SPINS and atomic_load(state) == level:
+        if atomic_load(watched) != value or is_stopped(mailboxes):
             break
-        looks += 1
-    if compare_and_swap(_address(desk), level, WORKING) == level:
-        return -1 if looks == PATIENCE else 0
-    while atomic_load(_address(desk)) != FULL:
+        spins += 1
+    if compare_and_swap(state, level, _BUSY) == level:
+        return -1 if spins == _MAX_SPINS else 0
+    # Another thread has reserved the mailbox, and is about to deliver.
+    while atomic_load(state) != _FULL:
         pass
-    atomic_exchange(_address(desk), WORKING)
-    return signed(desk[COUNT])
+    atomic_exchange(state, _BUSY)
+    return signed(mailboxes.counts[mailboxes.thread])

@@ -1,1 +1,1 @@
-"""The engine for rules that add up a large neighbourhood."""
+"""The engine for Larger than Life rules, which add up a large neighbourhood."""

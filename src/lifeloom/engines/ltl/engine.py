@@ -1,11 +1,13 @@
-"""The engine for ranged rules, on any of their surfaces: a cell is a byte, in large tiles.
+"""The engine for Larger than Life rules on any of their surfaces. A cell is a byte, in large tiles.
 
-A *sweep* steps a box. Each row that it reads adds a row to a ring of running totals, and the sums of the
-row in the middle of the ring then follow from those of the row above by a few `taps`.
+A *sweep* steps a box of one tile. Each row that it reads adds a row to a ring buffer of running totals. The
+sums of the row in the middle of the ring then follow from the sums of the row above, by a few look-ups in
+those totals (see `lookups`).
 
-A generation is written over the one before last, and each tile notes the box in which the two differ.
-Out of reach of those boxes the next generation is like the last, which is already in its place. So
-empty space, still lifes and period 2 cost nothing; and sweeps that are cut short can be made again.
+A generation is written over the generation before last, and each tile records the box in which the two
+differ. Out of range of those boxes, the next generation equals the previous generation, which is already in
+its buffer. So empty space, still lifes and period 2 cost nothing, and a sweep that is cut short can be
+repeated.
 """
 
 from functools import cache
@@ -19,218 +21,255 @@ from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import distinct_pairs, grid_keys
 from lifeloom.engines.base import Resources, TracingEngine
 from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
-from lifeloom.engines.ltl import board, loops
-from lifeloom.engines.ltl.board import FAR, GENERATION, USED, Axis, Board, Patches
-from lifeloom.engines.ltl.kernel import WIDEST, program
-from lifeloom.engines.ltl.loops import NO_ROOM, ROW_WORK, Sweeper
-from lifeloom.engines.ltl.sweepers import sweeper_bytes, sweeper_for
+from lifeloom.engines.ltl import grid, loops
+from lifeloom.engines.ltl.grid import FAR, Axis, ByteGrid, TileArrays
+from lifeloom.engines.ltl.kernel import MAX_WIDTH, rule_kernels
+from lifeloom.engines.ltl.loops import NO_ROOM, ROW_WORK, Workspace
+from lifeloom.engines.ltl.workspace import new_workspace, workspace_bytes
 from lifeloom.jit import Array, aligned_zeros
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.recurrence import shifted
+from lifeloom.model.setting import Setting
 from lifeloom.model.surface import TORUS
 from lifeloom.model.torus import Shift
 from lifeloom.rules import LargerThanLifeRule
 from lifeloom.runtime.threads import run_tasks, signals_deferred
 
 SLICE_WORK = 2**31
-"""Cells times their cost, that are stepped between looks at Ctrl-C."""
+"""This much work, in cells times the cost of a cell, is done between two checks for Ctrl-C."""
 
-_WORTH_A_THREAD = 2**25  # of the same work
-_LONG_RUN = 2**12  # generations; a longer run looks out for the world repeating
-_TRACED_AT_ONCE = 2**14
-_LEAST_TILE, _TILE_IN_REACHES, _BOUNDED_WIDTH = 256, 16, 1024
+_MIN_THREAD_WORK = 2**25
+"""A thread is worth using only if it gets this much work in each generation."""
+_LONG_RUN = 2**12
+"""A run of more than this many generations checks whether the world repeats."""
+_MAX_TRACE = 2**14
+"""One call traces at most this many generations."""
+_MIN_TILE_SIDE = 256
+_TILE_SIDE_IN_REACHES = 16
+"""A tile's side is more than this many times the rule's range, as far as the kernels allow."""
+_BOUNDED_TILE_WIDTH = 1024
+"""In a world of finite width, tiles may be this wide whatever the rule's range."""
 _SPARE_TILES = 8
-_NOWHERE = FAR, FAR, -FAR, -FAR
+_EMPTY_BOX = FAR, FAR, -FAR, -FAR
 _EVERYWHERE = Box.between(-FAR, -FAR, FAR, FAR)
 _NO_NUMBERS = np.zeros((0, 2), np.int64)
 
 
 @cache
 def _hash_weights() -> Array:
-    return np.random.default_rng(0).integers(2**32, size=WIDEST // 4, dtype=np.uint32) | 1
+    return np.random.default_rng(0).integers(2**32, size=MAX_WIDTH // 4, dtype=np.uint32) | 1
 
 
 class LargerThanLife(TracingEngine):
-    """A world under a `LargerThanLifeRule` rule. The board's cell (0, 0) is the world's `_origin`."""
+    """A world under a `LargerThanLifeRule`. The grid's cell (0, 0) is the world's cell `_origin`."""
 
-    def __init__(self, moment: PatternData, resources: Resources) -> None:
-        rules = [rule for rule in moment.setting.phases if isinstance(rule, LargerThanLifeRule)]
-        self._start, self._surface, self._resources = moment.generation, moment.surface, resources
-        self._programs = [program(rules[(self._start + turn) % len(rules)]) for turn in (0, 1)]
-        self._code = self._programs[0]  # phases differ only in what they decide
-        self._cost, self._depth = self._code.cost, moment.rule.planes
-        self._setting, self.traces_hashes = moment.setting, bool(self._surface.box)
-        self._repeats = RepeatSkipper(moment.setting, 4 * COMMON_PERIODS)
-        self._sweepers: dict[int, Sweeper] = {}
+    @classmethod
+    def can_run(cls, setting: Setting) -> bool:
+        return isinstance(setting.rule, LargerThanLifeRule)
+
+    def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        rules = [rule for rule in pattern.setting.phases if isinstance(rule, LargerThanLifeRule)]
+        self._first_generation = pattern.generation
+        self._setting, self._surface = pattern.setting, pattern.surface
+        self._resources = resources
+        self._kernels_by_parity = [
+            rule_kernels(rules[(self._first_generation + parity) % len(rules)]) for parity in (0, 1)
+        ]
+        # The phases differ only in how sums become states, so either gives the layout and the cost.
+        self._kernels = self._kernels_by_parity[0]
+        self._cost = self._kernels.cost
+        self._planes = pattern.rule.planes
+        self.traces_hashes = bool(self._surface.box)
+        self._skipper = RepeatSkipper(pattern.setting, 4 * COMMON_PERIODS)
+        self._workspaces: dict[int, Workspace] = {}
 
         across, down = self._axes()
-        self._sides, self._origin = np.array([across.tile, down.tile]), (0, 0)
-        tiles, slots = _blank_tiles(1, across, down), np.zeros(1, np.int64)
-        self._board = Board(across, down, tiles, slots, np.array([0, 1]), _hash_weights())
-        if moment.rule.fills_empty_space and self._surface.box:
-            self._stir(self._surface.box)
-        self.write(moment.content.blocks())
+        self._tile_size = np.array([across.tile, down.tile])
+        self._origin = 0, 0
+        self._grid = ByteGrid(
+            across,
+            down,
+            _blank_tiles(1, across, down),
+            slots=np.zeros(1, np.int64),
+            generation=np.zeros(1, np.int64),
+            tile_count=np.ones(1, np.int64),
+            hash_weights=_hash_weights(),
+        )
+        if pattern.rule.fills_empty_space and self._surface.box:
+            self._mark_all_changed(self._surface.box)
+        self.write(pattern.content.blocks())
 
     def _axes(self) -> tuple[Axis, Axis]:
-        """Small tiles fit a sparse pattern closely. Large ones have less around them to be read."""
-        rule, surface = self._code.rule, self._surface
-        side = min(max(1 << (_TILE_IN_REACHES * rule.reach).bit_length(), _LEAST_TILE), WIDEST)
+        """Choose the size of the tiles, and return the x and y axes.
 
-        def axis(size: int | None, most: int, unit: int, weights: int) -> Axis:
-            parts = -(-(size or most) // most)
-            tile = -(-(size or most) // (parts * unit)) * unit
+        Small tiles fit a sparse pattern closely, but large tiles have fewer surrounding cells to be read.
+        """
+        rule, surface = self._kernels.rule, self._surface
+        side = min(
+            max(1 << (_TILE_SIDE_IN_REACHES * rule.reach).bit_length(), _MIN_TILE_SIDE), MAX_WIDTH
+        )
+
+        def axis(size: int | None, max_side: int, unit: int, weights: int) -> Axis:
+            parts = -(-(size or max_side) // max_side)
+            tile = -(-(size or max_side) // (parts * unit)) * unit
             return Axis(size or 0, int(surface.kind == TORUS), tile, weights // 2)
 
-        widest = max(side, _BOUNDED_WIDTH) if surface.width else side
+        widest = max(side, _BOUNDED_TILE_WIDTH) if surface.width else side
         return (
-            axis(surface.width, widest, self._code.lanes, rule.weights.shape[1]),
+            axis(surface.width, widest, self._kernels.lanes, rule.weights.shape[1]),
             axis(surface.height, side, SIDE, rule.weights.shape[0]),
         )
 
-    def _sweeper(self, thread: int) -> Sweeper:
-        if thread not in self._sweepers:
-            self._sweepers[thread] = sweeper_for(self._programs, self._board)
-        return self._sweepers[thread]
+    def _workspace(self, thread: int) -> Workspace:
+        if thread not in self._workspaces:
+            self._workspaces[thread] = new_workspace(self._kernels_by_parity, self._grid)
+        return self._workspaces[thread]
 
-    # Room
+    # Memory
 
     def _make_room(self, more: int) -> None:
-        """Drop the tiles that are empty and at rest, and leave room for at least so many others."""
-        old, used = self._board, int(self._board.state[USED])
-        for turn in (0, 1):
-            board.count(old, turn)
+        """Drop the tiles that are empty and unchanging, and leave room for at least `more` new tiles."""
+        old, used = self._grid, int(self._grid.tile_count[0])
+        for parity in (0, 1):
+            grid.count_and_hash(old, parity)
         busy = (old.tiles.populations[:used] > 0) | (old.tiles.changed[:used, :, 0] != FAR)
         kept = busy.any(axis=1).nonzero()[0]
-        most = self._grid(self._surface.box).area + 1 if self._surface.box else FAR
-        needed = min(1 + len(kept) + more, most)
+        max_tiles = self._size_in_tiles(self._surface.box).area + 1 if self._surface.box else FAR
+        needed = min(1 + len(kept) + more, max_tiles)
         self._resources.require(self._bytes_for(needed))
-        room = min(needed * 3 // 2 + _SPARE_TILES, most)
-        while not self._resources.allows(self._bytes_for(room)):
-            room = (room + needed) // 2
-        tiles = _blank_tiles(room, old.across, old.down)
-        for place, tile in enumerate(kept.tolist(), 1):
+        capacity = min(needed * 3 // 2 + _SPARE_TILES, max_tiles)
+        while not self._resources.allows(self._bytes_for(capacity)):
+            capacity = (capacity + needed) // 2
+        tiles = _blank_tiles(capacity, old.across, old.down)
+        for index, tile in enumerate(kept.tolist(), 1):
             for new, array in zip(tiles, old.tiles, strict=True):
-                new[place] = array[tile]
-        slots = np.zeros(2 << room.bit_length(), np.int64)
-        made = old._replace(tiles=tiles, slots=slots, state=np.array([old.state[GENERATION], 1]))
-        board.add_tiles(made, old.tiles.corners[kept])
-        self._board = made
+                new[index] = array[tile]
+        slots = np.zeros(2 << capacity.bit_length(), np.int64)
+        new_grid = old._replace(tiles=tiles, slots=slots, tile_count=np.ones(1, np.int64))
+        grid.add_tiles(new_grid, old.tiles.corners[kept])
+        self._grid = new_grid
 
     def _bytes_for(self, tiles: int, threads: int = 1) -> int:
-        return tiles * 2 * int(self._sides.prod()) + threads * sweeper_bytes(self._code)
+        return tiles * 2 * int(self._tile_size.prod()) + threads * workspace_bytes(self._kernels)
 
     def _add_tiles(self, points: Array) -> None:
-        """Make sure of those that hold some cells of the board."""
-        corners = distinct_pairs(*(points // self._sides).T)[0] * self._sides
-        if not board.add_tiles(self._board, corners):
+        """Add any missing tiles that hold these points, which are in the grid's coordinates."""
+        corners = distinct_pairs(*(points // self._tile_size).T)[0] * self._tile_size
+        if not grid.add_tiles(self._grid, corners):
             self._make_room(len(corners))
-            board.add_tiles(self._board, corners)
+            grid.add_tiles(self._grid, corners)
 
-    def _grid(self, world: Box) -> Box:
-        """A finite world, counted in tiles."""
-        return Box(0, 0, *(-(-np.array(world[2:]) // self._sides)).tolist())
+    def _size_in_tiles(self, world: Box) -> Box:
+        """Return the size of a finite world in tiles, as a box at (0, 0)."""
+        return Box(0, 0, *(-(-np.array(world[2:]) // self._tile_size)).tolist())
 
-    def _stir(self, world: Box) -> None:
-        """Have all of a finite world stepped, as under B0 empty space is not at rest."""
-        grid, sides = self._grid(world), self._sides
-        self._make_room(grid.area)
-        board.add_tiles(self._board, corners := grid_keys(grid) * sides)
+    def _mark_all_changed(self, world: Box) -> None:
+        """Mark all of a finite world as changed, because under B0 empty space does not stay empty."""
+        in_tiles, sides = self._size_in_tiles(world), self._tile_size
+        self._make_room(in_tiles.area)
+        corners = grid_keys(in_tiles) * sides
+        grid.add_tiles(self._grid, corners)
         boxes = np.hstack([corners, np.minimum(corners + sides, world[2:])])
-        self._board.tiles.changed[1 : 1 + grid.area] = boxes[:, None]
+        self._grid.tiles.changed[1 : 1 + in_tiles.area] = boxes[:, None]
 
     # Stepping
 
     @property
     def generation(self) -> int:
-        return self._start + int(self._board.state.item(GENERATION))
+        return self._first_generation + int(self._grid.generation.item())
 
     def advance(self, generations: int) -> None:
         if generations > _LONG_RUN:
-            self._repeats.advance(self, generations)
+            self._skipper.advance(self, generations)
         else:
             self.run_slice(generations)
 
     def run_slice(self, generations: int) -> None:
-        """Step for a few hundredths of a second, by at most this many generations."""
+        """Step for a few hundredths of a second, by at most `generations`, and skip nothing."""
         self._run(generations, _NO_NUMBERS)
 
     def skip(self, generations: int, shift: Shift) -> None:
-        """Add to the generation and move the cells, without stepping."""
+        """Add to the generation and move the cells by `shift`, without stepping."""
         with signals_deferred():
             if not self._surface.box:
                 self._origin = self._origin[0] + shift[0], self._origin[1] + shift[1]
             elif any(shift):
-                self.write(cells := self.cells(), erase=True)
+                cells = self.cells()
+                self.write(cells, erase=True)
                 self.write(shifted(cells, shift, self._setting))
-            self._start += generations
+            self._first_generation += generations
 
     def _run(self, generations: int, numbers: Array) -> int:
-        """Advance by at least one and at most so many generations, and give how many."""
-        before, threads, budget = self.generation, self._resources.threads, SLICE_WORK // self._cost
-        most = budget if threads == 1 else 2 * _WORTH_A_THREAD // self._cost
+        """Advance by between 1 and `generations`, and return by how many. See `loops.run` for `numbers`."""
+        before = self.generation
+        budget = SLICE_WORK // self._cost
+        # A generation that takes more work than this is stepped from Python, where threads can share it.
+        max_work = budget if self._resources.threads == 1 else 2 * _MIN_THREAD_WORK // self._cost
         more = 1
         while self.generation == before:
-            work = loops.run(self._board, self._sweeper(0), generations, budget, most, numbers)
+            work = loops.run(self._grid, self._workspace(0), generations, budget, max_work, numbers)
             if self.generation > before:
                 break
             if work == NO_ROOM:
                 self._make_room(more)
-                more = 1 + len(self._board.tiles.cells) - int(self._board.state[USED])
+                more = 1 + len(self._grid.tiles.cells) - int(self._grid.tile_count[0])
             else:
                 self._step_in_slices(work, budget)
                 if len(numbers) and self.generation > before:
-                    numbers[0] = self._count()
+                    numbers[0] = self._count_and_hash()
         return self.generation - before
 
     def _step_in_slices(self, work: int, budget: int) -> None:
-        """Make a planned generation that is worth sharing, or too long to go without a look at Ctrl-C."""
-        tiles, across = self._board.tiles, self._board.across
-        wanted = (tiles.wanted[:, 0] != FAR).nonzero()[0].tolist()
-        worth = work * self._cost // _WORTH_A_THREAD or 1
-        threads, room = min(self._resources.threads, len(wanted), worth), len(tiles.cells)
-        while threads > 1 and not self._resources.allows(self._bytes_for(room, threads)):
+        """Step one planned generation that is worth sharing, or too long to go without checking Ctrl-C."""
+        tiles, across = self._grid.tiles, self._grid.across
+        to_step = (tiles.to_step[:, 0] != FAR).nonzero()[0].tolist()
+        useful_threads = max(work * self._cost // _MIN_THREAD_WORK, 1)
+        threads = min(self._resources.threads, len(to_step), useful_threads)
+        capacity = len(tiles.cells)
+        while threads > 1 and not self._resources.allows(self._bytes_for(capacity, threads)):
             threads -= 1
-        rows = budget // (across.tile + 2 * across.reach + ROW_WORK) or 1
+        rows = max(budget // (across.tile + 2 * across.reach + ROW_WORK), 1)
 
         def sweep(thread: int, tile: int) -> None:
             for start in count(0, rows):
-                sweeper = self._sweeper(thread)
-                if interrupted or loops.sweep(self._board, sweeper, tile, start, start + rows):
+                workspace = self._workspace(thread)
+                if interrupted or loops.sweep(self._grid, workspace, tile, start, start + rows):
                     return
 
         with signals_deferred() as interrupted:
-            run_tasks(sweep, wanted, threads)
+            run_tasks(sweep, to_step, threads)
             if not interrupted:
-                loops.commit(self._board)
+                loops.commit(self._grid)
 
     def trace(self, generations: int) -> Array:
-        return self._numbers(generations)[:, 1 if self._surface.box else 0]
+        return self._populations_and_hashes(generations)[:, 1 if self._surface.box else 0]
 
     def populations(self, generations: int) -> Array:
-        return self._numbers(generations)[:, 0]
+        return self._populations_and_hashes(generations)[:, 0]
 
-    def _numbers(self, generations: int) -> Array:
-        numbers = np.empty((min(generations, _TRACED_AT_ONCE), 2), np.int64)
+    def _populations_and_hashes(self, generations: int) -> Array:
+        """Advance by between 1 and `generations`, and return a (population, hash) row for each."""
+        numbers = np.empty((min(generations, _MAX_TRACE), 2), np.int64)
         return numbers[: self._run(len(numbers), numbers)]
 
     # Cells
 
-    def _count(self) -> tuple[int, int]:
-        return board.count(self._board, self._board.state.item(GENERATION) & 1)
+    def _count_and_hash(self) -> tuple[int, int]:
+        return grid.count_and_hash(self._grid, self._grid.generation.item() & 1)
 
     @property
     def population(self) -> int:
-        return self._count()[0]
+        return self._count_and_hash()[0]
 
-    def _boxes(self) -> Array:
-        """Those around the live cells of each tile that has any."""
-        self._count()
-        tiles, turn = self._board.tiles, self._board.state[GENERATION] & 1
-        return np.asarray(tiles.bounds[tiles.populations[:, turn] > 0, turn])
+    def _tile_bounds(self) -> Array:
+        """Return the bounding box of each tile's live cells, for the tiles that have any."""
+        self._count_and_hash()
+        tiles, parity = self._grid.tiles, self._grid.generation[0] & 1
+        return np.asarray(tiles.bounds[tiles.populations[:, parity] > 0, parity])
 
     @property
     def bounding_box(self) -> Box | None:
-        if not len(boxes := self._boxes()):
+        if not len(boxes := self._tile_bounds()):
             return None
         edges = [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()]
         return Box.between(*edges).moved(*self._origin)
@@ -240,57 +279,59 @@ class LargerThanLife(TracingEngine):
         return self.bounding_box
 
     def cells(self) -> Blocks:
-        return self._read(self._boxes())
+        return self._read(self._tile_bounds())
 
     def blocks(self, region: Box) -> Blocks:
         box = region.moved(-self._origin[0], -self._origin[1]).overlap(_EVERYWHERE)
         if not box.area:
             return Blocks.empty()
-        boxes = self._boxes().clip((box.x, box.y) * 2, (box.right, box.bottom) * 2)
+        boxes = self._tile_bounds().clip((box.x, box.y) * 2, (box.right, box.bottom) * 2)
         return self._read(boxes[(boxes[:, :2] < boxes[:, 2:]).all(axis=1)]).blocks(region)
 
     def _read(self, boxes: Array) -> Blocks:
-        """The blocks that some boxes touch."""
+        """Return the blocks that overlap any of the `[left, top, right, bottom]` boxes."""
         corners = boxes[:, :2] >> LEVEL
         widths, heights = (-(-boxes[:, 2:] >> LEVEL) - corners).T
         areas = widths * heights
         owners = np.arange(len(boxes)).repeat(areas)
-        places = np.arange(len(owners)) - (areas.cumsum() - areas)[owners]
-        rows, columns = np.divmod(places, widths[owners])
+        indices = np.arange(len(owners)) - (areas.cumsum() - areas)[owners]
+        rows, columns = np.divmod(indices, widths[owners])
         keys, _ = distinct_pairs(corners[owners, 0] + columns, corners[owners, 1] + rows)
-        planes = np.empty((len(keys), self._depth, SIDE), np.uint32)
-        board.read_blocks(self._board, keys, planes)
+        planes = np.empty((len(keys), self._planes, SIDE), np.uint32)
+        grid.read_blocks(self._grid, keys, planes)
         return Blocks.of(keys, planes, self._origin)
 
     def code(self, x: int, y: int) -> int:
         x, y = x - self._origin[0], y - self._origin[1]
-        state = board.state_at(self._board, x, y) if max(abs(x), abs(y)) < FAR else 0
-        return int(self._code.rule.codes[state])
+        state = grid.state_at(self._grid, x, y) if max(abs(x), abs(y)) < FAR else 0
+        return int(self._kernels.rule.codes[state])
 
     def reaches(self, x: int, y: int) -> bool:
         return max(abs(x - self._origin[0]), abs(y - self._origin[1])) < limits.SPAN // 4
 
     def write(self, blocks: Blocks, erase: bool = False) -> None:
         if erase or self._surface.box:
-            blocks = blocks.blocks((self.extent if erase else self._surface.box) or Box(0, 0, 0, 0))
+            region = self.extent if erase else self._surface.box
+            blocks = blocks.blocks(region or Box(0, 0, 0, 0))
         if not (box := blocks.extent):
             return
-        self._repeats.forget()
+        self._skipper.forget()
         if not self._surface.box:
-            self._come_near(box)
+            self._prepare_origin(box)
         blocks = blocks.regridded(*self._origin)
         self._add_tiles(blocks.keys * SIDE)
-        board.write_blocks(self._board, blocks.keys, blocks.planes, erase)
+        grid.write_blocks(self._grid, blocks.keys, blocks.planes, erase)
 
-    def _come_near(self, box: Box) -> None:
-        """Let the board reach a box; and if it is empty, start with that in the middle of a tile."""
+    def _prepare_origin(self, box: Box) -> None:
+        """Refuse a box that is too far from the cells. If there are no cells, centre a tile on the box."""
         if extent := self.extent:
             span = max(extent.union(box).union(Box(*self._origin, 1, 1))[2:])
             limits.check(span, limits.SPAN, "cells across", "keep the cells closer together")
             return
-        across, down = self._board[:2]
+        across, down = self._grid.across, self._grid.down
+        # The origin is even, so that triangles stay the right way up.
         x, y = (
-            0 if axis.size else (start + (side - axis.tile) // 2) & ~1  # as triangles need
+            0 if axis.size else (start + (side - axis.tile) // 2) & ~1
             for axis, start, side in ((across, box.x, box.width), (down, box.y, box.height))
         )
         self._origin = x, y
@@ -301,10 +342,12 @@ class LargerThanLife(TracingEngine):
         return sample
 
 
-def _blank_tiles(room: int, across: Axis, down: Axis) -> Patches:
-    """The cells have spare rows at their end, as a kernel reads to the end of a vector."""
-    cells = aligned_zeros((2 * room * down.tile + 2, across.tile), np.uint8)[:-2]
-    changed, bounds = np.full((2, room, 2, 4), _NOWHERE)
-    corners, populations, hashes = np.zeros((3, room, 2), np.int64)
-    cells, wanted = cells.reshape(room, 2, down.tile, across.tile), np.full((room, 4), _NOWHERE)
-    return Patches(cells, corners, changed, bounds, populations, hashes, wanted)
+def _blank_tiles(capacity: int, across: Axis, down: Axis) -> TileArrays:
+    """Return the arrays for `capacity` empty tiles."""
+    # Two spare rows follow the cells, because a kernel reads to the end of a vector.
+    cells = aligned_zeros((2 * capacity * down.tile + 2, across.tile), np.uint8)[:-2]
+    changed, bounds = np.full((2, capacity, 2, 4), _EMPTY_BOX)
+    corners, populations, hashes = np.zeros((3, capacity, 2), np.int64)
+    cells = cells.reshape(capacity, 2, down.tile, across.tile)
+    to_step = np.full((capacity, 4), _EMPTY_BOX)
+    return TileArrays(cells, corners, changed, bounds, populations, hashes, to_step)

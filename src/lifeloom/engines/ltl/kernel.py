@@ -1,16 +1,17 @@
-"""A ranged rule as machine code that works along one row, in which a cell is a byte.
+"""Generating the kernels of a Larger than Life rule, which work along one row with a byte for each cell.
 
-Lanes are as narrow as the rule allows, and all arithmetic wraps. Running totals overflow freely, as
-only their differences are used. Each kernel takes addresses, and then a count of cells:
+Lanes are as narrow as the rule allows, and all arithmetic wraps. Running totals may overflow, because
+only their differences are used. Each kernel takes four addresses, and then a count of cells:
 
-    tabulate(states, their place in a row's tables, the same in the row above, -, cells)
-    add_up(row, -, -, -, cells)
-    step(row, states, next states, columns, cells) -> whether any was changed
+    tabulate(states, their position in a row's tables, that position in the row above, unused, cells)
+    add_up(row, unused, unused, unused, cells)
+    step(row, states, next states, columns, cells) -> whether any cell was changed
 
-A `row` is an entry in a list that has, for each row read, the addresses of its tables and of its sums.
-`step` adds up and then decides. Its `columns` are `WIDEST` bytes that are 1 inside the world, and as
-many more in which it notes where it changes what it writes over; a faster kind of `step` does not look.
-All kernels go on to the end of a vector.
+`row` points into `Workspace.rows`, which has the addresses of the tables and the sums of each row read.
+`tabulate` fills a row's tables, `add_up` computes its sums, and `step` computes both sums and next states.
+`columns` points to `MAX_WIDTH` bytes that are 1 inside the world, followed by `MAX_WIDTH` bytes in which
+`step` marks the columns where it overwrites a different state. A faster variant of `step` tracks no
+changes. All kernels go on to the end of a vector.
 """
 
 from collections.abc import Callable
@@ -21,101 +22,111 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.engines.ltl import decisions
-from lifeloom.engines.ltl.taps import ACROSS, DOWN_LEFT, DOWN_RIGHT, Plan, plan
+from lifeloom.engines.ltl.lookups import ACROSS, DOWN_LEFT, DOWN_RIGHT, SumPlan, plan_sums
+from lifeloom.engines.ltl.next_states import emit_next_states, lowest_sum
 from lifeloom.jit import CACHE_LINE, Array
 from lifeloom.jit.machine import HOST, LoadedKernels
 from lifeloom.jit.vectors import INT32, INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import LargerThanLifeRule
 
-WIDEST = 2048
-"""The most cells that are stepped in one call."""
+MAX_WIDTH = 2048
+"""A kernel steps at most this many cells in one call."""
 
-_TABLES, _SUMS = range(2)  # places in a row's entry
-_MOST_UNROLLED = 64  # taps
+_TABLES, _SUMS = range(2)  # These index the two addresses in a row of `Workspace.rows`.
+_MAX_UNROLLED = 64
+"""Up to this many look-ups are written out in the code. More are read from a list in a loop."""
 
 
-class Program:
-    """All that is worked out once for a rule."""
+class RuleKernels:
+    """The compiled kernels of one rule, and the layout of the tables that they use."""
 
     def __init__(self, rule: LargerThanLifeRule) -> None:
         self.rule = rule
-        self._plans = [plan(rule.weights[::way]) for way in (1, -1)[: 1 + rule.triangular]]
+        self._plans = [plan_sums(rule.weights)]
+        if rule.triangular:
+            # Every second triangle is upside down, and so is its neighbourhood.
+            self._plans.append(plan_sums(rule.weights[::-1]))
         self._tables = sorted(set().union(*(each.tables for each in self._plans)))
         least, most = rule.bounds(rule.weights)
         self._sum_bits = _bits_for(most - least)
-        # Sums are kept less the lowest that matters, which saves subtracting that from each. A
-        # recurrence passes the difference on from the first row, so B0's phases would not agree.
+        # Sums are stored minus the lowest sum that matters, which saves a subtraction for each cell. A
+        # recurrence carries this bias down from the first row, so the two phases of a B0 rule cannot use it.
         carried = all(any(each.recurrence) for each in self._plans) and not rule.is_phase
-        self._bias = decisions.lowest(rule) if carried else 0
+        self._bias = lowest_sum(rule) if carried else 0
         change = max(abs(bound) for each in self._plans for bound in rule.bounds(each.change))
         self._table_bits = min(_bits_for(2 * change + 1), self._sum_bits)
-        self._unrolled = len(self._plans[0].taps) <= _MOST_UNROLLED
-        self._beside = rule.weights.shape[1] // 2 + 1
-        self._listed: list[Array] = []
+        self._unrolled = len(self._plans[0].lookups) <= _MAX_UNROLLED
+        self._margin = rule.weights.shape[1] // 2 + 1
+        self._lookup_lists: list[Array] = []
 
         self.lanes = max(HOST.vector_bits // 8, 32) if self._unrolled else HOST.vector_bits // 2
-        """The cells that are stepped at once. A loop over taps takes four vectors, to pay its way."""
-        self.entry = self._table_bits // 8
-        """The bytes of one entry in a table."""
-        # A spare line is room for the end of a vector; and for diagonals, which read past the ends.
-        self._pitch = ((WIDEST + 2 * self._beside) * self.entry // CACHE_LINE + 3) * CACHE_LINE
+        """The cells stepped at once. A loop over look-ups takes four vectors, to repay its overhead."""
+        self.entry_bytes = self._table_bits // 8
+        """The size in bytes of one entry in a table."""
+        # Spare cache lines leave room for the end of a vector, and for diagonals, which read past the ends.
+        self._pitch = (
+            (MAX_WIDTH + 2 * self._margin) * self.entry_bytes // CACHE_LINE + 3
+        ) * CACHE_LINE
         self.table_bytes: int = self._pitch * len(self._tables) + CACHE_LINE
-        sums = np.full(WIDEST * len(self._plans), -self._bias).astype(f"u{self._sum_bits // 8}")
+        sums = np.full(MAX_WIDTH * len(self._plans), -self._bias).astype(f"u{self._sum_bits // 8}")
         self.empty_sums = sums.view(np.uint8)
         """The bytes of the sums of a row that has nothing around it."""
 
         module = ir.Module()
         self._write_tabulate(KernelBuilder(module, "tabulate", self._table_bits, HOST.vector_bits))
         self._write_add_up(KernelBuilder(module, "add_up", 8, 8 * self.lanes))
-        for parity, noting in product(range(len(self._plans)), (False, True)):
-            kernel = KernelBuilder(module, f"step{parity}{noting:d}", 8, 8 * self.lanes)
-            self._write_step(kernel, parity, noting)
+        for parity, tracking in product(range(len(self._plans)), (False, True)):
+            kernel = KernelBuilder(module, f"step{parity}{tracking:d}", 8, 8 * self.lanes)
+            self._write_step(kernel, parity, tracking)
         self._code = LoadedKernels(module)
-        self.addresses = [*self._code.addresses[:4], *self._code.addresses[-2:]]
-        """Those of `tabulate` and `add_up`; then of both kinds of `step`, for even rows and for odd."""
+        self.tabulate_address, self.add_up_address, *steps = self._code.addresses
+        self.step_addresses = steps[:2], steps[-2:]
+        """The addresses of `step` as `[row's parity][tracks changes]`. Only triangles differ by row."""
 
     @property
     def cost(self) -> int:
-        """Roughly the time that a cell takes, where a tap of one byte takes 1."""
+        """A rough estimate of the time for one cell, in look-ups of one byte."""
         spans = len(self.rule.birth.spans) + len(self.rule.survival.spans)
-        taps = sum(each.cost for each in self._plans)
-        return (taps * self._table_bits + 2 * min(spans, 400) * self._sum_bits) // 8 + 12
+        lookups = sum(each.cost for each in self._plans)
+        return (lookups * self._table_bits + 2 * min(spans, 400) * self._sum_bits) // 8 + 12
 
     def _write_tabulate(self, kernel: KernelBuilder) -> None:
         states, tables, above = map(kernel.pointer, kernel.arguments[:3])
         builder, nothing = kernel.builder, kernel.zeros()
         lanes = nothing.lanes
-        starts = {table: self._start_of(place) for place, table in enumerate(self._tables)}
+        starts = {table: self._table_offset(index) for index, table in enumerate(self._tables)}
 
         def body(x: Value, carried: list[Vector]) -> list[Vector]:
-            worth = self._worth(kernel.load(states, x, _lanes(lanes, 8))).resized(self._table_bits)
-            at = builder.mul(x, INT64(self.entry))
+            worth = self._cell_values(kernel.load(states, x, _vector_type(lanes, 8))).resized(
+                self._table_bits
+            )
+            at = builder.mul(x, INT64(self.entry_bytes))
             for table, start in starts.items():
-                entry = worth
+                value = worth
                 if table == ACROSS:
                     carried = _running_totals(worth, carried)
-                    entry = carried[-1]
+                    value = carried[-1]
                 elif table in (DOWN_RIGHT, DOWN_LEFT):
-                    step = -self.entry if table == DOWN_RIGHT else self.entry
-                    entry += kernel.load(kernel.offset(above, start + step), at)
-                kernel.store(entry, kernel.offset(tables, start), at)
+                    step = -self.entry_bytes if table == DOWN_RIGHT else self.entry_bytes
+                    value += kernel.load(kernel.offset(above, start + step), at)
+                kernel.store(value, kernel.offset(tables, start), at)
             return carried
 
         def twice(x: Value, carried: list[Vector]) -> list[Vector]:
-            """So that what is carried takes turns in two registers, and need not be copied."""
+            """Emit the body twice, so that carried values alternate between registers without copies."""
             return body(builder.add(x, INT64(lanes)), body(x, carried))
 
-        last = starts.get(ACROSS, CACHE_LINE) - self.entry
-        so_far = kernel.load(tables, last, _lanes(1, self._table_bits)).shuffled([0] * lanes)
+        last = starts.get(ACROSS, CACHE_LINE) - self.entry_bytes
+        so_far = kernel.load(tables, last, _vector_type(1, self._table_bits)).shuffled([0] * lanes)
         _along_row(kernel, 2 * lanes, twice, [*[nothing] * (lanes.bit_length() - 1), so_far])
         builder.ret(INT64(0))
 
-    def _start_of(self, place: Any) -> Any:
-        """Where a table starts among those of a row, given its place; or each in an array."""
-        return CACHE_LINE + place * self._pitch
+    def _table_offset(self, index: Any) -> Any:
+        """Return the byte offset, among a row's tables, of the table at an index or an array of indices."""
+        return CACHE_LINE + index * self._pitch
 
-    def _worth(self, states: Vector) -> Vector:
+    def _cell_values(self, states: Vector) -> Vector:
+        """Return the value that each cell adds to a sum, given the cells' states."""
         if self.rule.worth == (0, 1):
             return states
         worth = states.filled(0)
@@ -135,9 +146,9 @@ class Program:
         _along_row(kernel, self.lanes, body, [])
         kernel.builder.ret(INT64(0))
 
-    def _write_step(self, kernel: KernelBuilder, parity: int, noting: bool) -> None:
+    def _write_step(self, kernel: KernelBuilder, parity: int, tracking: bool) -> None:
         source, target, inside = map(kernel.pointer, kernel.arguments[1:4])
-        adders, notes, lanes = self._adders(kernel), kernel.offset(inside, WIDEST), self.lanes
+        adders, changes, lanes = self._adders(kernel), kernel.offset(inside, MAX_WIDTH), self.lanes
 
         def body(x: Value, changed: list[Vector]) -> list[Vector]:
             sums, *upside_down = (add_up(x) for add_up in adders)
@@ -146,12 +157,12 @@ class Program:
                 sums = sums.shuffled(in_turn, *upside_down)
             sums += sums.filled(self._bias)
             states, mask = kernel.load(source, x), kernel.load(inside, x)
-            following = decisions.following(self.rule, states, sums, mask)
-            difference = following ^ kernel.load(target, x)
-            kernel.store(following, target, x)
-            if not noting:
+            next_states = emit_next_states(self.rule, states, sums, mask)
+            difference = next_states ^ kernel.load(target, x)
+            kernel.store(next_states, target, x)
+            if not tracking:
                 return changed
-            kernel.store(kernel.load(notes, x) | difference, notes, x)
+            kernel.store(kernel.load(changes, x) | difference, changes, x)
             return [changed[0] | difference]
 
         (changed,) = _along_row(kernel, lanes, body, [kernel.zeros()])
@@ -161,83 +172,94 @@ class Program:
         kernel.builder.ret(kernel.builder.extract_element(words.value, INT32(0)))
 
     def _adders(self, kernel: KernelBuilder) -> list[Callable[[Value], Vector]]:
-        """For each way up, a function that works out, stores and gives the sums from a column on."""
-        sums = [_of_row(kernel, INT64(-up), _SUMS) for up in range(3)]
-        kind, size = _lanes(self.lanes, self._sum_bits), self._sum_bits // 8
+        """Return, for each plan, a function that emits the code to compute and store a vector of sums."""
+        sums = [_row_pointer(kernel, INT64(-up), _SUMS) for up in range(3)]
+        vector_type, size = _vector_type(self.lanes, self._sum_bits), self._sum_bits // 8
 
-        def adder(way: int, plan: Plan) -> Callable[[Value], Vector]:
-            tapped = (self._taps_in_line if self._unrolled else self._taps_in_loops)(kernel, plan)
-            here, *above = (kernel.offset(row, way * WIDEST * size) for row in sums)
+        def adder(orientation: int, plan: SumPlan) -> Callable[[Value], Vector]:
+            total_of_lookups = (self._unrolled_lookups if self._unrolled else self._looped_lookups)(
+                kernel, plan
+            )
+            here, *above = (kernel.offset(row, orientation * MAX_WIDTH * size) for row in sums)
 
             def add_up(x: Value) -> Vector:
-                total = tapped(kernel.builder.mul(x, INT64(self.entry))).resized(self._sum_bits)
+                total = total_of_lookups(kernel.builder.mul(x, INT64(self.entry_bytes))).resized(
+                    self._sum_bits
+                )
                 at = kernel.builder.mul(x, INT64(size))
                 for row, times in zip(above, plan.recurrence, strict=True):
                     if times:
-                        total += kernel.load(row, at, kind) * total.filled(times)
+                        total += kernel.load(row, at, vector_type) * total.filled(times)
                 kernel.store(total, here, at)
                 return total
 
             return add_up
 
-        return [adder(way, each) for way, each in enumerate(self._plans)]
+        return [adder(orientation, each) for orientation, each in enumerate(self._plans)]
 
-    def _offsets(self, taps: Array) -> Array:
-        """How far into the tables of its row each tap lies, for the first cell."""
-        starts = self._start_of(np.searchsorted(self._tables, taps["table"]))
-        return np.asarray(starts + (self._beside + taps["right"]) * self.entry)
+    def _offsets(self, lookups: Array) -> Array:
+        """Return the byte offset of each look-up in the tables of its row, for the first cell."""
+        starts = self._table_offset(np.searchsorted(self._tables, lookups["table"]))
+        return np.asarray(starts + (self._margin + lookups["right"]) * self.entry_bytes)
 
-    def _taps_in_line(self, kernel: KernelBuilder, plan: Plan) -> Callable[[Value], Vector]:
-        kind, ups = _lanes(self.lanes, self._table_bits), plan.taps["up"].tolist()
-        rows = {up: _of_row(kernel, INT64(-up), _TABLES) for up in set(ups)}
-        taps = zip(
-            ups, self._offsets(plan.taps).tolist(), plan.taps["weight"].tolist(), strict=True
+    def _unrolled_lookups(self, kernel: KernelBuilder, plan: SumPlan) -> Callable[[Value], Vector]:
+        """Return a function that emits the weighted total of the look-ups as straight-line code."""
+        vector_type, ups = _vector_type(self.lanes, self._table_bits), plan.lookups["up"].tolist()
+        rows = {up: _row_pointer(kernel, INT64(-up), _TABLES) for up in set(ups)}
+        lookups = zip(
+            ups, self._offsets(plan.lookups).tolist(), plan.lookups["weight"].tolist(), strict=True
         )
 
-        def tapped(at: Value) -> Vector:
+        def total_of_lookups(at: Value) -> Vector:
             total = kernel.zeros().resized(self._table_bits)
-            for up, offset, weight in taps:
-                entries = kernel.load(kernel.offset(rows[up], at), offset, kind)
+            for up, offset, weight in lookups:
+                entries = kernel.load(kernel.offset(rows[up], at), offset, vector_type)
                 total += entries * entries.filled(weight)
             return total
 
-        return tapped
+        return total_of_lookups
 
-    def _taps_in_loops(self, kernel: KernelBuilder, plan: Plan) -> Callable[[Value], Vector]:
-        kind, weights = _lanes(self.lanes, self._table_bits), plan.taps["weight"]
-        fields = np.stack([-plan.taps["up"], self._offsets(plan.taps), weights], axis=1)
-        # A million taps are too many to write into the code.
-        self._listed.append(fields.astype(np.int64))
-        taps, builder = kernel.pointer(INT64(self._listed[-1].ctypes.data)), kernel.builder
+    def _looped_lookups(self, kernel: KernelBuilder, plan: SumPlan) -> Callable[[Value], Vector]:
+        """Return a function that emits the weighted total of the look-ups as loops over a list."""
+        vector_type, weights = _vector_type(self.lanes, self._table_bits), plan.lookups["weight"]
+        fields = np.stack([-plan.lookups["up"], self._offsets(plan.lookups), weights], axis=1)
+        # A million look-ups are too many to write into the code.
+        self._lookup_lists.append(fields.astype(np.int64))
+        lookups, builder = kernel.pointer(INT64(self._lookup_lists[-1].ctypes.data)), kernel.builder
         ends = np.cumsum([0, (weights == 1).sum(), (weights == -1).sum(), (abs(weights) > 1).sum()])
 
-        def add(at: Value, sign: int, tap: Value, totals: list[Vector]) -> list[Vector]:
-            fields = kernel.offset(taps, builder.mul(tap, INT64(24)))
+        def add(at: Value, sign: int, lookup: Value, totals: list[Vector]) -> list[Vector]:
+            fields = kernel.offset(lookups, builder.mul(lookup, INT64(24)))
             row, offset = (builder.load(kernel.offset(fields, n), typ=INT64) for n in (0, 8))
-            entries = kernel.load(_of_row(kernel, row, _TABLES), builder.add(at, offset), kind)
-            weight = kernel.load(fields, 16, _lanes(1, self._table_bits)).shuffled([0] * self.lanes)
+            entries = kernel.load(
+                _row_pointer(kernel, row, _TABLES), builder.add(at, offset), vector_type
+            )
+            weight = kernel.load(fields, 16, _vector_type(1, self._table_bits)).shuffled(
+                [0] * self.lanes
+            )
             return [totals[0] + entries * (entries.filled(sign) if sign else weight)]
 
-        def tapped(at: Value) -> Vector:
+        def total_of_lookups(at: Value) -> Vector:
             totals = [kernel.zeros().resized(self._table_bits)]
             for sign, span in zip((1, -1, 0), pairwise(map(INT64, ends.tolist())), strict=True):
                 _, totals = kernel.loop(*span, INT64(1), totals, partial(add, at, sign))
             return totals[0]
 
-        return tapped
+        return total_of_lookups
 
 
 @lru_cache(maxsize=32)
-def program(rule: LargerThanLifeRule) -> Program:
-    """A rule's kernels and plans."""
-    return Program(rule)
+def rule_kernels(rule: LargerThanLifeRule) -> RuleKernels:
+    """Return the kernels of a rule, which are compiled on first use."""
+    return RuleKernels(rule)
 
 
 def _bits_for(number: int) -> int:
+    """Return the narrowest lane width, of 8, 16 or 32 bits, that holds a number."""
     return next((bits for bits in (8, 16) if number < 1 << bits), 32)
 
 
-def _lanes(count: int, bits: int) -> Value:
+def _vector_type(count: int, bits: int) -> Value:
     return ir.VectorType(ir.IntType(bits), count)
 
 
@@ -247,11 +269,15 @@ def _along_row(
     body: Callable[[Value, list[Vector]], list[Vector]],
     carried: list[Vector],
 ) -> list[Vector]:
+    """Emit a loop over the kernel's cells, `lanes` at a time, and return the final carried values."""
     return kernel.loop(INT64(0), kernel.arguments[4], INT64(lanes), carried, body)[1]
 
 
 def _running_totals(numbers: Vector, before: list[Vector]) -> list[Vector]:
-    """The sums of the 1, 2, 4... numbers up to each lane, and last of all; given the vector's before."""
+    """Return the sums of the last 1, 2, 4... numbers up to each lane, and finally the running totals.
+
+    `before` is what this function returned for the previous vector.
+    """
     sums, lanes = [numbers], numbers.lanes
     for power, earlier in enumerate(before):
         back = range(lanes - (1 << power), 2 * lanes - (1 << power))
@@ -259,9 +285,9 @@ def _running_totals(numbers: Vector, before: list[Vector]) -> list[Vector]:
     return [*sums[:-2], sums[-1]]
 
 
-def _of_row(kernel: KernelBuilder, later: Value, place: int) -> Value:
-    """A pointer to the tables or the sums of the row that is so much later than the present one."""
-    builder, entry = kernel.builder, ir.ArrayType(INT64, 2)
+def _row_pointer(kernel: KernelBuilder, later: Value, field: int) -> Value:
+    """Return a pointer to the tables or the sums of the row that is `later` rows after the present row."""
+    builder, row_type = kernel.builder, ir.ArrayType(INT64, 2)
     row = kernel.pointer(kernel.arguments[0])
-    address = builder.gep(row, [later, INT32(place)], source_etype=entry)
+    address = builder.gep(row, [later, INT32(field)], source_etype=row_type)
     return kernel.pointer(builder.load(address, typ=INT64))

@@ -1,63 +1,76 @@
-"""The compiled loops that step a board."""
+"""The compiled loops that step a `ByteGrid`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.engines.ltl.board import (
+from lifeloom.engines.ltl.grid import (
     BOTTOM,
     FAR,
-    GENERATION,
     LEFT,
     RIGHT,
     TOP,
-    USED,
     Axis,
-    Board,
-    count,
-    empty,
-    find,
-    find_or_add,
-    include,
-    note_change,
-    span_of,
-    stretch,
+    ByteGrid,
+    clear_box,
+    count_and_hash,
+    extend_box,
+    find_or_add_tile,
+    find_tile,
+    first_segment,
+    mark_changed,
+    nonzero_span,
 )
-from lifeloom.engines.ltl.taps import LOOKBACK
+from lifeloom.engines.ltl.lookups import LOOKBACK
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import call_kernel
 
 NO_ROOM = -1
+"""`plan_generation` returns this value if the grid has no room for a tile that is needed."""
 ROW_WORK = 128
-"""Starting on a row takes about as long as so many of its cells."""
+"""Starting on a row takes about as long as stepping this many of its cells."""
 
-_BETWEEN_NOTES = 8
-"""Generations, while all of a tile is astir. Noting changes adds four vector operations to thirty."""
-
-_TABULATE, _ADD_UP, _STEP = range(3)  # places in a turn's kernels
-_INSIDE, _NOTES = range(2)  # places in `Sweeper.columns`
-_SOURCE, _PLACE, _LENGTH = range(3)  # places in a piece
+_TRACKING_INTERVAL = 8
+"""While all of a tile is active, its changes are tracked only once in this many generations.
+Tracking adds four vector operations to thirty."""
 
 
-class Sweeper(NamedTuple):
-    """A rule's kernels, and the memory in which one thread runs them."""
+class Segments(NamedTuple):
+    """The parts of the present row that lie in different tiles. Each array has an entry for each part."""
 
-    kernels: Array
-    """`[turn, kernel]` addresses."""
+    addresses: Array
+    """The address of the segment's first cell."""
+    offsets: Array
+    """The offset in bytes of the segment's first entry in a row's tables."""
+    lengths: Array
+
+
+class Workspace(NamedTuple):
+    """The addresses of a rule's kernels, and the memory in which one thread runs them."""
+
+    tabulate: Array
+    """The address of the kernel `tabulate` for each parity of the generation."""
+    add_up: Array
+    """The address of the kernel `add_up` for each parity of the generation."""
+    step: Array
+    """The addresses of the kernel `step`, as `[generation's parity, row's parity, tracks changes]`."""
     lanes: int
-    entry: int
+    """The number of cells that a kernel steps at once."""
+    entry_bytes: int
+    """The size in bytes of one entry in a table."""
     rows: Array
-    """The kernels' list of rows. Those before a sweep's first are zeros; the rest go round a ring."""
+    """For each row that a sweep reads, the addresses of that row's tables and of its sums.
+    The rows before a sweep's first row point to empty space, and the other rows go round a ring buffer."""
     columns: Array
-    pieces: Array
-    """The parts of the present row that lie in different tiles."""
+    """The `step` kernel's two rows of bytes: the mask of the world, and the changes in each column."""
+    segments: Segments
     memory: Array
-    """What `rows` points into."""
+    """The buffer that `rows` points into."""
 
 
 @inlined
-def _around(axis: Axis, start: int, stop: int) -> tuple[int, int]:
-    """The span that a span can affect."""
+def _affected_span(axis: Axis, start: int, stop: int) -> tuple[int, int]:
+    """Return the span of cells along an axis that the cells `start:stop` can affect in one generation."""
     start, stop = start - axis.reach, stop + axis.reach
     if axis.size and not axis.wraps:
         return max(start, 0), min(stop, axis.size)
@@ -65,133 +78,162 @@ def _around(axis: Axis, start: int, stop: int) -> tuple[int, int]:
 
 
 @compiled
-def plan(board: Board) -> int:
-    """Set each tile's wanted box, and give the work that those are, in cells; or `NO_ROOM`."""
-    tiles, turn, work = board.tiles, board.state[GENERATION] & 1, 0
-    for tile in range(1, board.state[USED]):
-        empty(tiles.wanted[tile])
-    for tile in range(1, board.state[USED]):
-        box = tiles.changed[tile, turn]
+def plan_generation(grid: ByteGrid) -> int:
+    """Set the box that each tile must step, and return the total work in cells, or `NO_ROOM`."""
+    tiles, parity = grid.tiles, grid.generation[0] & 1
+    work = 0
+    for tile in range(1, grid.tile_count[0]):
+        clear_box(tiles.to_step[tile])
+    for tile in range(1, grid.tile_count[0]):
+        box = tiles.changed[tile, parity]
         if box[LEFT] == FAR:
             continue
-        y, bottom = _around(board.down, box[TOP], box[BOTTOM])
+        y, bottom = _affected_span(grid.down, box[TOP], box[BOTTOM])
         while y < bottom:
-            top, row, height = stretch(board.down, y, bottom)
-            x, right = _around(board.across, box[LEFT], box[RIGHT])
+            top, row, height = first_segment(grid.down, y, bottom)
+            x, right = _affected_span(grid.across, box[LEFT], box[RIGHT])
             while x < right:
-                left, column, width = stretch(board.across, x, right)
-                near = find_or_add(board, left, top)
-                if not near:
+                left, column, width = first_segment(grid.across, x, right)
+                neighbour = find_or_add_tile(grid, left, top)
+                if not neighbour:
                     return NO_ROOM
                 at_x, at_y = left + column, top + row
-                include(tiles.wanted[near], at_x, at_y, at_x + width, at_y + height)
+                extend_box(tiles.to_step[neighbour], at_x, at_y, at_x + width, at_y + height)
                 x += width
             y += height
-    for box in tiles.wanted[1 : board.state[USED]]:
+    for box in tiles.to_step[1 : grid.tile_count[0]]:
         if box[LEFT] != FAR:
-            rows = box[BOTTOM] - box[TOP] + 2 * board.down.reach
-            work += rows * (box[RIGHT] - box[LEFT] + 2 * board.across.reach + ROW_WORK)
+            rows = box[BOTTOM] - box[TOP] + 2 * grid.down.reach
+            work += rows * (box[RIGHT] - box[LEFT] + 2 * grid.across.reach + ROW_WORK)
     return work
 
 
 @inlined
-def _find_pieces(board: Board, sweeper: Sweeper, left: int, right: int, top: int, row: int) -> int:
-    """List the pieces of a span of one row of the tiles at `top`, and give their number."""
-    cells, turn, x, found = board.tiles.cells, board.state[GENERATION] & 1, left, 0
+def _find_segments(
+    grid: ByteGrid, workspace: Workspace, left: int, right: int, top: int, row: int
+) -> int:
+    """Fill in the segments of `left:right` in one row of the tiles at `top`, and return their number."""
+    cells, segments = grid.tiles.cells, workspace.segments
+    parity = grid.generation[0] & 1
+    x = left
+    found = 0
     while x < right:
-        corner, column, length = stretch(board.across, x, right)
-        tile = 0 if corner == FAR or top == FAR else find(board, corner, top)
-        piece = sweeper.pieces[found]
-        piece[_SOURCE] = signed(cells[tile, turn, row].ctypes.data) + column
-        piece[_PLACE], piece[_LENGTH] = (x - left) * sweeper.entry, length
-        x, found = x + length, found + 1
+        corner, column, length = first_segment(grid.across, x, right)
+        tile = 0 if corner == FAR or top == FAR else find_tile(grid, corner, top)
+        segments.addresses[found] = signed(cells[tile, parity, row].ctypes.data) + column
+        segments.offsets[found] = (x - left) * workspace.entry_bytes
+        segments.lengths[found] = length
+        x += length
+        found += 1
     return found
 
 
 @inlined
-def _is_whole(board: Board, tile: int) -> bool:
-    """Whether all of a tile is to be stepped."""
-    box, x, y = board.tiles.wanted[tile], board.tiles.corners[tile, 0], board.tiles.corners[tile, 1]
-    width, height = stretch(board.across, x, FAR)[2], stretch(board.down, y, FAR)[2]
+def _is_whole(grid: ByteGrid, tile: int) -> bool:
+    """Return whether all of a tile is to be stepped."""
+    box, x, y = grid.tiles.to_step[tile], grid.tiles.corners[tile, 0], grid.tiles.corners[tile, 1]
+    width, height = first_segment(grid.across, x, FAR)[2], first_segment(grid.down, y, FAR)[2]
     return bool(box[RIGHT] - box[LEFT] == width and box[BOTTOM] - box[TOP] == height)
 
 
 @compiled
-def sweep(board: Board, sweeper: Sweeper, tile: int, start: int, stop: int) -> bool:
-    """Read some of the rows around a tile's wanted box, and step those whose sums are then known.
+def sweep(grid: ByteGrid, workspace: Workspace, tile: int, start: int, stop: int) -> bool:
+    """Read the rows `start:stop` around a tile's box to step, and step the rows whose sums are then known.
 
-    The rows are numbered from 0, and must be read in order. Gives whether that was all of them.
+    The rows are numbered from 0, and must be read in order. Return whether the last row has been read.
     """
-    tiles, turn, reach = board.tiles, board.state[GENERATION] & 1, board.down.reach
-    box, corner, pitch = tiles.wanted[tile], tiles.corners[tile], board.across.tile
+    tiles, parity, reach = grid.tiles, grid.generation[0] & 1, grid.down.reach
+    box, corner, pitch = tiles.to_step[tile], tiles.corners[tile], grid.across.tile
     if box[LEFT] == FAR:
         return True
     # Whole vectors are stepped, from an even column so that triangles are the right way up.
-    width = (box[RIGHT] - (box[LEFT] & ~1) + sweeper.lanes - 1) & -sweeper.lanes
+    width = (box[RIGHT] - (box[LEFT] & ~1) + workspace.lanes - 1) & -workspace.lanes
     left = min(box[LEFT] & ~1, corner[0] + pitch - width)
-    right, beside = min(left + width, board.across.size or FAR), board.across.reach + 1
-    inside, notes = sweeper.columns[_INSIDE, :width], sweeper.columns[_NOTES, :width]
-    inside[:], notes[:] = 1, 0
+    right = min(left + width, grid.across.size or FAR)
+    margin = grid.across.reach + 1
+    inside, changes = workspace.columns[0, :width], workspace.columns[1, :width]
+    inside[:], changes[:] = 1, 0
     inside[right - left :] = 0
 
-    kernels, rows, pieces = sweeper.kernels[turn], sweeper.rows, sweeper.pieces
-    source = signed(tiles.cells[tile, turn].ctypes.data) + left - corner[0]
-    target = signed(tiles.cells[tile, 1 - turn].ctypes.data) + left - corner[0]
-    first, last, first_changed, last_changed = box[TOP] - reach, box[BOTTOM] + reach, FAR, -FAR
-    if board.down.size and not board.down.wraps:
+    tabulate, add_up, steps = (
+        workspace.tabulate[parity],
+        workspace.add_up[parity],
+        workspace.step[parity],
+    )
+    rows, segments = workspace.rows, workspace.segments
+    source = signed(tiles.cells[tile, parity].ctypes.data) + left - corner[0]
+    target = signed(tiles.cells[tile, 1 - parity].ctypes.data) + left - corner[0]
+    first, last = box[TOP] - reach, box[BOTTOM] + reach
+    first_changed, last_changed = FAR, -FAR
+    if grid.down.size and not grid.down.wraps:
         first = max(first, 0)
-    noting = not (board.state[GENERATION] % _BETWEEN_NOTES and _is_whole(board, tile))
-    if not noting:
-        note_change(tiles, tile, 1 - turn, (box[LEFT], box[TOP], box[RIGHT], box[BOTTOM]))
+    tracking = grid.generation[0] % _TRACKING_INTERVAL == 0 or not _is_whole(grid, tile)
+    if not tracking:
+        mark_changed(tiles, tile, 1 - parity, (box[LEFT], box[TOP], box[RIGHT], box[BOTTOM]))
     y, end = first + start, first + min(stop, last - first)
     while y < end:
-        top, row, height = stretch(board.down, y, end)
-        found = _find_pieces(board, sweeper, left - beside, right + beside, top, row)
+        top, row, height = first_segment(grid.down, y, end)
+        found = _find_segments(grid, workspace, left - margin, right + margin, top, row)
         for down in range(height):
             index = y - first + 2 * reach + LOOKBACK
-            here, above, entry = rows[index, 0], rows[index - 1, 0], rows[index].ctypes.data
-            for piece in range(found):
-                states, place = pieces[piece, _SOURCE] + down * pitch, pieces[piece, _PLACE]
-                length = pieces[piece, _LENGTH]
-                call_kernel(kernels[_TABULATE], states, here + place, above + place, 0, length)
-            middle, y = y - reach, y + 1
-            at, step = (middle - corner[1]) * pitch, kernels[_STEP + 2 * (middle & 1) + noting]
+            tables, tables_above = rows[index, 0], rows[index - 1, 0]
+            row_address = rows[index].ctypes.data
+            for segment in range(found):
+                states = segments.addresses[segment] + down * pitch
+                offset, length = segments.offsets[segment], segments.lengths[segment]
+                call_kernel(tabulate, states, tables + offset, tables_above + offset, 0, length)
+            # Row `y` completes the neighbourhoods of the row `middle`.
+            middle = y - reach
+            y += 1
+            at = (middle - corner[1]) * pitch
+            step = steps[middle & 1, signed(tracking)]
             if middle < box[TOP]:
-                call_kernel(kernels[_ADD_UP], entry, 0, 0, 0, width)
-            elif call_kernel(step, entry, source + at, target + at, inside.ctypes.data, width):
+                call_kernel(add_up, row_address, 0, 0, 0, width)
+            elif call_kernel(
+                step, row_address, source + at, target + at, inside.ctypes.data, width
+            ):
                 first_changed, last_changed = min(first_changed, middle), middle
     if first_changed != FAR:
-        x, past = span_of(notes.view(np.uint64))
-        note_change(tiles, tile, 1 - turn, (left + x, first_changed, left + past, last_changed + 1))
+        x, past = nonzero_span(changes.view(np.uint64))
+        mark_changed(
+            tiles, tile, 1 - parity, (left + x, first_changed, left + past, last_changed + 1)
+        )
     return bool(end == last)
 
 
 @compiled
-def commit(board: Board) -> None:
-    """Take the generation that the sweeps have written."""
-    for tile in range(1, board.state[USED]):
-        empty(board.tiles.changed[tile, board.state[GENERATION] & 1])
-    board.state[GENERATION] += 1
+def commit(grid: ByteGrid) -> None:
+    """Make the generation that the sweeps have written the present generation."""
+    for tile in range(1, grid.tile_count[0]):
+        clear_box(grid.tiles.changed[tile, grid.generation[0] & 1])
+    grid.generation[0] += 1
 
 
 @compiled
 def run(
-    board: Board, sweeper: Sweeper, generations: int, budget: int, most: int, numbers: Array
+    grid: ByteGrid,
+    workspace: Workspace,
+    generations: int,
+    budget: int,
+    max_work: int,
+    numbers: Array,
 ) -> int:
-    """Advance within a budget of work, but stop before a generation that takes more than `most`.
+    """Advance by up to `generations` within a `budget` of work, and return the last `plan_generation`.
 
-    Gives the last `plan`. Any `numbers` get each generation's population and hash.
+    The run stops before any generation that takes more than `max_work`. If `numbers` has rows, each row
+    receives the population and the hash of one generation.
     """
     work = 0
     for generation in range(generations):
-        work = plan(board)
-        if budget < 0 or not 0 <= work <= most:
+        work = plan_generation(grid)
+        if budget < 0 or not 0 <= work <= max_work:
             break
-        for tile in range(1, board.state[USED]):
-            sweep(board, sweeper, tile, signed(0), signed(FAR))
-        commit(board)
+        for tile in range(1, grid.tile_count[0]):
+            if grid.tiles.to_step[tile, LEFT] != FAR:
+                sweep(grid, workspace, tile, signed(0), signed(FAR))
+        commit(grid)
         if len(numbers):
-            turn = board.state[GENERATION] & 1
-            numbers[generation, 0], numbers[generation, 1] = count(board, turn)
-        budget -= work + ROW_WORK * board.state[USED]
+            parity = grid.generation[0] & 1
+            numbers[generation, 0], numbers[generation, 1] = count_and_hash(grid, parity)
+        budget -= work + ROW_WORK * grid.tile_count[0]
     return work

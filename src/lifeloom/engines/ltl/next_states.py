@@ -1,4 +1,4 @@
-"""The part of a kernel that gets cells' next states from their sums."""
+"""Generating the part of a Larger than Life kernel that turns sums into next states."""
 
 from functools import reduce
 from operator import or_
@@ -9,22 +9,26 @@ from lifeloom.jit.vectors import INT32, Value, Vector, constant
 from lifeloom.rules import LargerThanLifeRule
 from lifeloom.rules.ltl.counts import Counts
 
-_MOST_COMPARED = 32  # spans of counts; more are searched by halves
-_BYTE = 255
+_MAX_COMPARED_SPANS = 32
+"""Up to this many spans of counts are compared one by one. More spans get a binary search."""
+_MAX_BYTE = 255
 
 
-def lowest(rule: LargerThanLifeRule) -> int:
-    """The least sum at which a cell is born or survives."""
+def lowest_sum(rule: LargerThanLifeRule) -> int:
+    """Return the least sum at which a cell is born or survives."""
     return min(rule.birth.spans + rule.survival.spans, default=(0, 0))[0]
 
 
-def following(rule: LargerThanLifeRule, states: Vector, sums: Vector, inside: Vector) -> Vector:
-    """The next states of some cells. Those for which `inside` is 0, not 1, stay dead."""
-    fates = [each.plus(-lowest(rule)) for each in (rule.birth, rule.survival)]
-    sums -= sums.filled(lowest(rule))  # any that are less wrap round, to above all the others
-    if all(last < _BYTE for each in fates for _, last in each.spans):
-        sums = sums.capped(_BYTE).resized(8)
-    born, survives = (_is_in(sums, each).resized(8) for each in fates)
+def emit_next_states(
+    rule: LargerThanLifeRule, states: Vector, sums: Vector, inside: Vector
+) -> Vector:
+    """Emit the next states of a vector of cells. `inside` is 1 for cells of the world; others stay dead."""
+    conditions = [each.plus(-lowest_sum(rule)) for each in (rule.birth, rule.survival)]
+    # Sums below the lowest wrap round, and become larger than all the others.
+    sums -= sums.filled(lowest_sum(rule))
+    if all(last < _MAX_BYTE for each in conditions for _, last in each.spans):
+        sums = sums.capped(_MAX_BYTE).resized(8)
+    born, survives = (_is_in(sums, each).resized(8) for each in conditions)
     if rule.states == 2:
         return (born & ~states | survives & states) & inside
     stays = states.equals(states.filled(0)) & ~born | states.equals(states.filled(1)) & survives
@@ -33,9 +37,12 @@ def following(rule: LargerThanLifeRule, states: Vector, sums: Vector, inside: Ve
 
 
 def _is_in(sums: Vector, counts: Counts) -> Vector:
-    """All ones for each sum that is among some counts."""
-    if len(counts.spans) <= _MOST_COMPARED:
-        tests = [(sums - sums.filled(a)).at_most(sums.filled(b - a)) for a, b in counts.spans]
+    """Return a mask that has all bits set in each lane whose sum is among the counts."""
+    if len(counts.spans) <= _MAX_COMPARED_SPANS:
+        tests = [
+            (sums - sums.filled(first)).at_most(sums.filled(last - first))
+            for first, last in counts.spans
+        ]
         return reduce(or_, tests, sums.filled(0))
     # A sum is in a span if it has passed an odd number of their edges.
     edges = (np.array(counts.spans) + np.array([0, 1])).ravel()
@@ -51,6 +58,7 @@ def _is_in(sums: Vector, counts: Counts) -> Vector:
 
 
 def _gathered(table: Value, indices: Vector) -> Vector:
+    """Return the 32-bit entries of a table at a vector of indices."""
     builder, entries = indices.builder, indices.value
     for lane in map(INT32, range(indices.lanes)):
         index = builder.extract_element(indices.value, lane)
