@@ -76,7 +76,7 @@ def test_long_runs_with_edits_in_little_memory(options, seed):
 
 
 def stepped_by_numpy(counters, generations, wrap, max_age):
-    """The same rule on an array of ages, for worlds that are too large for the oracle."""
+    """Step an array of ages with NumPy, for worlds that are too large for the oracle."""
     for _ in range(generations):
         padded = np.pad(counters > 0, 1, "wrap" if wrap else "constant").astype(np.uint8)
         columns = padded[:-2] + padded[1:-1] + padded[2:]

@@ -1,4 +1,4 @@
-"""The choice of engine: its policy from a table, and that real runs do switch."""
+"""The automatic engine: tables of its policy's decisions, and real runs that switch engines."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Larger than Life and HROT, beside the oracle's plain sums."""
+"""Larger than Life and HROT rules, compared with the oracle's plain sums."""
 
 import zlib
 
@@ -19,7 +19,7 @@ def soup(seed, width, height, count=2):
 
 
 def lively(oracle, cells, radius, shape):
-    """Give an oracle the counts at which about half of some cells live, and spell its rule."""
+    """Give an oracle the counts at which about half of the given cells live, and return the rule's text."""
     sums = [oracle.sums(cells, wrap) for wrap in (False, True)]
     low, middle, high, top = np.quantile(sums, [0.2, 0.5, 0.8, 0.9]).astype(int)
     low, middle, high, top = (max(each, 1) for each in (low, middle, high, top))
@@ -178,7 +178,7 @@ def test_ctrl_c_within_a_generation_leaves_a_whole_one(monkeypatch, ctrl_c_after
 
 
 def two_bugs(dx, dy, **options):
-    """One so far from the origin that flies north, and its image in the origin."""
+    """Return a world with a spaceship at (dx, dy) that flies north, and its reflection in the origin."""
     cells = np.add(load("bug").cells(), (dx, dy))
     return World.from_cells(np.vstack([cells, -cells]), rule="Bosco", **options)
 

@@ -28,7 +28,7 @@ LEEWAY = 4
 """A trial may take this many times the forecast work to learn a pattern."""
 COST_PER_NOVELTY = 1.4
 """HashLife's lasting cost, relative to tiles, is estimated as this number times the present novelty.
-It is less than `LEARNING_FACTOR` because a low novelty soon falls further."""
+The factor is small because a low novelty soon falls further."""
 SMALL_LEAF_NOVELTY = 0.25
 """Novelty is capped at this value if HashLife has small leaves, as most new tiles then have known leaves."""
 STARTUP_WORK = 12_000

@@ -211,7 +211,7 @@ class Dense(TracingEngine):
         """Do one slice of work band by band, with the threads synchronised after each stride."""
         grid = self._grid
         rows = self._box.height // threads
-        stride = min(self._margin, rows // _ROWS_PER_GENERATION or 1)
+        stride = min(self._margin, max(rows // _ROWS_PER_GENERATION, 1))
         max_generations = threads * SLICE_BYTES // self._bytes
         # A slice ends on a multiple of the common periods if it can, and else on a whole stride.
         unit = COMMON_PERIODS if max_generations >= COMMON_PERIODS else stride
@@ -223,7 +223,7 @@ class Dense(TracingEngine):
                 grid, generations, stride, scratch[rounds.me], rounds
             ),
             threads,
-            min(rows // self._band_height or 1, _MAX_TASKS_EACH),
+            min(max(rows // self._band_height, 1), _MAX_TASKS_EACH),
         )
 
     def _advance_in_parts(self, generations: int, threads: int) -> None:
@@ -243,12 +243,12 @@ class Dense(TracingEngine):
                 self._grid.generation[0] += generations
 
     def trace(self, generations: int) -> Array:
-        hashes = np.empty(min(generations, SLICE_BYTES // self._bytes or 1), np.int64)
+        hashes = np.empty(min(generations, max(SLICE_BYTES // self._bytes, 1)), np.int64)
         loops.run_with_hashes(self._grid, hashes, self._hash_weights)
         return hashes
 
     def populations(self, generations: int) -> Array:
-        populations = np.empty(min(generations, SLICE_BYTES // self._bytes or 1), np.int64)
+        populations = np.empty(min(generations, max(SLICE_BYTES // self._bytes, 1)), np.int64)
         loops.run_with_populations(self._grid, populations)
         return populations
 
@@ -320,13 +320,13 @@ class Dense(TracingEngine):
         tops = range(region.y - (region.y - viewport.y) % rows, region.bottom, rows)
 
         def add(_: int, top: int) -> None:
-            depth = self._planes
-            part = self._read(
-                region.overlap(Box(0, top, self._box.width, rows)), depth if self._has_marks else 1
-            )
-            part.add_to(
-                sample, partial(self._codes_at, part.origin[1]) if part.depth < depth else None
-            )
+            # Most rules need only the first plane, and the codes of the few cells that are drawn.
+            planes = self._planes if self._has_marks else 1
+            part = self._read(region.overlap(Box(0, top, self._box.width, rows)), planes)
+            if part.depth < self._planes:
+                part.add_to(sample, partial(self._codes_at, part.origin[1]))
+            else:
+                part.add_to(sample, None)
 
         # If a pixel is taller than a part, two threads could add to the same pixel at once.
         shared = 1 << viewport.level > rows

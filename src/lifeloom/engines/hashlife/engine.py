@@ -63,8 +63,8 @@ class _State:
     """The fields that change together. They are replaced in one assignment, which Ctrl-C cannot split."""
 
     tree: Quadtree
-    """The working tree, on which the compiled loops run. `leaves` converts it to and from the cells."""
-    leaves: NormalLeaves
+    """The working tree, on which the compiled loops run. `leaf_size` converts it to and from the cells."""
+    leaf_size: NormalLeaves
     generation: int
     step: int = 0
     """The length in generations of the step that `stack` is computing, or 0 if no step is under way."""
@@ -73,16 +73,16 @@ class _State:
     @lazy
     def cells(self) -> Quadtree:
         """The cells of the world, as a tree with normal leaves."""
-        return self.leaves.to_cells(self.tree)
+        return self.leaf_size.to_cells(self.tree)
 
     @property
     def bytes(self) -> int:
         """An upper bound on the memory that the state's stores take."""
-        return self.tree.store.bytes + self.leaves.bytes
+        return self.tree.store.bytes + self.leaf_size.bytes
 
     def without_step(self) -> "_State":
         """Return this state with no step under way."""
-        return _State(self.tree, self.leaves, self.generation)
+        return _State(self.tree, self.leaf_size, self.generation)
 
 
 class HashLife(Engine):
@@ -103,15 +103,15 @@ class HashLife(Engine):
         tree = Quadtree.of(pattern.content, phases[0].planes)
         self._resources = replace(resources, memory=min(resources.cap, MOST_ENTRIES * NODE_BYTES))
         self._resources.require(tree.store.bytes)
-        leaves = SmallLeaves(tree.store) if _needs_small_leaves(phases[0]) else NormalLeaves()
-        self._kernel = leaf_kernel(leaves.scale, *phases)
+        leaf_size = SmallLeaves(tree.store) if _needs_small_leaves(phases[0]) else NormalLeaves()
+        self._kernel = leaf_kernel(leaf_size.scale, *phases)
         self.effort = effort(phases[0])
-        self._base_case_effort = self.effort / leaves.scale**3
+        self._base_case_effort = self.effort / leaf_size.scale**3
         self._parts_per_base_case = max(round(self._base_case_effort) - 1, 0)
         self._batch_size = max(min(MAX_BATCH_SIZE, resources.cap // _BYTES_PER_BATCH_NODE), 1)
         self._is_worth_sharing = False  # This is true after a busy slice that left more to do.
         self._backoff = Backoff()
-        self._state = _State(leaves.to_working_tree(tree), leaves, pattern.generation)
+        self._state = _State(leaf_size.to_working_tree(tree), leaf_size, pattern.generation)
         self._resources.require(self._state.bytes)
 
     @property
@@ -140,7 +140,7 @@ class HashLife(Engine):
         phase = state.generation % len(self._phases)
         if phase:
             generations = 1
-            kernel = leaf_kernel(state.leaves.scale, self._phases[phase])
+            kernel = leaf_kernel(state.leaf_size.scale, self._phases[phase])
         threads = 1
         if state.step != generations:
             state = self._begin_step(generations, phase)
@@ -171,9 +171,9 @@ class HashLife(Engine):
         self._is_worth_sharing = not finished[0] and sum(parts) > _MIN_PARTS_TO_SHARE
         if finished[0]:
             tree = Quadtree(store, int(state.stack.parts[-1, 0]), state.stack.root_level - 1)
-            state = _State(tree, state.leaves, state.generation + generations)
+            state = _State(tree, state.leaf_size, state.generation + generations)
         self._state = state
-        self.progress = _fraction_done(state.stack, state.step * state.leaves.scale)
+        self.progress = _fraction_done(state.stack, state.step * state.leaf_size.scale)
 
     def _run_slice(
         self, state: _State, kernel: int, max_entries: int, threads: int
@@ -211,9 +211,8 @@ class HashLife(Engine):
         self, parts: Sequence[int], base_cases: int, new_nodes: int, new_leaves: int
     ) -> None:
         """Update `work` and `novelty` after a slice. Parallel work counts as the busiest thread's share."""
-        self.novelty = (new_leaves if self._state.leaves.scale == 1 else base_cases) / (
-            new_nodes + 1
-        )
+        new_at_bottom = new_leaves if self._state.leaf_size.scale == 1 else base_cases
+        self.novelty = new_at_bottom / (new_nodes + 1)
         work = (
             _PART_WORK * sum(parts)
             + _ENTRY_WORK * (new_nodes + new_leaves)
@@ -224,18 +223,17 @@ class HashLife(Engine):
     def _begin_step(self, generations: int, phase: int) -> _State:
         """Return the state with a call stack that is set up for a new step."""
         # The root's centre must hold all that the pattern can grow into.
-        step = generations * self._state.leaves.scale
+        step = generations * self._state.leaf_size.scale
         level = max(self._state.tree.snug_level(), step.bit_length() + 1) + 2
         state = self._with_room(self._state.without_step(), 6 * level)
         tree = state.tree
         root = tree.at_level(level).root
         stack = CallStack.empty(level, self._batch_size)
         digits = np.frombuffer(step.to_bytes(level // 8 + 1, "little"), np.uint8)
-        loops.begin_step(
-            tree.store.tables, stack, root, np.unpackbits(digits, bitorder="little"), phase
-        )
+        bits = np.unpackbits(digits, bitorder="little")
+        loops.begin_step(tree.store.tables, stack, root, bits, phase)
         self.work += _LEVEL_WORK * level
-        return replace(state, step=generations, stack=stack)
+        return _State(tree, state.leaf_size, state.generation, generations, stack)
 
     def _with_room(self, state: _State, entries: int, threads: int = 1) -> _State:
         """Return the state with room for `entries` more entries, after collecting garbage if need be."""
@@ -259,11 +257,10 @@ class HashLife(Engine):
         return self.tree.code(x, y)
 
     def write(self, blocks: Blocks, erase: bool = False) -> None:
-        entries = len(blocks.keys) * self._state.leaves.scale**2
+        entries = len(blocks.keys) * self._state.leaf_size.scale**2
         state = self._with_room(self._state.without_step(), entries)
-        self._state = replace(
-            state, tree=state.leaves.to_working_tree(state.cells.written(blocks, erase))
-        )
+        cells = state.cells.written(blocks, erase)
+        self._state = replace(state, tree=state.leaf_size.to_working_tree(cells))
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
@@ -292,7 +289,7 @@ def _collect_garbage(state: _State, results: Results) -> _State:
         holder[:] = ids[: holder.size].reshape(holder.shape)
         ids = ids[holder.size :]
     tree = Quadtree(store, int(root[0]), state.tree.level)
-    return replace(state, tree=tree, leaves=state.leaves.moved_to(store), stack=stack)
+    return replace(state, tree=tree, leaf_size=state.leaf_size.moved_to(store), stack=stack)
 
 
 def _fraction_done(stack: CallStack, step: int) -> float:

@@ -60,10 +60,8 @@ class SmallLeaves(NormalLeaves):
     def __init__(self, normal: NodeStore, small: NodeStore | None = None) -> None:
         self._normal = normal
         self._small = small or NodeStore(-(-normal.depth // _PLANES_PER_PLANE))
-        self._to_small, self._to_normal = (
-            _NodeMap(normal, self._small),
-            _NodeMap(self._small, normal),
-        )
+        self._to_small = _NodeMap(normal, self._small)
+        self._to_normal = _NodeMap(self._small, normal)
 
     @property
     def bytes(self) -> int:

@@ -105,7 +105,7 @@ class CallStack(NamedTuple):
         """Return a stack for `begin_step` to set up."""
         levels = root_level + 2
         return cls(
-            Frames._make([np.zeros(levels, np.uint32) for _ in Frames._fields]),
+            Frames._make(np.zeros((len(Frames._fields), levels), np.uint32)),
             np.zeros((levels, batch_size), np.uint32),
             np.zeros((levels, 9 * batch_size), np.uint32),
             np.zeros((9 * batch_size, 4), np.uint32),

@@ -45,11 +45,13 @@ _LONG_RUN = 2**12
 _MAX_TRACE = 2**14
 """One call traces at most this many generations."""
 _MIN_TILE_SIDE = 256
+"""Along an endless side, a tile is at least this many cells long."""
 _TILE_SIDE_IN_REACHES = 16
 """A tile's side is more than this many times the rule's range, as far as the kernels allow."""
 _BOUNDED_TILE_WIDTH = 1024
 """In a world of finite width, tiles may be this wide whatever the rule's range."""
 _SPARE_TILES = 8
+"""New arrays have room for half as many tiles again as are needed, and for this many more."""
 _EMPTY_BOX = FAR, FAR, -FAR, -FAR
 _EVERYWHERE = Box.between(-FAR, -FAR, FAR, FAR)
 _NO_NUMBERS = np.zeros((0, 2), np.int64)
@@ -109,10 +111,10 @@ class LargerThanLife(TracingEngine):
             max(1 << (_TILE_SIDE_IN_REACHES * rule.reach).bit_length(), _MIN_TILE_SIDE), MAX_WIDTH
         )
 
-        def axis(size: int | None, max_side: int, unit: int, weights: int) -> Axis:
+        def axis(size: int | None, max_side: int, unit: int, neighbourhood_side: int) -> Axis:
             parts = -(-(size or max_side) // max_side)
             tile = -(-(size or max_side) // (parts * unit)) * unit
-            return Axis(size or 0, int(surface.kind == TORUS), tile, weights // 2)
+            return Axis(size or 0, int(surface.kind == TORUS), tile, neighbourhood_side // 2)
 
         widest = max(side, _BOUNDED_TILE_WIDTH) if surface.width else side
         return (

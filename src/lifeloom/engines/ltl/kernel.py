@@ -64,9 +64,8 @@ class RuleKernels:
         self.entry_bytes = self._table_bits // 8
         """The size in bytes of one entry in a table."""
         # Spare cache lines leave room for the end of a vector, and for diagonals, which read past the ends.
-        self._pitch = (
-            (MAX_WIDTH + 2 * self._margin) * self.entry_bytes // CACHE_LINE + 3
-        ) * CACHE_LINE
+        row_bytes = (MAX_WIDTH + 2 * self._margin) * self.entry_bytes
+        self._pitch = (row_bytes // CACHE_LINE + 3) * CACHE_LINE
         self.table_bytes: int = self._pitch * len(self._tables) + CACHE_LINE
         sums = np.full(MAX_WIDTH * len(self._plans), -self._bias).astype(f"u{self._sum_bits // 8}")
         self.empty_sums = sums.view(np.uint8)
@@ -97,9 +96,8 @@ class RuleKernels:
         starts = {table: self._table_offset(index) for index, table in enumerate(self._tables)}
 
         def body(x: Value, carried: list[Vector]) -> list[Vector]:
-            worth = self._cell_values(kernel.load(states, x, _vector_type(lanes, 8))).resized(
-                self._table_bits
-            )
+            cells = kernel.load(states, x, _vector_type(lanes, 8))
+            worth = self._cell_values(cells).resized(self._table_bits)
             at = builder.mul(x, INT64(self.entry_bytes))
             for table, start in starts.items():
                 value = worth
