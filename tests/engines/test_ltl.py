@@ -1,4 +1,4 @@
-"""Larger than Life and HROT, beside the oracle's plain sums."""
+"""Larger than Life and HROT rules, compared with the oracle's plain sums."""
 
 import zlib
 
@@ -19,7 +19,7 @@ def soup(seed, width, height, count=2):
 
 
 def lively(oracle, cells, radius, shape):
-    """Give an oracle the counts at which about half of some cells live, and spell its rule."""
+    """Give an oracle the counts at which about half of the given cells live, and return the rule's text."""
     sums = [oracle.sums(cells, wrap) for wrap in (False, True)]
     low, middle, high, top = np.quantile(sums, [0.2, 0.5, 0.8, 0.9]).astype(int)
     low, middle, high, top = (max(each, 1) for each in (low, middle, high, top))
@@ -158,7 +158,7 @@ def test_threads_and_slices_change_nothing(monkeypatch):
     worlds = [start.copy(threads=threads) for threads in (1, 3)]
     start.step(9)
     monkeypatch.setattr(engine, "SLICE_WORK", 2**20)
-    monkeypatch.setattr(engine, "_WORTH_A_THREAD", 2**16)
+    monkeypatch.setattr(engine, "_MIN_THREAD_WORK", 2**16)
     for world in worlds:
         world.step(9)
     assert start == worlds[0] == worlds[1]
@@ -178,7 +178,7 @@ def test_ctrl_c_within_a_generation_leaves_a_whole_one(monkeypatch, ctrl_c_after
 
 
 def two_bugs(dx, dy, **options):
-    """One so far from the origin that flies north, and its image in the origin."""
+    """Return a world with a spaceship at (dx, dy) that flies north, and its reflection in the origin."""
     cells = np.add(load("bug").cells(), (dx, dy))
     return World.from_cells(np.vstack([cells, -cells]), rule="Bosco", **options)
 
