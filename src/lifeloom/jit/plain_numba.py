@@ -28,7 +28,7 @@ def specialize(loop: Inlined, arguments: tuple[Any, ...]) -> Specialization:
             "forbids that; unset NUMBA_DISABLE_JIT"
         )
     if problem := versions.find_problem(_compile):
-        raise CustomLifeException(f"{problem}; {versions.ADVICE}")
+        raise CustomLifeException(problem, for_programs=f"; {versions.ADVICE}")
     return _compile(loop, arguments)
 
 
