@@ -1,4 +1,4 @@
-"""The checks of numbers that most calls start with."""
+"""Checks of the numbers and option names that users pass in."""
 
 import operator
 from collections.abc import Iterable
@@ -9,7 +9,10 @@ from lifeloom.text import format_number, format_number_above
 
 
 def whole_number(value: Any, name: str, least: int | None = None, most: int | None = None) -> int:
-    """`value` as a Python integer. Floats and bools are refused: they are usually mistakes."""
+    """Check that the argument `name` is an integer from `least` to `most`, and return it as an `int`.
+
+    Floats and bools are refused, as they are usually mistakes.
+    """
     if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "ndim", None):
         raise CustomLifeException(f"{name} must be a whole number (an int), not {value!r:.60}")
     number = operator.index(value)
@@ -23,7 +26,10 @@ def whole_number(value: Any, name: str, least: int | None = None, most: int | No
 
 
 def generation_count(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
-    """The same, but a float such as `1e3` will do, if it is small enough to be exactly what was meant."""
+    """Check and return a count as `whole_number` does, but also accept a whole float such as `1e3`.
+
+    A float above 2^53 is refused, as it may not be exactly the number that was meant.
+    """
     if type(value) is int and value >= least and most is None:
         return value
     if isinstance(value, float) and value.is_integer():
@@ -36,7 +42,7 @@ def generation_count(value: Any, name: str, least: int = 0, most: int | None = N
 
 
 def check_names(given: Iterable[str], known: type) -> None:
-    """Refuse a keyword that a `TypedDict` of options does not have."""
+    """Refuse any keyword in `given` that is not a key of `known`, a `TypedDict` of options."""
     for name in given:
         if name not in known.__annotations__:
             raise CustomLifeException(

@@ -1,4 +1,4 @@
-"""How large things may be. Each limit is far above real use; `docs/formats.md` lists them."""
+"""The limits on sizes, memory and threads. Each is far above real use; `docs/formats.md` lists the sizes."""
 
 import os
 from collections.abc import Iterator
@@ -10,43 +10,52 @@ from lifeloom.errors import OutOfRoom
 from lifeloom.text import format_number, format_number_above
 
 FILE_BYTES = 2**28
-"""A file's size, after decompression."""
+"""The most bytes in a file, after decompression."""
 LISTED_CELLS = 2**28
-"""Live cells that may be listed one by one, as coordinates."""
+"""The most live cells that may be listed one by one, as coordinates."""
 SPLIT_CELLS = 2**25
-"""Live cells that may be split into objects."""
+"""The most live cells that may be split into objects."""
 PICTURED_CELLS = 2**31
-"""Cells, live or dead, in an array or a text picture."""
+"""The most cells, live or dead, in an array or a text picture."""
 BLOCKS = 2**23
-"""Occupied 32 x 32 squares in a pattern that is not a tree."""
+"""The most occupied 32 x 32 blocks in a pattern that is not held as a quadtree."""
 SPAN = 2**60
-"""Width and height of a pattern that is not a tree, and so the longest dead run in a file."""
+"""The greatest width and height of a pattern that is not a quadtree, and the longest dead run in a file."""
 LIVE_RUN = 2**24
-"""The count before a live cell in a file."""
+"""The largest count before a live cell in a file."""
 WORLD_SIDE = 2**31
+"""The greatest width and height of a finite world."""
 WORLD_CELLS = 2**36
+"""The most cells, live or dead, in a finite world."""
 TREE_DEPTH = 4096
+"""The most levels in a quadtree."""
 GENERATION = 2**4000
-"""Generations and coordinates. A tree of the greatest depth has room for them."""
+"""The largest generation number, and the largest coordinate. The deepest quadtree has room for both."""
 DIGITS = 1300
-"""The length of a number in a file."""
+"""The most characters in a number in a file."""
 RULE_FILE = 2**23
-"""Characters in a rule file."""
+"""The most characters in a rule file."""
 TABLE_STEPS = 2**25
-"""The work of expanding a `@TABLE`, past which its transitions are matched instead."""
+"""The most work to spend on expanding a `@TABLE`. Past this, its transitions are matched one by one."""
 TABLE_VALUES = 2**24
-"""The states that a `@TABLE`'s variables list in all."""
+"""The most states that all the variables of a `@TABLE` may list together."""
 ZIP_MEMBERS = 2**17
+"""The most files in a zip."""
 FUNCTION_CALLS = 2**24
-"""The neighbourhoods that a rule's function is asked about."""
+"""The most neighbourhoods for which a rule's Python function is called."""
 MAX_AGE = 65_535
+"""The largest value of the `max_age` option."""
 THREADS = 1024
+"""The largest value of the `threads` option."""
 
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def check(amount: int, limit: int, what: str, advice: str) -> None:
-    """Refuse an `amount` of `what` that is over `limit`."""
+    """Raise `OutOfRoom` if `amount` is over `limit`.
+
+    The message gives the amount of `what`, and the advice.
+    """
     if amount > limit:
         raise OutOfRoom(
             f"{format_number_above(amount, limit)} {what} "
@@ -56,20 +65,20 @@ def check(amount: int, limit: int, what: str, advice: str) -> None:
 
 @cache
 def default_memory() -> int:
-    """The bytes that one world may use unless told otherwise: half of what the machine has."""
+    """Return the default memory limit of a world in bytes: half of the machine's or container's memory."""
     allowed = [*_quotas("", "memory.max"), *_quotas("memory", "memory.limit_in_bytes")]
     return min([_installed_memory(), *(size for (size,) in allowed)]) // 2
 
 
 @cache
 def most_threads() -> int:
-    """The threads that can be kept busy within this process's quota of processor time."""
+    """Return how many threads can be kept busy within this process's quota of processor time."""
     shares = [*_quotas("", "cpu.max"), *_quotas("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([THREADS, *(-(-time // period) for time, period in shares)])
 
 
 def _installed_memory() -> int:
-    # Importing psutil would be a fifteenth of a small run.
+    # Importing psutil would add about a fifteenth to the time of a short command.
     if "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ()):
         return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     import psutil
@@ -78,18 +87,20 @@ def _installed_memory() -> int:
 
 
 def _quotas(controller: str, *files: str) -> Iterator[list[int]]:
-    """The numbers in these files, for each Linux control group around this process that sets them.
+    """Yield the numbers in `files`, for each Linux control group around this process that sets a limit.
 
-    Version 1 has a tree of groups for each controller. Version 2 has one tree, with no name.
+    Version 1 of control groups has a tree for each controller. Version 2 has one tree, whose `controller`
+    is "".
     """
     with suppress(OSError):
         for line in _OWN_CGROUPS.read_text(errors="surrogateescape").splitlines():
             _, controllers, own = line.split(":", 2)
             if controller in controllers.split(","):
                 group = Path(own.lstrip("/"))
-                for folder in (group, *group.parents):  # a container sees its own as the root
+                # Enclosing groups limit this one too, and a container sees its own group as the root.
+                for folder in (group, *group.parents):
                     with suppress(OSError):
                         texts = [(_CGROUPS / controller / folder / f).read_text() for f in files]
                         words = " ".join(texts).split()
-                        if words and all(map(str.isdigit, words)):  # no limit is "max" or -1
+                        if words and all(map(str.isdigit, words)):  # "max" and -1 mean no limit.
                             yield [int(word) for word in words]

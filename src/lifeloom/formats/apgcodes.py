@@ -1,8 +1,10 @@
-"""apgcodes: Catagolue's names for objects, which also spell their cells.
+"""apgcodes: Catagolue's names for objects, which also encode the objects' cells.
 
 The bounding box is cut into strips of five rows, joined by `z`. Each column of a strip is one of 32
-digits, its top cell lowest. Runs of zeros are `w`, `x`, or `y` and a digit; final ones are dropped.
-With more than two states, each of the rule's `layers` is spelt so, and they are joined by `_`.
+digits, whose lowest bit is the top cell.
+A run of zeros is `w`, `x`, or `y` and a digit. Zeros at the end of a strip are dropped.
+With more than two states, each bit of the rule's `layers` is encoded in this way, as a layer of its
+own, and the layers are joined by `_`.
 """
 
 import re
@@ -23,33 +25,36 @@ from lifeloom.rules import Rule
 
 APGCODE = re.compile(r"x[spq][0-9]{1,20}_[0-9a-z][0-9a-z_]{0,2000000}")
 
-_STRIP, _MOST_LAYERS = 5, 10
+_STRIP_HEIGHT = 5
+_MAX_LAYERS = 10
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _LETTERS = np.frombuffer(_DIGITS.encode(), np.uint8)
 _ZERO, _W, _Y, _Z, _JOIN = b"0wyz_"
 _LONGEST_GAP = 4 + len(_DIGITS) - 1
 _GAPS = {"w": 2, "x": 3} | {"y" + digit: 4 + index for index, digit in enumerate(_DIGITS)}
+"""The number of empty columns that each abbreviation stands for."""
 
 
 def read(code: str, hints: Hints = NO_HINTS) -> PatternData:
-    """The object that an apgcode describes. One with several states needs its rule."""
-    layers = [_layer(code, text) for text in code.split("_", _MOST_LAYERS)[1:]]
+    """Return the object that an apgcode encodes. A code with several layers needs `hints.rule`."""
+    layers = [_decode_layer(code, text) for text in code.split("_", _MAX_LAYERS)[1:]]
     cells, setting = Blocks.stacked(layers), Setting()
     if len(layers) > 1:
         if (rule := hints.rule) is None:
             raise CustomLifeException(f"the apgcode {code:.60} has several states; give its rule")
-        setting = Setting(hints.find(rule) if isinstance(rule, str) else rule)
-        cells = _decoded(code, cells, setting.rule)
+        setting = Setting(hints.find_rule(rule) if isinstance(rule, str) else rule)
+        cells = _layers_to_codes(code, cells, setting.rule)
     count = cells.places().population
     if code.startswith("xs") and not code.startswith(f"xs{count}_"):
         raise CustomLifeException(
-            f"the apgcode {code:.60} spells {count} cells; check it for a slip"
+            f"the apgcode {code:.60} spells {count} cells; check it for a typing mistake"
         )
     return PatternData(cells, setting, about=About(code))
 
 
-def _decoded(code: str, layers: Blocks, rule: Rule) -> Blocks:
-    codes = np.zeros(1 << _MOST_LAYERS, np.uint32)
+def _layers_to_codes(code: str, layers: Blocks, rule: Rule) -> Blocks:
+    """Convert cells whose planes are an apgcode's layers into the rule's own cell codes."""
+    codes = np.zeros(1 << _MAX_LAYERS, np.uint32)
     codes[list(rule.layers)] = rule.codes
     cells = layers.recoded(codes)
     if cells.places().population < layers.places().population:
@@ -59,7 +64,8 @@ def _decoded(code: str, layers: Blocks, rule: Rule) -> Blocks:
     return cells
 
 
-def _layer(code: str, text: str) -> Blocks:
+def _decode_layer(code: str, text: str) -> Blocks:
+    """Return the cells of one layer's `text`. The whole `code` is only for error messages."""
     points, x, top = [], 0, 0
     for symbol in re.findall(r"y.|.", text):
         if symbol == "y":
@@ -69,48 +75,63 @@ def _layer(code: str, text: str) -> Blocks:
         if "_" in symbol:
             raise CustomLifeException(f"the apgcode {code:.60} has more states than any rule")
         if symbol == "z":
-            x, top = 0, top + _STRIP
+            x, top = 0, top + _STRIP_HEIGHT
         elif symbol in _GAPS:
             x += _GAPS[symbol]
         else:
-            points += [(x, top + row) for row in range(_STRIP) if _DIGITS.index(symbol) >> row & 1]
+            points += [
+                (x, top + row) for row in range(_STRIP_HEIGHT) if _DIGITS.index(symbol) >> row & 1
+            ]
             x += 1
     return Blocks.from_points(np.array(points, np.int64).reshape(-1, 2))
 
 
-def read_file(document: SourceText, start: int) -> PatternData:
-    """The object whose apgcode is all that a file holds."""
-    return read(document.text[start:].strip(), document.hints)
+def read_file(source: SourceText, start: int) -> PatternData:
+    """Read a file that holds nothing but an apgcode."""
+    return read(source.text[start:].strip(), source.hints)
 
 
 class ShortestCode:
-    """The part of an apgcode after its `_`: the shortest, then first, of all phases and orientations.
+    """Finds the part of an object's apgcode that follows the first `_`; `str` gives the result.
 
-    The orientations are a rule's own symmetries. Any other could spell an object that behaves otherwise.
+    That is the shortest encoding of any phase in any orientation, and then the first in ASCII order. Only
+    the rule's own symmetries are tried, as any other could give an object that behaves differently.
     """
 
     def __init__(self, width: int, height: int, rule: Rule) -> None:
-        """For phases that are drawn on a rectangle of this size."""
+        """Allocate the buffers for phases that are drawn on a `width` x `height` rectangle."""
         symmetries = rule.symmetries
-        most = self.area(width + _STRIP, height + _STRIP, symmetries) // _STRIP + width + height
+        max_columns = (
+            self.area(width + _STRIP_HEIGHT, height + _STRIP_HEIGHT, symmetries) // _STRIP_HEIGHT
+            + width
+            + height
+        )
         self.layers = layers = max(rule.layers).bit_length()
-        self._size, self._symmetries = (width, height), np.array(symmetries)
-        self._length = 2 * most * layers
+        self._size = width, height
+        self._symmetries = np.array(symmetries)
+        self._length = 2 * max_columns * layers
         self._points = np.empty((width * height * layers, 3), np.int32)
-        self._columns, self._texts = np.zeros(most, np.uint8), np.empty((2, self._length), np.uint8)
-        self._occupied = np.zeros(most // 64 + 1, np.int64)
+        self._columns = np.zeros(max_columns, np.uint8)
+        self._texts = np.empty((2, self._length), np.uint8)
+        self._occupied = np.zeros(max_columns // 64 + 1, np.int64)
 
     @staticmethod
     @lru_cache(maxsize=64)
     def area(width: int, height: int, symmetries: Sequence[Symmetry]) -> int:
-        """The cells of the largest box around a rectangle's images. A hexagonal rule's are sheared."""
+        """Return the largest area of a rectangle's bounding box under any of the symmetries.
+
+        The area can exceed `width * height`, because a hexagonal rule's symmetries shear the rectangle.
+        """
         return max(
             (abs(a) * width + abs(b) * height) * (abs(c) * width + abs(d) * height)
             for (a, b), (c, d) in symmetries
         )
 
     def consider(self, packed: Array) -> None:
-        """Take a phase into account, as the bits of its rectangle, lowest first, layer after layer."""
+        """Encode one phase in every orientation, and keep the best encoding so far.
+
+        `packed` is bytes with a bit for each `[layer, y, x]` of the rectangle, the lowest bit first.
+        """
         self._length = _consider(
             packed,
             *self._size,
@@ -138,7 +159,12 @@ def _consider(
     occupied: Array,
     texts: Array,
 ) -> int:
-    """Put in `texts[0]` any orientation that beats it. Gives its length."""
+    """Encode a phase in each orientation, keep the best encoding in `texts[0]`, and return its length.
+
+    `shortest` is the length of the best encoding so far. The other arrays are scratch space: `points` for
+    the (x, y, layer) of each live cell, `columns` for the 5 bits of each column of each strip, `occupied`
+    for a bit for each nonzero column, and `texts[1]` for the encoding that is being tried.
+    """
     count = 0
     for index in range(len(packed)):
         bits = signed(packed[index])
@@ -148,27 +174,37 @@ def _consider(
             bits &= bits - 1
             count += 1
     for symmetry in symmetries:
-        left, top, right, bottom = 2**31, 2**31, -(2**31), -(2**31)
+        min_x, min_y, max_x, max_y = 2**31, 2**31, -(2**31), -(2**31)
         for point in points[:count]:
-            x, y = _image(symmetry, point)
-            left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
-        across, down = right - left + 1, bottom - top + 1
-        words, length, index = ((down + _STRIP - 1) // _STRIP * across >> 6) + 1, -1, 0
+            x, y = _transform(symmetry, point)
+            min_x, min_y, max_x, max_y = min(min_x, x), min(min_y, y), max(max_x, x), max(max_y, y)
+        strip_width, rows = max_x - min_x + 1, max_y - min_y + 1
+        words = ((rows + _STRIP_HEIGHT - 1) // _STRIP_HEIGHT * strip_width >> 6) + 1
+        length = -1  # The first layer has no `_` before it.
+        index = 0
         for layer in range(points[count - 1, 2] + 1):
             while index < count and points[index, 2] == layer:
-                x, y = _image(symmetry, points[index])
-                x, y = x - left, y - top
-                place = y // _STRIP * across + x
-                columns[place] |= 1 << y % _STRIP
-                occupied[place >> 6] |= 1 << (place & 63)
+                x, y = _transform(symmetry, points[index])
+                x, y = x - min_x, y - min_y
+                column = y // _STRIP_HEIGHT * strip_width + x
+                columns[column] |= 1 << y % _STRIP_HEIGHT
+                occupied[column >> 6] |= 1 << (column & 63)
                 index += 1
-            texts[1, length + 1] = _ZERO  # for an empty layer
-            length += 1 + max(_spell(columns, occupied[:words], across, texts[1, length + 1 :]), 1)
+            texts[1, length + 1] = _ZERO  # An empty layer is written as 0.
+            length += 1 + max(
+                _encode_layer(columns, occupied[:words], strip_width, texts[1, length + 1 :]), 1
+            )
             texts[1, length] = _JOIN
-        differ = 0
-        while length == shortest and differ < length - 1 and texts[0, differ] == texts[1, differ]:
-            differ += 1
-        if length < shortest or (length == shortest and texts[1, differ] < texts[0, differ]):
+        first_difference = 0
+        while (
+            length == shortest
+            and first_difference < length - 1
+            and texts[0, first_difference] == texts[1, first_difference]
+        ):
+            first_difference += 1
+        if length < shortest or (
+            length == shortest and texts[1, first_difference] < texts[0, first_difference]
+        ):
             shortest = length
             for index in range(length):
                 texts[0, index] = texts[1, index]
@@ -176,29 +212,35 @@ def _consider(
 
 
 @inlined
-def _image(symmetry: Array, point: Array) -> tuple[int, int]:
+def _transform(symmetry: Array, point: Array) -> tuple[int, int]:
+    """Return the (x, y) to which a 2 x 2 symmetry matrix takes a point."""
     x, y = point[0], point[1]
     return symmetry[0, 0] * x + symmetry[0, 1] * y, symmetry[1, 0] * x + symmetry[1, 1] * y
 
 
 @inlined
-def _spell(columns: Array, occupied: Array, across: int, text: Array) -> int:
-    """Write out strips of `across` columns, and clear them."""
+def _encode_layer(columns: Array, occupied: Array, strip_width: int, text: Array) -> int:
+    """Write one layer's strips into `text`, clear `columns` and `occupied`, and return the length."""
     length = written = 0
-    strip_end = across
+    strip_end = strip_width
     for word in range(len(occupied)):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            place = 64 * word + lowest_bit(bits)
+            column = 64 * word + lowest_bit(bits)
             bits &= bits - 1
-            while place >= strip_end:
+            while column >= strip_end:
                 text[length] = _Z
-                length, written, strip_end = length + 1, strip_end, strip_end + across
-            while written < place:
-                gap = min(place - written, _LONGEST_GAP)
+                length += 1
+                written = strip_end
+                strip_end += strip_width
+            while written < column:
+                gap = min(column - written, _LONGEST_GAP)
                 text[length] = _ZERO if gap == 1 else min(_W + gap - 2, _Y)
                 text[length + 1] = _LETTERS[max(gap - 4, 0)]
-                length, written = length + 1 + (gap >= 4), written + gap
-            text[length], columns[place] = _LETTERS[columns[place]], 0
-            length, written = length + 1, place + 1
+                length += 1 + (gap >= 4)  # Only `y` is followed by a digit.
+                written += gap
+            text[length] = _LETTERS[columns[column]]
+            columns[column] = 0
+            length += 1
+            written = column + 1
     return length

@@ -1,4 +1,4 @@
-"""A zip of patterns and their rule files. It is read in memory, and its scripts are never run."""
+"""Reading a zip of patterns and their rule files. A zip is read in memory, and no script in it is run."""
 
 import io
 import zipfile
@@ -13,73 +13,89 @@ from lifeloom.formats.registry import FORMATS
 from lifeloom.rules.rule_paths import RuleDirectory, RuleText, check_rule_size
 from lifeloom.text import printable
 
-_ENTRY = b"PK\1\2"
-_ENCRYPTED = 1
-_MENTIONED = 10
-_ANY = tuple(extension for each in FORMATS.values() for extension in each.extensions)
-_SURE = tuple(each for each in _ANY if each not in (".txt", ".xml", ".json"))
-"""The others are more often notes, and count as patterns only in a zip with none of these."""
+_ENTRY_SIGNATURE = b"PK\1\2"
+"""The bytes that start each member's entry in a zip's directory."""
+_ENCRYPTED_FLAG = 1
+_MAX_NAMES_IN_MESSAGE = 10
+_ALL_EXTENSIONS = tuple(extension for each in FORMATS.values() for extension in each.extensions)
+_CERTAIN_EXTENSIONS = tuple(
+    each for each in _ALL_EXTENSIONS if each not in (".txt", ".xml", ".json")
+)
+"""The extensions that surely mean a pattern.
+
+The other three often hold notes, so they count only in a zip that has no file with one of these.
+"""
 
 
 class Archive(RuleDirectory):
-    """A zip, opened at the `member` that was `asked` for, or else at its only pattern."""
+    """An open zip, which also serves as a directory of rule files.
+
+    `member` is the pattern file to read: the member that was `asked` for, or else the zip's only pattern.
+    """
 
     def __init__(self, data: bytes, name: str, asked: str) -> None:
         self._name, self.title = name, printable(name)
-        limits.check(data.count(_ENTRY), limits.ZIP_MEMBERS, f"files in {self.title}", "split it")
-        with _explained(self.title):
+        limits.check(
+            data.count(_ENTRY_SIGNATURE), limits.ZIP_MEMBERS, f"files in {self.title}", "split it"
+        )
+        with _explaining_damage(self.title):
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         named = {each.filename.replace("\\", "/"): each for each in self._zip.infolist()}
-        self._members = {file: named[file] for file in sorted(named) if _is_wanted(file)}
-        self.member = self._chosen(asked.replace("\\", "/"))
+        self._members = {file: named[file] for file in sorted(named) if _is_ordinary_file(file)}
+        self.member = self._choose_member(asked.replace("\\", "/"))
 
     @property
     def files(self) -> list[str]:
-        own = PurePosixPath(self.member).parent
-        return sorted(self._members, key=lambda file: PurePosixPath(file).parent != own)
+        """The names of all the members, starting with those in the same folder as `member`."""
+        pattern_folder = PurePosixPath(self.member).parent
+        return sorted(self._members, key=lambda file: PurePosixPath(file).parent != pattern_folder)
 
-    def _chosen(self, asked: str) -> str:
-        """A name may leave out folders, and be in any letter case."""
+    def _choose_member(self, asked: str) -> str:
+        """Return the full name of the member to read. `asked` may omit folders, and be in any letter case."""
         if asked in self._members:
             return asked
-        ending = f"/{asked.lower()}"
-        found = [file for file in self._members if asked and f"/{file.lower()}".endswith(ending)]
-        patterns = found or _patterns(self._members)
-        if len(patterns) == 1 and (found or not asked):
-            return patterns[0]
+        matching = []
+        if asked:
+            ending = f"/{asked.lower()}"
+            matching = [file for file in self._members if f"/{file.lower()}".endswith(ending)]
+        patterns = matching or _pattern_files(self._members)
         if not patterns:
             raise CustomLifeException(
                 f"{self.title} has no pattern file, and lifeloom runs no scripts; "
-                f"it has {_some(list(self._members)) or 'nothing'}"
+                f"it has {_list_names(list(self._members)) or 'nothing'}"
             )
-        if asked and not found:
+        if asked and not matching:
             raise CustomLifeException(
-                f"{self.title} has no {asked!r:.200}; it has {_some(patterns)}"
+                f"{self.title} has no {asked!r:.200}; it has {_list_names(patterns)}"
             )
-        raise SeveralPatterns(self._name, patterns)
+        if len(patterns) > 1:
+            raise SeveralPatterns(self._name, patterns)
+        return patterns[0]
 
     def name_of(self, file: str) -> str:
-        """What messages call a member."""
+        """Return the name that messages use for a member, such as `all.zip#gun.rle`."""
         return f"{self.title}#{printable(file)}"
 
-    def content(self, file: str, check_size: Callable[[int, str], None]) -> bytes:
-        """A member's bytes, once `check_size` has passed their number."""
+    def read_member(self, file: str, check_size: Callable[[int, str], None]) -> bytes:
+        """Return a member's bytes. `check_size(size, name)` is called first, and may refuse the member."""
         member, name = self._members[file], self.name_of(file)
-        if member.flag_bits & _ENCRYPTED:
+        if member.flag_bits & _ENCRYPTED_FLAG:
             raise CustomLifeException(f"{name} is encrypted; unpack it first")
         # Python puts no bound on what the other methods expand to.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise CustomLifeException(f"{name} is compressed in an unusual way; unpack it first")
         check_size(member.file_size, name)
-        with _explained(self.title), self._zip.open(member) as stream:
+        with _explaining_damage(self.title), self._zip.open(member) as stream:
             return stream.read(member.file_size)
 
     def rule_text(self, file: str) -> RuleText:
-        return RuleText.of(self.content(file, check_rule_size), file, self.name_of(file))
+        """Return the text of a member that is a rule file."""
+        return RuleText.of(self.read_member(file, check_rule_size), file, self.name_of(file))
 
 
 @contextmanager
-def _explained(title: str) -> Iterator[None]:
+def _explaining_damage(title: str) -> Iterator[None]:
+    """Turn the errors that a damaged zip raises in the block into a message for the user."""
     try:
         yield
     except (
@@ -95,28 +111,32 @@ def _explained(title: str) -> Iterator[None]:
 
 
 def patterns_in(path: Path) -> list[str]:
-    """The members of a zip on disk that are named like patterns. None is read."""
-    with _explained(printable(path.name)), zipfile.ZipFile(path) as archive:
+    """Return the members of a zip on disk that are named like patterns, without reading any member."""
+    with _explaining_damage(printable(path.name)), zipfile.ZipFile(path) as archive:
         names = (name.replace("\\", "/") for name in archive.namelist())
-        return _patterns(sorted(filter(_is_wanted, names)))
+        return _pattern_files(sorted(filter(_is_ordinary_file, names)))
 
 
-def is_named_like_a_pattern(file: str, extensions: tuple[str, ...] = _ANY) -> bool:
-    """Whether it has a format's extension."""
+def is_named_like_a_pattern(file: str, extensions: tuple[str, ...] = _ALL_EXTENSIONS) -> bool:
+    """Return whether a file name ends in a format's extension, with or without a further `.gz`."""
     return file.lower().removesuffix(".gz").endswith(extensions)
 
 
-def _patterns(files: Collection[str]) -> list[str]:
-    sure = [file for file in files if is_named_like_a_pattern(file, _SURE)]
-    return sure or [file for file in files if is_named_like_a_pattern(file)]
+def _pattern_files(files: Collection[str]) -> list[str]:
+    """Return the files that are taken for patterns, judging by their extensions."""
+    certain = [file for file in files if is_named_like_a_pattern(file, _CERTAIN_EXTENSIONS)]
+    return certain or [file for file in files if is_named_like_a_pattern(file)]
 
 
-def _is_wanted(file: str) -> bool:
-    """Whether it is neither a folder nor something that a file manager has added."""
+def _is_ordinary_file(file: str) -> bool:
+    """Return whether a member is neither a folder nor a hidden file that a file manager has added."""
     *folders, name = file.split("/")
     return bool(name) and not name.startswith(".") and "__MACOSX" not in folders
 
 
-def _some(files: list[str]) -> str:
-    more = f" and {len(files) - _MENTIONED:,} more" * (len(files) > _MENTIONED)
-    return ", ".join(f"{file!r:.200}" for file in files[:_MENTIONED]) + more
+def _list_names(files: list[str]) -> str:
+    """Return the first few file names as a list for an error message."""
+    listed = ", ".join(f"{file!r:.200}" for file in files[:_MAX_NAMES_IN_MESSAGE])
+    if len(files) > _MAX_NAMES_IN_MESSAGE:
+        listed += f" and {len(files) - _MAX_NAMES_IN_MESSAGE:,} more"
+    return listed

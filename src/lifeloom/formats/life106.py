@@ -4,39 +4,41 @@ import re
 from collections.abc import Iterator
 
 from lifeloom.cells.coordinates import cells_at
-from lifeloom.formats.listing import cell_lines, plain_integers
-from lifeloom.formats.source_text import SourceText, about_from_labels, integer
+from lifeloom.formats.parsing.cell_lists import cell_lines, parse_short_integers
+from lifeloom.formats.parsing.comments import about_from_labels
+from lifeloom.formats.source_text import SourceText, parse_integer
 from lifeloom.model.pattern_data import PatternData
 
 PAIR = r"[+-]?[0-9]++[ \t,;]++[+-]?[0-9]++"
+"""A regular expression for a cell's x and y."""
 
 _GOOD_LINES = re.compile(rf"(?:[ \t]*+(?:{PAIR}[ \t]*+)?+(?:#.*+)?+(?:\n|\Z))*+")
 _COMMENT = re.compile(r"#([DdCc]?) ?(.*)")
-_BYTES_A_CELL = 64
+_BYTES_PER_CELL = 64
 
 
-def read(document: SourceText, start: int) -> PatternData:
-    """The pattern whose first comment or cell is at `start`."""
-    document.require(2 * len(document.text) + _BYTES_A_CELL * document.text.count("\n"))
-    text = document.text[start:]
+def read(source: SourceText, start: int) -> PatternData:
+    """Read a Life 1.06 pattern whose first comment or cell is at `start`."""
+    source.require_memory(2 * len(source.text) + _BYTES_PER_CELL * source.text.count("\n"))
+    text = source.text[start:]
     good = _GOOD_LINES.match(text)
     if good and good.end() < len(text):
         line = text[good.end() :].split("\n", 1)[0]
-        raise document.error(
+        raise source.error(
             start + good.end(), f"expected a cell's x and y, such as '3 -4', not {line!r:.40}"
         )
-    document.mention_ignored_rules()
-    about = about_from_labels([note for tag, note in _COMMENT.findall(text) if tag])
+    source.warn_of_ignored_rules()
+    about = about_from_labels([comment for tag, comment in _COMMENT.findall(text) if tag])
     text = _COMMENT.sub("", text).replace(",", " ").replace(";", " ")
-    with document.at(start):
-        numbers = plain_integers(text)
+    with source.errors_at(start):
+        numbers = parse_short_integers(text)
         if numbers is not None:
             return PatternData(cells_at(numbers.reshape(-1, 2)), about=about)
-        exact = [integer(number, "a coordinate") for number in text.split()]
+        exact = [parse_integer(number, "a coordinate") for number in text.split()]
         return PatternData(cells_at(zip(exact[::2], exact[1::2], strict=True)), about=about)
 
 
-def write(moment: PatternData) -> Iterator[bytes]:
-    """The cells in their places. The format has no room for comments."""
+def write(pattern: PatternData) -> Iterator[bytes]:
+    """Yield a Life 1.06 file. The name and comments are left out, as the format does not define any."""
     yield b"#Life 1.06\n"
-    yield from cell_lines(moment.content.blocks(), "%d %d\n")
+    yield from cell_lines(pattern.content.blocks(), "%d %d\n")

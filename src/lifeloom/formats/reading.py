@@ -1,4 +1,4 @@
-"""From a source, as a user names it, to a pattern."""
+"""Reading a pattern from a user's source: a file, text, a bundled name, an apgcode or a soup id."""
 
 import difflib
 import gzip
@@ -15,10 +15,11 @@ from typing import BinaryIO
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import apgcodes, leftovers, soups
+from lifeloom.formats import apgcodes, soups
 from lifeloom.formats.detection import detect
+from lifeloom.formats.parsing import passed_over
 from lifeloom.formats.registry import FORMATS
-from lifeloom.formats.source_text import COPIES, NO_HINTS, Hints, SourceText, check_memory
+from lifeloom.formats.source_text import COPIES_IF_ASCII, NO_HINTS, Hints, SourceText, check_memory
 from lifeloom.library import as_name, bundled, name_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.rule_paths import Folder, bundled_rules
@@ -30,43 +31,47 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 _LONGEST_PATH = 4096
 _RLE_TEXT = re.compile(r"(?m)^ *+x ?= ?\d++ ?, ?y ?=|^(?=.*[$!])[\dbo$.A-X ]++(?:!(?!\S)|\Z)")
-"""A header or a line of rows, which no likely file name has."""
-_USUAL_BYTES = 2**24
+"""Matches an RLE header or a line of RLE rows, neither of which is likely in a file name."""
+_ONE_PASS_GZIP_BYTES = 2**24
+"""A gzip file that expands to more than this is decompressed twice: to measure it, and then to keep it."""
 _BYTES_AT_ONCE = 2**20
 
 
 def read_bundled(name: str, hints: Hints = NO_HINTS) -> PatternData:
-    """The bundled pattern with this name, under our own rule, whatever files there are."""
-    return read_bytes(bundled()[name].rle.encode(), name, hints.after(bundled_rules()))
+    """Return the bundled pattern with this name. The user's files cannot replace the pattern or its rule."""
+    return read_bytes(bundled()[name].rle.encode(), name, hints.searching_first(bundled_rules()))
 
 
 def read(source: PathLike, hints: Hints = NO_HINTS) -> PatternData:
-    """The pattern in a file; or, if there is no such file, of that bundled name, apgcode, soup id or RLE.
+    """Return the pattern in the file that `source` names.
 
-    A file is refused if reading it would take more bytes than the hints allow.
+    If there is no such file, `source` is tried as an apgcode, a bundled name, a soup id and RLE text. A
+    file is refused if reading it would take more than `hints.memory`.
     """
-    name, (file_name, member) = str(source), _split(source)
+    name = str(source)
+    file_name, member = _split_member(source)
     try:
         with (path := as_path(file_name)).open("rb") as file:
             if path.is_file():
                 _check_size(path.stat().st_size, file_name, hints.memory)
-                hints = hints.after(Folder(path.parent))
+                hints = hints.searching_first(Folder(path.parent))
             return read_stream(file, file_name, hints, member)
     except OSError as error:
         reason = error.strerror or error
         unreadable = isinstance(error, PermissionError)
 
-    plain = as_name(name_of(name) or name)  # a switch engine's code does not spell its cells
+    # A switch engine's apgcode does not encode its cells, so it is looked up among the bundled patterns.
+    bundled_name = as_name(name_of(name) or name)
     if not unreadable:
         if apgcodes.APGCODE.fullmatch(name):
             return apgcodes.read(name, hints)
-        if plain in bundled():
-            return read_bundled(plain, hints)
-        if soup := soups.read(name, hints.find):
+        if bundled_name in bundled():
+            return read_bundled(bundled_name, hints)
+        if soup := soups.read(name, hints.find_rule):
             return soup
         if isinstance(source, str) and _RLE_TEXT.search(source):
             return read_bytes(source.encode(errors="replace"), "the RLE text", hints)
-    similar = difflib.get_close_matches(plain[:100], bundled(), 1)
+    similar = difflib.get_close_matches(bundled_name[:100], bundled(), 1)
     advice = (
         f"did you mean the bundled '{similar[0]}'?"
         if similar
@@ -76,31 +81,36 @@ def read(source: PathLike, hints: Hints = NO_HINTS) -> PatternData:
 
 
 def is_file(source: PathLike) -> bool:
-    """Whether a source names a file on disk, or a member of one."""
-    return os.path.isfile(as_path(_split(source)[0]))  # noqa: PTH113
+    """Return whether a source names a file on disk, or a member of a zip on disk."""
+    return os.path.isfile(as_path(_split_member(source)[0]))  # noqa: PTH113
 
 
-def _split(source: PathLike) -> tuple[str, str]:
-    """A file's name, and that of the zip's member in `bundle.zip#member.rle`."""
-    exists, name = os.path.lexists(as_path(source)), os.fspath(source)
-    for mark in () if exists else re.finditer("#", name[:_LONGEST_PATH]):
-        if os.path.isfile(as_path(name[: mark.start()])):  # noqa: PTH113 (Path's raises on a long name)
-            return name[: mark.start()], name[mark.end() :]
+def _split_member(source: PathLike) -> tuple[str, str]:
+    """Split `bundle.zip#member.rle` into the file's name and the member's.
+
+    The member is "" if there is none.
+    """
+    if os.path.lexists(as_path(source)):
+        return os.fspath(source), ""
+    name = os.fspath(source)
+    for separator in re.finditer("#", name[:_LONGEST_PATH]):
+        if os.path.isfile(as_path(name[: separator.start()])):  # noqa: PTH113 (Path's raises on a long name)
+            return name[: separator.start()], name[separator.end() :]
     return name, ""
 
 
 def read_stream(
     stream: BinaryIO, name: str, hints: Hints = NO_HINTS, member: str = ""
 ) -> PatternData:
-    """The pattern in an open file."""
-    with _out_of_memory(name), io.BytesIO() as content:
+    """Return the pattern in an open binary file. Messages call the file `name`."""
+    with _explaining_memory_errors(name), io.BytesIO() as content:
         while content.write(stream.read(_BYTES_AT_ONCE)) == _BYTES_AT_ONCE:
             _check_size(content.tell(), name, hints.memory)
         return read_bytes(content.getvalue(), name, hints, member)
 
 
 def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> PatternData:
-    """The pattern in a file's content, as a user gives it."""
+    """Return the pattern in the text or bytes that a user has given to `loads`."""
     if not isinstance(text, str | bytes | bytearray):
         raise CustomLifeException(
             f"loads takes text or bytes, not {text!r:.60}; for a file, use load"
@@ -110,50 +120,56 @@ def read_text(text: str | bytes, hints: Hints = NO_HINTS) -> PatternData:
 
 
 def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = "") -> PatternData:
-    """The pattern in a file's content, or in a `member` of a zip's. Errors call the file `name`.
+    """Return the pattern in a file's content, or in one `member` of a zip. Messages call the file `name`.
 
-    If reading passes over any cells or rule, it warns, and no file with this content can be saved over.
+    If the reader passes over any cells or rule, this warns, and from then on this process refuses to save
+    over any file with the same content.
     """
     _check_size(len(data), name, hints.memory)
-    with _out_of_memory(name):
+    with _explaining_memory_errors(name):
         content = data
         if member or data.startswith(_ZIP_MAGIC):
             from lifeloom.formats.archive import Archive
 
             archive = Archive(data, name, member)
-            content = archive.content(archive.member, partial(_check_size, memory=hints.memory))
-            name, hints = archive.name_of(archive.member), hints.after(archive)
+            content = archive.read_member(archive.member, partial(_check_size, memory=hints.memory))
+            name = archive.name_of(archive.member)
+            hints = hints.searching_first(archive)
             if len(archive.files) > 1:
                 partly_read.remember(data, "the other files in the zip")
         if content.startswith(_GZIP_MAGIC):
-            content = _unzipped(content, name, hints.memory)
-        document = SourceText(content, name, hints)
-        moment = _pattern_in(document)
-    if document.passed_over:
-        partly_read.remember(data, " and ".join(document.passed_over))
-    for warning in document.passed_over.values():
+            content = _gunzip(content, name, hints.memory)
+        source_text = SourceText(content, name, hints)
+        pattern = _read_pattern(source_text)
+    if source_text.passed_over:
+        partly_read.remember(data, " and ".join(source_text.passed_over))
+    for warning in source_text.passed_over.values():
         warnings.warn(warning, stacklevel=2)
-    return moment
+    return pattern
 
 
-def _pattern_in(document: SourceText) -> PatternData:
-    found, start = detect(document)
-    as_written: PatternData = FORMATS[found].read(document, start)
-    moment = as_written
-    # Only here is it known which rule files lie with the pattern.
-    if (rule := document.hinted()) and rule.definition and not moment.max_age:
-        moment = moment.under(replace(moment.setting, rule=rule))
-    leftovers.mention_text_above(document, start, as_written.rule)
-    leftovers.mention_rule_file(document, (as_written.rule, document.hinted() or moment.rule))
-    return moment
+def _read_pattern(source_text: SourceText) -> PatternData:
+    """Detect a file's format, read its pattern, and record warnings for whatever was not read."""
+    format_name, start = detect(source_text)
+    as_written: PatternData = FORMATS[format_name].read(source_text, start)
+    pattern = as_written
+    # The user's rule is applied here, because it may name a rule file that is beside or inside this file.
+    if (rule := source_text.hinted_rule()) and rule.definition and not pattern.max_age:
+        pattern = pattern.under(replace(pattern.setting, rule=rule))
+    passed_over.warn_of_text_above(source_text, start, as_written.rule)
+    passed_over.warn_of_rule_file(
+        source_text, (as_written.rule, source_text.hinted_rule() or pattern.rule)
+    )
+    return pattern
 
 
-def _unzipped(data: bytes, name: str, memory: int | None) -> bytes:
+def _gunzip(data: bytes, name: str, memory: int | None) -> bytes:
+    """Decompress a gzip file, and refuse it as soon as it is known to be past a limit."""
     try:
         with gzip.open(io.BytesIO(data)) as file:
-            content = file.read(min(_USUAL_BYTES, memory or _USUAL_BYTES))
+            content = file.read(min(_ONE_PASS_GZIP_BYTES, memory or _ONE_PASS_GZIP_BYTES))
             size = len(content)
-            while chunk := file.read(_BYTES_AT_ONCE):  # measure a large one before keeping it
+            while chunk := file.read(_BYTES_AT_ONCE):  # Measure a large file before keeping it.
                 size += len(chunk)
                 _check_size(size, name, memory)
         return content if size == len(content) else gzip.decompress(data)
@@ -162,15 +178,16 @@ def _unzipped(data: bytes, name: str, memory: int | None) -> bytes:
 
 
 def _check_size(size: int, name: str, memory: int | None) -> None:
+    """Refuse a file of `size` bytes if it is past the limit on files, or cannot be read in `memory`."""
     limits.check(
         size, limits.FILE_BYTES, f"bytes in {printable(name)}", "macrocell files are smaller"
     )
-    check_memory(COPIES * size, memory, name)
+    check_memory(COPIES_IF_ASCII * size, memory, name)
 
 
 @contextmanager
-def _out_of_memory(name: str) -> Iterator[None]:
-    """The system may have a lower limit than ours, as under `ulimit -v`."""
+def _explaining_memory_errors(name: str) -> Iterator[None]:
+    """Turn a `MemoryError` in the block into a message. The system's limit may be below lifeloom's."""
     try:
         yield
     except MemoryError:

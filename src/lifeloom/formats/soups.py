@@ -1,4 +1,4 @@
-"""Catagolue's numbered soups, and the ids by which they are loaded."""
+"""Generating Catagolue's numbered soups, and reading the ids such as `soup:SEED:7` that name them."""
 
 import hashlib
 import re
@@ -34,14 +34,21 @@ SYMMETRIES = {
     "D8_1": "y x",
     "D8_4": "Y X",
 }
-"""Each word adds an image of all so far. `t` transposes, `x` takes x to -x, and `X` takes it to -1 - x."""
+"""The transforms that build a soup of each symmetry.
+
+Each word is a transform, and the transformed copy of all the cells so far is added to them. `t` swaps x
+and y, `x` takes x to -x, `X` takes x to -1 - x, and `y` and `Y` do likewise for y.
+"""
 
 _SOUP_ID = re.compile(r"soup:(.*):([0-9]{1,30})(?:/([^@:]+))?(?:@([^:]+))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Soups:
-    """Those of a seed. Each starts from the SHA-256 of the seed and its number, as 16 x 16 cells."""
+    """The soups of one seed, rule and symmetry.
+
+    Each soup starts as 16 x 16 cells: the bits of the SHA-256 of the seed followed by the soup's number.
+    """
 
     seed: str
     rule: Rule = LIFE
@@ -56,8 +63,12 @@ class Soups:
         object.__setattr__(self, "symmetry", name)
 
     def bits(self, numbers: range) -> Array:
-        """Soups as `[soup, y, x]` bools. Symmetric ones are 32 x 32, with the cell (0, 0) at [16, 16]."""
-        prefix, name = self.seed.encode(errors="surrogateescape"), self.symmetry
+        """Return the soups with these numbers as a `[soup, y, x]` array of bools.
+
+        An asymmetric soup is 16 x 16. A symmetric soup is 32 x 32, with the cell (0, 0) at [16, 16].
+        """
+        prefix = self.seed.encode(errors="surrogateescape")
+        name = self.symmetry
         digests = b"".join(
             [hashlib.sha256(b"%b%d" % (prefix, number)).digest() for number in numbers]
         )
@@ -67,39 +78,46 @@ class Soups:
             return first
         cells = first = np.pad(first, ((0, 0), (SOUP_SIDE, 0), (SOUP_SIDE, 0)))
         if name == "C2_2" and self.seed.startswith("l_"):
-            cells = _image(first, "t")
+            cells = _transformed(first, "t")
         if name.startswith(("D2_x", "D4_x", "D8")):
-            cells = np.triu(first) | _image(np.triu(first), "t")
+            cells = np.triu(first) | _transformed(np.triu(first), "t")
         if name.startswith("D4_x"):
-            cells |= _image(np.tril(first) | _image(np.tril(first), "t"), SYMMETRIES[name][0])
-        for word in SYMMETRIES[name].split():
-            cells = cells | _image(cells, word)
+            cells |= _transformed(
+                np.tril(first) | _transformed(np.tril(first), "t"), SYMMETRIES[name][0]
+            )
+        for transform in SYMMETRIES[name].split():
+            cells = cells | _transformed(cells, transform)
         return cells
 
     def soup(self, number: int) -> PatternData:
-        """One of them."""
+        """Return the soup with this number as a pattern."""
         bits = self.bits(range(number, number + 1))[0]
         cells = Blocks.from_array(bits).moved(SOUP_SIDE - len(bits), SOUP_SIDE - len(bits))
         return PatternData(cells, Setting(self.rule), about=About(self.label(number)))
 
     def label(self, number: int) -> str:
-        """The id by which it can be loaded."""
-        symmetry = f"/{self.symmetry}" * (self.symmetry != ASYMMETRIC)
-        return f"soup:{self.seed}:{number}{symmetry}" + f"@{self.rule}" * (self.rule != LIFE)
+        """Return the id of the soup with this number, which `lifeloom.load` accepts."""
+        label = f"soup:{self.seed}:{number}"
+        if self.symmetry != ASYMMETRIC:
+            label += f"/{self.symmetry}"
+        if self.rule != LIFE:
+            label += f"@{self.rule}"
+        return label
 
 
-def _image(cells: Array, word: str) -> Array:
-    for letter in word:
+def _transformed(cells: Array, transform: str) -> Array:
+    """Return `[soup, y, x]` cells under a transform, which is written as in `SYMMETRIES`."""
+    for letter in transform:
         axis = -1 if letter in "xX" else -2
         cells = cells.swapaxes(-1, -2) if letter == "t" else np.flip(cells, axis)
-        cells = np.roll(cells, 1, axis) if letter in "xy" else cells
+        if letter in "xy":
+            cells = np.roll(cells, 1, axis)
     return cells
 
 
-def read(name: str, find: Callable[[str], Rule] = Rule.parse) -> PatternData | None:
-    """The soup with an id, if that is one."""
+def read(name: str, find_rule: Callable[[str], Rule] = Rule.parse) -> PatternData | None:
+    """Return the soup whose id is `name`, or None if `name` is not a soup id."""
     if not (found := _SOUP_ID.fullmatch(name)):
         return None
-    return Soups(found[1], find(found[4]) if found[4] else LIFE, found[3] or ASYMMETRIC).soup(
-        int(found[2])
-    )
+    seed, number, symmetry, rule = found.groups()
+    return Soups(seed, find_rule(rule) if rule else LIFE, symmetry or ASYMMETRIC).soup(int(number))

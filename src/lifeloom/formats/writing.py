@@ -1,7 +1,7 @@
-"""Saving a pattern, in a format that loses nothing that it needs to evolve."""
+"""Saving a pattern. A format is refused if it would lose anything that affects how the pattern evolves."""
 
 import gzip
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 
 from lifeloom import limits
@@ -22,10 +22,11 @@ from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.rules import LIFE
 from lifeloom.runtime.files import PathLike, as_path, replacing
+from lifeloom.runtime.progress import Poll, do_nothing
 
 
-def lost(setting: Setting, chosen: Format) -> list[str]:
-    """What would be different when a world is saved in a format, and opened again."""
+def lost(setting: Setting, file_format: Format) -> list[str]:
+    """Return the features of a setting, such as "rule" or "aging", that a format cannot hold."""
     surface = setting.surface
     needs = {
         RULE: setting.rule != LIFE,
@@ -36,60 +37,68 @@ def lost(setting: Setting, chosen: Format) -> list[str]:
         AGING: setting.max_age,
         PLANE: not surface.size,
     }
-    return [need for need, needed in needs.items() if needed and need not in chosen.holds]
+    return [need for need, needed in needs.items() if needed and need not in file_format.holds]
 
 
-def fitted_to_format(moment: PatternData, chosen: Format, cells_only: bool) -> PatternData:
-    """What is to be written of a pattern. Refuses one that would open as another world."""
-    if cells_only and chosen.is_array:
-        return moment
+def fitted_to_format(pattern: PatternData, file_format: Format, cells_only: bool) -> PatternData:
+    """Return the pattern to write in a format. Refuse a pattern that would reopen as a different world.
+
+    With `cells_only`, drop the features that the format cannot hold instead, and also the edges and the
+    ages. An array format gets the pattern unchanged.
+    """
+    if cells_only and file_format.is_array:
+        return pattern
     if cells_only:
-        needs_its_edges = moment.rule.fills_empty_space and moment.surface.box
-        return moment.under(
-            Setting(moment.rule if RULE in chosen.holds and not needs_its_edges else LIFE)
+        needs_its_edges = pattern.rule.fills_empty_space and pattern.surface.box
+        return pattern.under(
+            Setting(pattern.rule if RULE in file_format.holds and not needs_its_edges else LIFE)
         )
-    if missing := lost(moment.setting, chosen):
-        able = ", ".join(
-            other.extensions[0] for other in WRITABLE if not lost(moment.setting, other)
+    if missing := lost(pattern.setting, file_format):
+        suitable = ", ".join(
+            other.extensions[0] for other in WRITABLE if not lost(pattern.setting, other)
         )
         raise CustomLifeException(
-            f"{chosen.title} cannot hold this world's {' and '.join(missing)}; save it as one of {able}, "
+            f"{file_format.title} cannot hold this world's {' and '.join(missing)}; "
+            f"save it as one of {suitable}, "
             "or export just the live cells (--cells-only, cells_only=True, or File > Export)"
         )
-    return moment
+    return pattern
 
 
-def encode(moment: PatternData, chosen: Format, cells_only: bool = False) -> Iterator[bytes]:
-    """A file's content, piece by piece. One that would be too large to open is refused."""
+def encode(pattern: PatternData, file_format: Format, cells_only: bool = False) -> Iterator[bytes]:
+    """Yield the content of a pattern's file, in chunks.
+
+    Refuse a file that would be too large to open again.
+    """
     size = 0
-    for piece in chosen.write(fitted_to_format(moment, chosen, cells_only)):
-        size += len(piece)
+    for chunk in file_format.write(fitted_to_format(pattern, file_format, cells_only)):
+        size += len(chunk)
         limits.check(
             size, limits.FILE_BYTES, "bytes in a file", "macrocell (.mc) files are the smallest"
         )
-        yield piece
+        yield chunk
 
 
-def text(moment: PatternData, chosen: Format, cells_only: bool) -> str:
-    """A file's content, unless it is binary."""
-    if chosen.is_array:
-        raise CustomLifeException(f"a {chosen.title} is not text; use save, or np.asarray")
-    return b"".join(encode(moment, chosen, cells_only)).decode()
+def text(pattern: PatternData, file_format: Format, cells_only: bool) -> str:
+    """Return the content of a pattern's file as a string. Refuse a binary format."""
+    if file_format.is_array:
+        raise CustomLifeException(f"a {file_format.title} is not text; use save, or np.asarray")
+    return b"".join(encode(pattern, file_format, cells_only)).decode()
 
 
 def write(
-    moment: PatternData,
+    pattern: PatternData,
     path: PathLike,
-    chosen: Format,
+    file_format: Format,
     cells_only: bool = False,
-    poll: Callable[[], object] = lambda: None,
+    poll: Poll = do_nothing,
 ) -> None:
-    """Save a pattern atomically; gzipped, if the name ends in `.gz`. `poll` may raise, to cancel."""
+    """Save a pattern atomically, gzipped if the file's name ends in `.gz`. `poll` may raise, to cancel."""
     zipped = as_path(path).suffix.lower() == ".gz"
     with (
         replacing(path) as file,
         gzip.GzipFile("", "wb", 6, file, mtime=0) if zipped else nullcontext(file) as out,
     ):
-        for piece in encode(moment, chosen, cells_only):
+        for chunk in encode(pattern, file_format, cells_only):
             poll()
-            out.write(piece)
+            out.write(chunk)

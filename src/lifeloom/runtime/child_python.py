@@ -20,7 +20,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 PackageFolders = dict[str, list[str]]
-"""The folders to search for each top-level package, by name. With no folders, it cannot be imported."""
+"""The folders to search for each top-level package, by name. A package with none cannot be imported."""
 
 
 def command(module: str, *packages: str) -> list[str]:
@@ -30,7 +30,8 @@ def command(module: str, *packages: str) -> list[str]:
     """
     parent_path = [str(Path(folder).absolute()) for folder in sys.path]
     settings = json.dumps([module, parent_path, folders_of(["lifeloom", *packages])])
-    return [sys.executable, "-P", *["-O"] * sys.flags.optimize, __file__, settings]
+    optimize_flags = ["-O" for _ in range(sys.flags.optimize)]
+    return [sys.executable, "-P", *optimize_flags, __file__, settings]
 
 
 def environment() -> dict[str, str]:
@@ -89,6 +90,7 @@ def _installed_elsewhere(parent_path: list[str]) -> PackageFolders:
 
 
 def _run_child() -> None:
+    """Limit this process's imports as `command` describes, and then run the module that it names."""
     module, parent_path, named_packages = json.loads(sys.argv.pop())
     allow_imports(_installed_elsewhere(parent_path) | named_packages)
     runpy.run_module(module, run_name="__main__")

@@ -1,4 +1,4 @@
-"""Optional dependencies."""
+"""Importing the optional dependencies, which are installed as extras such as `lifeloom[cluster]`."""
 
 import importlib
 from types import ModuleType
@@ -7,7 +7,10 @@ from lifeloom.errors import CustomLifeException
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """An optional dependency, or an error that says how to install it."""
+    """Import and return an optional module.
+
+    If it is missing, raise an error that names the extra to install.
+    """
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Checking users' paths, and saving files atomically, so that a failure leaves the old file whole."""
 
 import errno
 import os
@@ -16,8 +16,10 @@ from lifeloom.runtime import partly_read
 
 PathLike = str | os.PathLike[str]
 
-_MOST_LINKS = 40
+_MAX_LINKS = 40
+"""How many symbolic links in a row are followed, which is also Linux's limit."""
 _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.5, 1)
+"""The pauses between attempts to replace a file that another program has open."""
 
 _ON_WINDOWS = os.name == "nt"
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]')
@@ -25,14 +27,14 @@ _WINDOWS_DEVICE = re.compile(r"(?i)CON|CONIN\$|CONOUT\$|NUL|AUX|PRN|(COM|LPT)[1-
 
 
 def as_path(path: PathLike) -> Path:
-    """A user's path, with `~` expanded."""
+    """Check a user's file name, and return it as a `Path` with `~` expanded."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise CustomLifeException(f"a file name must be a string or a path, not {path!r:.60}")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's version raises on "~name.rle")
 
 
 def is_stream(path: PathLike) -> bool:
-    """Whether a path names a device, a pipe, or a file that is already open, as /dev/stdout does."""
+    """Return whether a path names a device, a pipe, or a file that is already open, as /dev/stdout does."""
     target = as_path(path)
     if _is_windows_pipe(target):
         return True
@@ -41,60 +43,61 @@ def is_stream(path: PathLike) -> bool:
 
 
 def is_broken_pipe(error: BaseException) -> bool:
-    """Whether the error of a write to a pipe means that the pipe's reader has gone."""
+    """Return whether an error from writing to a pipe means that the pipe's reader has gone."""
     if _ON_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
-        return error.filename is None  # an error with a file name comes from opening, not writing
+        return error.filename is None  # An error with a file name comes from opening.
     return isinstance(error, BrokenPipeError)
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse now, before any long work, a path that `replacing` would refuse."""
+    """Refuse a path that `replacing` would refuse. Call this before long work whose result goes there."""
     if _is_windows_pipe(as_path(path)):
         return
-    with _explained(path):
+    with _explaining_errors(path):
         _check_windows_name(as_path(path))
         if (descriptor := _descriptor(as_path(path))) is not None:
             os.write(descriptor, b"")
-        elif is_stream(path):  # opening and closing a pipe would send its reader away
+        elif is_stream(path):  # Opening and closing a pipe would end its reader's input.
             _check_permission(as_path(path))
         else:
-            with _draft(path):
+            with _temporary_file(path):
                 pass
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only once it is complete and on disk.
+    """Open a binary file to write, which replaces `path` only once it is complete and on disk.
 
-    A stream cannot be replaced, and is written in place.
+    A stream (see `is_stream`) cannot be replaced, and is written directly.
     """
-    with _explained(path):
-        if _is_windows_pipe(named := as_path(path)):
-            with _windows_pipe(named) as pipe:
+    with _explaining_errors(path):
+        if _is_windows_pipe(expanded := as_path(path)):
+            with _windows_pipe(expanded) as pipe:
                 yield pipe
             return
-        _check_windows_name(named)
-        if is_stream(named):
-            descriptor = _descriptor(named)  # opened anew, it would lose its position
+        _check_windows_name(expanded)
+        if is_stream(expanded):
+            descriptor = _descriptor(expanded)  # Opening the file again would lose its position.
             with (
-                named.open("wb")
+                expanded.open("wb")
                 if descriptor is None
                 else os.fdopen(os.dup(descriptor), "wb") as file
             ):
                 yield file
             return
-        with _draft(path) as (draft, target):
-            with draft.open("wb") as file:
+        with _temporary_file(path) as (temporary, target):
+            with temporary.open("wb") as file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            _move(draft, target)
+            _replace_with_retries(temporary, target)
 
 
 @contextmanager
-def _explained(path: PathLike) -> Iterator[None]:
+def _explaining_errors(path: PathLike) -> Iterator[None]:
+    """Turn an `OSError` in the block into a message that says why `path` cannot be written."""
     try:
         yield
     except OSError as error:
@@ -102,16 +105,20 @@ def _explained(path: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    """A new empty file that lasts until the block ends, and the file that it is to replace."""
-    target = Path(os.path.realpath(as_path(path)))  # write through a link, not over it
+def _temporary_file(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    """Check that `path` can be replaced, and create an empty temporary file beside it.
+
+    Yield the temporary file's path and the real path of the target. The temporary file is removed when
+    the block ends, unless it has been moved.
+    """
+    target = Path(os.path.realpath(as_path(path)))  # Replace a link's target, not the link.
     if not target.parent.is_dir():
         raise OSError(f"there is no folder {target.parent}")
     if target.is_dir():
         raise OSError("it is a folder")
-    draft = target.parent / _draft_name(target.name)
+    temporary = target.parent / _temporary_name(target.name)
     try:
-        draft.touch(exist_ok=False)
+        temporary.touch(exist_ok=False)
     except OSError as error:
         # The folder exists and the characters are allowed, so only the length can be at fault.
         if _ON_WINDOWS and error.errno in (errno.ENOENT, errno.EINVAL):
@@ -119,19 +126,19 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         raise
     try:
         with suppress(FileNotFoundError):
-            target.stat()  # `exists` may hide that a name has too many bytes
+            target.stat()  # Unlike `exists`, this raises if the name has too many bytes.
             _check_permission(target)
             partly_read.check_replaceable(target)
-        yield draft, target
+        yield temporary, target
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _draft_name(name: str) -> str:
-    """A random file name that is as long as `name`, and has the same punctuation.
+def _temporary_name(name: str) -> str:
+    """Return a random file name that is at least as long as `name`, and has the same punctuation.
 
-    Each file system has its own limits: a memory stick may refuse `?` even on Linux. One that refuses
-    `name` refuses the draft too, and so does it before the work rather than after.
+    Each file system has its own limits: a memory stick may refuse `?` even on Linux. A file system that
+    would refuse `name` then refuses the temporary file too, before the work rather than after.
     """
     punctuation = "".join(sorted({each for each in name if not each.isalnum()}))
     start, end = f".lifeloom-{secrets.token_hex(6)}", f"{punctuation}.tmp"
@@ -155,9 +162,9 @@ def _check_windows_name(path: Path) -> None:
 
 
 def _is_windows_pipe(path: Path) -> bool:
-    """Whether a path is that of a named pipe on Windows.
+    """Return whether a path names a pipe on Windows.
 
-    Only the name can tell, because asking the system about a pipe uses up its reader's connection.
+    Only the name is examined, because asking the system about a pipe uses up its reader's connection.
     """
     return _ON_WINDOWS and PureWindowsPath(str(path)).drive.lower() in (r"\\.\pipe", r"\\?\pipe")
 
@@ -180,8 +187,8 @@ def _check_permission(path: Path) -> None:
 
 
 def _descriptor(path: Path) -> int | None:
-    """The number of the open file that a path leads to: 1 for /dev/stdout."""
-    for _ in range(_MOST_LINKS):
+    """Return the file descriptor that a path leads to, such as 1 for /dev/stdout, or else None."""
+    for _ in range(_MAX_LINKS):
         if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
             return int(path.name) if path.exists() else None
         if not path.is_symlink():
@@ -190,12 +197,15 @@ def _descriptor(path: Path) -> int | None:
     return None
 
 
-def _move(draft: Path, target: Path) -> None:
-    """Windows refuses while a reader, such as a virus scanner, holds either file."""
+def _replace_with_retries(temporary: Path, target: Path) -> None:
+    """Move a temporary file over its target, and retry for about two seconds if that is refused.
+
+    Windows refuses while another program, such as a virus scanner, has either file open.
+    """
     for pause in _RETRY_SECONDS:
         try:
-            draft.replace(target)
+            temporary.replace(target)
             return
         except PermissionError:
             time.sleep(pause)
-    draft.replace(target)
+    temporary.replace(target)

@@ -1,4 +1,4 @@
-"""A property that is worked out once.
+"""The `lazy` decorator, for a property that is computed only once.
 
 `functools.cached_property` holds one lock for a whole class on Python 3.11. Threads then wait for each
 other's unrelated values, and a child that is forked meanwhile waits for ever.
@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 class lazy(Generic[Value]):
-    """Keeps a method's first result in the object, in the method's place."""
+    """Makes a method into a property that is computed on first use, and then stored on the instance."""
 
     def __init__(self, method: Callable[[Any], Value]) -> None:
         self._method, self.__doc__ = method, method.__doc__

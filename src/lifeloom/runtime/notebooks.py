@@ -1,4 +1,4 @@
-"""Whether a person is at a notebook or a prompt, and how to show them something there."""
+"""Detecting a notebook or an interactive prompt, and showing things there."""
 
 import sys
 from collections.abc import Iterator
@@ -8,19 +8,19 @@ from typing import Any
 
 
 def in_notebook() -> bool:
-    """Whether this is a Jupyter kernel. IPython is never imported just to ask."""
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    return hasattr(shell, "kernel")
+    """Return whether this process is a Jupyter kernel, without importing IPython."""
+    get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    return get_ipython is not None and hasattr(get_ipython(), "kernel")
 
 
 def display(value: object, **options: object) -> Any:
-    """Put a value below a notebook's cell."""
+    """Show a value below the notebook's current cell. The `options` go to IPython's `display`."""
     return import_module("IPython.display").display(value, **options)
 
 
 @contextmanager
 def status(text: str) -> Iterator[None]:
-    """Show a line while a block runs, and then take it away. A script shows nothing."""
+    """Show a line of text in a notebook or at a prompt while the block runs. A script shows nothing."""
     if in_notebook():
         line = display({"text/plain": text}, raw=True, display_id=True)
         try:
@@ -31,7 +31,7 @@ def status(text: str) -> Iterator[None]:
         print(text, end="", file=sys.stderr, flush=True)
         try:
             yield
-        finally:  # backspaces, as the line may not have been empty
+        finally:  # Erase with backspaces, as the line may have other text before this.
             print("\b \b" * len(text), end="", file=sys.stderr, flush=True)
     else:
         yield

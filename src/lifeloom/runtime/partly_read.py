@@ -23,8 +23,8 @@ def check_replaceable(path: Path) -> None:
         return
     checksum = 0
     with path.open("rb") as file:
-        while piece := file.read(_BYTES_AT_ONCE):
-            checksum = zlib.crc32(piece, checksum)
+        while chunk := file.read(_BYTES_AT_ONCE):
+            checksum = zlib.crc32(chunk, checksum)
     if checksum in same_size:
         raise OSError(
             f"that would destroy what was not read from it ({same_size[checksum]}); "

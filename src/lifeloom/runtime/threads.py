@@ -1,4 +1,4 @@
-"""Sharing a step between threads. Compiled code releases the GIL, so they run side by side."""
+"""Sharing work between threads. Compiled code releases the GIL, so the threads run in parallel."""
 
 import os
 import signal
@@ -32,9 +32,9 @@ def cores() -> int:
     return min(count or 1, limits.most_threads())
 
 
-def useful_threads(threads: int, *shares: float) -> int:
-    """Return how many of `threads` to use. Each of `shares` is a number that the work can keep busy."""
-    wanted = int(min(threads, *shares))
+def useful_threads(threads: int, *bounds: float) -> int:
+    """Return how many threads to use: at least 1, and at most `threads`, the cores, and each of `bounds`."""
+    wanted = int(min(threads, *bounds))
     return min(wanted, cores()) if wanted > 1 else 1
 
 
@@ -51,7 +51,7 @@ if hasattr(os, "register_at_fork"):
 @contextmanager
 def signals_deferred() -> Iterator[list[int]]:
     """Delay the `STOP_SIGNALS` until the block ends. The block gets a list of those that have arrived."""
-    held: list[int] = []
+    arrived: list[int] = []
     in_main_thread = threading.current_thread() is threading.main_thread()
     handlers: dict[int, Callable[..., object]] = {
         number: handler
@@ -59,18 +59,18 @@ def signals_deferred() -> Iterator[list[int]]:
         if in_main_thread and callable(handler := signal.getsignal(number))
     }
     for number in handlers:
-        signal.signal(number, lambda number, frame: held.append(number))
+        signal.signal(number, lambda number, frame: arrived.append(number))
     try:
-        yield held
+        yield arrived
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        for number in held:
+        for number in arrived:
             handlers[number](number, None)
 
 
 def run_tasks(work: Callable[[int, Task], object], tasks: Iterable[Task], threads: int) -> None:
-    """Call `work(thread, task)` once for each task, on some threads of which the caller is number 0.
+    """Call `work(thread, task)` once for each task, on `threads` threads. The calling thread is number 0.
 
     Work that changes a world must run inside `signals_deferred`.
     """

@@ -1,4 +1,4 @@
-"""Large counts, as people type them and as they like to read them."""
+"""Parsing the large counts that people type, such as `1,000`, `1e12` or `2**60`."""
 
 import re
 from fractions import Fraction
@@ -12,16 +12,18 @@ _POWER = re.compile(r"([0-9]{1,30}) ?(?:\^|\*\*) ?([0-9]{1,9})(?: ?([+-]) ?([0-9
 
 
 def count(text: str) -> int:
-    """The whole number, from 0, that `1000`, `1,000`, `1e12`, `2**60` or `2^20-1` stands for."""
-    text, number = text.strip(), Fraction(-1)
+    """Return the whole number, 0 or more, in a text such as `1000`, `1,000`, `1e12`, `2**60` or `2^20-1`."""
+    text = text.strip()
+    number = None
     if _PLAIN.fullmatch(text):
         number = Fraction(re.sub(r"\D", "", text))
     elif _SCIENTIFIC.fullmatch(text):
         number = Fraction(text)
     elif power := _POWER.fullmatch(text):
-        exponent = min(int(power[2]), limits.GENERATION.bit_length() + 1)  # already past the limit
+        # Any larger exponent is also past the limit, and would only take longer to compute.
+        exponent = min(int(power[2]), limits.GENERATION.bit_length() + 1)
         number = Fraction(int(power[1]) ** exponent + int((power[3] or "") + (power[4] or "0")))
-    if number < 0 or number.denominator != 1:
+    if number is None or number < 0 or number.denominator != 1:
         raise CustomLifeException(
             f"{text!r:.60} is not a count; write it like 1000, 1,000, 1e12 or 2**60"
         )
