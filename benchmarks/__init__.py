@@ -1,1 +1,1 @@
-"""lifeloom's speed, as ratios beside its peers in one run. `make bench` runs them all."""
+"""Benchmarks, most of which time lifeloom and another program in the same run. `make bench` runs them all."""

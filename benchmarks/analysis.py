@@ -1,4 +1,4 @@
-"""Outcomes, pictures and the census."""
+"""Benchmarks of identifying outcomes, of saving pictures, and of the census."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,12 +13,15 @@ from lifeloom.render.pictures import save_picture
 
 SOUPS = 50_000
 APGSEARCH = 9200
-"""The soups that a NEON port of apgsearch does on one core in the time Y. It is not run here."""
+"""How many soups a NEON port of apgsearch runs on one core in the time Y (see `golly.reference`).
+
+This figure was measured separately; apgsearch is not run here.
+"""
 
 
 def results() -> Iterator[Result]:
-    """Each figure beside its target."""
-    # A replicator has no period, and so no allowance.
+    """Yield the results for outcomes, pictures and the census."""
+    # A replicator has no period, and so no time allowance.
     bundled = {entry.name: load(entry.name) for entry in patterns() if entry.kind != "Replicator"}
     yield _identifying("the bundled patterns", bundled)
     soups = {
@@ -54,13 +57,21 @@ def results() -> Iterator[Result]:
 
 
 def _identifying(title: str, worlds: dict[str, World]) -> Result:
-    """The allowance is three times stepping one by one through the first period, or else 5 ms."""
+    """Return the worst ratio of the time for `outcome()` to its allowance, among some worlds.
+
+    The allowance is three times the time to step one generation at a time until the first period ends,
+    but at least 5 ms.
+    """
     shares = {}
     for name, world in worlds.items():
         outcome = world.outcome()
         allowance = max(
             3
-            * best(partial(_one_by_one, world, (outcome.settled_at or 0) + (outcome.period or 0))),
+            * best(
+                partial(
+                    _step_one_at_a_time, world, (outcome.settled_at or 0) + (outcome.period or 0)
+                )
+            ),
             0.005,
         )
         shares[name] = best(world.outcome) / allowance
@@ -75,7 +86,7 @@ def _identifying(title: str, worlds: dict[str, World]) -> Result:
     )
 
 
-def _one_by_one(world: World, generations: int) -> None:
+def _step_one_at_a_time(world: World, generations: int) -> None:
     world = world.copy()
     for _ in range(generations):
         world.step()

@@ -1,4 +1,4 @@
-"""Rules of many states, and surfaces with joined edges. All on one thread."""
+"""Benchmarks of rules with many states, and of surfaces with joined edges, on one thread."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,19 +11,20 @@ from lifeloom import World, load
 
 SIDE, GENERATIONS = 1024, 256
 SOUPS = {"/2/3": "M1,S0..0,B2..2", "345/2/4": "M0,S3..5,B2..2", "345/34/6": "M0,S3..5,B3..4"}
-"""Each with its counts as Larger than Life, in which bgolly is fastest."""
-LEAPS = [
+"""Generations rules, each with its counts in Larger than Life's notation, in which bgolly is fastest."""
+LONG_RUNS = [
     ("gosper-glider-gun", "LifeHistory", 400),
     ("breeder", "LifeHistory", 20),
     ("c2-Cordership-rake", "LifeHistory", 24),
     ("brians-brain-rake", None, 400),
     ("star-wars-gun", None, 400),
 ]
+"""The pattern, the rule to run it under, and the power of two of the generations, for each long run."""
 NEW_RULES = ("2356/358/7", "B357/S238History", "B36/S245Super", "B37/S238Investigator", "B0136/S12")
 
 
 def results() -> Iterator[Result]:
-    """Each workload beside bgolly, or beside plain Life."""
+    """Yield the speed of each workload, relative to bgolly or to plain Life."""
     for rule, counts in SOUPS.items():
         yield _soup(rule, counts, wrap=True)
     for rule, counts in SOUPS.items():
@@ -54,18 +55,23 @@ def results() -> Iterator[Result]:
             0.8,
             detail=beside(ours, torus),
         )
-    for name, rule, power in LEAPS:
-        yield _leap(name, rule, power)
+    for name, rule, power in LONG_RUNS:
+        yield _long_run(name, rule, power)
     for options in ({}, {"size": None}, {"size": None, "engine": "hashlife"}):
         World.random(40, seed=1, rule="/2/3", **options).step(3)
-    firsts = {
+    first_use_times = {
         f"{rule} on {engine}": seconds(partial(_first_use, rule, engine))
         for rule in NEW_RULES
         for engine in ("dense", "tiles", "hashlife")
     }
-    worst = max(firsts, key=lambda name: firsts[name])
+    worst = max(first_use_times, key=lambda name: first_use_times[name])
     yield Result(
-        f"First use of a rule, worst of {len(firsts)}", firsts[worst], "s", 0.5, True, worst
+        f"First use of a rule, worst of {len(first_use_times)}",
+        first_use_times[worst],
+        "s",
+        0.5,
+        True,
+        worst,
     )
 
 
@@ -73,11 +79,11 @@ def _soup(rule: str, counts: str, wrap: bool) -> Result:
     world = World.random(
         SIDE, 0.3, seed=1, rule=rule, size=SIDE if wrap else None, wrap=wrap, threads=1
     )
-    path, ranged = (
+    path, ltl_rule = (
         SCRATCH / f"{rule.replace('/', '_')}-{wrap}.rle",
         f"R1,C{world.rule.states},{counts},NM",
     )
-    path.write_text(world.dumps().replace(f"= {rule}", f"= {ranged}"))
+    path.write_text(world.dumps().replace(f"= {rule}", f"= {ltl_rule}"))
     peer = golly.run(path, "Larger than Life", GENERATIONS, world.generation)
     ours = stepping_time(world, GENERATIONS, peer)
     title = f"{SIDE}² soup of {rule}, {'torus' if wrap else 'unbounded'}"
@@ -90,7 +96,7 @@ def _soup(rule: str, counts: str, wrap: bool) -> Result:
     )
 
 
-def _leap(name: str, rule: str | None, power: int) -> Result:
+def _long_run(name: str, rule: str | None, power: int) -> Result:
     source: Path | str = next(golly.PATTERNS.rglob(f"{name}.*"), name)
     world = load(source, threads=1) if rule is None else load(source, rule=rule, threads=1)
     world.save(path := SCRATCH / f"{name}-states.rle")

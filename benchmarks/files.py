@@ -1,4 +1,4 @@
-"""Loading and saving: beside bgolly, beside bare parsers, and as files grow."""
+"""Benchmarks of loading and saving, relative to bgolly, to bare parsers, and to smaller files."""
 
 import json
 import math
@@ -13,17 +13,17 @@ from lifeloom.formats.registry import WRITABLE
 
 
 def results() -> Iterator[Result]:
-    """Each time as a fraction of the other."""
+    """Yield each time for loading or saving, as a multiple of the time that it is compared with."""
     path = golly.soup(golly.REFERENCE_SIDE)
     world = load(path)
     theirs = golly.loading_time(path, "QuickLife")
-    yield _fraction(
+    yield _time_ratio(
         "Loading the 4096² soup as RLE", best(lambda: load(path)), theirs, "bgolly", 0.5
     )
     both = best(
         lambda: golly.bgolly("-a", "QuickLife", "-m", 0, "-o", SCRATCH / "theirs.rle", path)
     )
-    yield _fraction(
+    yield _time_ratio(
         "Saving it", best(lambda: world.save(SCRATCH / "ours.rle")), both - theirs, "bgolly", 0.5
     )
 
@@ -34,12 +34,12 @@ def results() -> Iterator[Result]:
     grown.save(tree)
     for name, file in (("that soup", soup), ("unlimited-novelty at 2^23", tree)):
         workload = f"Loading {name} as macrocell ({file.stat().st_size / 2**20:.1f} MB)"
-        yield _fraction(
+        yield _time_ratio(
             workload, best(partial(load, file)), golly.loading_time(file, "HashLife"), "bgolly", 0.5
         )
 
-    for chosen in WRITABLE:
-        file, times = SCRATCH / f"cells{chosen.extensions[0]}", []
+    for file_format in WRITABLE:
+        file, times = SCRATCH / f"cells{file_format.extensions[0]}", []
         for cells in (10**5, 10**6):
             world = World.random(math.isqrt(3 * cells), count=cells, seed=1)
             times.append(
@@ -49,12 +49,12 @@ def results() -> Iterator[Result]:
         growth = max(saving / small_save, loading / small_load)
         detail = f"a million cells: save {saving:.3f} s, load {loading:.3f} s"
         yield Result(
-            f"{chosen.title}: 10^6 cells against 10^5", growth, "x the time", 15, True, detail
+            f"{file_format.title}: 10^6 cells against 10^5", growth, "x the time", 15, True, detail
         )
         if parse := {".xml": _expat, ".json": json.loads}.get(file.suffix):
             bare = best(partial(parse, file.read_bytes()))
-            yield _fraction(
-                f"{chosen.title}: loading a million cells", loading, bare, "its bare parser", 2
+            yield _time_ratio(
+                f"{file_format.title}: loading a million cells", loading, bare, "its bare parser", 2
             )
 
 
@@ -64,5 +64,5 @@ def _expat(data: bytes) -> None:
     parser.Parse(data, True)
 
 
-def _fraction(workload: str, ours: float, theirs: float, peer: str, target: float) -> Result:
+def _time_ratio(workload: str, ours: float, theirs: float, peer: str, target: float) -> Result:
     return Result(workload, ours / theirs, f"x {peer}", target, True, beside(ours, theirs))

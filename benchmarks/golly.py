@@ -1,4 +1,4 @@
-"""The peer: `bgolly` and its patterns, from Debian's `golly` package."""
+"""Running `bgolly`, which lifeloom is compared with, on the patterns of Debian's `golly` package."""
 
 import re
 import subprocess
@@ -26,20 +26,20 @@ class Run:
 
 
 def pattern(name: str) -> Path:
-    """One of Golly's patterns; or, for `soup-N`, a half-full N x N soup."""
+    """Return the path of one of Golly's patterns, or, for the name `soup-N`, of a half-full N x N soup."""
     return soup(int(name[5:])) if name.startswith("soup-") else next(PATTERNS.rglob(f"{name}.*"))
 
 
 @cache
 def soup(side: int, rule: str = "B3/S23") -> Path:
-    """An RLE file of a half-full square on the unbounded plane."""
+    """Write an RLE file of a half-full square on the unbounded plane, and return its path."""
     path = SCRATCH / f"soup-{side}-{rule.replace('/', '')}.rle"
     World.random(side, seed=1, size=None, rule=rule).save(path)
     return path
 
 
 def bgolly(*arguments: object) -> tuple[str, int]:
-    """What bgolly prints, and the most memory that it was seen to hold."""
+    """Run bgolly. Return what it prints, and the most resident bytes that it was seen to use."""
     command, memory = ["bgolly", "-M", "4000", "-s", f"{RULES}/", *map(str, arguments)], 0
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
@@ -53,13 +53,13 @@ def bgolly(*arguments: object) -> tuple[str, int]:
 
 @cache
 def loading_time(path: Path, algorithm: str) -> float:
-    """The time of a run of no generations."""
+    """Return the seconds that bgolly takes to start and load a pattern, without stepping it."""
     return best(lambda: bgolly("-a", algorithm, "-m", 0, path))
 
 
 @cache
 def run(path: Path, algorithm: str, generations: int, start: int | None = None) -> Run:
-    """Step a pattern in one go, and take the loading off the time."""
+    """Have bgolly step a pattern in one step. The time that is returned excludes loading."""
     last = (load(path).generation if start is None else start) + generations
     arguments = "-a", algorithm, "-m", last, "-i", generations, path
     outputs = []
@@ -72,14 +72,14 @@ def run(path: Path, algorithm: str, generations: int, start: int | None = None) 
 
 
 def reference() -> Run:
-    """Y: QuickLife on the reference soup."""
+    """Return QuickLife's run of the 4096 x 4096 soup. Its time, called Y, is the unit of several targets."""
     return run(soup(REFERENCE_SIDE), "QuickLife", REFERENCE_GENERATIONS)
 
 
 def stepping_time(
     world: World, generations: int, peer: Run | None = None, repeats: int = 3
 ) -> float:
-    """Our least time to step copies of a world, whose population must come out as the peer's."""
+    """Return lifeloom's best time to step a copy of a world. Exit if the population differs from `peer`'s."""
     times = []
     for _ in range(repeats):
         copy = world.copy()
@@ -92,7 +92,7 @@ def stepping_time(
 
 
 def time_in_steps(world: World, engine: str, size: int, count: int) -> float:
-    """Our least time to put a world on an engine, and make some calls of `step`."""
+    """Return the best time to copy a world to an engine, and then call `step(size)` `count` times."""
 
     def run() -> None:
         copy = world.copy(engine=engine)
@@ -103,7 +103,10 @@ def time_in_steps(world: World, engine: str, size: int, count: int) -> float:
 
 
 def _occupied(world: World) -> int:
-    """bgolly's population counts marks too, as does any rule of as many states that has none."""
+    """Return the population as bgolly counts it, which includes History's marks.
+
+    A Generations rule with as many states has no marks, so it counts every occupied cell.
+    """
     return (
         world.copy(rule=f"//{world.rule.states}").population
         if world.rule.has_marks

@@ -1,4 +1,4 @@
-"""Distant generations beside Golly's HashLife, and how well `engine="auto"` chooses."""
+"""Benchmarks of distant generations relative to Golly's HashLife, and of how well `auto` chooses."""
 
 import statistics
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ TARGETED = [
     ("demonoid-c512-hashlife-friendly", 20),
     ("jagged", 22),
 ]
+"""The patterns on which memory and the choice of engine are measured too, each with a power of two."""
 OTHERS = [
     ("jagged2", 19),
     ("catacryst", 26),
@@ -33,12 +34,12 @@ REPEATED = [
     ("Turing-Machine-3-state", 1024, 100),
     ("breeder", 64, 300),
 ]
-"""A pattern, the generations of one call, and the number of calls."""
+"""Each item is a pattern, the generations in one call of `step`, and the number of calls."""
 
 
 def results() -> Iterator[Result]:
-    """Speed, memory and awkward step counts on each pattern, then the choice of engine."""
-    speedups, memory, awkward, choices = {}, {}, {}, {}
+    """Yield the speed on each pattern, then peak memory, odd step counts and the choice of engine."""
+    speedups, memory, one_short, choices = {}, {}, {}, {}
     for name, power in TARGETED + OTHERS:
         path = golly.pattern(name)
         peer, world = golly.run(path, "HashLife", 2**power), load(path)
@@ -53,12 +54,12 @@ def results() -> Iterator[Result]:
         )
         if (name, power) in TARGETED:
             choices[name] = ours / stepping_time(world.copy(engine="hashlife"), 2**power, repeats=2)
-            awkward[name] = stepping_time(world, 2**power - 1, repeats=1) / ours
+            one_short[name] = stepping_time(world, 2**power - 1, repeats=1) / ours
             memory[name] = peak_memory(path, 2**power) / peer.memory
     mean = statistics.geometric_mean(speedups[name] for name, _ in TARGETED[1:])
     yield Result("Geometric mean, from Turing-Machine to jagged", mean, "x HashLife", 4.5)
     yield _worst("Peak memory", memory, "x bgolly's", 1)
-    yield _worst("One generation short of the power of two", awkward, "x the time", 4)
+    yield _worst("One generation short of the power of two", one_short, "x the time", 4)
 
     for name, generations in [*stepping.UNBOUNDED, ("soup-4096", 1024)]:
         world = load(golly.pattern(name))
@@ -93,7 +94,7 @@ def _worst(what: str, ratios: dict[str, float], unit: str, target: float) -> Res
 
 
 def peak_memory(path: golly.Path, generations: int, threads: int | None = None) -> int:
-    """The bytes that stepping a pattern adds to a new process."""
+    """Return the bytes by which loading and stepping a pattern raises a new process's peak memory."""
     code = f"""{PEAK_MEMORY}
 from lifeloom import load
 warm = load("acorn"); warm.step(100); warm.step(2**30); warm.population; load({str(path)!r})

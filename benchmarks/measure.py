@@ -1,4 +1,4 @@
-"""Timing, and the table that results go in."""
+"""Timing calls, and printing the results as the rows of a table."""
 
 import subprocess
 import sys
@@ -16,7 +16,7 @@ SCRATCH = Path(_scratch.name)
 
 @dataclass(frozen=True)
 class Result:
-    """A measurement beside its target, which is a floor unless `at_most`."""
+    """A measurement and its target. The target is a minimum, or a maximum if `at_most` is true."""
 
     workload: str
     value: float
@@ -35,29 +35,30 @@ class Result:
     def __str__(self) -> str:
         target = "" if self.target is None else f"{'≤' if self.at_most else '≥'} {self.target:g}"
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
-        target += " (missed)" * self.missed
+        if self.missed:
+            target += " (missed)"
         return f"| {self.workload} | {value} {self.unit} | {target} | {self.detail} |"
 
 
 def seconds(action: Callable[[], object]) -> float:
-    """How long one call takes."""
+    """Return the seconds that one call of `action` takes."""
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
 
 
 def best(action: Callable[[], object], repeats: int = REPEATS) -> float:
-    """The least time of a few calls."""
+    """Return the least time, in seconds, among `repeats` calls of `action`."""
     return min(seconds(action) for _ in range(repeats))
 
 
 def beside(ours: float, theirs: float) -> str:
-    """Two times, for the detail column."""
+    """Format lifeloom's time and the time that it is compared with, for the table's detail column."""
     return f"{ours:.3g} s against {theirs:.3g} s"
 
 
 def python(code: str, env: dict[str, str] | None = None) -> str:
-    """What a new interpreter prints."""
+    """Run code in a new Python process, and return what it prints."""
     command = [sys.executable, "-c", code]
     return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stdout
 
@@ -68,4 +69,4 @@ def peak():
 def reset_peak():
     open("/proc/self/clear_refs", "w").write("5")
 """
-"""Code for a new interpreter, to measure its own peak resident bytes on Linux."""
+"""Code with which a new Python process can measure its own peak resident bytes, on Linux."""

@@ -1,4 +1,4 @@
-"""The algebra of patterns, `find`, and outcomes by the thousand."""
+"""Benchmarks of operations on patterns, of `find`, and of identifying thousands of outcomes."""
 
 import timeit
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ LARGEST = 4
 
 
 def results() -> Iterator[Result]:
-    """Each figure beside its target."""
+    """Yield the results for operations on patterns, collisions, `find` and Golly's Life patterns."""
     yield from _algebra()
     yield _collisions()
     paths = sorted(
@@ -52,7 +52,7 @@ def _is_life(parts: tuple[str, ...]) -> bool:
 
 
 def _operations(a: Pattern, b: Pattern) -> dict[str, Callable[[], object]]:
-    same = a.shift(5, 7).rotate(2).shift(5, 7).rotate(2)  # on another grid
+    same = a.shift(5, 7).rotate(2).shift(5, 7).rotate(2)  # This equals `a` once shifted back.
     same = same.shift(*(u - v for u, v in zip(a.frame[:2], same.frame[:2], strict=True)))
     return {
         "shift": lambda: a.shift(3, 4),
@@ -98,17 +98,17 @@ def _algebra() -> Iterator[Result]:
 def _collisions() -> Result:
     glider = Pattern.load("glider")
     others = [glider.after(phase).rotate(turns) for phase in range(4) for turns in (1, 2)]
-    ways = list(product(range(len(others)), range(-9, 10), range(-9, 10)))
+    placements = list(product(range(len(others)), range(-9, 10), range(-9, 10)))
 
     def collide() -> list[dict[str, int]]:
-        pairs = (glider | others[n].shift(28 + x, y + 28 * (n % 2)) for n, x, y in ways)
+        pairs = (glider | others[n].shift(28 + x, y + 28 * (n % 2)) for n, x, y in placements)
         return [outcome.objects for outcome in outcomes(pairs, threads=1)]
 
     met = sum(objects != {"xq4_153": 2} for objects in collide())
-    detail = f"{len(ways):,} pairs, of which {met:,} meet"
+    detail = f"{len(placements):,} pairs, of which {met:,} meet"
     return Result(
         "Two-glider collisions, with objects",
-        len(ways) / best(collide),
+        len(placements) / best(collide),
         "a second",
         5000,
         detail=detail,

@@ -26,7 +26,7 @@ OTHER_COMMANDS = (
 
 
 def examples(page: str) -> Iterator[str]:
-    """A page's commands and Python examples, each as a program."""
+    """Yield each command and Python example on a page of the manual, as the text of a Python program."""
     text = (ROOT / page).read_text("utf-8")
     for found in re.finditer(r"^\$ lifeloom (.*)|^```python\n((?s:.*?))^```", text, re.MULTILINE):
         yield found[2] or _program(found[1])
@@ -37,11 +37,12 @@ def _program(command: str) -> str:
 
 
 def _length(call: str) -> int:
+    """Estimate how long a recorded call takes to compile, from the length of its loop's fingerprint."""
     return len(repr(import_by_name(json.loads(call)[0]).fingerprint()))
 
 
 def main() -> None:
-    """Run the README's examples and some other commands, and note their calls."""
+    """Run the README's examples and some other commands, and record their calls to compiled loops."""
     names: dict[str, object] = {}
     calls: list[str] = []
     with (
@@ -52,7 +53,7 @@ def main() -> None:
         for program in (*examples("README.md"), *map(_program, OTHER_COMMANDS)):
             exec(program, names)
             new = [call for call in dict.fromkeys(CALLS_SEEN) if call not in calls]
-            # The longest is begun at once, or the other cores would have to wait for it at the end.
+            # The longest loop is compiled early, or the other cores would wait for it at the end.
             longest = sorted(new, key=_length)[-1:]
             calls += dict.fromkeys([*new[:1], *longest, *new])
     PRECOMPILED_CALLS.write_text("".join(f"{call}\n" for call in calls))

@@ -1,4 +1,4 @@
-"""Methuselahs beside Golly's QuickLife, `auto` on short runs, and symmetric soups. All on one thread."""
+"""Benchmarks, on one thread, of methuselahs, of `auto` on short runs, and of symmetric soups."""
 
 import statistics
 import time
@@ -38,12 +38,12 @@ CHOICES = [
     ("DRH-oscillators", 3000, 1),
     ("Turing-Machine-3-state", 16, 300),
 ]
-"""A pattern, the generations of one call, and the number of calls."""
+"""Each item is a pattern, the generations in one call of `step`, and the number of calls."""
 SYMMETRIES, SOUPS = ("C1", "C2_4", "D2_+1", "D4_+1", "D8_1"), 20_000
 
 
 def results() -> Iterator[Result]:
-    """Each figure beside its target."""
+    """Yield the results for methuselahs, for the choice of engine, and for a census of each symmetry."""
     for name, generations in METHUSELAHS:
         path = golly.pattern(name)
         peer = golly.run(path, "QuickLife", generations)
@@ -67,7 +67,10 @@ def results() -> Iterator[Result]:
 
 
 def _symmetric(symmetry: str) -> Result:
-    """Soups differ in the work that they take, so a census is compared with stepping them alone."""
+    """Return the share of a census's time that goes on stepping.
+
+    Symmetries differ in the work that their soups take, so soups a second would not be comparable.
+    """
     census(3000, "warm", 1, symmetry=symmetry)
     stepping, settle_all = 0.0, batch_settle.settle_all
 

@@ -1,4 +1,4 @@
-"""Stacks of small worlds, from arrays and into them, beside good NumPy. One thread, unless it says."""
+"""Benchmarks of stacks of small worlds relative to well-written NumPy, on one thread unless stated."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,45 +11,46 @@ from lifeloom.jit import Array
 
 SIDES = (8, 32, 128, 512, 2048, 8192)
 SAMPLE = 200
-"""The worlds that a loop over each is timed on."""
+"""How many worlds the plain loop over `outcome()` is timed on. Its time is then scaled up."""
 
 
 def soups(*shape: int) -> Array:
-    """Seeded cells, half of them alive."""
+    """Return a seeded random array of cells, half of them alive."""
     return np.random.default_rng(1).integers(2, size=shape, dtype=np.uint8)
 
 
-def _around(cells: Array) -> Array:
+def _neighbour_counts(cells: Array) -> Array:
     columns = cells + np.roll(cells, 1, -2) + np.roll(cells, -1, -2)
     return columns + np.roll(columns, 1, -1) + np.roll(columns, -1, -1) - cells
 
 
 def numpy_life(cells: Array, generations: int) -> Array:
-    """The peer, on a torus."""
+    """Step Life on a torus with plain NumPy, for comparison."""
     for _ in range(generations):
-        cells = ((_around(cells) | cells) == 3).view(np.uint8)
+        cells = ((_neighbour_counts(cells) | cells) == 3).view(np.uint8)
     return cells
 
 
 def numpy_sweep(stack: Array, tables: Array, generations: int) -> list[Array]:
-    """The same, for each world with its own table of 9 births and 9 survivals."""
+    """Step each world on a torus with plain NumPy, under its own table of 9 births and 9 survivals."""
     results = []
     for cells, table in zip(stack, tables, strict=True):
         for _ in range(generations):
-            cells = table.take(_around(cells) + 9 * cells)
+            cells = table.take(_neighbour_counts(cells) + 9 * cells)
         results.append(cells)
     return results
 
 
 def results() -> Iterator[Result]:
-    """Each workload beside its peer."""
+    """Yield the speed of each workload, relative to NumPy or to another way of doing it in lifeloom."""
     run = partial(evolve, wrap=True, threads=1)
     for count, generations, target in ((20_000, 1, 4), (2_000, 300, 30)):
         cells = soups(count, 25, 25)
         assert np.array_equal(run(cells, generations), numpy_life(cells, generations))
         ours = best(partial(run, cells, generations), 10)
         theirs = best(partial(numpy_life, cells, generations))
-        title = f"{count:,} worlds of 25 x 25, {generations} step{'s' * (generations > 1)}"
+        steps = "step" if generations == 1 else "steps"
+        title = f"{count:,} worlds of 25 x 25, {generations} {steps}"
         yield Result(title, theirs / ours, "x NumPy", target, detail=beside(ours, theirs))
 
     counting = best(partial(populations, cells, 300, wrap=True, threads=1), 10)

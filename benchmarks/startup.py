@@ -1,4 +1,4 @@
-"""Whole processes, and first uses."""
+"""Benchmarks of whole processes from start to exit, and of the first use of a command or a rule."""
 
 import os
 import subprocess
@@ -9,8 +9,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks import golly
-from benchmarks.forecast import examples
 from benchmarks.measure import SCRATCH, Result, beside, best, seconds
+from benchmarks.precompile import examples
 from lifeloom import World
 
 COMMAND = Path(sys.executable).with_name("lifeloom")
@@ -18,14 +18,14 @@ NEW_RULES = ("B357/S1358", "B2ce3-ak4jw5y/S1e2-n3ry5ai", "B2/S135H")
 
 
 def lifeloom(*arguments: object, **variables: str) -> None:
-    """Run the installed command."""
+    """Run the installed `lifeloom` command, with some extra environment variables."""
     subprocess.run(
         [COMMAND, *map(str, arguments)], check=True, capture_output=True, env=os.environ | variables
     )
 
 
 def readme() -> None:
-    """Run each of the README's examples as a process, with a cache of their own."""
+    """Run each of the README's examples as a process. They share a cache that starts empty."""
     variables = os.environ | {"LIFELOOM_CACHE": str(SCRATCH / "readme-cache")}
     for program in examples("README.md"):
         command = [sys.executable, "-c", program]
@@ -33,7 +33,7 @@ def readme() -> None:
 
 
 def results() -> Iterator[Result]:
-    """Each command beside `python -c "import numba"`, or in seconds."""
+    """Yield the time of each command, in seconds or relative to `python -c "import numba"`."""
     numba = best(partial(subprocess.run, [sys.executable, "-c", "import numba"], check=True), 5)
     for command, target in (
         ("--help", 1),

@@ -1,4 +1,4 @@
-"""Finite worlds and tiles, beside Golly's QuickLife."""
+"""Benchmarks of stepping finite worlds and the tile engine, relative to Golly's QuickLife."""
 
 from collections.abc import Iterator
 
@@ -30,12 +30,12 @@ UNBOUNDED = [
 
 
 def results() -> Iterator[Result]:
-    """Each workload's speed, as a multiple of the peer's."""
-    y = golly.reference()
-    rate = SIDE**2 * REFERENCE_GENERATIONS / y.seconds
+    """Yield the speed of each workload, as a multiple of QuickLife's or NumPy's, and then the peak memory."""
+    reference = golly.reference()
+    rate = SIDE**2 * REFERENCE_GENERATIONS / reference.seconds
     yield Result(
         "Y: QuickLife, 4096² soup, 1,024 generations",
-        y.seconds,
+        reference.seconds,
         "s",
         detail=f"{rate / 1e9:.1f} billion cells a second",
     )
@@ -53,20 +53,24 @@ def results() -> Iterator[Result]:
             target,
             detail=f"{ours / 1e9:.0f} billion cells a second",
         )
-    ours = stepping_time(load(golly.soup(SIDE)), REFERENCE_GENERATIONS, y)
+    ours = stepping_time(load(golly.soup(SIDE)), REFERENCE_GENERATIONS, reference)
     yield Result(
-        "4096² soup, unbounded", y.seconds / ours, "x Y's rate", 5, detail=beside(ours, y.seconds)
+        "4096² soup, unbounded",
+        reference.seconds / ours,
+        "x Y's rate",
+        5,
+        detail=beside(ours, reference.seconds),
     )
 
     for rule in ("B3/S2-i34q", "B2ce3-ak4jw/S1e2-n3ry5ai"):
-        yield _beside_quicklife(f"2048² soup of {rule}", golly.soup(2048, rule), 256, 1)
+        yield _against_quicklife(f"2048² soup of {rule}", golly.soup(2048, rule), 256, 1)
     for name, generations in UNBOUNDED:
-        yield _beside_quicklife(name, golly.pattern(name), generations, 2)
+        yield _against_quicklife(name, golly.pattern(name), generations, 2)
     yield _small_steps()
     yield _memory()
 
 
-def _beside_quicklife(name: str, path: golly.Path, generations: int, target: float) -> Result:
+def _against_quicklife(name: str, path: golly.Path, generations: int, target: float) -> Result:
     peer = golly.run(path, "QuickLife", generations)
     ours = stepping_time(load(path), generations, peer)
     return Result(

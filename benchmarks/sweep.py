@@ -1,4 +1,4 @@
-"""Every feature at a small size, a usual size and ten times that, to find what grows faster than its job."""
+"""Timing every feature at a small size, a usual size and ten times that, to find any that scales badly."""
 
 import math
 import pickle
@@ -33,8 +33,8 @@ from lifeloom.formats.registry import WRITABLE
 from lifeloom.render.camera import Camera
 
 AREAS = (900, 300_000, 3_000_000)
-OUTLIER = 15
-"""Ten times the cells may take this many times as long, since a larger world leaves the cache."""
+MAX_GROWTH = 15
+"""Ten times the cells may take this many times as long, as a larger world no longer fits in the cache."""
 SHAPES: dict[str, Options] = {
     "dead edges": {},
     "torus": {"wrap": True},
@@ -53,7 +53,7 @@ Jobs = dict[str, Callable[[], object]]
 
 
 def results() -> Iterator[Result]:
-    """For each feature, how much longer the largest size takes than the usual one, on its worst shape."""
+    """Yield, for each feature, the worst ratio of its time at the largest size to that at the usual size."""
     times: dict[str, dict[str, list[float]]] = {}
     for area in AREAS:
         side = math.isqrt(area)
@@ -79,24 +79,22 @@ def results() -> Iterator[Result]:
     for feature, by_shape in times.items():
         growth = max(large / max(usual, 1e-3) for _, usual, large in by_shape.values())
         shape = max(by_shape, key=lambda shape: by_shape[shape][-1])
-        detail = (
-            ", ".join(f"{1000 * time:,.1f}" for time in by_shape[shape])
-            + " ms"
-            + f" ({shape})" * (len(by_shape) > 1)
-        )
-        yield Result(feature, growth, "x", OUTLIER, True, detail)
+        detail = ", ".join(f"{1000 * time:,.1f}" for time in by_shape[shape]) + " ms"
+        if len(by_shape) > 1:
+            detail += f" ({shape})"
+        yield Result(feature, growth, "x", MAX_GROWTH, True, detail)
 
 
 def _library(size: tuple[int, int], options: Options) -> Jobs:
     world = World.random(size, 0.3, seed=9, **options)
     array, cells, scratch = world.to_array(), world.cells(), world.copy()
-    places = [(int(x), int(y)) for x, y in np.random.default_rng(9).integers(size, size=(1000, 2))]
+    points = [(int(x), int(y)) for x, y in np.random.default_rng(9).integers(size, size=(1000, 2))]
 
     pattern, glider = world.pattern(), Pattern.load("glider")
 
     def write() -> int:
-        for place in places:
-            scratch[place] = True
+        for point in points:
+            scratch[point] = True
         return scratch.population
 
     return {
@@ -109,7 +107,7 @@ def _library(size: tuple[int, int], options: Options) -> Jobs:
         "`copy`": world.copy,
         "pickling": lambda: pickle.loads(pickle.dumps(world)),
         "`copy` and 30 generations": lambda: world.copy().step(30),
-        "1,000 reads of a cell": lambda: [world[place] for place in places],
+        "1,000 reads of a cell": lambda: [world[point] for point in points],
         "1,000 writes of a cell": write,
         "`population` and `bounding_box`": lambda: (world.population, world.bounding_box),
         "`cells`": world.cells,
@@ -154,11 +152,11 @@ def _grid(side: int) -> Jobs:
 
 def _files(side: int) -> Jobs:
     world, jobs = World.random(side, 0.3, seed=9), {}
-    for chosen in WRITABLE:
-        path = SCRATCH / f"sweep{chosen.extensions[0]}"
+    for file_format in WRITABLE:
+        path = SCRATCH / f"sweep{file_format.extensions[0]}"
         jobs |= {
-            f"{chosen.title}: save": partial(world.save, path, True),
-            f"{chosen.title}: load": partial(load, path),
+            f"{file_format.title}: save": partial(world.save, path, True),
+            f"{file_format.title}: load": partial(load, path),
         }
     return jobs
 

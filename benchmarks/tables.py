@@ -1,4 +1,4 @@
-"""Rule files, and von Neumann's machines: Golly's own patterns and rules. All on one thread."""
+"""Benchmarks of rule files and von Neumann's machines, on Golly's own patterns and rules, on one thread."""
 
 import json
 import os
@@ -43,7 +43,7 @@ print(json.dumps(times))
 
 
 def results() -> Iterator[Result]:
-    """Each run beside bgolly; then the time from a rule file to steps on all three engines."""
+    """Yield each run's speed relative to bgolly, and then the time from a rule file to its first steps."""
     runs = [_run(name, power) for name, power in RUNS.items()]
     yield from runs
     for title, some in (("the first four", runs[:4]), ("all", runs)):
@@ -62,7 +62,7 @@ def _run(name: str, power: int) -> Result:
 
 
 def _compiling() -> Iterator[Result]:
-    """In new processes, whose cache has the loops but at first no rule."""
+    """Time each rule file in two new processes. The first one's cache has the compiled loops, but no rule."""
     cache = SCRATCH / "tables-cache"
     shutil.copytree(folder(), cache, ignore=shutil.ignore_patterns("rules"), dirs_exist_ok=True)
     code = _FIRST_STEPS % [str(path) for path in _rule_files()]

@@ -1,4 +1,7 @@
-"""The window, with a 1600 x 900 canvas and the raster renderer, and trails on. It needs no display."""
+"""Benchmarks of the window, with a 1600 x 900 canvas, the raster renderer and trails.
+
+No display is needed.
+"""
 
 import os
 import time
@@ -19,13 +22,13 @@ from lifeloom.app.views.canvas import Canvas
 from lifeloom.app.views.window import Window
 
 SECONDS = 2
-"""How long frames are counted for."""
+"""How many seconds frames are counted for."""
 MINUTES = float(os.environ.get("LIFELOOM_SOAK_MINUTES", "0"))
-"""How long to play for the memory figure, which is left out by default."""
+"""How many minutes to play while watching for a memory leak. By default that benchmark is left out."""
 
 
-class Paints(QObject):
-    """Notes the first time that each scene is painted."""
+class PaintCounter(QObject):
+    """Counts the distinct scenes that a canvas paints, and keeps the last one."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
@@ -39,7 +42,7 @@ class Paints(QObject):
 
 
 def wait(duration: float, until: Callable[[], object] = lambda: False) -> None:
-    """Run Qt's events for some seconds, or until something is so."""
+    """Run Qt's event loop for `duration` seconds, or until `until()` is true."""
     loop, timer, end = QEventLoop(), QTimer(), time.perf_counter() + duration
     timer.setTimerType(Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: loop.quit() if until() or time.perf_counter() > end else None)
@@ -49,7 +52,7 @@ def wait(duration: float, until: Callable[[], object] = lambda: False) -> None:
 
 @contextmanager
 def playing(world: World, speed: Speed) -> Iterator[Canvas]:
-    """The canvas of a window that has been playing for a moment, coloured by age and with trails."""
+    """Yield the canvas of a window that has just started to play, coloured by age and with trails."""
     window = Window(Workspace(world.pattern(), options=world.options))
     document, canvas = window.document, window.document.canvas
     window.preferences.choose("colouring", "age")
@@ -66,7 +69,7 @@ def playing(world: World, speed: Speed) -> Iterator[Canvas]:
 
 
 def results() -> Iterator[Result]:
-    """Frames a second and the answer to a key, fitted and close up; then top speed."""
+    """Yield frame rates and key response times, zoomed to fit and close up, and then the top speed."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication([])
     application.setStyle("Fusion")
@@ -85,7 +88,7 @@ def results() -> Iterator[Result]:
             world,
             Speed(1, FRAME_RATE),
         ) as canvas:
-            paints = Paints(canvas)
+            paints = PaintCounter(canvas)
             for view in ("fitted", "close up"):
                 yield _frames(f"{name}, {view}", canvas, paints)
                 canvas.zoom(float(4 / canvas.camera.scale))
@@ -104,37 +107,43 @@ def results() -> Iterator[Result]:
         yield Result(f"{name}, at top speed", 100 * played / library, "% of the library's rate", 70)
     if MINUTES:
         yield from (
-            _soak(name, worlds[name]) for name in ("4096² soup with aging", "metapixel-p216-gun")
+            _memory_growth(name, worlds[name])
+            for name in ("4096² soup with aging", "metapixel-p216-gun")
         )
 
 
-def _frames(name: str, canvas: Canvas, paints: Paints) -> Result:
-    """The processor's time for a frame is that of all threads, and depends little on other load."""
+def _frames(name: str, canvas: Canvas, paints: PaintCounter) -> Result:
+    """Measure the frame rate.
+
+    The CPU time for a frame covers all threads, and depends little on other load.
+    """
     wait(SECONDS / 6)
     count, spent = paints.count, time.process_time()
     duration = seconds(lambda: wait(SECONDS))
     frames, spent = paints.count - count, time.process_time() - spent
-    slowest = max(_answer(canvas, paints, key) for key in [Qt.Key.Key_Left, Qt.Key.Key_Right] * 5)
+    slowest = max(
+        _key_response_time(canvas, paints, key) for key in [Qt.Key.Key_Left, Qt.Key.Key_Right] * 5
+    )
     detail = f"keys answered within {1000 * slowest:.0f} ms; {1000 * spent / frames:.1f} ms of CPU a frame"
     return Result(name, round(frames / duration), "frames a second", 60, detail=detail)
 
 
 def _next_scene(canvas: Canvas) -> tuple[float, int]:
-    """When the next scene comes, and its generation."""
+    """Wait for the next scene, and return the time at which it came and its generation."""
     present = canvas.scene
     wait(60, lambda: canvas.scene is not present)
     return time.perf_counter(), canvas.scene.generation
 
 
-def _answer(canvas: Canvas, paints: Paints, key: Qt.Key) -> float:
-    """From a key to the paint of a new scene for the view that it asks for."""
+def _key_response_time(canvas: Canvas, paints: PaintCounter, key: Qt.Key) -> float:
+    """Return the seconds from pressing a key until a scene for the new view is painted."""
     start = time.perf_counter()
     QTest.keyClick(canvas, key)
     wait(60, lambda: paints.last.view is canvas.view)
     return time.perf_counter() - start
 
 
-def _soak(name: str, world: World) -> Result:
+def _memory_growth(name: str, world: World) -> Result:
     peaks = []
     with playing(
         world,

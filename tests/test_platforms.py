@@ -1,4 +1,4 @@
-"""What is installed on other machines, and how much of a container is used."""
+"""Which dependencies other machines install, and how much of a container's memory and cores is used."""
 
 import os
 import tomllib
@@ -38,7 +38,7 @@ def test_which_qt_is_installed(system, machine, version, allowed):
 
 @pytest.fixture
 def container(monkeypatch, tmp_path):
-    """Puts this process in a control group, on a machine of 64 cores."""
+    """Put this process in a simulated control group, on a machine with 64 cores."""
 
     def enter(groups, files):
         for name, text in {"own": groups, **files}.items():

@@ -19,7 +19,7 @@ WORLDS = {
 FILES = [path for path in sorted(RELEASED.iterdir()) if path.stem in WORLDS]
 
 
-def test_every_format_is_among_them():
+def test_every_format_is_among_the_released_files():
     assert len({path.suffix for path in FILES}) == 8
 
 

@@ -1,4 +1,4 @@
-"""apgcodes of several states. The Generations codes are those that lifelib 2.5.6 gives."""
+"""Tests of apgcodes with several states. The Generations codes are those that lifelib 2.5.6 gives."""
 
 import pytest
 
@@ -15,7 +15,7 @@ from lifeloom import CustomLifeException, Pattern, load
         ("12/2-a/5", "xq6_017_22_2", ".2A$CDA$2.A!"),
     ],
 )
-def test_generations_are_spelt_as_on_catagolue(rule, code, cells):
+def test_generations_are_encoded_as_on_catagolue(rule, code, cells):
     pattern = Pattern.loads(cells, rule=rule)
     assert Pattern.load(code, rule=rule) == pattern
     assert pattern.after(1).rotate().outcome().apgcode == code

@@ -1,4 +1,4 @@
-"""Damaged files of every kind open, or are refused with our own error."""
+"""A damaged file of any format either opens, or is refused with lifeloom's own error."""
 
 import os
 import random
@@ -41,7 +41,7 @@ def damaged(seeds):
 
 
 def survivors(seeds):
-    """The worlds that still open."""
+    """Open damaged copies of some files, and produce the worlds of those that are not refused."""
     for data in damaged(seeds):
         with suppress(CustomLifeException):
             yield loads(data, memory=2**24)

@@ -1,3 +1,5 @@
+"""Large files are read correctly, and within the memory limit."""
+
 import gzip
 import io
 import json
@@ -16,7 +18,7 @@ MB = 2**20
 
 
 def peak_of(action):
-    """The most bytes reserved at once, whether or not they were written to."""
+    """Return the most bytes that a call has reserved at once, whether or not it wrote to them."""
     tracemalloc.start()
     try:
         action()
@@ -64,7 +66,7 @@ def test_a_file_that_needs_more_than_the_memory_given_is_refused(extension):
     [b"16000000o$" * 16 + b"!", b"o99b" * 10**6 + b"!", gzip.compress(b"b" * 10**8)],
     ids=["long runs", "scattered cells", "gzip"],
 )
-def test_a_small_file_that_unfolds_is_refused_within_the_memory_given(data):
+def test_a_small_file_that_expands_is_refused_within_the_memory_given(data):
     def read():
         with pytest.raises(CustomLifeException, match="memory limit"):
             reading.read_bytes(data, "it", Hints(40 * MB))
@@ -114,7 +116,7 @@ def test_a_cell_listed_twice_in_a_long_snapshot_has_its_last_age(extension):
     ("cell", "cause"),
     [({"x": 0, "y": "a"}, "y must"), ({"x": 0, "y": 1}, "outside"), ({"y": 0}, "'x' is missing")],
 )
-def test_a_fault_late_in_a_long_snapshot_is_placed(extension, cell, cause):
+def test_an_error_late_in_a_long_snapshot_gives_its_location(extension, cell, cause):
     cells = [{"x": x, "y": 0} for x in range(20_000)]
     with pytest.raises(CustomLifeException, match=f"line 20004,.*{cause}"):
         loads(snapshot(extension, [*cells, cell], width=20_000, height=1))

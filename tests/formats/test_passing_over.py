@@ -1,4 +1,4 @@
-"""Cells and rules that reading passes over are mentioned, and never destroyed by a save."""
+"""Cells and rules that a reader passes over get a warning, and are never destroyed by a save."""
 
 import gzip
 import io
@@ -85,7 +85,7 @@ PARTLY_READ = [
 
 
 @pytest.mark.parametrize(("content", "notice"), PARTLY_READ, ids=range(len(PARTLY_READ)))
-def test_what_is_passed_over_is_mentioned_and_kept(content, notice):
+def test_what_is_passed_over_gets_a_warning_and_is_kept(content, notice):
     content = content.encode() if isinstance(content, str) else content
     (path := Path("source.json")).write_bytes(content)
     with pytest.warns(PassedOver, match=notice):
@@ -149,7 +149,7 @@ def test_the_protection_covers_derived_patterns_and_ends_when_the_file_changes()
     for kind in ("rle", "png"):
         with pytest.raises(CustomLifeException, match="more cells"):
             turned.save(path, format=kind)
-    path.write_text(TWO.replace("2o$2o!", "2b$2b!"))  # of the same size
+    path.write_text(TWO.replace("2o$2o!", "2b$2b!"))  # The size stays the same.
     turned.save(path)
     assert Pattern.load(path) == turned
 

@@ -1,3 +1,5 @@
+"""Reading each format, as it is specified and as people really save it."""
+
 import gzip
 import io
 import json
@@ -216,7 +218,7 @@ def test_cells(text, cells):
         (gzip.compress(b"bo$2bo$3o!")[:-9], "damaged gzip"),
     ],
 )
-def test_faults_are_named_and_placed(text, message):
+def test_errors_give_their_cause_and_location(text, message):
     with pytest.raises(CustomLifeException, match=message):
         loads(text)
 
@@ -314,7 +316,7 @@ def test_stray_files_among_the_bundled_ones_are_passed_over(monkeypatch, cli):
     assert cli("patterns") == listed
 
 
-def test_words_are_read_and_cannot_drive_a_terminal():
+def test_comments_are_read_and_cannot_drive_a_terminal():
     about = loads(b"#N A \x1b[31mname\n#O Ren\xe9\n#C one\n#C two\no!").about
     assert (about.name, about.author, about.comments) == (
         "A  [31mname",

@@ -86,7 +86,7 @@ def test_an_edited_rule_file_is_read_again():
         assert tinted(loads(SEED)) == state
 
 
-def test_files_that_differ_only_in_looks_are_one_rule():
+def test_files_that_differ_only_in_appearance_are_one_rule():
     green, red = (loads(SEED + tint(2).replace("10 200 30", rgb)) for rgb in ("0 255 0", "255 0 0"))
     assert (green.pattern() | red.pattern().shift(2, 0)).population == 2
     assert green == red != loads(SEED + tint(3))
@@ -209,7 +209,7 @@ def test_a_bundled_rule_has_gollys_states(name):
 
 
 def bare_table(state):
-    """The body of the `@TABLE` in `tint`, as Golly's older files have it."""
+    """Return the body of the `@TABLE` in `tint`, as Golly's older `.table` files have it."""
     return tint(state).partition("@TABLE\n")[2].partition("@COLORS")[0]
 
 
@@ -271,7 +271,7 @@ def test_a_bare_table_has_its_own_line_numbers_and_the_colours_beside_it():
         ("WireWorld", "WireWorld"),
     ],
 )
-def test_an_embedded_file_with_no_table_gives_a_known_rule_its_looks(spelling, name):
+def test_an_embedded_file_with_no_table_gives_a_known_rule_its_appearance(spelling, name):
     cells = f"x = 3, y = 1, rule = {spelling}\n3A!\n"
     world = loads(f"{cells}@RULE {name}\n@COLORS\n1 250 3 4\n@NAMES\n1 ember\n")
     plain = loads(cells)
@@ -286,7 +286,7 @@ def test_an_embedded_file_with_no_table_gives_a_known_rule_its_looks(spelling, n
     assert states(world) == states(plain)
 
 
-def test_looks_alone_make_no_rule_and_change_no_other():
+def test_appearance_alone_makes_no_rule_and_changes_no_other():
     with pytest.raises(CustomLifeException, match="line 3: Tint has no @TABLE or @TREE"):
         loads(SEED + "@RULE Tint\n@COLORS\n1 2 3 4\n")
     other = loads("x = 1, y = 1, rule = B36/S23\no!\n@RULE Life\n@COLORS\n1 2 3 4\n")

@@ -1,3 +1,5 @@
+"""Reading and saving patterns with more than two states."""
+
 import json
 import random
 import subprocess
@@ -50,7 +52,7 @@ def test_a_save_keeps_states_and_surface(setting, extension):
         assert extension != "rle" or max(map(len, text.splitlines())) <= 70
 
 
-def test_they_follow_the_schemas(program):
+def test_snapshots_with_states_follow_the_schemas(program):
     schema = json.loads((SCHEMAS / "snapshot.schema.json").read_text())
     for index, setting in enumerate(SETTINGS):
         jsonschema.validate(json.loads(some_world(setting).dumps("json")), schema)

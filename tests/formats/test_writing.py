@@ -1,3 +1,5 @@
+"""A saved file reopens as the same world, suits other programs, and never damages the file that it replaces."""
+
 import json
 import os
 import random
@@ -87,7 +89,7 @@ HOSTILE = st.text(
 
 @pytest.mark.parametrize("extension", ["rle", "mc", "lif", "cells", "xml", "json"])
 @given(name=HOSTILE, author=HOSTILE, comment=HOSTILE)
-def test_words_survive_and_stay_in_their_place(extension, name, author, comment):
+def test_names_and_comments_survive_and_stay_in_their_lines(extension, name, author, comment):
     world = load("glider")
     world.about = About(f"N{name}?>", author, ("First", f"C{comment}\nx = 1, y = 1\no!"))
     text = world.dumps(extension)

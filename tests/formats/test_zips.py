@@ -53,7 +53,7 @@ def test_the_command_line_lists_and_identifies_them(cli):
 
 
 def patched(data, offset, layout, value):
-    """With a field of the last entry in its directory changed."""
+    """Return a zip in which a field of the last entry in the directory has been changed."""
     data = bytearray(data)
     struct.pack_into(layout, data, data.rindex(b"PK\1\2") + offset, value)
     return bytes(data)
@@ -81,7 +81,7 @@ ONE = zipped({"one.rle": "3o!"})
     ],
     ids=range(13),
 )
-def test_faults_are_named(data, member, message):
+def test_errors_give_their_cause(data, member, message):
     put("it.zip", data)
     with pytest.raises(CustomLifeException, match=message):
         load(f"it.zip{member}")
