@@ -16,7 +16,7 @@ os.environ["DEPTH"] = str(int(os.environ.get("DEPTH", 0)) + 1)
 if int(os.environ["DEPTH"]) > 2:
     os._exit(1)
 """
-ONE_WORKER = "from lifeloom.jit import workers; workers.cores = lambda: 1\n"
+ONE_WORKER = "from lifeloom.jit import worker_pool; worker_pool.cores = lambda: 1\n"
 LOOP = "from lifeloom.jit import compiled\n@compiled\ndef double(n): return 2 * n\n"
 
 

@@ -35,5 +35,5 @@ def test_a_table_has_a_layer_for_each_bit_of_a_state():
     "code", ["xq1_3_3", "xq1_1_0_2", "xq1_1_2_0_2", "xq1_1_2" + "_0" * 7 + "_2"]
 )
 def test_a_state_that_the_rule_lacks_is_refused(code):
-    with pytest.raises(CustomLifeException, match="spells a state that 345/2/4 lacks"):
+    with pytest.raises(CustomLifeException, match="encodes a state that 345/2/4 lacks"):
         load(code, rule="Star Wars")

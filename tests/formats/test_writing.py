@@ -1,4 +1,4 @@
-"""A saved file reopens as the same world, suits other programs, and never damages the file that it replaces."""
+"""A saved file reopens as the same world, suits other programs, and never damages the old file."""
 
 import json
 import os

@@ -47,7 +47,7 @@ def read(code: str, hints: Hints = NO_HINTS) -> PatternData:
     count = cells.places().population
     if code.startswith("xs") and not code.startswith(f"xs{count}_"):
         raise CustomLifeException(
-            f"the apgcode {code:.60} spells {count} cells; check it for a typing mistake"
+            f"the apgcode {code:.60} encodes {count} cells; check it for a typing mistake"
         )
     return PatternData(cells, setting, about=About(code))
 
@@ -59,14 +59,15 @@ def _layers_to_codes(code: str, layers: Blocks, rule: Rule) -> Blocks:
     cells = layers.recoded(codes)
     if cells.places().population < layers.places().population:
         raise CustomLifeException(
-            f"the apgcode {code:.60} spells a state that {rule.spelling:.100} lacks; check the rule"
+            f"the apgcode {code:.60} encodes a state that {rule.spelling:.100} lacks; check the rule"
         )
     return cells
 
 
 def _decode_layer(code: str, text: str) -> Blocks:
     """Return the cells of one layer's `text`. The whole `code` is only for error messages."""
-    points, x, top = [], 0, 0
+    points = []
+    x = top = 0
     for symbol in re.findall(r"y.|.", text):
         if symbol == "y":
             raise CustomLifeException(
@@ -101,11 +102,8 @@ class ShortestCode:
     def __init__(self, width: int, height: int, rule: Rule) -> None:
         """Allocate the buffers for phases that are drawn on a `width` x `height` rectangle."""
         symmetries = rule.symmetries
-        max_columns = (
-            self.area(width + _STRIP_HEIGHT, height + _STRIP_HEIGHT, symmetries) // _STRIP_HEIGHT
-            + width
-            + height
-        )
+        area = self.area(width + _STRIP_HEIGHT, height + _STRIP_HEIGHT, symmetries)
+        max_columns = area // _STRIP_HEIGHT + width + height
         self.layers = layers = max(rule.layers).bit_length()
         self._size = width, height
         self._symmetries = np.array(symmetries)

@@ -14,6 +14,7 @@ DIGIT_ROW = re.compile(r"[01]++|[01](?:(?:[ \t]*+[,;][ \t]*+|[ \t]++)[01]){2,}+[
 
 _LONE_DIGIT = re.compile(r"(?<![^\s,;])[01](?![^\s,;])")
 _BANNER = re.compile(r"# ?[-#_]*")
+"""Matches a line that could be either a row of cells or a decorative comment."""
 _HASHES = row_scanner.make_alphabet(
     "this picture has . (dead) and # (alive), so a comment below its first row must start with !",
     {

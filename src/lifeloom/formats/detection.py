@@ -35,22 +35,30 @@ _NOT_PATTERNS = {
 _NPY_MAGIC = b"\x93NUMPY"
 _MARKUP = re.compile(r"\s*+([<{])")
 _HEADER = re.compile(r"(?i)^x\s*=|\b[xy] ?= ?\d{1,30}[,; ]{1,3}[xy] ?=|\brule ?=")
+"""Matches the start of an RLE header, such as `x = 3` or `rule =`."""
 _RLE_ROWS = re.compile(r"[0-9bo$.xyzA-EO\s]*+(?:!|$)")
+"""Matches text that has only RLE's characters, up to a `!` or the end."""
 _MCELL = re.compile(r"(?im)^[ \t]*(#mcell)\b")
 _DECLARATION = re.compile(r"(?i)#(life|p)\b")
+"""Matches the `#Life` or `#P` that declares a file to be Life 1.05 or 1.06."""
 _VERSION = re.compile(r"(?i)#life\s*1\.0([56])")
 _SNAPSHOT = re.compile(r'<\?xml|<world|{\s*("|$)')
 _SCRIPT = re.compile(r"(local )?\w+ ?= ?golly ?\(|(import|from) (golly|glife)\b")
+"""Matches a line by which a Lua or Python script imports Golly."""
 _RLE_WORD = re.compile(r"(?i)(?=.*b)[boxyz]{2,20}")
 """Matches a word such as `Bob`, all of whose letters are also RLE."""
 _DECORATION = re.compile(r"(?i)x\W+y|=+|[,;]+|```\w*")
 """Matches a line with neither words nor cells, such as `x,y`, `====` or a Markdown fence."""
 _RLE_SIGN = re.compile(r"^(?:[\do \t]*+[$b]|[ \t]*+[\do][\do \t]*+!|!$)", re.MULTILINE)
+"""Matches a line that can be RLE but not plaintext, as it has a `$`, a `b` or a final `!`."""
 _DOTS_AND_ONES = re.compile(r"[.\s]*+1[.1\s]*+")
 _LIFE105_BLOCK = re.compile(r"\n[ \t]*+#P[ \t]++[+-]?\d++[ \t]++[+-]?\d")
 _HASHES = re.compile(r"^[-._ \t]*+#[-._# \t]*+$", re.MULTILINE)
+"""Matches a row of a picture in `#` that has a live cell."""
 _OTHER_CELLS = re.compile(r"^[-._ \t]*+[^-._ \t#!\n]|^[ \t]*+#(?i:life|p)\b", re.MULTILINE)
+"""Matches a line that cannot be part of a picture in `#`."""
 _NOT_A_STAR = re.compile(r"^[ \t*]*+([-.OoXx\d])", re.MULTILINE)
+"""Matches a row up to its first cell that is not a star."""
 
 
 def detect(source: SourceText) -> tuple[str, int]:

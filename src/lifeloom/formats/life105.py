@@ -25,7 +25,9 @@ _ALPHABET = row_scanner.make_alphabet(
 )
 _CORNER = re.compile(r"#[Pp](?:\s*([+-]?[0-9]{1,17})[\s,]+([+-]?[0-9]{1,17}))?\s*")
 _SPACED_CORNER = re.compile(r"#\s++[Pp][\s\d+-]++")
+"""Matches a `#P` line that has a space after the `#`."""
 _INCLUSION = re.compile(r"#I\s++\S++(?:\s++[+-]?\d++)*+")
+"""Matches Xlife's `#I` line, which includes another pattern."""
 _BLOCKS_AT_ONCE = 4096
 
 

@@ -16,6 +16,7 @@ from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
 _LINE = re.compile(r"#([A-Za-z]++)[ \t]?(.*)")
 _BOARD = re.compile(r"\s*([0-9]{1,20})\s*[xX]\s*([0-9]{1,20})")
 _STRAY_ROW = re.compile(r"(?:#L)?(?=.*[A-X])(?:[\d.$]|[a-j]?[A-X])++")
+"""Matches a row of cells that lacks its `#L` tag, or the space after the tag."""
 _GAMES = ("life", "generations", "larger than life")
 """The values of `#GAME` whose `#RULE` is in a notation that lifeloom knows."""
 _LIFE_TABLE = re.compile(r"1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1(?:,0)*+")
@@ -122,6 +123,5 @@ def _with_board(source: SourceText, lines: _Lines, setting: Setting) -> Setting:
         if not (size := _BOARD.fullmatch(board)):
             raise CustomLifeException("a board's size is written like 60x40")
         topology = TORUS if lines.fields.get("WRAP", (0, ""))[1] == "1" else DEAD_EDGES
-        return replace(
-            setting, surface=Surface.parse(f"{topology}{size[1]},{size[2]}")
-        ).as_in_golly()
+        surface = Surface.parse(f"{topology}{size[1]},{size[2]}")
+        return replace(setting, surface=surface).as_in_golly()

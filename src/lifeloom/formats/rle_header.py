@@ -23,9 +23,11 @@ _FIELD = re.compile(
     r"|[^,;\s]*+(?:[ \t]++(?![\dbo]++\s)[^,;=$!\s]++(?![ \t]*+=|[$!]))*+)",
     re.IGNORECASE,
 )
+"""Matches one field of the header: a `side` with its `length`, the start of the `rule`, or any other."""
 _NEXT_FIELD = re.compile(r"[,;\s](?!map)[a-z]\w*+\s*+=", re.IGNORECASE)
 _RULE_LINE = re.compile(r"#(?:rule\b\s*[:=]?|r\s*[:=]?)\s*(.*)", re.IGNORECASE)
 _SURELY_A_RULE_LINE = re.compile(r"#r(?:\s+\S|[bsBS]?[\d/])|(?i:#r(?:ule)?[\s:=]++[^\s/]*+/\S*+$)")
+"""Matches a `#r` line that is meant to give a rule, even if the rule is unknown."""
 _NEXT_PATTERN = re.compile(r"(?i)x\s*=|[\dbo]*+\$[\dbo$]*+(?:!|$)|[\dbo]++!")
 """Matches the header or the first rows of a further RLE pattern."""
 _AFTER_A_RULE = re.compile(r"(?i)\s*(?:$|#|(?:[\dbo$.]|(?-i:[p-y]?[A-X]))++(?:$|[\s!])|!)")

@@ -32,13 +32,15 @@ _LINE = re.compile(r"\S.*")
 _RULE_COMMENT = re.compile(
     r"(?i)(?:#R(?=[\s\d/]|[bs][\d/])|#rule\b ?[:=]?|[!#][CD]? ?rule ?[:=])(.*)"
 )
+"""Matches a comment that sets a rule, such as `#R 23/36` or `!Rule: B36/S23`."""
 _WORDS_AFTER_COUNTS = re.compile(r"(?i)\d\s++(?![/:bs]|life)")
 """Matches words after a rule's counts, which could be mistaken for more of the rule: `B3/S23 in 1970`."""
 _RULE_FILE = re.compile(r"@(?i:rule)[ \t]")
 _BEFORE_A_RULE_FILE = re.compile(r"[ \t]*+(?:[\w$.]++![ \t]*+)?")
 _END_OF_A_POST = re.compile(r"(?i)(?:\[/code\]|```)\Z")
+"""Matches the markup that closes a block of code in a forum post."""
 _LONGEST_ROW = 200
-"""The longest line of RLE rows that an `@RULE` is looked for at the end of."""
+"""An `@RULE` at the end of a line of RLE rows is recognised only if the line is shorter than this."""
 
 
 @dataclass(frozen=True)
@@ -82,15 +84,13 @@ class SourceText:
         self.data = data
         self.name = printable(name)
         self.hints = hints
-        self._content_bytes = len(data) * (
-            COPIES_IF_ASCII if data.isascii() else _COPIES_IF_NOT_ASCII
-        )
+        copies = COPIES_IF_ASCII if data.isascii() else _COPIES_IF_NOT_ASCII
+        self._content_bytes = copies * len(data)
         self.require_memory(0)
         text = _decode(data)
-        """The decoded content, in which each line ends in a line feed, and no space is non-breaking."""
         end = _start_of_rule_file(text)
         self.text = text[:end]
-        """The content, with one kind of line end, and plain spaces for those of web pages."""
+        """The decoded content, in which each line ends in a line feed, and no space is non-breaking."""
         self.passed_over: dict[str, PassedOver] = {}
         """The warnings about what was not read: one for each category, such as "more cells" or "a rule"."""
         self.lookup = Lookup(hints.rule_directories)
@@ -162,9 +162,9 @@ class SourceText:
         """Return the longest run of leading words that is a rule, or None: `23/36` of `23/36 (HighLife)`."""
         for word in reversed(list(islice(re.finditer(r"\S+", text), MAX_WORDS_IN_A_RULE))):
             rule, rest = text[: word.end()].rstrip(",;."), text[word.end() :].lstrip()
-            if not (
-                rest.startswith(("/", ":")) or _WORDS_AFTER_COUNTS.search(rule)
-            ) and self.is_known_rule(rule):
+            if rest.startswith(("/", ":")) or _WORDS_AFTER_COUNTS.search(rule):
+                continue
+            if self.is_known_rule(rule):
                 return rule
         return None
 

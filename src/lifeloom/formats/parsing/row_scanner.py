@@ -18,7 +18,7 @@ from lifeloom.jit import Array, compiled, inlined, signed, unsigned
 from lifeloom.limits import LISTED_CELLS, LIVE_RUN, SPAN
 
 # These are the meanings that a character can have. ROW ends a row, and ROW_IF_ANY ends a row unless the
-# row is blank. STOP ends the scan, and BAD is an error. `_scan` relies on the order and the first values.
+# row is blank. STOP ends the scan, and BAD is an error. `_scan` relies on this order, and on the values.
 DEAD, LIVE, DIGIT, SPACE, ROW, ROW_IF_ANY, COMMENT, STOP, BAD = range(9)
 # These are the reasons for a scan to end, other than a STOP or a BAD character.
 END, LONE_COUNT, ZERO_COUNT, LONG_RUN, TOO_FAR, TOO_MANY, LAST_COUNT = range(9, 16)
@@ -63,7 +63,7 @@ class _ScanState(NamedTuple):
 
     x: int = 0
     y: int = 0
-    repeats: int = 0
+    pending_count: int = 0
     """The count whose digits have been read but whose cell has not, or 0."""
     word_count: int = 0
     """The number of words found and not yet packed. This can exceed the capacity of the buffer."""
@@ -171,10 +171,7 @@ def check_distance(*offsets: int) -> None:
 
 @inlined
 def _append_word(words: Array, count: int, x: int, y: int, word: int) -> int:
-    """Store a word in column `count` of `words` if there is room.
-
-    Return the new count, which omits a 0 word.
-    """
+    """Store a word at index `count` if there is room. Return the new count; an empty word is not counted."""
     if count < words.shape[1]:
         words[0, count], words[1, count], words[2, count] = x >> LEVEL, y, word
     return count + (word != 0)
@@ -190,11 +187,11 @@ def _scan(
     words: Array,
     x: int,
     y: int,
-    count: int,
+    pending_count: int,
     word_count: int,
     population: int,
 ) -> tuple[int, int, int, int, int, int, int]:
-    """Scan `characters[start:stop]`, and append to `words` each run of 32 aligned cells that is not all dead.
+    """Scan `characters[start:stop]`, and append each word of 32 cells that has a live cell to `words`.
 
     The three rows of `words` hold each word's x divided by 32, its y, and its bits. Each row of cells
     starts at x = `left`. The last five arguments are a `_ScanState`. Return the reason for stopping, the
@@ -210,10 +207,10 @@ def _scan(
             # In a soup, dead cells, live cells and digits come in an unpredictable order, so this uses
             # masks instead of branches. `digit` and `live` are all ones if true, and 0 if false.
             digit, live = -(meaning >> 1), -(meaning & 1)
-            length = max(count, 1) & ~digit
-            count = (10 * count + character - _ZERO) & digit
-            if unsigned((count - 1) & digit) >= unsigned(_MAX_COUNT):
-                reason = TOO_FAR if count else ZERO_COUNT
+            length = max(pending_count, 1) & ~digit
+            pending_count = (10 * pending_count + character - _ZERO) & digit
+            if unsigned((pending_count - 1) & digit) >= unsigned(_MAX_COUNT):
+                reason = TOO_FAR if pending_count else ZERO_COUNT
                 break
             population += length & live
             bit = x & (SIDE - 1)
@@ -233,13 +230,13 @@ def _scan(
                 word_count += full_words
                 x += length
                 word = ((1 << (x & (SIDE - 1))) - 1) & live
-        elif count and character == _NEWLINE and meaning != SPACE:
+        elif pending_count and character == _NEWLINE and meaning != SPACE:
             reason = LONE_COUNT
             break
         elif meaning == ROW or (meaning == ROW_IF_ANY and x != left):
             word_count = _append_word(words, word_count, x, y, word)
-            x, y = left, y + max(count, 1)
-            word = count = 0
+            x, y = left, y + max(pending_count, 1)
+            word = pending_count = 0
         elif meaning == COMMENT:
             if x != left and meanings[_NEWLINE] != SPACE:  # A comment must start its line.
                 reason = BAD
@@ -253,6 +250,14 @@ def _scan(
             reason = TOO_FAR
             break
         offset += 1
-    if offset == len(characters) and count:
+    if offset == len(characters) and pending_count:
         reason = LAST_COUNT
-    return reason, offset, x, y, count, _append_word(words, word_count, x, y, word), population
+    return (
+        reason,
+        offset,
+        x,
+        y,
+        pending_count,
+        _append_word(words, word_count, x, y, word),
+        population,
+    )

@@ -19,7 +19,9 @@ RLE_PREFIXES, MCELL_PREFIXES = b"pqrstuvwxy", b"abcdefghij"
 _FIRST_LETTER = ord("A")
 _PAIR_BASE = 256
 """A prefix and its letter are scanned as one symbol, whose value is this number plus their state."""
-_SYMBOL_COUNT = _PAIR_BASE + LETTERS * 11 + 1
+_SYMBOL_COUNT = _PAIR_BASE + LETTERS * (len(RLE_PREFIXES) + 1) + 1
+_BYTES_PER_CHARACTER = 6
+"""The memory that `_join_prefixes` needs for each character: three arrays of uint16."""
 
 
 def letters_of_state(state: int, prefixes: bytes = RLE_PREFIXES) -> bytes:
@@ -38,7 +40,7 @@ def read(
 
     Return the cells, the offset at which reading stopped, and the (x, y) that the next cell would have.
     """
-    source.require_memory(6 * len(characters))
+    source.require_memory(_BYTES_PER_CHARACTER * len(characters))
     symbols = _join_prefixes(characters, prefixes)
     states = np.full(_SYMBOL_COUNT, -1)
     states[list(b".b")] = 0
@@ -48,12 +50,11 @@ def read(
     known = np.flatnonzero((states >= 0) & (states < rule.states))
     last = letters_of_state(rule.states - 1, prefixes).decode()
     hint = f"{rule.spelling:.60} has {rule.states} states, written as . and A to {last}"
+    punctuation = row_scanner.make_alphabet(hint, row_scanner.RLE_PUNCTUATION)
     planes = []
     for plane in range(rule.planes):
         meanings = np.full(_SYMBOL_COUNT, row_scanner.BAD, np.uint8)
-        meanings[:_PAIR_BASE] = row_scanner.make_alphabet(
-            hint, row_scanner.RLE_PUNCTUATION
-        ).meanings
+        meanings[:_PAIR_BASE] = punctuation.meanings
         meanings[known] = np.where(
             rule.codes[states[known]] >> plane & 1, row_scanner.LIVE, row_scanner.DEAD
         )

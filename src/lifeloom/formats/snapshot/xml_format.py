@@ -32,9 +32,9 @@ def read(source: SourceText, start: int) -> PatternData:
         if name != "world":
             raise ValueError(f"unexpected element {name!r:.40}; a snapshot is a <world> of <cell>s")
         world.update(values)
-        parser.StartElementHandler = cell
+        parser.StartElementHandler = start_cell
 
-    def cell(name: str, values: dict[str, str]) -> None:
+    def start_cell(name: str, values: dict[str, str]) -> None:
         if name != "cell" or len(cells) > len(closed):
             raise ValueError(
                 f"unexpected element {name!r:.40}; the limit of nesting is a <world> of <cell>s"
@@ -65,7 +65,8 @@ def read(source: SourceText, start: int) -> PatternData:
         return locations[0]
 
     parser = _new_parser(source)
-    parser.StartElementHandler, parser.ProcessingInstructionHandler = start_world, read_instruction
+    parser.StartElementHandler = start_world
+    parser.ProcessingInstructionHandler = read_instruction
     parser.EndElementHandler = closed.append
     _parse(source, parser, flush_cells)
     return attributes.build_pattern(
