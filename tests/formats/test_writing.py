@@ -98,6 +98,13 @@ def test_names_and_comments_survive_and_stay_in_their_lines(extension, name, aut
     assert "\x1b" not in text
 
 
+@pytest.mark.parametrize("extension", ["rle", "mc", "lif", "cells", "xml", "json"])
+def test_an_indented_comment_keeps_its_indentation(extension):
+    world = load("glider")
+    world.about = About(comments=(" one", "none", "   three"))
+    assert loads(world.dumps(extension)).about.comments == (" one", "none", "   three")
+
+
 def test_rle_is_written_as_others_write_it():
     assert load("xq4_153").dumps().endswith("x = 3, y = 3, rule = B3/S23\n3o$2bo$bo!\n")
     assert max(map(len, World.random(300, seed=1).dumps().splitlines())) <= 70

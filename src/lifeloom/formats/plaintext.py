@@ -58,6 +58,8 @@ def _position(source: SourceText, start: int) -> tuple[tuple[int, int], int]:
 def write(pattern: PatternData) -> Iterator[bytes]:
     """Yield a plaintext file of the live cells' bounding box."""
     rows = file_rows(pattern, ".O")
+    # Reading drops one space after a "!", so a comment that starts with a space needs another.
+    comments = re.sub(r"(?m)^! ", "!  ", format_labels(pattern.about, "!"))
     # A "!" line identifies the format, so there is one even if the pattern has no name.
-    yield format_labels(pattern.about, "!").encode() or b"!Name:\n"
+    yield comments.encode() if comments else b"!Name:\n"
     yield rows
