@@ -58,18 +58,6 @@ def make_alphabet(hint: str, meanings: dict[int, str]) -> Alphabet:
     return Alphabet(table, hint)
 
 
-class _ScanState(NamedTuple):
-    """What one call of `_scan` hands on to the next. `x` and `y` are those of the next cell."""
-
-    x: int = 0
-    y: int = 0
-    pending_count: int = 0
-    """The count whose digits have been read but whose cell has not, or 0."""
-    word_count: int = 0
-    """The number of words found and not yet packed. This can exceed the capacity of the buffer."""
-    population: int = 0
-
-
 class RowScanner:
     """Scans one or more stretches of rows in a file, and collects their live cells."""
 
@@ -83,7 +71,12 @@ class RowScanner:
             np.frombuffer(source.characters, np.uint8) if symbols is None else symbols
         )
         self._words = np.empty((3, 2 * min(len(self._characters), _BATCH_SIZE) + 1), np.int64)
-        self._state = _ScanState()
+        self._word_count = 0
+        """The number of words found and not yet packed. This can exceed the capacity of `_words`."""
+        self._x = self._y = 0
+        self._pending_count = 0
+        """The count whose digits have been read but whose cell has not, or 0."""
+        self._population = 0
         self._builder = BlocksBuilder(source)
 
     def scan(self, start: int, x: int = 0, y: int = 0) -> int:
@@ -92,19 +85,22 @@ class RowScanner:
         Return the offset of the STOP character that ended them, or else the length of the text.
         """
         end, reason = len(self._characters), END
-        self._state = _ScanState(x, y, 0, self._state.word_count, self._state.population)
+        self._x, self._y = x, y
+        self._pending_count = 0
         while reason == END and start < end:
-            if self._state.word_count >= _BATCH_SIZE:
+            if self._word_count >= _BATCH_SIZE:
                 self._pack()
-            before = self._state
+            words_before = self._word_count
+            state_before = self._x, self._y, self._pending_count, self._population
             reason, offset = self._scan_between(start, min(start + _BATCH_SIZE, end), x)
-            if self._state.word_count > self._words.shape[1]:
+            if self._word_count > self._words.shape[1]:
                 # Long runs overflowed the buffer, so their words were only counted. Count the rest too,
                 # as they may be past a limit, and then scan again with a buffer that is large enough.
                 if reason == END:
                     self._scan_between(offset, end, x)
-                needed = self._state.word_count - before.word_count
-                self._state = before
+                needed = self._word_count - words_before
+                self._word_count = words_before
+                self._x, self._y, self._pending_count, self._population = state_before
                 self._pack()
                 self._source.require_memory(3 * self._words.itemsize * needed)
                 self._words = np.empty((3, max(needed + 1, self._words.shape[1])), np.int64)
@@ -114,10 +110,27 @@ class RowScanner:
 
     def _scan_between(self, start: int, stop: int, left: int) -> tuple[int, int]:
         """Scan from `start` to `stop` and raise any error. Return why and where the scan ended."""
-        reason, offset, *state = _scan(
-            self._characters, self._alphabet.meanings, start, stop, left, self._words, *self._state
+        (
+            reason,
+            offset,
+            self._x,
+            self._y,
+            self._pending_count,
+            self._word_count,
+            self._population,
+        ) = _scan(
+            self._characters,
+            self._alphabet.meanings,
+            start,
+            stop,
+            left,
+            self._words,
+            self._x,
+            self._y,
+            self._pending_count,
+            self._word_count,
+            self._population,
         )
-        self._state = _ScanState(*state)
         if reason == BAD:
             # A symbol above 255 stands for two characters: a prefix and its letter.
             first = offset - 1 if self._characters[offset] > 255 else offset
@@ -129,8 +142,8 @@ class RowScanner:
 
     def _pack(self) -> None:
         """Move the words from the buffer into the builder, as blocks."""
-        found = self._words[:, : self._state.word_count]
-        self._state = self._state._replace(word_count=0)
+        found = self._words[:, : self._word_count]
+        self._word_count = 0
         for first in range(0, found.shape[1], 2 * _BATCH_SIZE):
             columns, ys, words = found[:, first : first + 2 * _BATCH_SIZE]
             part = Blocks.from_words(columns, ys, words.astype(np.uint32)[:, None])
@@ -139,7 +152,7 @@ class RowScanner:
     @property
     def next_cell(self) -> tuple[int, int]:
         """The (x, y) that the next cell would have."""
-        return self._state.x, self._state.y
+        return self._x, self._y
 
     def blocks(self, origin: tuple[int, int] = (0, 0)) -> Blocks:
         """Return all the cells that have been scanned, moved by `origin`."""
@@ -194,8 +207,9 @@ def _scan(
     """Scan `characters[start:stop]`, and append each word of 32 cells that has a live cell to `words`.
 
     The three rows of `words` hold each word's x divided by 32, its y, and its bits. Each row of cells
-    starts at x = `left`. The last five arguments are a `_ScanState`. Return the reason for stopping, the
-    offset, and then the fields of the new state.
+    starts at x = `left`. The last five arguments are the state that `RowScanner` carries from one call
+    to the next, where (`x`, `y`) is the next cell. Return the reason for stopping, the offset, and then the
+    new values of those five.
     """
     word = 0
     offset = start
