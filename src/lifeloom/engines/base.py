@@ -43,8 +43,8 @@ class Resources:
         """Raise `OutOfRoom` if `size` bytes are past the memory limit."""
         if not self.allows(size):
             raise OutOfRoom(
-                f"the world {memory_shortfall(size, self.cap)}; "
-                "use a smaller one, or raise the limit (--memory)"
+                f"the world {memory_shortfall(size, self.cap)}; use a smaller one",
+                for_programs=", or raise the limit (--memory)",
             )
 
 

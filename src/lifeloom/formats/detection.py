@@ -92,7 +92,8 @@ def _detect_from_start(source: SourceText) -> tuple[str, int] | None:
     text = source.text.strip()
     if not text and source.lookup.embedded:
         raise CustomLifeException(
-            f"{source.name} is a rule file, with no pattern above it; give it as the rule (--rule)"
+            f"{source.name} is a rule file, with no pattern above it",
+            for_programs="; give it as the rule (--rule)",
         )
     if not text:
         raise CustomLifeException(f"{source.name} is empty")

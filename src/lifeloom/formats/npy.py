@@ -30,8 +30,8 @@ def read(source: SourceText, start: int) -> PatternData:
             ) from None
         if array.ndim > 2:
             raise CustomLifeException(
-                f"this is a stack of shape {array.shape}, not one world; "
-                "in Python, give what np.load reads to lifeloom.evolve"
+                f"this is a stack of shape {array.shape}, not one world",
+                for_programs="; in Python, give what np.load reads to lifeloom.evolve",
             )
         if source.data.startswith(np.lib.format.MAGIC_PREFIX, file.tell()):
             notice = "more arrays were saved after the first, and are not read"

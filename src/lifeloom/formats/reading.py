@@ -72,12 +72,10 @@ def read(source: PathLike, hints: Hints = NO_HINTS) -> PatternData:
         if isinstance(source, str) and _RLE_TEXT.search(source):
             return read_bytes(source.encode(errors="replace"), "the RLE text", hints)
     similar = difflib.get_close_matches(bundled_name[:100], bundled(), 1)
-    advice = (
-        f"did you mean the bundled '{similar[0]}'?"
-        if similar
-        else "'lifeloom patterns' lists the bundled names"
-    )
-    raise CustomLifeException(f"cannot read {printable(name):.300}: {reason}; {advice}")
+    message = f"cannot read {printable(name):.300}: {reason}"
+    if similar:
+        raise CustomLifeException(f"{message}; did you mean the bundled '{similar[0]}'?")
+    raise CustomLifeException(message, for_programs="; 'lifeloom patterns' lists the bundled names")
 
 
 def is_file(source: PathLike) -> bool:

@@ -90,10 +90,12 @@ def format_of(path: PathLike, name: str | None = None) -> Format:
         if is_title or file_name.endswith(candidate.extensions):
             return candidate
     known = ", ".join(candidate.extensions[0] for candidate in WRITABLE)
+    advice = ""
     if file_name.endswith((".png", ".gif", ".mp4")):
-        known += ", or for pictures 'lifeloom render' (in Python, picture or animate)"
+        advice = ", or for pictures 'lifeloom render' (in Python, picture or animate)"
     raise CustomLifeException(
-        f"cannot tell a format to write from {str(name or path)!r:.200}; use one of {known}"
+        f"cannot tell a format to write from {str(name or path)!r:.200}; use one of {known}",
+        for_programs=advice,
     )
 
 

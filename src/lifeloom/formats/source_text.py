@@ -232,14 +232,18 @@ class SourceText:
             if known := self.leading_rule(text or "Life"):
                 setting = self.parse_setting(known)
                 named_rule, rule = setting.rule, str(setting)
-                advice = f"pass --rule {rule} (in Python, rule='{rule}') to apply it"
+                remark = ""
+                advice = f"; pass --rule {rule} (in Python, rule='{rule}') to apply it"
             else:
                 rule = text
-                advice = "lifeloom does not know that rule"
+                remark = "; lifeloom does not know that rule"
+                advice = ""
             if rule != str(LIFE):
                 notice = f"the rule {text!r:.60} is ignored, as this format runs as B3/S23"
-                message = f"{self.location(offset)}: {notice}; {advice}"
-                self.passed_over[_ANOTHER_RULE] = IgnoredRule(message, named_rule)
+                message = f"{self.location(offset)}: {notice}{remark}"
+                self.passed_over[_ANOTHER_RULE] = IgnoredRule(
+                    message, named_rule, for_programs=advice
+                )
                 return
 
     def errors_at(self, offset: int) -> AbstractContextManager[None]:
@@ -281,7 +285,8 @@ def check_memory(size: int, memory: int | None, name: str) -> None:
     limit = memory or limits.default_memory()
     if size > limit:
         raise CustomLifeException(
-            f"reading {printable(name)} {memory_shortfall(size, limit)}; raise the limit (--memory)"
+            f"reading {printable(name)} {memory_shortfall(size, limit)}",
+            for_programs="; raise the limit (--memory)",
         )
 
 
@@ -293,7 +298,7 @@ def errors_located(location: Callable[[], str]) -> Iterator[None]:
     except BadRuleFile:
         raise
     except CustomLifeException as error:
-        raise type(error)(f"{location()}: {error}") from None
+        raise error.with_prefix(f"{location()}: ") from None
 
 
 def parse_integer(text: str, what: str) -> int:

@@ -60,7 +60,9 @@ def fitted_to_format(pattern: PatternData, file_format: Format, cells_only: bool
         raise CustomLifeException(
             f"{file_format.title} cannot hold this world's {' and '.join(missing)}; "
             f"save it as one of {suitable}, "
-            "or export just the live cells (--cells-only, cells_only=True, or File > Export)"
+            "or export just the live cells",
+            for_programs=" (--cells-only, cells_only=True, or File > Export)",
+            for_window=" (File > Export)",
         )
     return pattern
 

@@ -15,6 +15,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise CustomLifeException(
-            f"this needs the '{extra}' extra ({error}); "
-            f'in a clone of lifeloom, run: pip install ".[{extra}]"'
+            f"this needs the '{extra}' extra ({error})",
+            for_programs=f'; in a clone of lifeloom, run: pip install ".[{extra}]"',
         ) from None
