@@ -10,7 +10,7 @@ from benchmarks import golly
 from benchmarks.golly import stepping_time, time_in_steps
 from benchmarks.measure import Result, beside, seconds
 from lifeloom import census, load
-from lifeloom.analysis.components import batch_settle
+from lifeloom.engines.tiles import settling
 
 METHUSELAHS = [
     ("acorn", 5206),
@@ -69,7 +69,7 @@ def results() -> Iterator[Result]:
 def _symmetric(symmetry: str) -> Result:
     """Soups differ in the work that they take, so a census is compared with stepping them alone."""
     census(3000, "warm", 1, symmetry=symmetry)
-    stepping, settle_all = 0.0, batch_settle.settle_all
+    stepping, settle_all = 0.0, settling._settle_all
 
     def timed(*arguments: object) -> int:
         nonlocal stepping
@@ -78,7 +78,7 @@ def _symmetric(symmetry: str) -> Result:
         stepping += time.perf_counter() - start
         return done
 
-    with mock.patch.object(batch_settle, "settle_all", timed):
+    with mock.patch.object(settling, "_settle_all", timed):
         total = seconds(partial(census, SOUPS, "symmetric", 1, symmetry=symmetry))
     detail = f"{SOUPS / total:,.0f} a second"
     return Result(

@@ -57,7 +57,7 @@ def test_ships_that_meet_each_other_and_a_block_equal_the_oracle():
         world.step(49)
         oracle.step(49)
         assert (live(world), world.bounding_box) == (oracle.cells, box_of(oracle.cells))
-        flying.append(world._engine.flying)
+        flying.append(world._engine.escaped_count)
     assert max(flying) == 3 > flying[-1]
 
 
@@ -71,7 +71,7 @@ def test_reads_and_edits_amid_traffic_in_little_memory(seed):
         generations = rng.choice([1, 24, 47, 120])
         world.step(generations)
         other.step(generations)
-        flown = max(flown, world._engine.flying)
+        flown = max(flown, world._engine.escaped_count)
         same(world, other, rng)
         x, y = rng.choice(other.cells().tolist())
         for each in (world, other) if rng.random() < 0.3 else ():
@@ -90,7 +90,7 @@ def test_any_rule_learns_its_own_ships(options):
     for generations in (49, 50, 121):
         world.step(generations)
         other.step(generations)
-        flown = max(flown, world._engine.flying)
+        flown = max(flown, world._engine.escaped_count)
         same(world, other, rng)
     assert flown
 
@@ -104,7 +104,7 @@ def test_a_trace_counts_ships_in_flight(seed):
         for population in engine.trace(rng.choice([1, 23, 24, 100])).tolist():
             world.step()
             assert population == world.population
-        flown = max(flown, engine.flying)
+        flown = max(flown, engine.escaped_count)
     assert flown
 
 
@@ -113,5 +113,5 @@ def test_escaped_ships_cost_next_to_nothing():
     world.step(2000)
     before = world._engine.work
     world.step(24_000)
-    assert (world.population, world._engine.flying) == (116, 6)
+    assert (world.population, world._engine.escaped_count) == (116, 6)
     assert world._engine.work - before < 6000

@@ -1,7 +1,7 @@
-"""Settling many small patterns at once, on the plane, and naming what each leaves.
+"""Settling many small patterns at once on the plane, and naming the objects that each one leaves.
 
-This is the quick way, which serves for nearly all. It gives up on a pattern that has a rare period, or
-that grows large; the outcome search can then take that one.
+This is the fast path of the census, and serves for nearly every soup. It gives up on a pattern that has
+a rare period or that grows large. The caller then passes that pattern to the general outcome detection.
 """
 
 from collections.abc import Iterator
@@ -9,151 +9,132 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lifeloom.analysis.components.object_cache import Constellation, Guide, guide_to
-from lifeloom.engines.base import circuits
-from lifeloom.engines.tiles import ships
-from lifeloom.engines.tiles.escapees import EscapedShips
-from lifeloom.engines.tiles.kernel import tile_kernels
-from lifeloom.engines.tiles.loops import INTERVAL, Tiling
-from lifeloom.engines.tiles.moving_boxes import BOTTOM, LEFT, RIGHT, TOP
-from lifeloom.engines.tiles.settling import (
-    GAVE_UP,
-    PIECES_END,
-    SETTLED_BY,
-    SHIPS_END,
-    Cycles,
-    Starts,
-    onsets,
-    settle_all,
-)
-from lifeloom.engines.tiles.survey import SHAPE, Survey
+from lifeloom.analysis.components.object_cache import Constellation, object_cache_for
+from lifeloom.cells.components import INTERACTING, Components
+from lifeloom.cells.packed_blocks import PackedBlocks
+from lifeloom.engines import GAVE_UP, BatchStepper
 from lifeloom.jit import Array
 from lifeloom.rules import Circuit, Rule
 
-MOST_BLOCKS = 64
-"""In a pattern that is worth trying."""
+MAX_BLOCKS = 64
+"""A pattern with more blocks than this is not worth trying in a batch."""
 
-OWNER, KIND, X, Y = range(4)
-"""A find's pattern, its place among the `constellations`, and its corner."""
-
-_TILES, _POINTS, _SHIPS = 1024, 2**17, 2**12
+_UNKNOWN = -1
+"""This stands in place of a constellation's index for cells that do not repeat by themselves."""
 
 
 def can_settle(rule: Rule) -> bool:
-    """Whether this way is open to a rule."""
+    """Return whether a `Settler` can take patterns under a rule."""
     return isinstance(rule, Circuit) and not (rule.has_marks or rule.fills_empty_space)
 
 
 @dataclass(frozen=True)
-class Ashes:
-    """What some patterns in a row have left."""
+class SettledBatch:
+    """What some consecutive patterns have left, as copies of constellations."""
 
     first: int
-    """The number of the first, which is owner 0."""
-    times: Array
-    """For each, a generation by which it had settled; or `GAVE_UP`."""
-    finds: Array
+    """The number of the first of these patterns among all that were given."""
+    settled_by: Array
+    """For each pattern, a generation by which it had settled, or `GAVE_UP`."""
     constellations: list[Constellation]
+    owners: Array
+    """For each copy, the index in `settled_by` of the pattern that left it."""
+    constellation_indices: Array
+    """For each copy, its index in `constellations`."""
+    corners: Array
+    """`(n, 2)`: the position of each copy."""
 
 
 class Settler:
-    """Room to settle patterns in, for one thread."""
+    """Settles batches of patterns under one rule. Each thread needs its own."""
 
     def __init__(self, rule: Rule) -> None:
-        self._guide, self._kernels = guide_to((rule,)), tile_kernels(*circuits((rule, rule)))
-        self._tiling = Tiling.empty(_TILES, rule.planes, self._kernels.addresses)
-        self._found = Survey.empty(_POINTS, _TILES, rule.planes)
-        self._escaped = np.empty((_SHIPS, ships.BITMAPS + rule.planes), np.int64)
-        self._fleet = EscapedShips.empty(rule.planes)
+        self._cache = object_cache_for((rule,))
+        self._stepper = BatchStepper(rule)
 
-    def settle(self, starts: Starts) -> Iterator[Ashes]:
-        """Each part takes a few hundredths of a second."""
-        first, records = 0, np.empty((len(starts.ends) - 1, 3), np.int64)
-        while first < len(records):
-            done = settle_all(
-                self._tiling, starts.since(first), self._fleet, self._found, self._escaped, records
-            )
-            times = records[:done, SETTLED_BY].copy()
-            kinds: list[Constellation] = []
-            finds = _named(self._guide, self._found, _owners(records[:done, PIECES_END]), kinds)
-            owners = _owners(records[:done, SHIPS_END])
-            flown = _named_ships(self._guide, self._escaped, owners, kinds)
-            finds = np.concatenate([finds, flown])
-            times[finds[finds[:, KIND] < 0, OWNER]] = GAVE_UP
-            yield Ashes(first, times, finds[times[finds[:, OWNER]] != GAVE_UP], kinds)
-            first += done
+    def settle(self, patterns: PackedBlocks) -> Iterator[SettledBatch]:
+        """Yield what the patterns leave, in batches that each take a few hundredths of a second."""
+        first = 0
+        while first < patterns.pattern_count:
+            batch = self._settle_some(patterns, first)
+            first += len(batch.settled_by)
+            yield batch
 
-    def onsets(self, starts: Starts, ashes: Ashes) -> Array:
-        """The first generation from which each pattern was just what it left; or `GAVE_UP`."""
-        finds = ashes.finds[ashes.finds[:, OWNER].argsort(kind="stable")]
-        used, kinds = np.unique(finds[:, KIND], return_inverse=True)
-        each = [ashes.constellations[kind] for kind in used.tolist()]
-        phases = [phase for constellation in each for phase in constellation.phases]
-        motions = np.array([(one.period, *one.shift) for one in each], np.int64).reshape(-1, 3)
-        first_phases = motions[:, 0].cumsum() - motions[:, 0]
-        cycles = Cycles(
-            np.column_stack([finds[:, [X, Y]], motions[kinds], first_phases[kinds]]),
-            finds[:, OWNER].searchsorted(np.arange(len(ashes.times) + 1)),
-            np.concatenate([np.zeros((0, 3), np.int64), *phases]),
-            np.cumsum([0, *map(len, phases)]),
+    def settling_times(self, patterns: PackedBlocks, batch: SettledBatch) -> Array:
+        """Return the first generation from which each pattern was just what it left, or `GAVE_UP`."""
+        used, indices = np.unique(batch.constellation_indices, return_inverse=True)
+        constellations = [batch.constellations[index] for index in used.tolist()]
+        return self._stepper.settling_times(
+            patterns.starting_at(batch.first),
+            batch.settled_by,
+            [(each.phases, each.displacement) for each in constellations],
+            batch.owners,
+            indices,
+            batch.corners,
         )
-        times = ashes.times.copy()
-        onsets(self._tiling, starts.since(ashes.first), cycles, times)
-        return times
+
+    def _settle_some(self, patterns: PackedBlocks, first: int) -> SettledBatch:
+        settled = self._stepper.settle(patterns.starting_at(first))
+        constellations: list[Constellation] = []
+        kept, component_indices = self._identify_components(
+            settled.components, settled.component_owners, constellations
+        )
+        ships = [
+            _append(self._cache.look_up_ship(codes, BatchStepper.MAX_SHIP_PERIOD), constellations)
+            for codes in settled.ship_shapes
+        ]
+        ship_indices = np.array(ships, np.int64)[settled.ship_shape_indices]
+        indices = np.concatenate([component_indices[kept], ship_indices])
+        owners = np.concatenate([settled.component_owners[kept], settled.ship_owners])
+        corners = np.concatenate([settled.components.top_left[kept], settled.ship_corners])
+        settled_by = settled.settled_by
+        settled_by[owners[indices == _UNKNOWN]] = GAVE_UP
+        valid = settled_by[owners] != GAVE_UP
+        return SettledBatch(
+            first, settled_by, constellations, owners[valid], indices[valid], corners[valid]
+        )
+
+    def _identify_components(
+        self, components: Components, owners: Array, constellations: list[Constellation]
+    ) -> tuple[Array, Array]:
+        """Append the constellations that some components are to a list.
+
+        Most components are known by their shape alone. Each of the others is looked up together with its
+        neighbours, and the first of that cluster then stands for all of it. Return a mask of the
+        components that stand for a constellation, and each component's index in the list.
+        """
+
+        def look_up(members: list[int]) -> int:
+            found = self._cache.look_up(components, members, BatchStepper.COMPONENT_PERIOD)
+            return _append(found, constellations)
+
+        _, firsts, shapes = np.unique(components.shape_hash, return_index=True, return_inverse=True)
+        indices = np.array([look_up([first]) for first in firsts.tolist()], np.int64)[shapes]
+        kept = np.ones(components.count, bool)
+        for index in np.flatnonzero(indices == _UNKNOWN).tolist():
+            if kept[index] and indices[index] == _UNKNOWN:
+                start, stop = owners.searchsorted([owners[index], owners[index] + 1])
+                boxes = components.top_left[start:stop], components.bottom_right[start:stop]
+                members = (start + _cluster(*boxes, index - start)).tolist()
+                kept[members[1:]] = False
+                indices[members[0]] = look_up(members)
+        return kept, indices
 
 
-def _owners(ends: Array) -> Array:
-    """For each entry of a list, its pattern; from where each pattern's entries end."""
-    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
-
-
-def _place(known: Constellation | None, constellations: list[Constellation]) -> int:
-    """Add a constellation to a list, and give its place there; -1 for none."""
-    if not known:
-        return -1
-    constellations.append(known)
+def _append(found: Constellation | None, constellations: list[Constellation]) -> int:
+    """Append a constellation to a list and return its index, or return `_UNKNOWN` if there is none."""
+    if not found:
+        return _UNKNOWN
+    constellations.append(found)
     return len(constellations) - 1
 
 
-def _named_ships(
-    guide: Guide, escaped: Array, owners: Array, constellations: list[Constellation]
-) -> Array:
-    """The finds that ships in flight are."""
-    phases = escaped[: len(owners)]
-    bitmaps = np.ascontiguousarray(phases[:, ships.BITMAPS :])
-    whole = bitmaps.view(f"V{bitmaps.itemsize * bitmaps.shape[1]}")[:, 0]
-    _, firsts, shapes = np.unique(whole, return_index=True, return_inverse=True)
-    kinds = np.array(
-        [_place(guide.ship(each), constellations) for each in bitmaps[firsts]], np.int64
-    )
-    return np.stack([owners, kinds[shapes], phases[:, ships.X], phases[:, ships.Y]], axis=1)
-
-
-def _named(
-    guide: Guide, found: Survey, owners: Array, constellations: list[Constellation]
-) -> Array:
-    """Most pieces are known by their shape alone, and the others with their neighbours; or are kind -1."""
-    pieces = found.pieces[: len(owners)]
-
-    def kind_of(members: Array) -> int:
-        return _place(guide.look_up(found, members, INTERVAL), constellations)
-
-    _, firsts, shapes = np.unique(pieces[:, SHAPE], return_index=True, return_inverse=True)
-    kinds = np.array([kind_of(pieces[at : at + 1]) for at in firsts.tolist()], np.int64)[shapes]
-    left = np.ones(len(pieces), bool)
-    for index in np.flatnonzero(kinds < 0).tolist():
-        if left[index] and kinds[index] < 0:
-            start, stop = owners.searchsorted([owners[index], owners[index] + 1])
-            members = start + _cluster(pieces[start:stop], index - start)
-            left[members[1:]], kinds[members[0]] = False, kind_of(pieces[members])
-    return np.stack([owners, kinds, pieces[:, LEFT], pieces[:, TOP]], axis=1)[left]
-
-
-def _cluster(pieces: Array, index: int) -> Array:
-    """A piece and all that are linked to it by boxes within two cells of each other."""
-    low, high = pieces[:, LEFT : TOP + 1], pieces[:, RIGHT : BOTTOM + 1]
+def _cluster(top_left: Array, bottom_right: Array, index: int) -> Array:
+    """Return the indices of one box and of all that a chain of interacting boxes links to it."""
+    reached = bottom_right + INTERACTING
     members, size = np.array([index]), 0
     while len(members) > size:
-        near = (low[:, None] <= high[members] + 2) & (high[:, None] >= low[members] - 2)
-        members, size = near.all(axis=2).any(axis=1).nonzero()[0], len(members)
+        size = len(members)
+        near = (top_left[:, None] < reached[members]) & (reached[:, None] > top_left[members])
+        members = near.all(axis=2).any(axis=1).nonzero()[0]
     return members

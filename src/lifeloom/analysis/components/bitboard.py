@@ -1,7 +1,7 @@
-"""Single objects: their phases, their apgcodes, and telling apart those that only lie close.
+"""Single objects: their phases, their apgcodes, and telling apart objects that merely lie close together.
 
-An object is small, so it is held in one Python integer, a row after a row and a plane after a plane, and
-the rule's circuit is applied to that directly.
+An object is small, so its cells are held as the bits of one Python integer, row after row and plane after
+plane. The rule's circuit is applied to that integer directly. A *mask* is such an integer with one plane.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,232 +23,259 @@ from lifeloom.rules import Circuit, Rule
 from lifeloom.rules.logic import Row, Square, add
 from lifeloom.runtime.lazy import lazy
 
-LARGEST_SHEET = 2**22
-"""An object gets no apgcode if it needs more cells than this, or 64 times as many over a period."""
+_MAX_BITS, _MAX_BITS_PER_PERIOD = 2**22, 2**28
+"""An object gets no apgcode if it needs more bits than this for one phase, or for all its phases."""
+_FIRST_MARGIN = 8
+"""The margin, in units of the rule's reach, with which `apgcode_of` first tries an object."""
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A rectangle whose cell `(x, y)` is bit `y * width + x` of each plane. Cells keep off its edges."""
+class Identification:
+    """How long some cells were stepped and, if they came back, their displacement and apgcode."""
 
-    phases: tuple[Rule, ...]
+    period: int
+    displacement: tuple[int, int] | None = None
+    apgcode: str | None = None
+
+
+@dataclass(frozen=True)
+class Bitboard:
+    """A rectangle whose cell `(x, y)` is bit `y * width + x` of each plane of an integer.
+
+    The cells must keep off the rectangle's edges.
+    """
+
+    rules: tuple[Rule, ...]
     """The rules that take turns, from the first step on."""
     box: Box
 
     @classmethod
-    def around(cls, box: Box, phases: tuple[Rule, ...], margin: int, period: int) -> Self | None:
-        """A sheet with a margin around a box; unless that is too large to go through a period on."""
+    def around(cls, box: Box, rules: tuple[Rule, ...], margin: int, period: int) -> Self | None:
+        """Return a bitboard for a box and a margin, or None if it is too large to step for a period."""
         box = box.grown(margin)
-        area = ShortestCode.area(box.width, box.height, phases[0].symmetries) * phases[0].planes
-        return cls(phases, box) if area * max(period, 64) <= 64 * LARGEST_SHEET else None
+        bits = ShortestCode.area(box.width, box.height, rules[0].symmetries) * rules[0].planes
+        if bits > _MAX_BITS or bits * period > _MAX_BITS_PER_PERIOD:
+            return None
+        return cls(rules, box)
 
     @lazy
-    def _starts(self) -> range:
-        """The first bit of each plane."""
-        return range(0, self.phases[0].planes * self.box.area, self.box.area)
+    def _plane_starts(self) -> range:
+        """The index of the first bit of each plane."""
+        return range(0, self.rules[0].planes * self.box.area, self.box.area)
 
     @lazy
-    def _plane(self) -> int:
+    def _whole_plane(self) -> int:
         return (1 << self.box.area) - 1
 
-    def draw(self, points: Array, codes: Array) -> int:
-        """The cells at some `(x, y)`."""
-        return int.from_bytes(self._bits(points, codes, len(self._starts)).tobytes(), "little")
+    def from_points(self, points: Array, codes: Array) -> int:
+        """Return the integer for cells with these codes at an `(n, 2)` array of points."""
+        packed = self._pack_points(points, codes, len(self._plane_starts))
+        return int.from_bytes(packed.tobytes(), "little")
 
-    def _bits(self, points: Array, numbers: Array, planes: int) -> Array:
+    def _pack_points(self, points: Array, values: Array, planes: int) -> Array:
+        """Return the bytes of some planes, which hold the bits of a value at each point."""
         bits = np.zeros((planes, self.box.area), bool)
-        places = (points - self.box[:2]) @ (1, self.box.width)
-        bits[:, places] = numbers >> np.arange(planes)[:, None] & 1
+        indices = (points - self.box[:2]) @ (1, self.box.width)
+        bits[:, indices] = values >> np.arange(planes)[:, None] & 1
         return np.packbits(bits, bitorder="little")
 
-    def points(self, cells: int) -> tuple[Array, Array]:
-        """The inverse of `draw`, in reading order."""
-        bits = np.unpackbits(self._packed(cells), count=self._starts.stop, bitorder="little")
-        planes = bits.reshape(len(self._starts), -1)
-        places = np.flatnonzero(planes.any(axis=0))
-        y, x = np.divmod(places, self.box.width)
-        codes = (1 << np.arange(len(planes))) @ planes[:, places]
+    def to_points(self, cells: int) -> tuple[Array, Array]:
+        """Return the `(x, y)` points and the codes of some cells, in reading order."""
+        bits = np.unpackbits(self._bytes(cells), count=self._plane_starts.stop, bitorder="little")
+        planes = bits.reshape(len(self._plane_starts), -1)
+        indices = np.flatnonzero(planes.any(axis=0))
+        y, x = np.divmod(indices, self.box.width)
+        codes = (1 << np.arange(len(planes))) @ planes[:, indices]
         return np.stack([x + self.box.x, y + self.box.y], axis=1), codes
 
-    def blocks(self, cells: int) -> Blocks:
-        """The same, as blocks."""
-        points, codes = self.points(cells)
+    def to_blocks(self, cells: int) -> Blocks:
+        """Return some cells as `Blocks`."""
+        points, codes = self.to_points(cells)
         return Blocks.from_points(points, codes=codes)
 
-    def _packed(self, cells: int) -> Array:
-        return np.frombuffer(cells.to_bytes(self._starts.stop // 8 + 1, "little"), np.uint8)
+    def _bytes(self, cells: int) -> Array:
+        return np.frombuffer(cells.to_bytes(self._plane_starts.stop // 8 + 1, "little"), np.uint8)
 
-    def places(self, cells: int) -> int:
-        """Where there are cells, in the first plane."""
-        if len(self._starts) == 1:
+    def occupied(self, cells: int) -> int:
+        """Return the mask of the cells that have a bit in any plane."""
+        if len(self._plane_starts) == 1:
             return cells
-        return reduce(or_, (cells >> start for start in self._starts)) & self._plane
+        return reduce(or_, (cells >> start for start in self._plane_starts)) & self._whole_plane
 
-    def in_every_plane(self, places: int) -> int:
-        """A mask for the cells at some places."""
-        return reduce(or_, (places << start for start in self._starts))
+    def in_every_plane(self, mask: int) -> int:
+        """Return a mask repeated in every plane, so that it selects whole cells."""
+        return reduce(or_, (mask << start for start in self._plane_starts))
 
     def edge(self) -> int:
-        """A mask for the cells that a step could take off the sheet."""
-        reach, sides = self.phases[0].reach, np.ones((self.box.height, self.box.width), bool)
-        sides[reach:-reach, reach:-reach] = False
+        """Return, in every plane, the cells from which a step could reach outside the rectangle."""
+        reach = self.rules[0].reach
+        border = np.ones((self.box.height, self.box.width), bool)
+        border[reach:-reach, reach:-reach] = False
         return self.in_every_plane(
-            int.from_bytes(np.packbits(sides, bitorder="little").tobytes(), "little")
+            int.from_bytes(np.packbits(border, bitorder="little").tobytes(), "little")
         )
 
-    def step(self, cells: int, time: int) -> int:
-        """The generation after that of some time."""
-        rule, width = self.phases[time % len(self.phases)], self.box.width
+    def step(self, cells: int, generation: int) -> int:
+        """Return the next generation of some cells. `generation` picks the rule whose turn it is."""
+        rule, width = self.rules[generation % len(self.rules)], self.box.width
         if not isinstance(rule, Circuit) or rule.is_stepped_by_cell:
-            engine = engines.tracing(PatternData(self.blocks(cells), Setting(rule)), Resources())
+            engine = engines.tracing(PatternData(self.to_blocks(cells), Setting(rule)), Resources())
             engine.step(1)
-            return self.draw(*engine.cells().blocks().regridded(0, 0).coded_offsets())
+            return self.from_points(*engine.cells().blocks().regridded(0, 0).coded_offsets())
         # The empty rows above a small part of a large object would take most of the time.
-        skipped = max(_lowest(self.places(cells)) - 2 * width, 0)
-        planes, around = [(cells >> start & self._plane) >> skipped for start in self._starts], []
+        skipped = max(_lowest_bit(self.occupied(cells)) - 2 * width, 0)
+        planes = [(cells >> start & self._whole_plane) >> skipped for start in self._plane_starts]
+        neighbourhoods = []
         for shown in rule.shown(planes[: rule.seen]):
             middle = add(shown << 1, shown, shown >> 1)
             above = Row(*[bits << width for bits in middle])
-            around.append(Square((above, middle, Row(*[bits >> width for bits in middle]))))
+            below = Row(*[bits >> width for bits in middle])
+            neighbourhoods.append(Square((above, middle, below)))
         following = 0
-        for plane, start in zip(rule.next(around, planes), self._starts, strict=True):
-            following |= (plane << skipped & self._plane) << start
+        for plane, start in zip(rule.next(neighbourhoods, planes), self._plane_starts, strict=True):
+            following |= (plane << skipped & self._whole_plane) << start
         return following
 
-    def grown(self, places: int, distance: int = 1) -> int:
-        """Some places and those around them."""
+    def grown(self, mask: int, distance: int = 1) -> int:
+        """Return a mask together with all the cells within a distance of it."""
         for _ in range(distance):
-            places |= places << 1 | places >> 1
-            places |= places << self.box.width | places >> self.box.width
-        return places
+            mask |= mask << 1 | mask >> 1
+            mask |= mask << self.box.width | mask >> self.box.width
+        return mask
 
-    def cycle(self, cells: int, longest: int, forbidden: int = 0) -> Iterator[int]:
-        """Cells and their generations, up to and including the first with their shape.
+    def generations(self, cells: int, max_period: int, forbidden: int = 0) -> Iterator[int]:
+        """Yield some cells and their next generations, up to and including the first with their shape.
 
-        It stops early after `longest` generations, or at one that dies or has a `forbidden` cell.
+        Stop early after `max_period` steps, or before a generation that is empty or has a `forbidden` bit.
         """
         first = cells
         yield cells
-        for time in range(longest):
-            cells = self.step(cells, time)
+        for generation in range(max_period):
+            cells = self.step(cells, generation)
             if cells & forbidden or not cells:
                 return
             yield cells
-            if self.shift(first, cells, time + 1):
+            if self.displacement(first, cells, generation + 1):
                 return
 
-    def shift(self, first: int, last: int, time: int) -> tuple[int, int] | None:
-        """How far cells have moved in some time, if they have come back."""
-        start, end = _lowest(first), _lowest(last)
-        if not time or time % len(self.phases) or first >> start != last >> end:
+    def displacement(self, first: int, last: int, period: int) -> tuple[int, int] | None:
+        """Return how far cells have moved in a period, or None if `last` is not a repeat of `first`."""
+        start, end = _lowest_bit(first), _lowest_bit(last)
+        if not period or period % len(self.rules) or first >> start != last >> end:
             return None
         (top, left), (y, x) = divmod(start, self.box.width), divmod(end, self.box.width)
         same_plane = top // self.box.height == y // self.box.height
-        return (
-            (x - left, y - top)
-            if same_plane and self.phases[0].keeps_shift(x - left, y - top)
-            else None
-        )
+        if same_plane and self.rules[0].keeps_shift(x - left, y - top):
+            return x - left, y - top
+        return None
 
-    def name(self, cells: int, longest: int, forbidden: int = 0) -> "Cycled":
-        """What cells are, if they repeat as `cycle` allows."""
-        code = ShortestCode(self.box.width, self.box.height, self.phases[0])
+    def identify(self, cells: int, max_period: int, forbidden: int = 0) -> Identification:
+        """Step some cells as `generations` does, and return their period, displacement and apgcode."""
+        code = ShortestCode(self.box.width, self.box.height, self.rules[0])
         period, last = -1, cells
-        for last in self.cycle(cells, longest, forbidden):
+        for last in self.generations(cells, max_period, forbidden):
             period += 1
             if period:
-                code.consider(self._layers(last, code.layers))
-        if (shift := self.shift(cells, last, period)) is None:
-            return Cycled(period)
-        return Cycled(
-            period, shift, f"x{size_of(period, shift, self.places(cells).bit_count())}_{code}"
-        )
+                code.consider(self._apgcode_layers(last, code.layers))
+        displacement = self.displacement(cells, last, period)
+        if displacement is None:
+            return Identification(period)
+        prefix = apgcode_prefix(period, displacement, self.occupied(cells).bit_count())
+        return Identification(period, displacement, f"x{prefix}_{code}")
 
-    def _layers(self, cells: int, count: int) -> Array:
+    def _apgcode_layers(self, cells: int, count: int) -> Array:
+        """Return the bytes of the `count` layers in which an apgcode writes the states of some cells."""
         if count == 1:
-            return self._packed(cells)
-        rule, (points, codes) = self.phases[0], self.points(cells)
-        return self._bits(points, np.take(rule.layers, rule.state_of(codes)), count)
+            return self._bytes(cells)
+        rule = self.rules[0]
+        points, codes = self.to_points(cells)
+        return self._pack_points(points, np.take(rule.layers, rule.state_of(codes)), count)
 
 
-@dataclass(frozen=True)
-class Cycled:
-    """How long some cells were followed; and, if they came back, their shift and apgcode."""
-
-    period: int
-    shift: tuple[int, int] | None = None
-    apgcode: str | None = None
+def apgcode_prefix(period: int, displacement: tuple[int, int], population: int) -> str:
+    """Return what follows an apgcode's `x`, such as `q4` for a spaceship or `s6` for a still life."""
+    if any(displacement):
+        return f"q{period}"
+    return f"p{period}" if period > 1 else f"s{population}"
 
 
-def size_of(period: int, shift: tuple[int, int], population: int) -> str:
-    """What an apgcode's prefix says, such as `q4` for a spaceship or `s6` for a still life."""
-    return f"q{period}" if any(shift) else f"p{period}" if period > 1 else f"s{population}"
-
-
-def _lowest(cells: int) -> int:
+def _lowest_bit(cells: int) -> int:
     return (cells & -cells).bit_length() - 1
 
 
 def apgcode_of(cells: Blocks, rule: Rule, period: int, displacement: tuple[int, int]) -> str | None:
-    """The apgcode of cells, provided that they repeat like this on the plane under the rule alone."""
-    if not (box := cells.extent) or rule.fills_empty_space:
+    """Return the apgcode of some cells, if they have this period and motion on the plane under the rule."""
+    box = cells.extent
+    if not box or rule.fills_empty_space:
         return None
     left = box.x if rule.keeps_shift(box.x, box.y) else box.x - 1
     cells, box = cells.regridded(left, box.y), box.moved(-left, -box.y)
-    margin = 8 * rule.reach + max(map(abs, displacement))
-    while sheet := Sheet.around(box, (rule,), margin, period):
-        found = sheet.name(sheet.draw(*cells.coded_offsets()), period, sheet.edge())
-        if found.shift or found.period == period or margin > period * rule.reach:
-            same = found.period == period and any(found.shift or ()) == any(displacement)
-            return found.apgcode if same else None
+    margin = _FIRST_MARGIN * rule.reach + max(map(abs, displacement))
+    while bitboard := Bitboard.around(box, (rule,), margin, period):
+        bits = bitboard.from_points(*cells.coded_offsets())
+        found = bitboard.identify(bits, period, bitboard.edge())
+        # Otherwise the cells may have stopped at the edge, and they are tried with a wider margin.
+        if found.displacement or found.period == period or margin > period * rule.reach:
+            moves = any(found.displacement or ())
+            return found.apgcode if found.period == period and moves == any(displacement) else None
         margin *= 4
     return None
 
 
-def separate(sheet: Sheet, whole: Sequence[int], shift: tuple[int, int]) -> list[int]:
-    """The objects in cells that go through a cycle: as many as can be, such that none affects another."""
-    parts, left = [], sheet.places(whole[0])
-    while left:
-        part, larger = 0, left & -left
-        while larger != part:
-            part, larger = larger, sheet.grown(larger) & left
-        parts.append(whole[0] & sheet.in_every_plane(part))
-        left ^= part
+def separate(bitboard: Bitboard, cycle: Sequence[int], displacement: tuple[int, int]) -> list[int]:
+    """Split a cycle's first generation into as many objects as can be, such that none affects another."""
+    # The first guess is the groups of touching cells. They are found on the integer, since converting
+    # a few cells for `cells.components` would take far longer than this does.
+    parts, remaining = [], bitboard.occupied(cycle[0])
+    while remaining:
+        mask, larger = 0, remaining & -remaining
+        while larger != mask:
+            mask, larger = larger, bitboard.grown(larger) & remaining
+        parts.append(cycle[0] & bitboard.in_every_plane(mask))
+        remaining ^= mask
+    dx, dy = displacement
+    # Parts that have been joined may, alone, do what they did not do separately, so this is repeated.
     count = 0
-    while 1 < len(parts) != count:  # what is joined may, alone, do what its parts did not
+    while 1 < len(parts) != count:
         count = len(parts)
-        parts = _joined(sheet, parts, whole, shift[1] * sheet.box.width + shift[0])
+        parts = _join_dependent(bitboard, parts, cycle, dy * bitboard.box.width + dx)
     return parts
 
 
-def _joined(sheet: Sheet, parts: list[int], whole: Sequence[int], distance: int) -> list[int]:
-    """The parts, with those joined that evolve differently alone than they do in the whole."""
+def _join_dependent(
+    bitboard: Bitboard, parts: list[int], cycle: Sequence[int], bit_shift: int
+) -> list[int]:
+    """Join the parts that evolve differently alone than they do in a cycle, which moves by `bit_shift`."""
     states = parts
-    for time, expected in enumerate(whole[1:]):
-        following = [sheet.step(state, time) for state in states]
-        while wrong := _mismatch(sheet, following, expected):
-            around = sheet.in_every_plane(sheet.grown(wrong & -wrong, sheet.phases[0].reach))
-            bound = [bool(state & around) for state in states]
-            parts, states = _merged(parts, bound), _merged(states, bound)
-            following = [*_merged(following, bound)[:-1], sheet.step(states[-1], time)]
+    for generation, expected in enumerate(cycle[1:]):
+        following = [bitboard.step(state, generation) for state in states]
+        while wrong := _mismatch(bitboard, following, expected):
+            near = bitboard.in_every_plane(bitboard.grown(wrong & -wrong, bitboard.rules[0].reach))
+            chosen = [bool(state & near) for state in states]
+            parts, states = _merge(parts, chosen), _merge(states, chosen)
+            following = [*_merge(following, chosen)[:-1], bitboard.step(states[-1], generation)]
         if len(parts) == 1:
             return parts
         states = following
-    for part, state in zip(parts, states, strict=True):  # a spark belongs to what makes it anew
-        back = state >> distance if distance > 0 else state << -distance
-        if back & ~part:
-            return _merged(parts, [bool(other & (back | part)) for other in parts])
+    # A spark belongs to the part that makes it again.
+    for part, state in zip(parts, states, strict=True):
+        moved_back = state >> bit_shift if bit_shift > 0 else state << -bit_shift
+        if moved_back & ~part:
+            return _merge(parts, [bool(other & (moved_back | part)) for other in parts])
     return parts
 
 
-def _mismatch(sheet: Sheet, states: list[int], expected: int) -> int:
-    seen = twice = 0
-    for state in states:
-        seen, twice = seen | state, twice | sheet.places(seen) & sheet.places(state)
-    return sheet.places(seen ^ expected) | twice
+def _mismatch(bitboard: Bitboard, parts: list[int], expected: int) -> int:
+    """Return the mask of the cells where the parts overlap, or together differ from what is expected."""
+    union = overlap = 0
+    for part in parts:
+        overlap |= bitboard.occupied(union) & bitboard.occupied(part)
+        union |= part
+    return bitboard.occupied(union ^ expected) | overlap
 
 
-def _merged(parts: list[int], bound: list[bool]) -> list[int]:
-    pairs = list(zip(parts, bound, strict=True))
-    together = reduce(or_, (part for part, is_bound in pairs if is_bound))
-    return [*(part for part, is_bound in pairs if not is_bound), together]
+def _merge(parts: list[int], chosen: list[bool]) -> list[int]:
+    """Return the parts that are not chosen, followed by the union of the chosen parts."""
+    pairs = list(zip(parts, chosen, strict=True))
+    union = reduce(or_, (part for part, is_chosen in pairs if is_chosen))
+    return [*(part for part, is_chosen in pairs if not is_chosen), union]

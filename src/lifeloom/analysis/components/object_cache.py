@@ -1,5 +1,6 @@
-"""A field guide to one rule: which objects a shape is. Each is worked out once, then known by a hash."""
+"""Which objects a component is made of. Each shape is worked out once, and then looked up by its hash."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -7,27 +8,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.analysis.components.bitboard import Cycled, Sheet, separate, size_of
+from lifeloom.analysis.components.bitboard import Bitboard, Identification, apgcode_prefix, separate
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.blocks import grid_keys
-from lifeloom.engines.tiles.moving_boxes import DX, DY, LEFT, TOP
-from lifeloom.engines.tiles.ships import LONGEST_PERIOD, SHIP_SIDE
-from lifeloom.engines.tiles.survey import FIRST, SHAPE, Survey, X, Y
+from lifeloom.cells.components import Components
 from lifeloom.jit import Array
 from lifeloom.library import name_of
 from lifeloom.rules import Rule
 from lifeloom.runtime.lazy import lazy
 
 OTHER = "other"
-"""What is counted for cells that do not repeat by themselves."""
+"""The label under which cells that do not repeat by themselves are counted."""
 
-_REMEMBERED_SHAPES = 2**16
-_ROAMING = 12  # how far an island may stray from its cells, in the rule's reach
-_LARGEST_ISLAND = 2**16  # cells of its box
+_MAX_CACHED_SHAPES = 2**16
+_MARGIN, _MARGIN_TO_MOVE = 3, 12
+"""The room around a component, in units of the rule's reach: usually, and if it `may_move`."""
+_MAX_AREA_TO_MOVE = 2**16
+"""A component with a larger bounding box is not stepped to see whether it moves."""
 
 
 class FoundObject(NamedTuple):
-    """One object."""
+    """One object of a pattern. The period is None if its cells were not seen to repeat."""
 
     cells: Blocks
     period: int | None = None
@@ -36,126 +37,153 @@ class FoundObject(NamedTuple):
 
     @property
     def name(self) -> str | None:
-        """Its common name."""
+        """The object's common name, if it has one."""
         return name_of(self.apgcode) if self.apgcode else None
 
     @property
     def velocity(self) -> tuple[Fraction, Fraction]:
-        """Its speed along x and y, in cells per generation."""
+        """The object's speed along x and y, in cells per generation."""
         dx, dy = self.displacement
         return Fraction(dx, self.period or 1), Fraction(dy, self.period or 1)
 
     @property
     def label(self) -> str:
-        """What it is counted as. Catagolue's `ov_` stands for an object too large to spell."""
-        if self.apgcode or not self.period:
-            return self.apgcode or OTHER
-        return f"ov_{size_of(self.period, self.displacement, self.cells.population)}"
+        """The text that the object is counted under. Catagolue's `ov_` means too large for an apgcode."""
+        if self.apgcode:
+            return self.apgcode
+        if not self.period:
+            return OTHER
+        return f"ov_{apgcode_prefix(self.period, self.displacement, self.cells.population)}"
 
     def moved(self, dx: int, dy: int) -> "FoundObject":
-        """The same object elsewhere."""
-        return FoundObject(self.cells.moved(dx, dy), *self[1:])
+        """Return a copy of the object that is moved by `(dx, dy)`."""
+        return FoundObject(self.cells.moved(dx, dy), self.period, self.displacement, self.apgcode)
 
 
 @dataclass(frozen=True, eq=False)
 class Constellation:
-    """Objects that lie close, and together repeat on a sheet. Cells are placed from the shape's corner."""
+    """Objects that lie close together and repeat as a group. Cell (0, 0) is their component's corner."""
 
-    parts: tuple[tuple[int, Cycled], ...]
+    parts: tuple[tuple[int, Identification], ...]
+    """The cells of each object on the bitboard, and what it is."""
     period: int
-    shift: tuple[int, int]
-    sheet: Sheet
+    displacement: tuple[int, int]
+    bitboard: Bitboard
     cells: int
 
     @lazy
-    def members(self) -> tuple[FoundObject, ...]:
-        """The objects."""
+    def objects(self) -> tuple[FoundObject, ...]:
+        """The objects of the constellation."""
         return tuple(
-            FoundObject(self.sheet.blocks(part), found.period, found.shift or (0, 0), found.apgcode)
+            FoundObject(
+                self.bitboard.to_blocks(part),
+                found.period,
+                found.displacement or (0, 0),
+                found.apgcode,
+            )
             for part, found in self.parts
         )
 
     @lazy
     def labels(self) -> list[str]:
-        """Those of the members, whose cells a census would spend a fifth of its naming on."""
-        return [found.apgcode or self.members[n].label for n, (_, found) in enumerate(self.parts)]
+        """The label of each object."""
+        # Building `objects` would add a fifth to the time that a census spends on naming.
+        return [found.apgcode or self.objects[n].label for n, (_, found) in enumerate(self.parts)]
 
     @lazy
     def phases(self) -> list[Array]:
-        """For each generation of its period, the x, y and code of each cell."""
-        cycle = list(self.sheet.cycle(self.cells, self.period))[:-1]
-        return [np.column_stack(self.sheet.points(cells)) for cells in cycle]
+        """For each generation of the period, an array with an `(x, y, code)` row for each cell."""
+        cycle = list(self.bitboard.generations(self.cells, self.period))[:-1]
+        return [np.column_stack(self.bitboard.to_points(cells)) for cells in cycle]
 
 
-def _constellation(sheet: Sheet, cells: int, longest: int, forbidden: int) -> Constellation | None:
-    cycle = list(sheet.cycle(cells, longest, forbidden)) if cells else [0]
+def _constellation(
+    bitboard: Bitboard, cells: int, max_period: int, forbidden: int
+) -> Constellation | None:
+    """Return the constellation that some cells are, if they repeat without setting a `forbidden` bit."""
+    if not cells:
+        return None
+    cycle = list(bitboard.generations(cells, max_period, forbidden))
     period = len(cycle) - 1
-    if not (cells and (shift := sheet.shift(cells, cycle[-1], period))):
+    displacement = bitboard.displacement(cells, cycle[-1], period)
+    if displacement is None:
         return None
     parts = []
-    for part in separate(sheet, cycle, shift):
-        found = sheet.name(part, period)
-        if found.shift is None:
+    for part in separate(bitboard, cycle, displacement):
+        found = bitboard.identify(part, period)
+        if found.displacement is None:
             return None
-        parts.append((part, found if len(sheet.phases) == 1 else replace(found, apgcode=None)))
-    return Constellation(tuple(parts), period, shift, sheet, cells)
+        if len(bitboard.rules) > 1:  # An apgcode is defined for a single rule only.
+            found = replace(found, apgcode=None)
+        parts.append((part, found))
+    return Constellation(tuple(parts), period, displacement, bitboard, cells)
 
 
-class Guide:
-    """Threads share it; at worst two work out the same thing."""
+class ObjectCache:
+    """The constellations of the shapes that have been seen under one rule.
 
-    def __init__(self, phases: tuple[Rule, ...]) -> None:
-        self._phases = phases
+    Threads share a cache without a lock. At worst, two of them work out the same shape.
+    """
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self._rules = rules
         self._shapes: dict[object, Constellation | None] = {}
 
     def look_up(
-        self, found: Survey, pieces: Array, longest: int, roaming: bool = False
+        self,
+        components: Components,
+        indices: Sequence[int],
+        max_period: int,
+        may_move: bool = False,
     ) -> Constellation | None:
-        """What some pieces are, if they repeat by themselves within so many generations.
+        """Return what the components at some indices are together, if they repeat by themselves.
 
-        They must keep to their envelope unless they move, or are `roaming`.
+        Their cells must stay within their envelope, unless they have a displacement or `may_move`.
         """
-        key: object = pieces.item(0, SHAPE)
-        if len(pieces) > 1:
-            offsets = pieces[:, LEFT : TOP + 1] - pieces[0, LEFT : TOP + 1]
-            key = pieces[:, SHAPE].tobytes(), offsets.tobytes()
-        key = key, longest, roaming
+        shape: object = components.shape_hash.item(indices[0])
+        if len(indices) > 1:
+            offsets = components.top_left[indices] - components.top_left[indices[0]]
+            shape = components.shape_hash[indices].tobytes(), offsets.tobytes()
+        key = shape, max_period, may_move
         try:
             return self._shapes[key]
         except KeyError:
-            if len(self._shapes) > _REMEMBERED_SHAPES:
+            if len(self._shapes) > _MAX_CACHED_SHAPES:
                 self._shapes = {}
-            shape = self._shapes[key] = self._work_out(found, pieces, longest, roaming)
-            return shape
+            found = self._shapes[key] = self._work_out(components, indices, max_period, may_move)
+            return found
 
     def _work_out(
-        self, found: Survey, pieces: Array, longest: int, roaming: bool
+        self, components: Components, indices: Sequence[int], max_period: int, may_move: bool
     ) -> Constellation | None:
-        points = np.concatenate([found.points_of(piece) for piece in pieces])
-        places, reach = points[:, [X, Y]] - pieces[0, LEFT : TOP + 1], self._phases[0].reach
-        box = Box.between(*places.min(axis=0).tolist(), *(places.max(axis=0) + 1).tolist())
-        travel = max(map(abs, pieces[0, DX : DY + 1].tolist()))
-        margin = (_ROAMING if roaming else 3) * reach + travel
-        sheet = Sheet.around(box, self._phases, margin, longest)
-        if not sheet or (roaming and box.area > _LARGEST_ISLAND):
+        points = np.concatenate([components.points_of(index) for index in indices])
+        points -= components.top_left[indices[0]]
+        codes = np.concatenate([components.codes_of(index) for index in indices])
+        box = Box.between(*points.min(axis=0).tolist(), *(points.max(axis=0) + 1).tolist())
+        travel = max(map(abs, components.displacement[indices[0]].tolist()))
+        margin = (_MARGIN_TO_MOVE if may_move else _MARGIN) * self._rules[0].reach + travel
+        bitboard = Bitboard.around(box, self._rules, margin, max_period)
+        if not bitboard or (may_move and box.area > _MAX_AREA_TO_MOVE):
             return None
-        envelope = sheet.draw(places, np.full(len(places), -1))
-        forbidden = sheet.edge() if travel or roaming else ~envelope
-        return _constellation(sheet, sheet.draw(places, points[:, FIRST]), longest, forbidden)
+        if travel or may_move:
+            forbidden = bitboard.edge()
+        else:
+            forbidden = ~bitboard.from_points(points, np.full(len(points), -1))
+        return _constellation(bitboard, bitboard.from_points(points, codes), max_period, forbidden)
 
-    def ship(self, bitmaps: Array) -> Constellation | None:
-        """What a ship in flight is, from the bitmaps of its phase."""
-        if (key := bitmaps.tobytes()) in (shapes := self._shapes):
-            return shapes[key]
-        box = Box(0, 0, SHIP_SIDE, SHIP_SIDE)
-        sheet = Sheet.around(box, self._phases, LONGEST_PERIOD + 2, LONGEST_PERIOD)
-        codes = (1 << np.arange(len(bitmaps))) @ (bitmaps[:, None] >> np.arange(box.area) & 1)
-        assert sheet
-        shapes[key] = _constellation(sheet, sheet.draw(grid_keys(box), codes), LONGEST_PERIOD, 0)
+    def look_up_ship(self, codes: Array, max_period: int) -> Constellation | None:
+        """Return what a small spaceship is, given the `[y, x]` codes of one of its phases."""
+        shapes, key = self._shapes, codes.tobytes()
+        if key not in shapes:
+            box = Box(0, 0, *codes.shape[::-1])
+            bitboard = Bitboard.around(box, self._rules, max_period + 2, max_period)
+            assert bitboard
+            cells = bitboard.from_points(grid_keys(box), codes.ravel())
+            shapes[key] = _constellation(bitboard, cells, max_period, 0)
         return shapes[key]
 
 
 @lru_cache(maxsize=8)
-def guide_to(phases: tuple[Rule, ...]) -> Guide:
-    """The guide to the rules that take turns, from the next step on."""
-    return Guide(phases)
+def object_cache_for(rules: tuple[Rule, ...]) -> ObjectCache:
+    """Return the shared cache for some rules that take turns, in the order of their next steps."""
+    return ObjectCache(rules)

@@ -1,8 +1,9 @@
 """Splitting an unbounded pattern into its objects.
 
-Where the pattern is known to repeat, its pieces over a period are independent, and the `guide` tells
-apart the objects in each. Otherwise its spaceships are taken out, and the rest is cut over a short window.
-What does not repeat by itself is then one nameless object, with all that it touches in that time.
+If the pattern is known to repeat, its components over a period are independent, and the `object_cache`
+tells apart the objects in each component. Otherwise its spaceships are taken out, and the rest is split
+over a short window of generations. Cells that do not repeat by themselves are then one nameless object,
+together with all that they touch in that window.
 """
 
 from collections import Counter
@@ -13,14 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom import engines
-from lifeloom.analysis.components.object_cache import FoundObject, Guide, guide_to
+from lifeloom.analysis.components.object_cache import FoundObject, ObjectCache, object_cache_for
 from lifeloom.analysis.cycles import Cycle, as_a_whole
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks
 from lifeloom.cells.blocks import distinct_pairs
+from lifeloom.cells.components import INTERACTING, Components, components_of
 from lifeloom.cells.merging import EITHER
-from lifeloom.engines.tiles.moving_boxes import DX, DY, LEFT, TOP
-from lifeloom.engines.tiles.survey import FIRST, SHAPE, Survey, X, Y, independent_pieces, pieces_of
 from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
 from lifeloom.model.folding import folded, unfolded
@@ -28,271 +28,301 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 
 WINDOW = 64
-"""The longest period that is found in the midst of other activity."""
+"""The longest period of an object that is found in the midst of other activity."""
 
-_LONGEST_SHIP = 16  # the period of those that are taken out first
-_SEEN_PAST_EDGES = 96  # in the rule's reach
+_MAX_SHIP_PERIOD = 16
+"""Spaceships up to this period are taken out before the rest of a pattern is split."""
+_UNFOLDED_MARGIN = 96
+"""How far a world is continued across its joined edges, in units of the rule's reach."""
 
 
 class Finds(NamedTuple):
-    """Some objects, and the places of their copies: an `(n, 2)` array of offsets."""
+    """A group of objects, and where the copies of that group are."""
 
     members: tuple[FoundObject, ...]
-    places: Array
+    offsets: Array
+    """`(n, 2)`: how far each copy is moved from the objects as given."""
 
 
-def pieces_over(moment: PatternData, window: int, simulator: Simulator) -> Survey:
-    """The parts of an unbounded pattern that cannot affect each other for a time; at 0, its *islands*."""
-    if window and "tiles" in engines.able(moment.setting):
-        return _checked(independent_pieces(moment, window + window % 2, simulator.resources))
-    return pieces_within(moment, envelope_of(moment, window, simulator), simulator)
+def components_over(pattern: PatternData, window: int, simulator: Simulator) -> Components:
+    """Return the components of an unbounded pattern that cannot affect each other for `window` steps.
+
+    With a window of 0, they are the groups of cells that interact in the next step.
+    """
+    if window and engines.can_find_components(pattern.setting):
+        even_window = window + window % 2
+        return _require(engines.find_components(pattern, even_window, simulator.resources))
+    return components_within(pattern, envelope_of(pattern, window, simulator), simulator)
 
 
 def envelope_of(
-    moment: PatternData, window: int, simulator: Simulator, shift: tuple[int, int] = (0, 0)
+    pattern: PatternData, window: int, simulator: Simulator, displacement: tuple[int, int] = (0, 0)
 ) -> Blocks:
-    """Wherever it has a cell in some generations, as seen from a point that meanwhile moves by `shift`."""
-    envelope = moment.content.blocks().places()
-    for time, later in enumerate(simulator.generations(moment, window), 1):
-        dx, dy = (way * time // window for way in shift)
+    """Return every cell that a pattern occupies during `window` generations.
+
+    The cells are as seen from a point that moves by `displacement` in that time.
+    """
+    envelope = pattern.content.blocks().places()
+    for time, later in enumerate(simulator.generations(pattern, window), 1):
+        dx, dy = (distance * time // window for distance in displacement)
         envelope = envelope.combined(later.places().moved(-dx, -dy), EITHER)
     return envelope
 
 
-def pieces_within(
-    moment: PatternData, envelope: Blocks, simulator: Simulator, shift: tuple[int, int] = (0, 0)
-) -> Survey:
-    """The parts of an envelope that are out of each other's reach, with the pattern's cells in each."""
-    cells, rule = moment.content.blocks(), moment.rule
-    found = _checked(pieces_of(cells, widened(envelope, rule.reach - 1), 2, simulator.resources))
-    found.pieces[:, DX : DY + 1] = shift
-    if not rule.keeps_shift(
-        1, 0
-    ):  # each is worked out from its corner, so that must be as (0, 0) is
-        odd = (found.pieces[:, LEFT] + found.pieces[:, TOP] + sum(cells.origin) % 2) % 2
-        found.pieces[:, LEFT] -= odd
-        found.pieces[:, SHAPE] ^= odd
-    return found
+def components_within(
+    pattern: PatternData,
+    envelope: Blocks,
+    simulator: Simulator,
+    displacement: tuple[int, int] = (0, 0),
+) -> Components:
+    """Split a pattern's envelope, which moves by `displacement`, into parts out of each other's reach."""
+    cells, rule = pattern.content.blocks(), pattern.rule
+    reached = widened(envelope, rule.reach - 1)
+    components = _require(components_of(cells, reached, INTERACTING, simulator.resources.allows))
+    components.displacement[:] = displacement
+    if not rule.keeps_shift(1, 0):
+        # The rule tells odd cells from even ones. A component is stepped with its corner at (0, 0), so
+        # that corner must be an even cell.
+        odd = (components.top_left.sum(axis=1) + sum(cells.origin) % 2) % 2
+        components.top_left[:, 0] -= odd
+        components.shape_hash[:] ^= odd
+    return components
 
 
-def _checked(found: Survey | None) -> Survey:
-    if not found:
+def _require(components: Components | None) -> Components:
+    if components is None:
         raise OutOfRoom("there is not enough memory to split the pattern; crop it first")
-    return found
+    return components
 
 
 def widened(cells: Blocks, distance: int) -> Blocks:
-    """Return some cells, and all places within a distance of them along x and y."""
-    for way in ((1, 0), (0, 1)):
+    """Return some cells together with every cell that is within a distance of them along x and y."""
+    for dx, dy in ((1, 0), (0, 1)):
         done = 0
         while step := min(done + 1, distance - done):
-            copies = [
-                cells.moved(sign * step * way[0], sign * step * way[1]) for sign in (0, 1, -1)
-            ]
-            cells, done = Blocks.union(copies), done + step
+            copies = [cells.moved(sign * step * dx, sign * step * dy) for sign in (0, 1, -1)]
+            cells = Blocks.union(copies)
+            done += step
     return cells
 
 
-def by_shape(found: Survey) -> Iterator[tuple[Array, Array]]:
-    """A piece of each shape, as an array of one row; and the corners of all that have it."""
-    order = found.pieces[:, SHAPE].argsort(kind="stable")
-    starts = np.unique(found.pieces[order, SHAPE], return_index=True)[1]
-    for rows in np.split(order, starts[1:]) if len(order) else ():
-        yield found.pieces[rows[:1]], found.pieces[rows, LEFT : TOP + 1]
+def by_shape(components: Components, chosen: Array | None = None) -> Iterator[tuple[int, Array]]:
+    """Yield, for each distinct shape, the index of one component and the corners of all with that shape.
+
+    `chosen` is a mask of the components to consider, which by default are all of them.
+    """
+    indices = np.arange(components.count) if chosen is None else np.flatnonzero(chosen)
+    if not len(indices):
+        return
+    indices = indices[components.shape_hash[indices].argsort(kind="stable")]
+    _, starts = np.unique(components.shape_hash[indices], return_index=True)
+    for alike in np.split(indices, starts[1:]):
+        yield alike.item(0), components.top_left[alike]
 
 
-def cells_of(found: Survey, piece: Array) -> Blocks:
-    """Those of a piece, from its corner."""
-    points = found.points_of(piece[0])
-    return Blocks.from_points(points[:, [X, Y]] - piece[0, LEFT : TOP + 1], codes=points[:, FIRST])
+def _object_cache(pattern: PatternData) -> ObjectCache:
+    rules = pattern.setting.phases
+    turn = pattern.generation % len(rules)
+    return object_cache_for(rules[turn:] + rules[:turn])
 
 
-def _guide(moment: PatternData) -> Guide:
-    phases = moment.setting.phases
-    turn = moment.generation % len(phases)
-    return guide_to(phases[turn:] + phases[:turn])
+def _copies(objects: Iterable[FoundObject], pattern: PatternData, corners: Array) -> Finds:
+    """Return the copies of a component's objects at some corners, which are from the pattern's origin."""
+    origin = pattern.content.blocks().origin
+    return Finds(tuple(each.moved(*origin) for each in objects), corners)
 
 
-def _placed(members: Iterable[FoundObject], origin: tuple[int, int]) -> tuple[FoundObject, ...]:
-    return tuple(member.moved(*origin) for member in members)
-
-
-def members_of(
-    moment: PatternData, found: Survey, piece: Array, window: int
+def objects_of_component(
+    pattern: PatternData, components: Components, index: int, max_period: int
 ) -> tuple[FoundObject, ...]:
-    """The objects in a piece, from its corner; none unless it repeats by itself on the plane."""
-    known = _guide(moment).look_up(found, piece, window)
-    return known.members if known else ()
+    """Return a component's objects, from its corner. There are none unless it repeats alone on the plane."""
+    constellation = _object_cache(pattern).look_up(components, [index], max_period)
+    return constellation.objects if constellation else ()
 
 
-def timed(alone: PatternData, period: int, simulator: Simulator) -> FoundObject:
-    """Cells as one object without an apgcode. It has a period if they come back after this one."""
-    if not (period and (cycle := as_a_whole(alone, period, 1, simulator))):
-        return FoundObject(alone.content.blocks())
+def as_one_object(pattern: PatternData, period: int, simulator: Simulator) -> FoundObject:
+    """Return a whole pattern as one object with no apgcode. It has a period if it repeats after this one."""
+    cycle = as_a_whole(pattern, period, 1, simulator) if period else None
+    if not cycle:
+        return FoundObject(pattern.content.blocks())
     cycle = cycle.shortest(simulator)
-    return FoundObject(alone.content.blocks(), cycle.period, cycle.shift)
+    return FoundObject(pattern.content.blocks(), cycle.period, cycle.shift)
 
 
-def _in_pieces(
-    moment: PatternData, found: Survey, period: int, simulator: Simulator
+def _objects_of_components(
+    pattern: PatternData, components: Components, period: int, simulator: Simulator
 ) -> Iterator[Finds]:
-    """The objects in pieces that were cut over a period; or, if that is 0, over at most the `WINDOW`."""
-    for piece, places in by_shape(found):
+    """Yield the objects of components that were found over a period or, if that is 0, over a window."""
+    for index, corners in by_shape(components):
         simulator.poll()
-        members = members_of(moment, found, piece, period or WINDOW) or (
-            timed(replace(moment, content=cells_of(found, piece)), period, simulator),
-        )
-        yield Finds(_placed(members, moment.content.blocks().origin), places)
+        objects = objects_of_component(pattern, components, index, period or WINDOW)
+        if not objects:
+            alone = replace(pattern, content=components.cells_of(index))
+            objects = (as_one_object(alone, period, simulator),)
+        yield _copies(objects, pattern, corners)
 
 
 def without_ships(
-    moment: PatternData, simulator: Simulator, most_shapes: int | None = None
+    pattern: PatternData, simulator: Simulator, most_shapes: int | None = None
 ) -> tuple[Blocks, list[Finds]]:
-    """Return the cells without the small spaceships that touch nothing, and those spaceships.
+    """Return a pattern's cells without the small spaceships that touch nothing, and those spaceships.
 
     With `most_shapes`, only that many of the commonest shapes are tried.
     """
-    found, cells = pieces_over(moment, 0, simulator), moment.content.blocks()
-    ships, points = [], [np.zeros((0, 2), np.int64)]
-    shapes = list(by_shape(found))
+    components, cells = components_over(pattern, 0, simulator), pattern.content.blocks()
+    shapes = list(by_shape(components))
     if most_shapes:
         shapes = sorted(shapes, key=lambda shape: -len(shape[1]))[:most_shapes]
-    for piece, places in shapes:
+    ships = []
+    points = [np.zeros((0, 2), np.int64)]
+    for index, corners in shapes:
         simulator.poll()
-        known = _guide(moment).look_up(found, piece, _LONGEST_SHIP, roaming=True)
-        if known and any(known.shift):
-            ships.append(Finds(_placed(known.members, cells.origin), places))
-            points.append((places[:, None] + known.phases[0][:, :2]).reshape(-1, 2))
+        found = _object_cache(pattern).look_up(components, [index], _MAX_SHIP_PERIOD, may_move=True)
+        if found and any(found.displacement):
+            ships.append(_copies(found.objects, pattern, corners))
+            points.append((corners[:, None] + found.phases[0][:, :2]).reshape(-1, 2))
     return cells.without(Blocks.from_points(np.concatenate(points), cells.origin)), ships
 
 
 def left_alone(cycle: Cycle, simulator: Simulator) -> list[Finds]:
-    """Return the objects that keep pace with a cycle, and that nothing touches in its period.
+    """Return the objects that have a cycle's velocity, and that nothing touches during its period.
 
     The pattern as a whole need not repeat: the cycle may be that of a gun or a puffer within it.
     """
-    moment, period, shift = cycle.moment, cycle.period, cycle.shift
-    if any(shift):
-        found = pieces_within(
-            moment, envelope_of(moment, period, simulator, shift), simulator, shift
-        )
+    pattern = cycle.moment
+    if any(cycle.shift):
+        components = _components_moving_with(cycle, simulator)
     else:
-        found = pieces_over(moment, period, simulator)
-    # A piece that the guide does not know is too large to be worth stepping again.
-    return [
-        Finds(_placed(members, moment.content.blocks().origin), places)
-        for piece, places in by_shape(found)
-        if (members := members_of(moment, found, piece, max(period, WINDOW)))
-        and all(member.velocity == cycle.velocity for member in members)
-    ]
+        components = components_over(pattern, cycle.period, simulator)
+    untouched = []
+    for index, corners in by_shape(components):
+        # A component that the cache cannot identify is too large to be worth stepping again.
+        objects = objects_of_component(pattern, components, index, max(cycle.period, WINDOW))
+        if objects and all(each.velocity == cycle.velocity for each in objects):
+            untouched.append(_copies(objects, pattern, corners))
+    return untouched
+
+
+def _components_moving_with(cycle: Cycle, simulator: Simulator) -> Components:
+    """Return the components of a cycle's envelope, as seen from a point that moves with the cycle."""
+    envelope = envelope_of(cycle.moment, cycle.period, simulator, cycle.shift)
+    return components_within(cycle.moment, envelope, simulator, cycle.shift)
 
 
 def in_motion(cycles: Iterable[Cycle], simulator: Simulator) -> Iterator[Finds]:
-    """The objects of an unbounded pattern whose parts go through these cycles."""
+    """Yield the objects of an unbounded pattern whose parts go through these cycles."""
     for cycle in cycles:
-        moment, period, shift = cycle.moment, cycle.period, cycle.shift
-        finds = list(_in_pieces(moment, pieces_over(moment, period, simulator), period, simulator))
-        if any(shift) and not all(_keeps_up(one, cycle) for each in finds for one in each.members):
-            # A spaceship's sparks and blocks may be left alone for a period, yet they go along with it.
-            envelope = envelope_of(moment, period, simulator, shift)
-            found = pieces_within(moment, envelope, simulator, shift)
-            finds = list(_in_pieces(moment, found, period, simulator))
-        yield from finds
+        pattern, period = cycle.moment, cycle.period
+        components = components_over(pattern, period, simulator)
+        groups = list(_objects_of_components(pattern, components, period, simulator))
+        objects = (each for group in groups for each in group.members)
+        if any(cycle.shift) and not all(_moves_with(each, cycle) for each in objects):
+            # A spaceship's sparks and blocks may be untouched for a period, and yet be part of it.
+            components = _components_moving_with(cycle, simulator)
+            groups = list(_objects_of_components(pattern, components, period, simulator))
+        yield from groups
 
 
-def _keeps_up(member: FoundObject, cycle: Cycle) -> bool:
-    laps = cycle.period // member.period if member.period else 0
-    return tuple(way * laps for way in member.displacement) == cycle.shift
+def _moves_with(found: FoundObject, cycle: Cycle) -> bool:
+    """Return whether an object moves by a cycle's displacement in the cycle's period."""
+    periods = cycle.period // found.period if found.period else 0
+    dx, dy = found.displacement
+    return (dx * periods, dy * periods) == cycle.shift
 
 
 def amid_activity(
-    moment: PatternData, simulator: Simulator, window: int = WINDOW
+    pattern: PatternData, simulator: Simulator, window: int = WINDOW
 ) -> Iterator[Finds]:
-    """The objects of an unbounded pattern that is not known to repeat."""
-    cells, ships = without_ships(moment, simulator)
+    """Yield the objects of an unbounded pattern that is not known to repeat."""
+    cells, ships = without_ships(pattern, simulator)
     yield from ships
-    rest = replace(moment, content=cells)
-    yield from _in_pieces(rest, pieces_over(rest, window, simulator), 0, simulator)
+    rest = replace(pattern, content=cells)
+    yield from _objects_of_components(rest, components_over(rest, window, simulator), 0, simulator)
 
 
-def listed(finds: Iterable[Finds]) -> Iterator[FoundObject]:
-    """Each object, in its place."""
-    for members, places in finds:
-        for x, y in places.tolist():
-            yield from (member.moved(x, y) for member in members)
+def each_object(groups: Iterable[Finds]) -> Iterator[FoundObject]:
+    """Yield every copy of every object, at its own position."""
+    for objects, offsets in groups:
+        for x, y in offsets.tolist():
+            yield from (each.moved(x, y) for each in objects)
 
 
-def counted(finds: Iterable[Finds]) -> Counter[str]:
-    """How many there are of each label."""
+def counted(groups: Iterable[Finds]) -> Counter[str]:
+    """Return how many copies of objects there are with each label."""
     counts: Counter[str] = Counter()
-    for members, places in finds:
-        for member in members:
-            counts[member.label] += len(places)
+    for objects, offsets in groups:
+        for each in objects:
+            counts[each.label] += len(offsets)
     return counts
 
 
-def _sides(moment: PatternData) -> list[int]:
-    return [side for side in moment.size or () if side]
+def _finite_sides(pattern: PatternData) -> list[int]:
+    return [side for side in pattern.size or () if side]
 
 
-def seen_on_plane(moment: PatternData, cells: Blocks) -> PatternData:
-    """Cells of a pattern's surface as they lie on the plane, with all that is near across joined edges."""
-    side, reach = max(_sides(moment)), moment.rule.reach
-    seen = unfolded(cells, moment.surface, min(side + 2 * reach, _SEEN_PAST_EDGES * reach))
-    return PatternData(seen.blocks(), Setting(moment.rule), moment.generation)
+def unfolded_on_plane(pattern: PatternData, cells: Blocks) -> PatternData:
+    """Return cells of a pattern's surface on the plane, with copies of those near across joined edges."""
+    side, reach = max(_finite_sides(pattern)), pattern.rule.reach
+    copies = unfolded(cells, pattern.surface, min(side + 2 * reach, _UNFOLDED_MARGIN * reach))
+    return PatternData(copies.blocks(), Setting(pattern.rule), pattern.generation)
 
 
-def ships_within_edges(moment: PatternData, simulator: Simulator) -> list[FoundObject]:
-    """The spaceships that touch nothing, each once."""
-    cells, surface = moment.content.blocks(), moment.surface
+def ships_within_edges(pattern: PatternData, simulator: Simulator) -> list[FoundObject]:
+    """Return the spaceships that touch nothing in a world with edges, each one once."""
+    cells, surface = pattern.content.blocks(), pattern.surface
     frame = surface.frame(cells.extent)
-    window = min(min(_sides(moment)) // 2, WINDOW)  # in which none runs into its own wake
+    # In this many generations no spaceship can go round the world into its own trail.
+    window = min(min(_finite_sides(pattern)) // 2, WINDOW)
     ships = (
         each._replace(cells=folded(each.cells, surface).blocks())
-        for each in listed(amid_activity(seen_on_plane(moment, cells), simulator, window))
+        for each in each_object(amid_activity(unfolded_on_plane(pattern, cells), simulator, window))
         if any(each.displacement) and each.cells.blocks(frame).extent
     )
     return list({PatternData(each.cells): each for each in ships}.values())
 
 
-def cells_in(finds: Iterable[Finds], origin: tuple[int, int]) -> Blocks:
+def _points_of_copies(
+    found: FoundObject, offsets: Array, origin: tuple[int, int]
+) -> tuple[Array, Array]:
+    """Return the points of all the copies of an object from an origin, and the codes of one copy."""
+    points, codes = found.cells.regridded(*origin).coded_offsets()
+    return (offsets[:, None] + points).reshape(-1, 2), codes
+
+
+def cells_in(groups: Iterable[Finds], origin: tuple[int, int]) -> Blocks:
     """Return the cells of all the copies of some objects, which lie within reach of an origin."""
     points, codes = [np.zeros((0, 2), np.int64)], [np.zeros(0, np.int64)]
-    for members, places in finds:
-        for member in members:
-            offsets, own_codes = member.cells.regridded(*origin).coded_offsets()
-            points.append((places[:, None] + offsets).reshape(-1, 2))
-            codes.append(np.tile(own_codes, len(places)))
+    for objects, offsets in groups:
+        for each in objects:
+            own_points, own_codes = _points_of_copies(each, offsets, origin)
+            points.append(own_points)
+            codes.append(np.tile(own_codes, len(offsets)))
     return Blocks.from_points(np.concatenate(points), origin, np.concatenate(codes))
 
 
-def split_by(finds: Iterable[Finds], cells: Blocks) -> tuple[list[Finds], list[Finds]]:
-    """Return the objects that share a place with some cells, and those that do not."""
-    touching: list[Finds] = []
-    apart: list[Finds] = []
-    singles = [Finds((member,), places) for members, places in finds for member in members]
-    shapes = [each.members[0].cells.regridded(*cells.origin).coded_offsets()[0] for each in singles]
-    points = [
-        (each.places[:, None] + shape).reshape(-1, 2)
-        for each, shape in zip(singles, shapes, strict=True)
-    ]
-    given = cells.coded_offsets()[0]
+def split_by(groups: Iterable[Finds], cells: Blocks) -> tuple[list[Finds], list[Finds]]:
+    """Return the copies of objects that overlap some cells, and the copies that do not."""
+    singles = [(each, offsets) for objects, offsets in groups for each in objects]
+    points = [_points_of_copies(each, offsets, cells.origin)[0] for each, offsets in singles]
+    given, _ = cells.coded_offsets()
     distinct, indices = distinct_pairs(*np.concatenate([given, *points]).T)
     is_given = np.zeros(len(distinct), bool)
     is_given[indices[: len(given)]] = True
+    overlapping, apart = [], []
     start = len(given)
-    for each, own in zip(singles, points, strict=True):
-        shared = is_given[indices[start : start + len(own)]].reshape(len(each.places), -1)
+    for (each, offsets), own in zip(singles, points, strict=True):
+        overlaps = is_given[indices[start : start + len(own)]].reshape(len(offsets), -1).any(axis=1)
         start += len(own)
-        for chosen, result in ((shared.any(axis=1), touching), (~shared.any(axis=1), apart)):
-            if chosen.any():
-                result.append(each._replace(places=each.places[chosen]))
-    return touching, apart
+        if overlaps.any():
+            overlapping.append(Finds((each,), offsets[overlaps]))
+        if not overlaps.all():
+            apart.append(Finds((each,), offsets[~overlaps]))
+    return overlapping, apart
 
 
-def objects_cover(objects: list[Finds], cells: Blocks) -> bool:
-    """Return whether some objects have exactly these cells, with no cell in two of them."""
+def objects_cover(groups: list[Finds], cells: Blocks) -> bool:
+    """Return whether some objects have exactly these cells, with no cell in two objects."""
     count = sum(
-        member.cells.population * len(places) for members, places in objects for member in members
+        each.cells.population * len(offsets) for objects, offsets in groups for each in objects
     )
-    return count == cells.population and cells_in(objects, cells.origin).matches(cells)
+    return count == cells.population and cells_in(groups, cells.origin).matches(cells)

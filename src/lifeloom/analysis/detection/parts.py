@@ -1,8 +1,8 @@
-"""Deciding a pattern part by part, when its parts go different ways or keep different time.
+"""Deciding a pattern part by part, when its parts have different velocities or periods.
 
-The pieces that a pattern falls into over a `window` of generations cannot affect each other within it.
-Those that repeat after the window are taken together, one part for each velocity. Each of the others
-is a part of its own, and is watched alone for its period.
+A pattern's components over a `window` of generations cannot affect each other within that window. The
+components that repeat after the window are taken together, as one part for each velocity. Each of the
+others is *irregular*: it is a part of its own, and is stepped alone to find its period.
 """
 
 import math
@@ -12,88 +12,86 @@ from typing import Self
 
 import numpy as np
 
+from lifeloom import engines
+from lifeloom.analysis.components.coarse import coarse_components
 from lifeloom.analysis.cycles import Cycle, Motion, as_a_whole
 from lifeloom.analysis.periodicity import Forecast, Rhythm, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.blocks import distinct_pairs
-from lifeloom.engines.ltl.survey import coarse_pieces
-from lifeloom.engines.tiles.moving_boxes import (
-    BODY,
-    BOTTOM,
-    DX,
-    DY,
-    LEFT,
-    RIGHT,
-    TOP,
-    first_meeting,
-)
-from lifeloom.engines.tiles.survey import REPEATS, START, STOP, Survey, X, Y, independent_pieces
-from lifeloom.jit import Array
+from lifeloom.cells.components import Components
+from lifeloom.cells.moving_boxes import first_meeting_among
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.rules import Circuit
 
-_MOST_WORK, _MOST_POINTS = 2**23, 2**21  # tile steps and cells of the envelope: a part of a second
-_WORK_A_TILE, _WORK_A_POINT = 3, 8  # in each generation of the window; of the envelope
-_SHORT_WINDOW = 256  # which any pattern can have
-_PAIRS_AT_ONCE = 2**22
-_WINDOWS_WATCHED = 3  # enough to see a gun of that period bear out its rhythm
-_MOST_WATCHED = 64  # irregular pieces, when the repeating ones are wanted
-_MOST_GROWTH = 50  # cells a generation; a part that gains more is exploding
+_MAX_WORK, _MAX_POINTS = 2**23, 2**21
+"""The tile steps and the cells of an envelope that splitting may take, which is a fraction of a second."""
+_POINTS_PER_CELL = 32
+"""The envelope may have this many more cells for each live cell of the pattern."""
+_WORK_PER_BLOCK, _WORK_PER_POINT = 3, 8
+"""The work that is counted for a block in each generation of the window, and for a cell of the envelope."""
+_FREE_WINDOW = 256
+"""A window of this many generations is allowed however large the pattern is."""
+_WINDOWS_WATCHED = 3
+"""An irregular part is stepped for this many windows, which is enough to confirm a gun's period."""
+_MAX_WATCHED = 64
+"""When only the repeating parts are wanted, more irregular components than this are not stepped."""
+_MAX_GROWTH = 50
+"""A part that gains more cells than this in each generation is taken to explode."""
 
 
 class Parts:
-    """An unbounded pattern, cut into parts over an even window."""
+    """An unbounded pattern, split into parts over an even window of generations."""
 
     def __init__(
-        self, moment: PatternData, window: int, found: Survey, simulator: Simulator
+        self, pattern: PatternData, window: int, components: Components, simulator: Simulator
     ) -> None:
-        self._pattern, self._window, self._simulator = moment, window, simulator
-        self._pieces, self._envelope = found.pieces, found.points[:, [X, Y]]
-        self._irregular = np.flatnonzero(self._pieces[:, REPEATS] == 0)
+        self._pattern = pattern
+        self._window = window
+        self._components = components
+        self._simulator = simulator
+        self._irregular = np.flatnonzero(~components.repeats)
 
     @classmethod
-    def of(cls, moment: PatternData, window: int, simulator: Simulator) -> Self | None:
-        """None if cutting the pattern would take too long, or too much memory."""
-        cells = moment.content.blocks()
-        if len(cells.keys) * (window - _SHORT_WINDOW) > _MOST_WORK:
+    def of(cls, pattern: PatternData, window: int, simulator: Simulator) -> Self | None:
+        """Split a pattern into parts. Return None if that would take too long or too much memory."""
+        cells = pattern.content.blocks()
+        if len(cells.keys) * (window - _FREE_WINDOW) > _MAX_WORK:
             return None
-        simulator.work += _WORK_A_TILE * len(cells.keys) * window
-        if not isinstance(moment.rule, Circuit):
-            pieces = coarse_pieces(moment, window, simulator.resources, simulator.poll)
-            return cls(moment, window, pieces, simulator)
-        most_points = _MOST_POINTS + 32 * cells.population
-        found = independent_pieces(moment, window, simulator.resources, most_points)
-        simulator.work += _WORK_A_POINT * (len(found.points) if found else most_points)
-        return found and cls(moment, window, found, simulator)
+        simulator.work += _WORK_PER_BLOCK * len(cells.keys) * window
+        if engines.can_find_components(pattern.setting):
+            max_points = _MAX_POINTS + _POINTS_PER_CELL * cells.population
+            components = engines.find_components(pattern, window, simulator.resources, max_points)
+            simulator.work += _WORK_PER_POINT * (
+                len(components.points) if components else max_points
+            )
+        else:
+            components = coarse_components(pattern, window, simulator.resources, simulator.poll)
+        return cls(pattern, window, components, simulator) if components else None
 
     @property
     def all_repeat(self) -> bool:
-        """Whether every piece repeats after the window."""
+        """Whether every component repeats after the window."""
         return not len(self._irregular)
 
     def keeps_within(self, box: Box) -> bool:
-        """Whether all that happens in the window does so inside a box."""
-        inside = box.moved(*(-offset for offset in self._pattern.content.blocks().origin))
-        x, y = self._envelope.T
+        """Return whether the pattern stays inside a box throughout the window."""
+        left, top = self._pattern.content.blocks().origin
+        inside = box.moved(-left, -top)
+        x, y = self._components.points.T
         return bool(
             ((x >= inside.x) & (x < inside.right) & (y >= inside.y) & (y < inside.bottom)).all()
         )
 
     def decide(self) -> tuple[Forecast, Motion | None] | None:
-        """The populations to come if the parts never meet; and their motion, if each repeats.
+        """Return the populations to come if the parts never meet, and their motion if every part repeats.
 
-        None if one of them has no rhythm.
+        Return None if the population of some part cannot be forecast.
         """
-        window, simulator = self._window, self._simulator
         rhythms: list[Rhythm] = []
         cycles: list[Cycle | None] = []
-        for part, members in self._parts():
-            piece = self._pieces[members[0]]
-            if piece[REPEATS]:
-                repeating = Cycle(part, window, (int(piece[DX]), int(piece[DY])))
-                rhythms.append(repeating.populations(simulator))
-                cycle: Cycle | None = repeating
+        for part, cycle in self._parts():
+            if cycle:
+                rhythms.append(cycle.populations(self._simulator))
             elif forecast := self._forecast_alone(part):
                 rhythms += forecast.rhythms
                 cycle = self._cycle_alone(part, forecast)
@@ -106,78 +104,72 @@ class Parts:
 
     def repeating(self) -> list[Cycle]:
         """Return the cycles of the parts that repeat by themselves, in a pattern that grows."""
-        # If just one piece is irregular, that is the one that grows.
-        worth_watching = 1 < len(self._irregular) <= _MOST_WATCHED
+        # If just one component is irregular, that is the one that grows.
+        worth_watching = 1 < len(self._irregular) <= _MAX_WATCHED
         cycles: list[Cycle | None] = []
-        for part, members in self._parts(with_irregular=worth_watching):
-            piece = self._pieces[members[0]]
-            if piece[REPEATS]:
-                cycles.append(Cycle(part, self._window, (int(piece[DX]), int(piece[DY]))))
+        for part, cycle in self._parts(with_irregular=worth_watching):
+            if cycle:
+                cycles.append(cycle)
             elif forecast := self._forecast_alone(part):
-                cycles.append(self._cycle_with_its_sparks(part, forecast))
+                cycles.append(self._cycle_with_sparks(part, forecast))
         return [cycle.shortest(self._simulator) for cycle in cycles if cycle]
 
-    def _cycle_with_its_sparks(self, part: PatternData, forecast: Forecast) -> Cycle | None:
-        """A spaceship's dying sparks can be pieces of their own. It has them again a window later."""
+    def _cycle_with_sparks(self, part: PatternData, forecast: Forecast) -> Cycle | None:
+        """Return the cycle of a part, including any dying sparks of it that are separate components."""
+        # A spaceship that has been parted from its sparks has made them again a window later.
         later = self._simulator.later(part, self._window)
-        if not (later.content.extent and (cycle := self._cycle_alone(later, forecast))):
+        cycle = self._cycle_alone(later, forecast) if later.content.extent else None
+        if not cycle:
             return None
         cycle = cycle.from_generation(part.generation, self._simulator)
         extra = cycle.moment.content.blocks().without(self._pattern.content.blocks())
         return None if extra.extent else cycle
 
     def _cycle_alone(self, part: PatternData, forecast: Forecast) -> Cycle | None:
+        """Return a part's cycle, if it repeats after a multiple of its population's period."""
         tries = 0 if forecast.degree else self._window // forecast.period
         return as_a_whole(part, forecast.period, tries, self._simulator)
 
-    def _parts(self, with_irregular: bool = True) -> Iterator[tuple[PatternData, Array]]:
-        """Each part and its pieces: first the irregular ones, then the others by velocity."""
-        pieces, cells = self._pieces, self._pattern.content.blocks()
+    def _parts(self, with_irregular: bool = True) -> Iterator[tuple[PatternData, Cycle | None]]:
+        """Yield each irregular part with None, and then the part of each velocity with its cycle."""
+        cells, irregular_count = self._pattern.content.blocks(), len(self._irregular)
+        displacements, velocity_indices = distinct_pairs(*self._components.displacement.T)
+        part_of_component = irregular_count + velocity_indices
+        part_of_component[self._irregular] = np.arange(irregular_count)
         points, codes = cells.coded_offsets()
-        keys, places = distinct_pairs(*np.concatenate([self._envelope, points]).T)
-        owners = np.zeros(len(keys), np.int64)
-        owners[places[: len(self._envelope)]] = np.arange(len(pieces)).repeat(
-            pieces[:, STOP] - pieces[:, START]
-        )
-        labels = len(self._irregular) + distinct_pairs(pieces[:, DX], pieces[:, DY])[1]
-        labels[self._irregular] = np.arange(len(self._irregular))
-        of_cells = labels[owners[places[len(self._envelope) :]]]
-        for label in np.unique(labels)[0 if with_irregular else len(self._irregular) :]:
-            chosen = of_cells == label
-            part = Blocks.from_points(points[chosen], cells.origin, codes[chosen])
-            yield replace(self._pattern, content=part), np.flatnonzero(labels == label)
+        part_of_cell = part_of_component[self._components.indices_at(points)]
+        for number in np.unique(part_of_component)[0 if with_irregular else irregular_count :]:
+            chosen = part_of_cell == number
+            own_cells = Blocks.from_points(points[chosen], cells.origin, codes[chosen])
+            part = replace(self._pattern, content=own_cells)
+            if number < irregular_count:
+                yield part, None
+            else:
+                dx, dy = displacements[number - irregular_count].tolist()
+                yield part, Cycle(part, self._window, (dx, dy))
 
     def _forecast_alone(self, part: PatternData) -> Forecast | None:
+        """Step a part alone, and return a forecast of its population that held for half of that run."""
         generations, population = _WINDOWS_WATCHED * self._window, part.content.population
         trace = Trace(part.generation, population)
-        most = 2 * population + _MOST_GROWTH * generations
-        trace.extend(self._simulator.populations(part, generations, most))
+        max_population = 2 * population + _MAX_GROWTH * generations
+        trace.extend(self._simulator.populations(part, generations, max_population))
         forecast, lasted = trace.forecast(most_degree=1) or (None, 0)
         return forecast if lasted > generations // 2 else None
 
     def _motion(self, cycles: tuple[Cycle, ...]) -> Motion:
-        """The cycles, in the order of `_parts`, with the time for which they keep apart."""
-        lone = cycles[: len(self._irregular)]
-        unit = math.lcm(self._window, *(cycle.period for cycle in lone if any(cycle.shift)))
-        bodies = self._pieces[:, :BODY].copy()
-        bodies[:, DX : DY + 1] *= unit // self._window
-        for index, cycle in zip(self._irregular, lone, strict=True):
-            envelope = self._envelope[self._pieces[index, START] : self._pieces[index, STOP]]
+        """Return the motion of some cycles, in the order of `_parts`, with the time that they keep apart."""
+        components, irregular_cycles = self._components, cycles[: len(self._irregular)]
+        period = math.lcm(
+            self._window, *(each.period for each in irregular_cycles if any(each.shift))
+        )
+        top_left, bottom_right = components.top_left.copy(), components.bottom_right.copy()
+        displacement = components.displacement * (period // self._window)
+        for index, cycle in zip(self._irregular.tolist(), irregular_cycles, strict=True):
+            envelope = components.points_of(index)
             travel = [math.ceil(abs(speed) * self._window) for speed in cycle.velocity]
-            bodies[index, [LEFT, TOP]] = envelope.min(axis=0) - travel
-            bodies[index, [RIGHT, BOTTOM]] = envelope.max(axis=0) + travel
-            bodies[index, [DX, DY]] = [int(speed * unit) for speed in cycle.velocity]
-        time = self._first_meeting(bodies)
-        return Motion(self._pattern, cycles, None if time == math.inf else int(time * unit))
-
-    def _first_meeting(self, bodies: Array) -> float:
-        """Bodies of one velocity cannot meet, however many they are."""
-        time = math.inf
-        velocities, kinds = distinct_pairs(bodies[:, DX], bodies[:, DY])
-        for kind in np.flatnonzero(velocities.any(axis=1)):
-            ships, others = bodies[kinds == kind], bodies[kinds != kind]
-            stride = _PAIRS_AT_ONCE // (len(others) + 1) + 1
-            for start in range(0, len(ships), stride):
-                self._simulator.poll()
-                time = min(time, first_meeting(ships[start : start + stride], others, 1))
-        return time
+            top_left[index] = envelope.min(axis=0) - travel
+            bottom_right[index] = envelope.max(axis=0) + 1 + travel
+            displacement[index] = [int(speed * period) for speed in cycle.velocity]
+        periods = first_meeting_among(top_left, bottom_right, displacement, self._simulator.poll)
+        return Motion(self._pattern, cycles, None if periods == math.inf else int(periods * period))

@@ -1,4 +1,4 @@
-"""The outcomes of many patterns. Small ones on the plane are settled together, a rule at a time."""
+"""The outcomes of many patterns. Small patterns on the plane are settled together, one rule at a time."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,89 +7,101 @@ from itertools import pairwise
 
 import numpy as np
 
-from lifeloom.analysis.components.batch_settle import MOST_BLOCKS, OWNER, Ashes, Settler, can_settle
+from lifeloom.analysis.components.batch_settle import MAX_BLOCKS, SettledBatch, Settler, can_settle
 from lifeloom.analysis.components.bitboard import apgcode_of
 from lifeloom.analysis.components.object_cache import Constellation
 from lifeloom.analysis.outcome.identify import Outcome, identify, of_repeat, ranked
 from lifeloom.cells import Blocks
-from lifeloom.engines import Progress, Resources
-from lifeloom.engines.tiles.settling import GAVE_UP, Starts
+from lifeloom.cells.packed_blocks import PackedBlocks
+from lifeloom.engines import GAVE_UP, Progress, Resources
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules import Rule
 
 Layout = tuple[tuple[Constellation, int, int], ...]
-"""All that a pattern has left, placed from the first of it."""
+"""The constellations that a pattern has left, each with its x and y from the first of them."""
 
 
 def identify_all(
     patterns: Sequence[PatternData],
     resources: Resources,
-    cap: int | None,
+    max_generations: int | None,
     progress: Progress | None,
 ) -> list[Outcome]:
-    """What `identify` gives for each."""
+    """Return the outcome that `identify` gives for each pattern."""
     results: dict[int, Outcome] = {}
 
-    def report(part: float) -> None:
+    def report(fraction: float) -> None:
         if progress:
-            progress((len(results) + part) / len(patterns))
+            progress((len(results) + fraction) / len(patterns))
 
     by_setting = defaultdict(list)
-    for index, moment in enumerate(patterns):
-        if isinstance(cells := moment.content, Blocks) and len(cells.keys) <= MOST_BLOCKS:
-            by_setting[moment.setting].append(index)
+    for index, pattern in enumerate(patterns):
+        if isinstance(pattern.content, Blocks) and len(pattern.content.keys) <= MAX_BLOCKS:
+            by_setting[pattern.setting].append(index)
     for setting, indices in by_setting.items():
-        rule = setting.rule
-        if can_settle(rule) and not (setting.surface.size or setting.max_age):
-            for part in _settled([patterns[index] for index in indices], rule, cap):
-                results |= {indices[number]: outcome for number, outcome in part.items()}
+        if can_settle(setting.rule) and not (setting.surface.size or setting.max_age):
+            chosen = [patterns[index] for index in indices]
+            for outcomes in _settle_in_batches(chosen, setting.rule, max_generations):
+                results |= {indices[number]: outcome for number, outcome in outcomes.items()}
                 report(0)
-    for index, moment in enumerate(patterns):
+    for index, pattern in enumerate(patterns):
         if index not in results:
-            results[index] = identify(moment, resources, cap, report)
+            results[index] = identify(pattern, resources, max_generations, report)
             report(0)
     return [results[index] for index in range(len(patterns))]
 
 
-def _settled(
-    patterns: list[PatternData], rule: Rule, cap: int | None
+def _settle_in_batches(
+    patterns: list[PatternData], rule: Rule, max_generations: int | None
 ) -> Iterator[dict[int, Outcome]]:
-    starts = Starts.of([each.content.blocks() for each in patterns], rule.planes)
+    """Yield, for each batch, the outcomes of the patterns that settled in time, by their indices."""
+    packed = PackedBlocks.of([pattern.content.blocks() for pattern in patterns], rule.planes)
     settler = Settler(rule)
     known: dict[Layout, tuple[Outcome, dict[str, int]]] = {}
-    for ashes in settler.settle(starts):
-        part = {}
-        times = settler.onsets(starts, ashes).tolist()
-        for number, (time, layout) in enumerate(
-            zip(times, _layouts(ashes), strict=True), ashes.first
+    for batch in settler.settle(packed):
+        outcomes = {}
+        times = settler.settling_times(packed, batch).tolist()
+        for index, (time, layout) in enumerate(
+            zip(times, _layouts(batch), strict=True), batch.first
         ):
-            if time != GAVE_UP and time <= (cap or time):
-                if not (found := known.get(layout)):
-                    found = known[layout] = _of_layout(layout, rule)
-                part[number] = found[0].starting(patterns[number].generation + time, found[1].copy)
-        yield part
+            if time == GAVE_UP or (max_generations and time > max_generations):
+                continue
+            if not (found := known.get(layout)):
+                found = known[layout] = _outcome_of_layout(layout, rule)
+            outcome, counts = found
+            outcomes[index] = outcome.starting(patterns[index].generation + time, counts.copy)
+        yield outcomes
 
 
-def _layouts(ashes: Ashes) -> Iterator[Layout]:
-    finds = ashes.finds[np.lexsort(ashes.finds.T[::-1])]
-    ends = finds[:, OWNER].searchsorted(np.arange(len(ashes.times) + 1)).tolist()
-    rows, each = finds.tolist(), ashes.constellations
-    for start, stop in pairwise(ends):
-        _, _, left, top = rows[start] if stop > start else (0, 0, 0, 0)
-        yield tuple([(each[kind], x - left, y - top) for _, kind, x, y in rows[start:stop]])
+def _layouts(batch: SettledBatch) -> Iterator[Layout]:
+    """Yield the layout of each pattern of a batch. Sorting makes equal results give equal layouts."""
+    copies = np.column_stack([batch.constellation_indices, batch.corners])
+    order = np.lexsort((*copies.T[::-1], batch.owners))
+    bounds = batch.owners[order].searchsorted(np.arange(len(batch.settled_by) + 1)).tolist()
+    rows, constellations = copies[order].tolist(), batch.constellations
+    for start, stop in pairwise(bounds):
+        _, left, top = rows[start] if stop > start else (0, 0, 0)
+        yield tuple(
+            [(constellations[index], x - left, y - top) for index, x, y in rows[start:stop]]
+        )
 
 
-def _of_layout(layout: Layout, rule: Rule) -> tuple[Outcome, dict[str, int]]:
-    members = [member for constellation, _, _ in layout for member in constellation.members]
-    period = math.lcm(*(member.period or 1 for member in members))
-    ways = {
-        tuple(way * period // (each.period or 1) for way in each.displacement) for each in members
+def _outcome_of_layout(layout: Layout, rule: Rule) -> tuple[Outcome, dict[str, int]]:
+    """Return the outcome of a pattern that has left this layout, and the counts of its objects."""
+    objects = [each for constellation, _, _ in layout for each in constellation.objects]
+    period = math.lcm(*(each.period or 1 for each in objects))
+    displacements = {
+        tuple(distance * period // (each.period or 1) for distance in each.displacement)
+        for each in objects
     }
-    (dx, dy), *others = ways or [(0, 0)]
-    code = members[0].apgcode if len(members) == 1 else None
-    if len(members) > 1 and not others:
-        points = np.concatenate([each.phases[0] + (x, y, 0) for each, x, y in layout])
-        cells = Blocks.from_points(points[:, :2], codes=points[:, 2])
-        code = apgcode_of(cells, rule, period, (dx, dy))
-    outcome = of_repeat(period, None if others else (dx, dy), bool(members), code)
-    return outcome, ranked(Counter(member.label for member in members))
+    dx, dy = next(iter(displacements), (0, 0))
+    moves_as_one = len(displacements) <= 1
+    apgcode = None
+    if len(objects) == 1:
+        apgcode = objects[0].apgcode
+    elif objects and moves_as_one:
+        rows = np.concatenate([each.phases[0] + (x, y, 0) for each, x, y in layout])
+        cells = Blocks.from_points(rows[:, :2], codes=rows[:, 2])
+        apgcode = apgcode_of(cells, rule, period, (dx, dy))
+    outcome = of_repeat(period, (dx, dy) if moves_as_one else None, bool(objects), apgcode)
+    return outcome, ranked(Counter(each.label for each in objects))

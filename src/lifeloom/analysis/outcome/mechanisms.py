@@ -1,8 +1,9 @@
 """Guessing what makes a pattern grow. The checker confirms a guess before it is reported.
 
-After one *lap*, a common period of everything in it, a gun's cells are all there again, with more beyond.
-What does change in a lap, spaceships aside, is the *works* of a puffer or a rake, and those turn up again,
-moved. Seen from the works all that they emit repeats too, which gives their own, often shorter, period.
+After a common period of everything in it, a gun's cells are all there again, with more cells beyond them.
+Apart from spaceships, the cells that do change in such a period are the *active region* of a puffer or a
+rake, and they turn up again displaced. Seen from the active region, all that it emits repeats too. That
+gives the mechanism's own period, which is often shorter.
 """
 
 import math
@@ -13,197 +14,236 @@ from typing import Literal, NamedTuple
 
 from lifeloom.analysis.components.separation import (
     amid_activity,
-    listed,
-    pieces_over,
+    components_over,
+    each_object,
     without_ships,
 )
 from lifeloom.analysis.periodicity import Forecast, prime_factors
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
+from lifeloom.cells.components import TOUCHING, components_of
 from lifeloom.cells.merging import ONLY_LEFT, SHARED, UNLIKE
-from lifeloom.engines.tiles.moving_boxes import BOTTOM, LEFT, RIGHT, TOP
-from lifeloom.engines.tiles.survey import SHAPE, START, STOP, pieces_of
 from lifeloom.model.pattern_data import PatternData
 
 Growth = Literal["gun", "puffer", "rake", "quadratic", "other"]
+"""The name of a way of growing."""
 
-_MOST_WORK, _WORK_A_CELL = 10**7, 20  # the first two laps are tried whatever they take
-_LONGEST_RHYTHM = 2**17
-_MOST_RHYTHMS, _MOST_MOVING_RHYTHMS = 256, 24  # in a lap
-_MOST_WORKS, _MOST_GUESSES = 16, 64
-_LEAST_GUN = 8  # cells
+_MAX_WORK = 10**7
+"""The work that the guessing may take. The first two multiples of the period are tried regardless."""
+_WORK_PER_CELL = 20
+"""The work that is counted for each cell of a pattern whose spaceships are taken out."""
+_MAX_POPULATION_PERIOD = 2**17
+"""No mechanism is looked for if the population's period is longer than this."""
+_MAX_GUN_MULTIPLE, _MAX_MOVING_MULTIPLE = 256, 24
+"""The multiples of the population's period that are tried for a gun, and for a mechanism that moves."""
+_MAX_REGIONS = 16
+"""A pattern with more active regions of different velocities than this is left unexplained."""
+_MAX_DISPLACEMENTS_TRIED = 64
+"""For each active region, only this many of the shortest possible displacements are tried."""
+_SMALLEST_GUN = 8
+"""If no more cells than this stay behind a puffer or a rake, they cannot be a gun."""
 
 
-class Works(NamedTuple):
-    """Where cells are at work, and how far they move in a period."""
+class ActiveRegion(NamedTuple):
+    """The box around the cells that make a pattern grow, and how far it moves in a period."""
 
     box: Box
-    shift: tuple[int, int] = (0, 0)
+    displacement: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
 class Mechanism:
-    """How a pattern grows from some generation on. With no `works`, the period is its population's."""
+    """How a pattern grows from some generation on. With no active region, the period is the population's."""
 
     moment: PatternData
     kind: Growth
     period: int
     rate: Fraction
     """The mean gain of cells in a generation, if that is steady."""
-    works: tuple[Works, ...] = ()
+    works: tuple[ActiveRegion, ...] = ()
 
     @property
     def displacement(self) -> tuple[int, int]:
-        """That of the works in a period, if all go one way."""
-        return self.works[0].shift if len(self.works) == 1 else (0, 0)
+        """How far the active region moves in a period. It is (0, 0) unless there is just one region."""
+        return self.works[0].displacement if len(self.works) == 1 else (0, 0)
 
 
-def mechanism_of(moment: PatternData, forecast: Forecast, simulator: Simulator) -> Mechanism:
-    """That of a pattern whose population goes on as forecast."""
-    rhythm = math.lcm(forecast.period, len(moment.setting.phases))
-    unknown = Mechanism(moment, "other", forecast.period, forecast.gain / forecast.period)
+def mechanism_of(pattern: PatternData, forecast: Forecast, simulator: Simulator) -> Mechanism:
+    """Guess the mechanism of a growing pattern whose population goes on as forecast."""
+    base_period = math.lcm(forecast.period, len(pattern.setting.phases))
+    unknown = Mechanism(pattern, "other", forecast.period, forecast.gain / forecast.period)
     if forecast.degree > 1:
         unknown = replace(unknown, kind="quadratic", rate=Fraction())
-    cells = moment.content.blocks()
-    if rhythm > _LONGEST_RHYTHM:
+    if base_period > _MAX_POPULATION_PERIOD:
         return unknown
-    solid, _ = without_ships(moment, simulator)
-    if not solid.extent:
+    cells = pattern.content.blocks()
+    core, _ = without_ships(pattern, simulator)
+    if not core.extent:
         return unknown
-    engine, later, inside = simulator.start(moment), [cells], cells.blocks(solid.extent)
-    most_work = simulator.work + _MOST_WORK
-    for count in range(1, _MOST_RHYTHMS + 1):
-        if count > 2 and simulator.work > most_work:
+    engine, in_core_box = simulator.start(pattern), cells.blocks(core.extent)
+    history = [cells]  # These are the cells after each multiple of the base period.
+    work_limit = simulator.work + _MAX_WORK
+    for multiple in range(1, _MAX_GUN_MULTIPLE + 1):
+        if multiple > 2 and simulator.work > work_limit:
             break
-        simulator.step(engine, rhythm)
-        gun = replace(unknown, kind="gun", period=count * rhythm, works=(Works(solid.extent),))
-        if not _lost(inside, engine.blocks(solid.extent)).extent and _lasts(gun, 2, simulator):
-            swells = forecast.degree > 1 or _is_wick(cells, engine.cells().blocks(), simulator)
-            return unknown if swells else _shortest(gun, simulator)
-        if count > 2 * _MOST_MOVING_RHYTHMS:
+        simulator.step(engine, base_period)
+        regions = (ActiveRegion(core.extent),)
+        gun = replace(unknown, kind="gun", period=multiple * base_period, works=regions)
+        is_intact = not _lost(in_core_box, engine.blocks(core.extent)).extent
+        if is_intact and _regions_persist(gun, 2, simulator):
+            if forecast.degree > 1 or _is_wick(cells, engine.cells().blocks(), simulator):
+                return unknown
+            return _with_least_period(gun, simulator)
+        # A moving mechanism is recognised from two of its periods.
+        if multiple > 2 * _MAX_MOVING_MULTIPLE:
             continue
-        later.append(engine.cells().blocks())
-        if count % 2:
+        history.append(engine.cells().blocks())
+        if multiple % 2:
             continue
-        lap = count // 2 * rhythm
-        once = replace(moment, content=later[count // 2], generation=moment.generation + lap)
-        if found := _moving(replace(unknown, period=lap), solid, once, later[count], simulator):
-            return _shortest(found, simulator) if _is_alone(found, once, simulator) else unknown
+        period = multiple // 2 * base_period
+        after_one = replace(
+            pattern, content=history[multiple // 2], generation=pattern.generation + period
+        )
+        guess = replace(unknown, period=period)
+        if found := _moving_mechanism(guess, core, after_one, history[multiple], simulator):
+            if _leaves_no_activity(found, after_one, simulator):
+                return _with_least_period(found, simulator)
+            return unknown
     return unknown
 
 
 def _lost(earlier: Blocks, later: Blocks) -> Blocks:
+    """Return the earlier cells that are missing from the later cells, or have another state there."""
     return earlier.combined(later, ONLY_LEFT + UNLIKE)
 
 
-def _moving(
-    guess: Mechanism, solid: Blocks, once: PatternData, twice: Blocks, simulator: Simulator
+def _moving_mechanism(
+    guess: Mechanism, core: Blocks, after_one: PatternData, after_two: Blocks, simulator: Simulator
 ) -> Mechanism | None:
-    """The works, if those that change in one lap are the same that change in the next."""
-    first, second = guess.moment.content.blocks(), once.content.blocks()
-    before = _lost(solid, second)
-    if not before.extent or before.population > _lost(second, twice).population:
+    """Complete a guess, if the cells that change in its first period change again, moved, in the second.
+
+    `core` is the pattern without its spaceships. `after_one` and `after_two` are one and two periods on.
+    """
+    first, second = guess.moment.content.blocks(), after_one.content.blocks()
+    before = _lost(core, second)
+    if not before.extent or before.population > _lost(second, after_two).population:
         return None
-    next_solid, _ = without_ships(once, simulator)
-    simulator.work += _WORK_A_CELL * second.population
-    after = _lost(next_solid, twice)
+    next_core, _ = without_ships(after_one, simulator)
+    simulator.work += _WORK_PER_CELL * second.population
+    after = _lost(next_core, after_two)
     if before.population != after.population:
         return None
-    works = _paired(replace(once, content=before), replace(once, content=after), simulator)
-    if not works or any(
-        _lost(before.blocks(box).moved(2 * dx, 2 * dy), twice).extent for box, (dx, dy) in works
-    ):
+    regions = _match_regions(
+        replace(after_one, content=before), replace(after_one, content=after), simulator
+    )
+    if not regions:
         return None
+    for box, (dx, dy) in regions:
+        if _lost(before.blocks(box).moved(2 * dx, 2 * dy), after_two).extent:
+            return None
     kind = guess.kind
-    if kind != "quadratic" and len(works) == 1:
-        # Seen from the works, only what the start left behind goes missing; unless a gun does too.
+    if kind != "quadratic" and len(regions) == 1:
+        # Seen from the active region, only the debris of the start goes missing, and equally much in each
+        # period. If the amounts differ, a gun is being left behind too.
         missing = {
-            _lost(earlier.moved(*works[0].shift), later).population
-            for earlier, later in ((first, second), (second, twice))
+            _lost(earlier.moved(*regions[0].displacement), later).population
+            for earlier, later in ((first, second), (second, after_two))
         }
-        if len(missing) == 1 and not _is_wick(solid, next_solid, simulator):
-            kind = "rake" if next_solid.population == solid.population else "puffer"
-    return replace(guess, kind=kind, works=works)
+        if len(missing) == 1 and not _is_wick(core, next_core, simulator):
+            kind = "rake" if next_core.population == core.population else "puffer"
+    return replace(guess, kind=kind, works=regions)
 
 
-def _is_alone(found: Mechanism, once: PatternData, simulator: Simulator) -> bool:
-    """Whether all that is at work goes with the works. A gun that pushes something along does not."""
+def _leaves_no_activity(found: Mechanism, after_one: PatternData, simulator: Simulator) -> bool:
+    """Return whether all activity moves with a puffer or rake. A gun that pushes an object along fails."""
     if found.kind not in ("puffer", "rake"):
         return True
     dx, dy = found.displacement
-    behind = _lost(found.moment.content.blocks(), once.content.blocks().moved(-dx, -dy))
-    finds = amid_activity(found.moment, simulator) if behind.population > _LEAST_GUN else ()
-    active = listed(each for each in finds if not each.members[0].period)
-    return not any(member.cells.combined(behind, SHARED).extent for member in active)
+    behind = _lost(found.moment.content.blocks(), after_one.content.blocks().moved(-dx, -dy))
+    if behind.population <= _SMALLEST_GUN:
+        return True
+    groups = amid_activity(found.moment, simulator)
+    active = each_object(group for group in groups if not group.members[0].period)
+    return not any(each.cells.combined(behind, SHARED).extent for each in active)
 
 
 def _is_wick(earlier: Blocks, later: Blocks, simulator: Simulator) -> bool:
-    """Whether what grows is all of a piece: the most cells that touch have become more."""
+    """Return whether the growth is connected, which shows as a larger largest group of touching cells."""
 
-    def most(cells: Blocks) -> int:
-        found = pieces_of(cells, cells.places(), 1, simulator.resources)
-        return int((found.pieces[:, STOP] - found.pieces[:, START]).max(initial=0)) if found else 0
+    def largest(cells: Blocks) -> int:
+        components = components_of(cells, cells.places(), TOUCHING, simulator.resources.allows)
+        return int(components.sizes().max(initial=0)) if components else 0
 
-    return most(later) > most(earlier)
+    return largest(later) > largest(earlier)
 
 
-def _paired(before: PatternData, after: PatternData, simulator: Simulator) -> tuple[Works, ...]:
-    """Groups of islands, each with the shift that takes all of it to its later self."""
-    x, y = origin = before.content.blocks().origin
+def _match_regions(
+    before: PatternData, after: PatternData, simulator: Simulator
+) -> tuple[ActiveRegion, ...]:
+    """Group the components of `before` by the displacement that takes each to a copy in `after`.
+
+    Return a region for each group, or no regions if some component has no copy.
+    """
+    origin = before.content.blocks().origin
     after = replace(after, content=after.content.blocks().regridded(*origin))
-    old, new = (pieces_over(each, 0, simulator).pieces for each in (before, after))
-    left = old[(old[:, START] - old[:, STOP]).argsort()][
-        :, [SHAPE, LEFT, TOP, RIGHT, BOTTOM]
-    ].tolist()
-    corners = defaultdict(set)
-    for shape, *corner in new[:, [SHAPE, LEFT, TOP]].tolist():
-        corners[shape].add(tuple(corner))
+    old, new = (components_over(each, 0, simulator) for each in (before, after))
+    shapes, corners = old.shape_hash.tolist(), old.top_left.tolist()
+    new_corners: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
+    for shape, (x, y) in zip(new.shape_hash.tolist(), new.top_left.tolist(), strict=True):
+        new_corners[shape].add((x, y))
+    # The largest components go first, because they have the fewest lookalikes.
+    unmatched: list[int] = (-old.sizes()).argsort().tolist()
 
-    def following(shift: tuple[int, int]) -> list[list[int]]:
+    def matched_by(displacement: tuple[int, int]) -> list[int]:
+        dx, dy = displacement
         return [
-            each for each in left if (each[1] + shift[0], each[2] + shift[1]) in corners[each[0]]
+            index
+            for index in unmatched
+            if (corners[index][0] + dx, corners[index][1] + dy) in new_corners[shapes[index]]
         ]
 
-    works: list[Works] = []
-    while left:
-        shape, across, down, _, _ = left[0]  # the largest has the fewest lookalikes
-        shifts = sorted(
-            ((u - across, v - down) for u, v in corners[shape]), key=lambda d: math.hypot(*d)
-        )
-        if not shifts or len(works) == _MOST_WORKS:
+    regions: list[ActiveRegion] = []
+    while unmatched:
+        left, top = corners[unmatched[0]]
+        candidates = [(x - left, y - top) for x, y in new_corners[shapes[unmatched[0]]]]
+        if not candidates or len(regions) == _MAX_REGIONS:
             return ()
-        shift = max(shifts[:_MOST_GUESSES], key=lambda shift: len(following(shift)))
-        group = {tuple(each) for each in following(shift)}
-        _, lefts, tops, rights, bottoms = zip(*group, strict=True)
-        box = Box.between(min(lefts), min(tops), max(rights) + 1, max(bottoms) + 1)
-        works.append(Works(box.moved(x, y), shift))
-        left = [each for each in left if tuple(each) not in group]
-    return tuple(works)
+        candidates.sort(key=lambda each: math.hypot(*each))
+        best = max(candidates[:_MAX_DISPLACEMENTS_TRIED], key=lambda each: len(matched_by(each)))
+        group = matched_by(best)
+        box = Box.between(
+            *old.top_left[group].min(axis=0).tolist(), *old.bottom_right[group].max(axis=0).tolist()
+        )
+        regions.append(ActiveRegion(box.moved(*origin), best))
+        matched = set(group)
+        unmatched = [index for index in unmatched if index not in matched]
+    return tuple(regions)
 
 
-def _shortest(found: Mechanism, simulator: Simulator) -> Mechanism:
-    """The same, with the least period at which all within the works' boxes repeats."""
-    shifts = [way for works in found.works for way in works.shift]
-    for factor in prime_factors(
-        math.gcd(found.period // len(found.moment.setting.phases), *shifts)
-    )[::-1]:
-        works = tuple(Works(box, (dx // factor, dy // factor)) for box, (dx, dy) in found.works)
-        if _lasts(
-            shorter := replace(found, period=found.period // factor, works=works), factor, simulator
-        ):
+def _with_least_period(found: Mechanism, simulator: Simulator) -> Mechanism:
+    """Return a mechanism with the least period at which all the cells in its active regions repeat."""
+    distances = [distance for region in found.works for distance in region.displacement]
+    divisor = math.gcd(found.period // len(found.moment.setting.phases), *distances)
+    for factor in prime_factors(divisor)[::-1]:
+        regions = tuple(
+            ActiveRegion(box, (dx // factor, dy // factor)) for box, (dx, dy) in found.works
+        )
+        shorter = replace(found, period=found.period // factor, works=regions)
+        if _regions_persist(shorter, factor, simulator):
             found = shorter
     return found
 
 
-def _lasts(found: Mechanism, laps: int, simulator: Simulator) -> bool:
-    """Whether nothing in the works' boxes is lost in any of some periods. One may just add to them."""
+def _regions_persist(found: Mechanism, periods: int, simulator: Simulator) -> bool:
+    """Return whether the active regions lose no cell in any of some periods. They may gain cells."""
     engine = simulator.start(found.moment)
-    for lap in range(laps):
-        moving = [(box.moved(lap * dx, lap * dy), dx, dy) for box, (dx, dy) in found.works]
-        earlier = [engine.blocks(box).moved(dx, dy) for box, dx, dy in moving]
+    for elapsed in range(periods):
+        expected = [
+            engine.blocks(box.moved(elapsed * dx, elapsed * dy)).moved(dx, dy)
+            for box, (dx, dy) in found.works
+        ]
         simulator.step(engine, found.period)
-        if any(
-            _lost(cells, engine.blocks(cells.extent or Box(0, 0, 0, 0))).extent for cells in earlier
-        ):
-            return False
+        for cells in expected:
+            if cells.extent and _lost(cells, engine.blocks(cells.extent)).extent:
+                return False
     return True

@@ -1,1 +1,1 @@
-"""Chaos on the plane: tiles that sleep while nothing changes."""
+"""The engine for chaotic patterns on the unbounded plane, which steps only the tiles that change."""

@@ -1,13 +1,13 @@
-"""The engine for chaos on the unbounded plane: 32 x 32 tiles that sleep.
+"""The engine for chaotic patterns on the unbounded plane: 32 x 32 tiles that sleep while nothing changes.
 
-A tile keeps its last even and its last odd generation. Stepping overwrites the older, and shows what
-differs from two generations ago. Where nothing that a tile reads differs, its next generation is
-already in its buffer, so it sleeps: still lifes and blinkers cost nothing. A change wakes its own tile
-and, at a border, the neighbour, which is created if need be. When the arrays are full, empty tiles are
-dropped and the rest are put back in reading order, which keeps neighbours close in memory.
+A tile keeps its last even and its last odd generation. A step overwrites the older of the two, and so
+shows which cells differ from two generations ago. If nothing that a tile reads differs, its next
+generation is already in its buffer, so the tile sleeps: still lifes and blinkers cost nothing. A change
+wakes its own tile and, at a border, the neighbour, which is created if need be. When the arrays are full,
+empty tiles are dropped and the rest are sorted into reading order, which keeps neighbours close in memory.
 
-A lone spaceship would keep a tile awake for ever, so it is taken off the tiles (`flights`). Reading
-leaves such ships in flight, and writing lands them first.
+A lone spaceship would keep a tile awake for ever, so it is taken off the tiles (see `escapees`). Reading
+cells leaves such ships off the tiles, and writing cells puts them back first.
 """
 
 import numpy as np
@@ -15,14 +15,15 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.cells.records import Record, python_view
 from lifeloom.engines.base import Resources, TracingEngine, circuits
 from lifeloom.engines.tiles import escapees, loops
-from lifeloom.engines.tiles.escapees import FLYING, EscapedShips
+from lifeloom.engines.tiles.escapees import ESCAPE_STATE, TILES_PER_SHIP, EscapedShips
 from lifeloom.engines.tiles.kernel import tile_kernels
-from lifeloom.engines.tiles.loops import AWAKE, GENERATION, INTERVAL, STEPPED, USED, WANTED, Tiling
-from lifeloom.engines.tiles.novelty import NoveltyCounter
-from lifeloom.engines.tiles.parallel import run_together
-from lifeloom.engines.tiles.ships import SHIP_SIDE
+from lifeloom.engines.tiles.loops import CHECK_INTERVAL, GRID_STATE, TileGrid
+from lifeloom.engines.tiles.novelty import NOVELTY_COUNTS, NoveltyCounter
+from lifeloom.engines.tiles.parallel import run_on_threads
+from lifeloom.engines.tiles.ship_catalogue import SHIP_SIDE
 from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
 from lifeloom.jit.machine import LoadedKernels
@@ -30,196 +31,209 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.circuit import effort
 from lifeloom.runtime.threads import signals_deferred, useful_threads
 
-SLICE_TILES = 2**19
-"""The tiles that are stepped between looks at Ctrl-C; fewer, for a circuit that takes more effort."""
-WORK_BEFORE_FLIGHTS = 1000
-"""A run that is shorter could not repay the setting up of a fleet."""
-TILES_PER_THREAD, TILES_TO_WAKE = 500, 5000
-"""A thread is worth using for this many tiles in each generation; and waking, for this many in all."""
+_WORK_PER_CALL = 2**19
+"""The work, in steps of a tile under Life, that one compiled call does before Ctrl-C can be noticed."""
+_WORK_BEFORE_ESCAPES = 1000
+"""A run that does less work than this could not repay the setting up of `EscapedShips`."""
+_TILES_PER_THREAD = 500
+"""A thread is worth using if it gets this many tiles in each generation."""
+_WORK_TO_WAKE_THREAD = 5000
+"""A thread is worth waking if it gets this many tile steps in all."""
 
 _BOOKKEEPING_BYTES = 96
-_ROOMY = 1024  # tiles; with fewer, a glider's empty trail soon fills them
-_NO_TRACE = np.zeros(0, np.int64)
-_REACH = Box.between(-limits.SPAN, -limits.SPAN, limits.SPAN, limits.SPAN)
-_SKY = _REACH.grown(limits.SPAN)
+"""The memory of a tile besides its cells."""
+_USUAL_CAPACITY, _LEAST_CAPACITY = 1024, 64
+"""A glider's empty trail soon fills a small grid, so the least capacity is only for when memory is short."""
+_NO_POPULATIONS = np.zeros(0, np.int64)
+_TILE_RANGE = Box.between(-limits.SPAN, -limits.SPAN, limits.SPAN, limits.SPAN)
+"""The offsets from the origin at which cells can be written."""
+_SHIP_RANGE = _TILE_RANGE.grown(limits.SPAN)
+"""The offsets from the origin that escaped ships can reach."""
 
 
 class Tiles(TracingEngine):
-    """The unbounded plane, as the tiles that have or had cells."""
+    """The unbounded plane, held as the tiles that have or had cells."""
 
-    def __init__(self, moment: PatternData, resources: Resources) -> None:
-        self._phases, blocks = circuits(moment.setting.phases), moment.content.blocks()
-        self._resources, self._planes = resources, self._phases[0].planes
+    def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        self._phases = circuits(pattern.setting.phases)
+        self._resources = resources
+        self._planes = self._phases[0].planes
         self.effort = effort(self._phases[0])
-        """The work of stepping one tile, where that under Life is 1."""
+        """The work of stepping one tile under this rule, relative to Life."""
         self.work = 0.0
-        """All that it has done, with what threads do side by side counted once."""
-        self._sightings = NoveltyCounter.empty()
-        self._start_from(blocks, moment.generation)
+        """All the work done so far. What threads do side by side is counted once."""
+        self._novelty = NoveltyCounter.empty()
+        self._novelty_counts = python_view(self._novelty.counts, NOVELTY_COUNTS)
+        self._start_from(pattern.content.blocks(), pattern.generation)
 
     def _start_from(self, blocks: Blocks, generation: int) -> None:
+        """Replace the grid with a new one that holds these cells and has their origin."""
         even, odd = (self._phases[(generation + turn) % len(self._phases)] for turn in (0, 1))
         kernels = tile_kernels(even, odd)
-        tiles = self._allocate(4 * len(blocks.keys) // 3, kernels)
-        loops.write(tiles, blocks.keys, blocks.planes, False)
-        self._start, self._origin = generation, blocks.origin
-        self._tiling, self._kernels = tiles, kernels
-        self._fleet: EscapedShips | None = None
+        grid = self._allocate(4 * len(blocks.keys) // 3, kernels)
+        loops.write(grid, blocks.keys, blocks.planes, False)
+        state = python_view(grid.state, GRID_STATE)
+        self._first_generation = generation
+        self._origin = blocks.origin
+        self._kernels = kernels
+        self._grid, self._state = grid, state
+        self._escaped: EscapedShips | None = None
+        self._escape_state: Record = None
 
     @property
     def generation(self) -> int:
-        return self._start + self._age
+        return self._first_generation + self._grid_generation
 
     @property
     def population(self) -> int:
-        alive = loops.count_alive(self._tiling, self._parity)
-        return alive + escapees.count_flying(self._fleet, self._age) if self._fleet else alive
+        alive = loops.count_alive(self._grid, self._parity)
+        if self._escaped:
+            alive += escapees.escaped_population(self._escaped, self._grid_generation)
+        return alive
 
     @property
-    def flying(self) -> int:
-        """How many ships are off the tiles."""
-        return int(self._fleet.state.item(FLYING)) if self._fleet else 0
+    def escaped_count(self) -> int:
+        """The number of spaceships that are off the tiles."""
+        return int(self._escape_state.ship_count) if self._escaped else 0
 
     @property
     def count(self) -> int:
-        """How many tiles there are."""
-        return int(self._tiling.state.item(USED))
-
-    @property
-    def awake(self) -> int:
-        """How many tiles the last generation stepped."""
-        return int(self._tiling.state.item(AWAKE))
+        """The number of tiles, including the empty tile 0."""
+        return int(self._state.tile_count)
 
     @property
     def sightings(self) -> tuple[int, int]:
-        """How many awake tiles have been looked at, now and then; and how many were new to it."""
-        return self._sightings.counts.item(0), self._sightings.counts.item(1)
+        """How many awake tiles have been sampled, and how many of those had not been seen before."""
+        return self._novelty_counts.sampled, self._novelty_counts.new
 
     def advance(self, generations: int) -> None:
-        awake = self.awake
+        awake = self._state.awake_count
         load = awake * self.effort
+        limited = min(generations, _WORK_PER_CALL)
         threads = useful_threads(
-            self._resources.threads,
-            load / TILES_PER_THREAD,
-            load * min(generations, SLICE_TILES) / TILES_TO_WAKE,
+            self._resources.threads, load / _TILES_PER_THREAD, load * limited / _WORK_TO_WAKE_THREAD
         )
         if threads > 1:
-            self._land_ships()
-            self._advance_together(min(generations, SLICE_TILES), threads)
-        elif generations > 2 and not (
-            awake or self.flying or self._tiling.awake.any() or self._tiling.state[WANTED]
-        ):
-            self._start += generations & ~1
+            self._put_ships_back()
+            self._run_on_threads(limited, threads)
+        elif awake or self.escaped_count:
+            self._run(limited, _NO_POPULATIONS)
+        elif generations > 2 and not (self._grid.awake.any() or self._state.wanted_count):
+            # Every tile is asleep, so an even number of generations changes nothing.
+            self._first_generation += generations & ~1
         else:
-            # A short first run shows whether threads are worth it.
-            self._run(min(generations, SLICE_TILES if awake or self.flying else 2), _NO_TRACE)
+            # A short first run shows whether threads are worth using.
+            self._run(min(generations, 2), _NO_POPULATIONS)
 
     def trace(self, generations: int) -> Array:
         populations = np.empty(generations, np.int64)
-        while not (done := self._run(generations, populations)):
-            pass
+        done = 0
+        while not done:
+            done = self._run(generations, populations)
         return populations[:done]
 
     def _run(self, generations: int, populations: Array) -> int:
-        tiling, work = self._tiling, int(SLICE_TILES / self.effort)
-        tiling.state[STEPPED] = 0
-        if not self._fleet and (self.work >= WORK_BEFORE_FLIGHTS or len(populations)):
-            self._fleet = EscapedShips.empty(self._planes)
-        # Between checks the plain loop does as well, and takes less time to call.
-        if self._fleet and (
-            len(populations) or not 0 < self._age % INTERVAL < INTERVAL - generations
+        """Advance on this thread and return the generations made. If none were, enlarge the grid."""
+        max_work, tracing = int(_WORK_PER_CALL / self.effort), len(populations) > 0
+        self._state.work = 0
+        if not self._escaped and (self.work >= _WORK_BEFORE_ESCAPES or tracing):
+            escaped = EscapedShips.empty(self._planes)
+            self._escape_state = python_view(escaped.state, ESCAPE_STATE)
+            self._escaped = escaped
+        if not self._escaped:
+            done = loops.run(self._grid, generations, _WORK_BEFORE_ESCAPES, _NO_POPULATIONS)
+        elif (
+            not tracing
+            and 0 < self._state.generation % CHECK_INTERVAL < CHECK_INTERVAL - generations
         ):
-            done = escapees.run_with_escapees(
-                tiling, self._fleet, self._sightings, generations, work, populations
-            )
+            # Between two checks the plain loop does as well, and takes less time to call.
+            done = loops.run(self._grid, generations, max_work, _NO_POPULATIONS)
         else:
-            done = loops.run(
-                tiling, generations, work if self._fleet else WORK_BEFORE_FLIGHTS, _NO_TRACE
+            done = escapees.run_with_escapees(
+                self._grid, self._escaped, self._novelty, generations, max_work, populations
             )
-        stepped = tiling.state.item(STEPPED)
-        self.work += stepped + (self.effort - 1) * max(stepped - done, 0)
+        work = self._state.work
+        self.work += work + (self.effort - 1) * max(work - done, 0)
         if not done:
             self._rebuild(0)
         return done
 
-    def _advance_together(self, generations: int, threads: int) -> None:
-        self._tiling.state[STEPPED] = 0
-        done = run_together(
-            self._tiling,
-            self._sightings,
-            generations,
-            int(threads * SLICE_TILES / self.effort),
-            threads,
-        )
-        self.work += self.effort * self._tiling.state.item(STEPPED) / threads + TILES_TO_WAKE
+    def _run_on_threads(self, generations: int, threads: int) -> None:
+        self._state.work = 0
+        max_work = int(threads * _WORK_PER_CALL / self.effort)
+        done = run_on_threads(self._grid, self._novelty, generations, max_work, threads)
+        self.work += self.effort * self._state.work / threads + _WORK_TO_WAKE_THREAD
         if not done:
             self._rebuild(0)
 
-    def with_room(self, extra: int) -> Tiling:
-        """The arrays, for compiled code to step, with room for at least `extra` more tiles."""
-        self._land_ships()
-        if self.count + extra > len(self._tiling.keys):
+    def grid_with_room(self, extra: int) -> TileGrid:
+        """Return the grid, with all the cells on it and room for at least `extra` more tiles."""
+        self._put_ships_back()
+        if self.count + extra > len(self._grid.keys):
             self._rebuild(extra)
-        return self._tiling
+        return self._grid
 
-    def _land_ships(self) -> None:
-        while self._fleet and self.flying and not escapees.land_all(self._tiling, self._fleet):
-            self._rebuild(4 * self.flying)
+    def _put_ships_back(self) -> None:
+        while self._escaped and self.escaped_count:
+            if not escapees.put_all_back(self._grid, self._escaped):
+                self._rebuild(TILES_PER_SHIP * self.escaped_count)
 
     def cells(self) -> Blocks:
         return self._with_ships(self._read(np.arange(1, self.count), self._planes), None)
 
     def blocks(self, region: Box) -> Blocks:
-        return self._with_ships(self._touching(region, self._planes).blocks(region), region)
+        return self._with_ships(self._read_touching(region, self._planes).blocks(region), region)
 
     def code(self, x: int, y: int) -> int:
-        if self.flying and len(cells := self._flying_cells(Box(x, y, 1, 1))):
+        if self.escaped_count and len(cells := self._list_ship_cells(Box(x, y, 1, 1))):
             return int(cells[0, 2])
         left, top = self._corner
         x, y = x - left, y - top
-        return loops.code_at(self._tiling, x, y) if max(abs(x), abs(y)) < 2 * limits.SPAN else 0
+        return loops.code_at(self._grid, x, y) if max(abs(x), abs(y)) < 2 * limits.SPAN else 0
 
-    def _flying_cells(self, region: Box | None) -> Array:
-        """The offset from the origin, and the code, of each cell of a ship in flight."""
+    def _list_ship_cells(self, region: Box | None) -> Array:
+        """Return an `(x, y, code)` row, from the origin, for each cell of an escaped ship in a region."""
         left, top = self._origin
-        box = region.moved(-left, -top).overlap(_SKY) if region else _SKY
-        cells, count = np.empty((self.flying * SHIP_SIDE**2, 3), np.int64), 0
-        if self._fleet and self.flying and box.area:
-            corners = box.x, box.y, box.right, box.bottom
-            count = escapees.list_flying(self._fleet, self._age, corners, cells)
-        return cells[:count]
+        box = region.moved(-left, -top).overlap(_SHIP_RANGE) if region else _SHIP_RANGE
+        cells = np.empty((self.escaped_count * SHIP_SIDE**2, 3), np.int64)
+        if not (self._escaped and box.area):
+            return cells[:0]
+        sides = box.x, box.y, box.right, box.bottom
+        return cells[
+            : escapees.list_escaped_cells(self._escaped, self._grid_generation, sides, cells)
+        ]
 
-    def _ships(self, region: Box | None) -> Blocks | None:
-        if not (self.flying and len(cells := self._flying_cells(region))):
+    def _ship_blocks(self, region: Box | None) -> Blocks | None:
+        """Return the cells of the escaped ships in a region, or None if there are no such cells."""
+        if not (self.escaped_count and len(cells := self._list_ship_cells(region))):
             return None
         return Blocks.from_points(cells[:, :2] - self._parity, self._corner, cells[:, 2])
 
     def _with_ships(self, blocks: Blocks, region: Box | None) -> Blocks:
-        ships = self._ships(region)
+        ships = self._ship_blocks(region)
         return Blocks.union([blocks, ships]) if ships else blocks
 
     def write(self, blocks: Blocks, erase: bool = False) -> None:
-        self._land_ships()
+        self._put_ships_back()
         if erase:
-            blocks = blocks.blocks(_REACH.moved(*self._corner))
+            blocks = blocks.blocks(_TILE_RANGE.moved(*self._corner))
         box = blocks.extent if blocks.origin != self._corner else None
         if box and not (self.reaches(box.x, box.y) and self.reaches(box.right - 1, box.bottom - 1)):
             self._move_origin(box)
         blocks = blocks.regridded(*self._corner)
-        tiles = self._tiling
         count = min(len(blocks.keys), self.count) if erase else len(blocks.keys)
-        full = not erase and self.count + count > len(tiles.keys)
-        if full or tiles.state[WANTED] + 3 * count > len(tiles.wanted):
+        is_full = not erase and self.count + count > len(self._grid.keys)
+        if is_full or self._state.wanted_count + 3 * count > len(self._grid.wanted):
             self._rebuild(count)
-        loops.write(self._tiling, blocks.keys, blocks.planes, erase)
+        loops.write(self._grid, blocks.keys, blocks.planes, erase)
 
     def reaches(self, x: int, y: int) -> bool:
         return max(abs(x - self._origin[0]), abs(y - self._origin[1])) <= limits.SPAN
 
-    def _move_origin(self, wanted: Box) -> None:
-        """Start again from an origin that has a box, and all the cells, within reach."""
+    def _move_origin(self, needed: Box) -> None:
+        """Start again from an origin that has all the cells, and the `needed` box, within range."""
         cells = self.cells()
-        box = wanted.union(cells.extent or wanted)
+        box = needed.union(cells.extent or needed)
         if max(box.width, box.height) > limits.SPAN:
             raise OutOfRoom(
                 "those cells are past the limit of 2^60 from the rest, "
@@ -230,73 +244,79 @@ class Tiles(TracingEngine):
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
-        part = self._touching(viewport.box, self._planes if self._phases[0].has_marks else 1)
-        part.add_to(sample, self._codes_at if part.depth < self._planes else None)
-        if ships := self._ships(viewport.box):
+        depth = self._planes if self._phases[0].has_marks else 1
+        visible = self._read_touching(viewport.box, depth)
+        visible.add_to(sample, self._codes_at if visible.depth < self._planes else None)
+        if ships := self._ship_blocks(viewport.box):
             ships.add_to(sample)
         return sample
 
     def _codes_at(self, points: Array) -> Array:
         codes = np.empty(len(points), np.int64)
-        loops.codes_at(self._tiling, points, codes)
+        loops.codes_at(self._grid, points, codes)
         return codes
 
     @property
-    def _age(self) -> int:
-        """The generation by the count of the compiled code."""
-        return int(self._tiling.state.item(GENERATION))
+    def _grid_generation(self) -> int:
+        """The generation as the compiled loops count it, from `_first_generation`."""
+        return int(self._state.generation)
 
     @property
     def _parity(self) -> int:
-        return self._age & 1
+        return self._grid_generation & 1
 
     @property
     def _corner(self) -> tuple[int, int]:
-        """Where tile (0, 0) starts in this generation."""
+        """The coordinates of the top left cell of tile (0, 0) in this generation."""
         parity = self._parity
         return self._origin[0] + parity, self._origin[1] + parity
 
-    def _touching(self, region: Box, depth: int) -> Blocks:
+    def _read_touching(self, region: Box, depth: int) -> Blocks:
+        """Return the first `depth` planes of the tiles that overlap a region."""
         left, top = self._corner
-        grid = region.moved(-left, -top).in_units(LEVEL).overlap(_REACH)
-        if not grid.area:
+        keys = region.moved(-left, -top).in_units(LEVEL).overlap(_TILE_RANGE)
+        if not keys.area:
             return Blocks.empty()
-        columns, rows = self._tiling.keys[1 : self.count].T
+        columns, rows = self._grid.keys[1 : self.count].T
         inside = (
-            (columns >= grid.x) & (columns < grid.right) & (rows >= grid.y) & (rows < grid.bottom)
+            (columns >= keys.x) & (columns < keys.right) & (rows >= keys.y) & (rows < keys.bottom)
         )
         return self._read(1 + inside.nonzero()[0], depth)
 
     def _read(self, tiles: Array, depth: int) -> Blocks:
-        """The first `depth` planes of some tiles."""
+        """Return the first `depth` planes of some tiles."""
         tiles = self._in_reading_order(tiles)
         planes = np.empty((len(tiles), depth, SIDE), np.uint32)
-        loops.read(self._tiling, tiles, planes)
-        return Blocks.of(self._tiling.keys[tiles], planes, self._corner)
+        loops.read(self._grid, tiles, planes)
+        return Blocks.of(self._grid.keys[tiles], planes, self._corner)
 
     def _in_reading_order(self, tiles: Array) -> Array:
-        return tiles[np.lexsort(self._tiling.keys[tiles].T)]
+        return tiles[np.lexsort(self._grid.keys[tiles].T)]
 
-    def _allocate(self, count: int, kernels: LoadedKernels) -> Tiling:
+    def _allocate(self, count: int, kernels: LoadedKernels) -> TileGrid:
+        """Return an empty grid with room for more than `count` tiles, if the memory limit allows."""
         tile_bytes = 2 * self._planes * SIDE * 4 + _BOOKKEEPING_BYTES
-        roomy = self._resources.allows(_ROOMY * tile_bytes)
-        capacity = max(_ROOMY if roomy else 64, 1 << count.bit_length())
+        has_memory = self._resources.allows(_USUAL_CAPACITY * tile_bytes)
+        capacity = max(_USUAL_CAPACITY if has_memory else _LEAST_CAPACITY, 1 << count.bit_length())
         self._resources.require(capacity * tile_bytes)
-        return Tiling.empty(capacity, self._planes, kernels.addresses)
+        return TileGrid.empty(capacity, self._planes, kernels.addresses)
 
     def _rebuild(self, extra: int) -> None:
-        """Drop the empty, sleeping tiles, and make room for the wanted ones and `extra` more."""
-        old, wanted = self._tiling, int(self._tiling.state[WANTED])
+        """Drop the empty, sleeping tiles, and make room for the wanted tiles and `extra` more."""
+        old, wanted = self._grid, self._state.wanted_count
         awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.count]
         needed = old.bitmaps[: self.count].view(np.uint64).any(axis=(1, 2, 3)) | awake.any(axis=0)
         kept = self._in_reading_order(np.flatnonzero(needed))
         new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2, self._kernels)
-        loops.link_all(new, old.keys[kept])
+        loops.add_tiles(new, old.keys[kept])
         np.take(old.bitmaps, kept, axis=0, out=new.bitmaps[1 : len(kept) + 1], mode="clip")
         bits = np.zeros((2, len(new.keys)), np.uint8)
         bits[:, 1 : len(kept) + 1] = awake[:, kept]
         new.awake[:] = np.packbits(bits, axis=1, bitorder="little").view(np.int64)
         new.wanted[:wanted] = old.wanted[:wanted]
-        for place in (GENERATION, WANTED, AWAKE):
-            new.state[place] = old.state[place]
-        self._tiling = new
+        state = python_view(new.state, GRID_STATE)
+        state.generation = self._state.generation
+        state.wanted_count = wanted
+        state.awake_count = self._state.awake_count
+        # No call comes between these two assignments, so Ctrl-C cannot either.
+        self._grid, self._state = new, state

@@ -1,11 +1,11 @@
 """The kernels that step one 32 x 32 tile of the unbounded plane.
 
-A row is a 32-bit lane, its leftmost cell lowest. Each lane of a tile's vectors holds a run of
-consecutive rows, so the row below is nearly always the same lane of the next vector.
+A row is a 32-bit lane, with its leftmost cell in the lowest bit. Each lane of a tile's vectors holds a
+run of consecutive rows, so the row below is nearly always in the same lane of the next vector.
 
-Generations are staggered. From an even one a tile computes the square one cell right of and below its
-own, and from an odd one it moves back. So it reads three neighbours and not eight: east, south and
-south-east, then west, north and north-west.
+Generations are staggered. From an even generation a tile computes the square that is one cell right of
+and below its own, and from an odd generation it moves back. So a step reads three neighbours and not
+eight: east, south and south-east, then west, north and north-west.
 """
 
 from functools import cache, lru_cache, reduce
@@ -24,63 +24,72 @@ SIDE = 32
 PLANE_BYTES = SIDE * SIDE // 8
 
 
-def row_places(vector_bits: int) -> list[int]:
-    """Where each row of a tile stands in memory."""
+def _row_indices(vector_bits: int) -> list[int]:
+    """Return the index in memory of each row of a tile, for vectors of this width."""
     lanes = vector_bits // SIDE
     vectors = SIDE // lanes
     return [row % vectors * lanes + row // vectors for row in range(SIDE)]
 
 
-ROW_PLACE = np.array(row_places(HOST.vector_bits), np.uint8)
+ROW_INDEX = np.array(_row_indices(HOST.vector_bits), np.uint8)
+"""For each row of a tile from the top, its index in memory on this machine."""
 
 
 @lru_cache(maxsize=64)
 def tile_kernels(even: Circuit, odd: Circuit) -> LoadedKernels:
-    """`step(target, tile, beside, over_or_under, diagonal)` from an even and an odd generation.
+    """Return the kernels that step a tile from an even and from an odd generation.
 
-    Each returns the columns in which `target` changed: anywhere, in the low 32 bits, and in the two
+    Each is `step(target, tile, beside, vertical, diagonal)`, and takes addresses.
+    It returns the columns in which `target` changed: anywhere, in the low 32 bits, and in the two
     rows that border the vertical neighbour, in the high 32.
     """
     return kernels_of(tile_module, even, odd, vector_bits=HOST.vector_bits)
 
 
 def tile_module(even: Circuit, odd: Circuit, vector_bits: int) -> ir.Module:
-    """The kernels' code, for any machine with vectors of this width."""
-    module, steps = ir.Module(), {circuit: for_one_module(circuit) for circuit in (even, odd)}
+    """Return the LLVM IR of both kernels, for any machine with vectors of this width."""
+    module = ir.Module()
+    steps = {circuit: for_one_module(circuit) for circuit in (even, odd)}
     for name, circuit, forward in (("from_even", even, True), ("from_odd", odd, False)):
         _write_step(KernelBuilder(module, name, SIDE, vector_bits), steps[circuit], forward)
     return module
 
 
 def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
+    """Emit one kernel. It moves the tile right and down if `forward`, and otherwise left and up."""
     target, tile, beside, vertical, diagonal = map(kernel.pointer, kernel.arguments)
     count = PLANE_BYTES // kernel.vector_bytes
     lanes = SIDE // count
 
-    def place(plane: int, index: int) -> int:
+    def offset(plane: int, index: int) -> int:
         return plane * PLANE_BYTES + index % count * kernel.vector_bytes
 
     @cache
     def rows(side: int, plane: int, index: int) -> Vector:
-        """Vector `index` of the tile, or of that beside it, running on into the one over or under that."""
-        own, next_to = (beside, diagonal) if side else (tile, vertical)
-        inside = kernel.load(own, place(plane, index))
+        """Load vector `index` of the tile (side 0) or of its horizontal neighbour (side 1).
+
+        An index outside the tile runs on into the tile above or below.
+        """
+        own, adjoining = (beside, diagonal) if side else (tile, vertical)
+        inside = kernel.load(own, offset(plane, index))
         if 0 <= index < count:
             return inside
-        outside = kernel.load(next_to, place(plane, index))
+        outside = kernel.load(adjoining, offset(plane, index))
         if forward:
             return inside.shuffled(range(1, lanes + 1), outside)
         return outside.shuffled(range(lanes - 1, 2 * lanes - 1), inside)
 
     def shifted(own: Vector, other: Vector, cells: int) -> Vector:
-        """The left (0), centre (1) or right (2) cells of a row's neighbourhoods."""
+        """Return the left (0), centre (1) or right (2) neighbour of each cell that a row computes."""
         bits = cells if forward else 2 - cells
         if not bits:
             return own
-        return own >> bits | other << SIDE - bits if forward else own << bits | other >> SIDE - bits
+        if forward:
+            return own >> bits | other << SIDE - bits
+        return own << bits | other >> SIDE - bits
 
-    def line(index: int) -> list[Row]:
-        """Each thing that cells show, in the `index`th of the rows that the step reads."""
+    def row_sums(index: int) -> list[Row]:
+        """Return the sums of three cells along input row `index`, for each signal that the rule counts."""
         sides = (
             circuit.shown([rows(side, plane, index + first) for plane in range(circuit.seen)])
             for side in (0, 1)
@@ -91,10 +100,11 @@ def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
         ]
 
     first = 0 if forward else -2
-    lines, changes = [line(0), line(1)], []
+    sums = [row_sums(0), row_sums(1)]
+    changes = []
     for index in range(count):
-        lines = [*lines[-2:], line(index + 2)]
-        around = [Square(three) for three in zip(*lines, strict=True)]
+        sums = [*sums[-2:], row_sums(index + 2)]
+        around = [Square(three) for three in zip(*sums, strict=True)]
         middle = index + first + 1
         own = [
             shifted(rows(0, plane, middle), rows(1, plane, middle), 1)
@@ -102,10 +112,11 @@ def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
         ]
         differences = []
         for plane, vector in enumerate(circuit.next(around, own)):
-            differences.append(vector ^ kernel.load(target, place(plane, index)))
-            kernel.store(vector, target, place(plane, index))
+            differences.append(vector ^ kernel.load(target, offset(plane, index)))
+            kernel.store(vector, target, offset(plane, index))
         changes.append(reduce(or_, differences))
 
+    # Fold the changes into the two masks of columns that the kernel returns.
     border, rest = (changes[-2:], changes[:-2]) if forward else (changes[:2], changes[2:])
     at_border = reduce(or_, border)
     anywhere = reduce(or_, rest, at_border)

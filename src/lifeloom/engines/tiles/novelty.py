@@ -1,6 +1,7 @@
-"""Counting how much of what the tiles step they have seen before, here or elsewhere.
+"""Estimating how many of the awake tiles hold cells that no tile has held before.
 
-That is the work which HashLife would be spared, and it is known for a hundredth of the cost of trying.
+HashLife would be spared the work on all the other tiles. Sampling the tiles costs a hundredth as much as
+trying HashLife to find out.
 """
 
 from typing import NamedTuple, Self
@@ -8,53 +9,60 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE
-from lifeloom.engines.tiles.kernel import ROW_PLACE
-from lifeloom.engines.tiles.loops import AWAKE, GENERATION, INTERVAL, USED, Tiling
+from lifeloom.cells.records import new_records, record_type
+from lifeloom.engines.tiles.kernel import ROW_INDEX
+from lifeloom.engines.tiles.loops import CHECK_INTERVAL, GRID_STATE, TileGrid
 from lifeloom.jit import Array, compiled, signed, unsigned
+from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import lowest_bit
 
-MOST_NOTED = 512
-"""Of more awake tiles, about this many are looked at."""
+NOVELTY_COUNTS = record_type("sampled", "new")
+"""How many tiles have been sampled, and how many of those had not been seen before."""
 
+_SAMPLE_SIZE = 512
+"""When more tiles than this are awake, only about this many are sampled."""
 _SLOT_BITS = 15
-_STIR = unsigned(0x9E3779B97F4A7C15)
-_WEIGHTS = np.array(
-    [pow(0x2C9277B5, row + 1, 2**32) for row in ROW_PLACE.argsort().tolist()], np.uint32
+_ROW_WEIGHTS = np.array(
+    [pow(0x2C9277B5, row + 1, 2**32) for row in ROW_INDEX.argsort().tolist()], np.uint32
 )
+"""Each row's multiplier in a tile's hash, ordered so that the hash is the same on every machine."""
 
 
 class NoveltyCounter(NamedTuple):
-    """What has been seen on one plane."""
+    """The tile contents that have been seen on one grid."""
 
     tags: Array
-    """A table of hashes, in which the later of two takes the slot."""
+    """A table of 16-bit hashes of tiles. When two tiles share a slot, the later one takes it."""
     counts: Array
-    """The tiles that have been looked at, and those that were new."""
+    """One `NOVELTY_COUNTS` record."""
 
     @classmethod
     def empty(cls) -> Self:
-        """Nothing."""
-        return cls(np.zeros(1 << _SLOT_BITS, np.uint16), np.zeros(2, np.int64))
+        """Return a counter that has seen no tile."""
+        return cls(np.zeros(1 << _SLOT_BITS, np.uint16), new_records(NOVELTY_COUNTS))
 
 
 @compiled
-def note(tiling: Tiling, sightings: NoveltyCounter) -> None:
-    """If it is time for a check, look at the awake tiles that have cells."""
-    state, (tags, counts) = tiling.state, sightings
-    if state[GENERATION] % INTERVAL:
+def sample_novelty(grid: TileGrid, novelty: NoveltyCounter) -> None:
+    """Count a sample of the awake tiles that have cells, if a check is due in this generation."""
+    state = grid.state.view(GRID_STATE)[0]
+    if state.generation % CHECK_INTERVAL:
         return
-    counts[0] += not state[AWAKE]  # sleep is nothing new
-    for word in range(0, (state[USED] + 63) >> 6, state[AWAKE] // MOST_NOTED + 1):
-        bits = tiling.awake[0, word]
+    counts = novelty.counts.view(NOVELTY_COUNTS)[0]
+    if not state.awake_count:  # A sleeping grid counts as one tile that has been seen before.
+        counts.sampled += 1
+    for word in range(0, (state.tile_count + 63) >> 6, state.awake_count // _SAMPLE_SIZE + 1):
+        bits = grid.awake[0, word]
         while bits:
-            planes, mixed = tiling.bitmaps[64 * word + lowest_bit(bits), 0], unsigned(0)
+            planes = grid.bitmaps[64 * word + lowest_bit(bits), 0]
             bits &= bits - 1
+            mixed = unsigned(0)
             for plane in range(len(planes)):
                 total = unsigned(0)
-                for place in range(SIDE):
-                    total += unsigned(planes[plane, place]) * unsigned(_WEIGHTS[place])
-                mixed = (mixed ^ total ^ total >> unsigned(32)) * _STIR
+                for row in range(SIDE):
+                    total += unsigned(planes[plane, row]) * unsigned(_ROW_WEIGHTS[row])
+                mixed = unsigned((mixed ^ total ^ total >> unsigned(32)) * GOLDEN_RATIO)
             slot, tag = mixed >> unsigned(64 - _SLOT_BITS), np.uint16(mixed >> unsigned(32))
-            counts[0] += signed(mixed != 0)
-            counts[1] += signed(mixed != 0 and tags[slot] != tag)
-            tags[slot] = tag
+            counts.sampled += signed(mixed != 0)
+            counts.new += signed(mixed != 0 and novelty.tags[slot] != tag)
+            novelty.tags[slot] = tag

@@ -1,191 +1,333 @@
-"""Running many small patterns to their end in one compiled call."""
+"""Running many small patterns until they settle, in one compiled call.
+
+A pattern has settled when each of its components repeats, and no component or escaped ship will ever
+meet another. Stepping and that test are compiled together, because a typical soup settles in well under
+a millisecond, and calls from Python would take longer than that.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells import Blocks
-from lifeloom.cells.bitmaps import SIDE
-from lifeloom.engines.tiles.escapees import FLYING, MOST_SHIPS, EscapedShips, check, locate
+from lifeloom.cells.components import (
+    COMPONENT,
+    COUNTS,
+    POINT,
+    TOUCHING,
+    ComponentBuffer,
+    Components,
+)
+from lifeloom.cells.moving_boxes import first_meeting
+from lifeloom.cells.packed_blocks import PackedBlocks
+from lifeloom.cells.records import new_records, record_type
+from lifeloom.engines.base import circuits
+from lifeloom.engines.tiles.envelope import EnvelopeRecorder, step_and_split
+from lifeloom.engines.tiles.escapees import (
+    ESCAPE_STATE,
+    MAX_ESCAPED_SHIPS,
+    EscapedShips,
+    check_ships,
+    locate,
+)
+from lifeloom.engines.tiles.kernel import tile_kernels
 from lifeloom.engines.tiles.loops import (
-    GENERATION,
-    INTERVAL,
-    STEPPED,
-    Tiling,
+    CHECK_INTERVAL,
+    GRID_STATE,
+    TileGrid,
     clear,
     code_at,
     count_alive,
     is_asleep,
     run,
+    step_once,
     write,
 )
-from lifeloom.engines.tiles.moving_boxes import first_meeting
-from lifeloom.engines.tiles.ships import AGE, BITMAPS, X, Y
-from lifeloom.engines.tiles.survey import PIECES, POINTS, REPEATS, Survey, survey
+from lifeloom.engines.tiles.ship_catalogue import (
+    COMMON_PERIOD,
+    MAX_SHIP_PERIOD,
+    PHASE,
+    SHIP,
+    SHIP_SIDE,
+)
 from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.rules import Rule
 
-# What is recorded of each pattern: a generation by which it had settled, and where its lists end.
-SETTLED_BY, PIECES_END, SHIPS_END = range(3)
 GAVE_UP = -1
+"""This stands in place of a generation for a pattern that the `BatchStepper` could not settle."""
 
-LOOK = 5 * INTERVAL
-"""A pattern that is still awake is surveyed if its population is as it was this much earlier."""
-PATIENCE = 12
-"""It is given up after this many such surveys in a row."""
-MOST_WORK = 2**20
-"""Tile steps for one pattern, and about as many for one call."""
+_POPULATION_INTERVAL = 5 * CHECK_INTERVAL
+"""A pattern that is still awake is tested if its population is as it was this many generations before."""
+_MAX_FAILED_TESTS = 12
+"""A pattern is given up after this many such tests in a row, since it probably has a rare period."""
+_MAX_WORK = 2**20
+"""The tile steps after which a pattern is given up, and after which a call starts no further pattern."""
+_TILE_CAPACITY, _POINT_CAPACITY, _SHIP_CAPACITY = 1024, 2**17, 2**12
 
-
-class Starts(NamedTuple):
-    """The blocks of some patterns, one pattern after another."""
-
-    keys: Array
-    planes: Array
-    ends: Array
-    """From 0: where each one's blocks start and stop."""
-
-    @classmethod
-    def of(cls, patterns: Sequence[Blocks], depth: int) -> Self:
-        """Each has its origin at (0, 0)."""
-        ends = np.cumsum([0, *(len(each.keys) for each in patterns)])
-        planes = np.zeros((ends[-1], depth, SIDE), np.uint32)
-        for each, start in zip(patterns, ends.tolist(), strict=False):
-            planes[start : start + len(each.keys), : each.depth] = each.planes
-        return cls(np.concatenate([each.keys for each in patterns]), planes, ends)
-
-    def since(self, first: int) -> Self:
-        """Without those before one."""
-        return self._replace(ends=self.ends[first:])
+_RESULT = record_type("settled_by", "components_end", "ships_end")
+"""A generation by which a pattern had settled, and where its components and its ships end in the lists."""
 
 
-class Cycles(NamedTuple):
-    """What each of some patterns has come to."""
+@dataclass(frozen=True)
+class SettledPatterns:
+    """What some consecutive patterns have left. An *owner* is a pattern's index among these."""
 
-    parts: Array
-    """Each is an x and y, a period, a shift in it, and the first of its phases."""
-    parts_ends: Array
+    settled_by: Array
+    """For each pattern, the generation of its components and ships below, or `GAVE_UP`."""
+    components: Components
+    """The components of touching cells that stayed on the tiles."""
+    component_owners: Array
+    ship_shapes: Array
+    """`[shape, y, x]`: the codes of the cells of each distinct phase of an escaped ship."""
+    ship_shape_indices: Array
+    """For each escaped ship, its index in `ship_shapes`."""
+    ship_corners: Array
+    """`(n, 2)`: where the top left corner of each escaped ship's shape is."""
+    ship_owners: Array
+
+
+class _Output(NamedTuple):
+    """The arrays that `_settle_all` fills."""
+
+    results: Array
+    """A `_RESULT` record for each pattern."""
+    buffer: ComponentBuffer
+    ship_corners: Array
+    ship_bitmaps: Array
+
+
+class _FinalStates(NamedTuple):
+    """The repeating groups of cells that some patterns have become, each at its `settled_by`."""
+
+    groups: Array
+    """Each row is a group's x, y, period, dx, dy, and the index of its first phase."""
+    group_bounds: Array
+    """Pattern `n` has the groups from `group_bounds[n]` up to `group_bounds[n + 1]`."""
     cells: Array
-    """Each is an x, y and code."""
-    phases_ends: Array
+    """Each row is the x, y and code of a cell of a phase, from the corner of its group."""
+    phase_bounds: Array
+    """Phase `n` has the cells from `phase_bounds[n]` up to `phase_bounds[n + 1]`."""
+
+
+class BatchStepper:
+    """Runs small patterns on the unbounded plane under one rule. Each thread needs its own."""
+
+    COMPONENT_PERIOD = CHECK_INTERVAL
+    """The period of each component that is reported divides this."""
+    MAX_SHIP_PERIOD = MAX_SHIP_PERIOD
+    """No escaped ship has a longer period than this."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._kernels = tile_kernels(*circuits((rule, rule)))
+        self._grid = TileGrid.empty(_TILE_CAPACITY, rule.planes, self._kernels.addresses)
+        self._escaped = EscapedShips.empty(rule.planes)
+        self._recorder = EnvelopeRecorder.of(self._grid)
+        self._buffer = ComponentBuffer.empty(_POINT_CAPACITY)
+        self._ship_corners = np.empty((_SHIP_CAPACITY, 2), np.int64)
+        self._ship_bitmaps = np.empty((_SHIP_CAPACITY, rule.planes), np.int64)
+
+    def settle(self, patterns: PackedBlocks) -> SettledPatterns:
+        """Settle the first of some patterns, and as many more as a few hundredths of a second allow."""
+        storage = new_records(_RESULT, patterns.pattern_count)
+        output = _Output(storage, self._buffer, self._ship_corners, self._ship_bitmaps)
+        done = _settle_all(self._grid, patterns, self._escaped, self._recorder, output)
+        results = storage.view(_RESULT)[:done]
+        ship_owners = _owners(results["ships_end"])
+        ship_shapes, ship_shape_indices = _distinct_shapes(self._ship_bitmaps[: len(ship_owners)])
+        return SettledPatterns(
+            settled_by=results["settled_by"].copy(),
+            components=self._buffer.contents(),
+            component_owners=_owners(results["components_end"]),
+            ship_shapes=ship_shapes,
+            ship_shape_indices=ship_shape_indices,
+            ship_corners=self._ship_corners[: len(ship_owners)].copy(),
+            ship_owners=ship_owners,
+        )
+
+    def settling_times(
+        self,
+        patterns: PackedBlocks,
+        settled_by: Array,
+        cycles: Sequence[tuple[Sequence[Array], tuple[int, int]]],
+        owners: Array,
+        cycle_indices: Array,
+        corners: Array,
+    ) -> Array:
+        """Run patterns again, and return the first generation of each one's final state, or `GAVE_UP`.
+
+        A cycle is a list of phases, each with an `(x, y, code)` row for each cell, and a displacement.
+        In generation `settled_by[owners[n]]`, that pattern has the first phase of the cycle
+        `cycle_indices[n]` at `corners[n]`.
+        """
+        order = owners.argsort(kind="stable")
+        all_phases = [phase for phases, _ in cycles for phase in phases]
+        periods = np.array([len(phases) for phases, _ in cycles], np.int64)
+        displacements = np.array([moved for _, moved in cycles], np.int64).reshape(-1, 2)
+        motions = np.column_stack([periods, displacements, periods.cumsum() - periods])
+        final = _FinalStates(
+            groups=np.column_stack([corners, motions[cycle_indices]])[order],
+            group_bounds=owners[order].searchsorted(np.arange(len(settled_by) + 1)),
+            cells=np.concatenate([np.zeros((0, 3), np.int64), *all_phases]),
+            phase_bounds=np.cumsum([0, *map(len, all_phases)]),
+        )
+        times = settled_by.copy()
+        _find_settling_times(self._grid, patterns, final, times)
+        return times
+
+
+def _owners(ends: Array) -> Array:
+    """Return the pattern of each entry of a list, given where each pattern's entries end."""
+    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+
+
+def _distinct_shapes(bitmaps: Array) -> tuple[Array, Array]:
+    """Return the distinct shapes among `[ship, plane]` bitmaps as codes, and each ship's shape."""
+    planes = bitmaps.shape[1]
+    as_bytes = bitmaps.view(f"V{bitmaps.itemsize * planes}")[:, 0]
+    _, firsts, indices = np.unique(as_bytes, return_index=True, return_inverse=True)
+    bits = bitmaps[firsts, :, None] >> np.arange(SHIP_SIDE**2) & 1
+    codes = (1 << np.arange(planes)) @ bits
+    return codes.reshape(-1, SHIP_SIDE, SHIP_SIDE), indices
 
 
 @inlined
-def _begin(tiling: Tiling, starts: Starts, index: int) -> None:
-    first, last = starts.ends[index], starts.ends[index + 1]
-    clear(tiling)
-    write(tiling, starts.keys[first:last], starts.planes[first:last], False)
+def _load_pattern(grid: TileGrid, patterns: PackedBlocks, index: int) -> None:
+    start, stop = patterns.bounds[index], patterns.bounds[index + 1]
+    clear(grid)
+    write(grid, patterns.keys[start:stop], patterns.planes[start:stop], False)
 
 
 @compiled
-def onsets(tiling: Tiling, starts: Starts, cycles: Cycles, times: Array) -> None:
-    """Run settled patterns again, and change each one's time to the first since when it has been so."""
-    for index in range(len(times)):
-        _begin(tiling, starts, index)
-        parts = cycles.parts[cycles.parts_ends[index] : cycles.parts_ends[index + 1]]
-        settled_by = times[index]
-        times[index] = min(settled_by, 0)
-        for time in range(settled_by):
-            if not _is_as_foretold(tiling, parts, cycles, time & 1, time - settled_by):
-                times[index] = time + 1
-            if not run(tiling, signed(1), signed(1), tiling.state[:0]):
-                times[index] = GAVE_UP
-                break
-
-
-@inlined
-def _is_as_foretold(tiling: Tiling, parts: Array, cycles: Cycles, parity: int, time: int) -> bool:
-    population = 0
-    for x, y, period, dx, dy, first in parts:
-        laps, phase = divmod(time, period)
-        left, top = x + laps * dx - parity, y + laps * dy - parity
-        for cell in cycles.cells[
-            cycles.phases_ends[first + phase] : cycles.phases_ends[first + phase + 1]
-        ]:
-            if code_at(tiling, left + cell[0], top + cell[1]) != cell[2]:
-                return False
-            population += 1
-    return population == count_alive(tiling, parity)
-
-
-@compiled
-def settle_all(
-    tiling: Tiling,
-    starts: Starts,
-    fleet: EscapedShips,
-    found: Survey,
-    escaped: Array,
-    records: Array,
+def _settle_all(
+    grid: TileGrid,
+    patterns: PackedBlocks,
+    escaped: EscapedShips,
+    recorder: EnvelopeRecorder,
+    output: _Output,
 ) -> int:
-    """Settle patterns, adding their pieces, and the phases of their escaped ships. Gives how many."""
-    found.used[:] = 0
+    """Settle patterns until the work or the output's room runs out, and return how many were done."""
+    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
+    ships, phases = escaped.ships.view(SHIP), escaped.catalogue.phases.view(PHASE)
+    results, counts = output.results.view(_RESULT), output.buffer.counts.view(COUNTS)[0]
+    point_capacity = len(output.buffer.points.view(POINT))
+    counts.components = counts.points = 0
     work = ship_count = 0
-    for index in range(len(starts.ends) - 1):
-        _begin(tiling, starts, index)
-        fleet.state[FLYING] = 0
-        pieces, points = found.used[PIECES], found.used[POINTS]
-        settled_by = _settle(tiling, fleet, found)
+    for index in range(len(results)):
+        _load_pattern(grid, patterns, index)
+        escape.ship_count = 0
+        earlier_components, earlier_points = counts.components, counts.points
+        settled_by = _settle(grid, escaped, recorder, output.buffer)
         if settled_by == GAVE_UP:
-            found.used[PIECES], found.used[POINTS], fleet.state[FLYING] = pieces, points, 0
-        for ship in fleet.ships[: fleet.state[FLYING]]:
-            phase, escaped[ship_count, X], escaped[ship_count, Y] = locate(fleet, ship, settled_by)
-            for place in range(BITMAPS, escaped.shape[1]):
-                escaped[ship_count, place] = fleet.catalogue.phases[phase, place]
+            counts.components, counts.points = earlier_components, earlier_points
+            escape.ship_count = 0
+        for ship in ships[: escape.ship_count]:
+            phase, x, y = locate(ship, phases, settled_by)
+            output.ship_corners[ship_count, 0], output.ship_corners[ship_count, 1] = x, y
+            for plane in range(output.ship_bitmaps.shape[1]):
+                output.ship_bitmaps[ship_count, plane] = escaped.catalogue.bitmaps[phase, plane]
             ship_count += 1
-        record = records[index]
-        record[SETTLED_BY] = settled_by
-        record[PIECES_END] = found.used[PIECES]
-        record[SHIPS_END] = ship_count
-        work += tiling.state[STEPPED]
+        result = results[index]
+        result.settled_by = settled_by
+        result.components_end = counts.components
+        result.ships_end = ship_count
+        work += state.work
         if (
-            work > MOST_WORK
-            or 2 * found.used[POINTS] > len(found.points)
-            or ship_count + MOST_SHIPS > len(escaped)
+            work > _MAX_WORK
+            or 2 * counts.points > point_capacity
+            or ship_count + MAX_ESCAPED_SHIPS > len(output.ship_corners)
         ):
             return index + 1
-    return len(starts.ends) - 1
+    return len(results)
 
 
 @inlined
-def _settle(tiling: Tiling, fleet: EscapedShips, found: Survey) -> int:
-    """Gives a generation by which the pattern had settled, or `GAVE_UP`."""
-    state, pieces, points = tiling.state, found.used[PIECES], found.used[POINTS]
-    steady = last_population = 0
+def _settle(
+    grid: TileGrid, escaped: EscapedShips, recorder: EnvelopeRecorder, buffer: ComponentBuffer
+) -> int:
+    """Run a pattern until it settles and append its components. Return their generation, or `GAVE_UP`."""
+    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
+    components, counts = buffer.components.view(COMPONENT), buffer.counts.view(COUNTS)[0]
+    ships = escaped.ships.view(SHIP)
+    earlier_components, earlier_points = counts.components, counts.points
+    steady_count = last_population = 0
     was_asleep = False
-    while state[STEPPED] < MOST_WORK and steady < PATIENCE:
-        time, asleep = state[GENERATION], is_asleep(tiling)
-        # Tiles that have slept since a survey are waiting for a ship.
-        period, was_asleep = 2 if asleep and not was_asleep else 0, asleep
-        if not asleep and not time % LOOK:
-            population = count_alive(tiling, signed(0))
-            steady = steady + 1 if population == last_population else 0
-            period, last_population = INTERVAL if steady else 0, population
+    while state.work < _MAX_WORK and steady_count < _MAX_FAILED_TESTS:
+        generation, asleep = state.generation, is_asleep(grid)
+        period = 0  # This becomes the period to test for, if a test is due.
+        # Tiles that have slept since a failed test are waiting for a ship, so they are not tested again.
+        if asleep and not was_asleep:
+            period = 2
+        was_asleep = asleep
+        if not asleep and not generation % _POPULATION_INTERVAL:
+            population = count_alive(grid, signed(0))
+            if population == last_population:
+                steady_count += 1
+                period = CHECK_INTERVAL
+            else:
+                steady_count = 0
+            last_population = population
         if period:
-            if not survey(tiling, period, signed(1), found):
+            if not step_and_split(grid, period, signed(TOUCHING), recorder, buffer):
                 break
-            if _is_final(
-                found.pieces[pieces : found.used[PIECES]], fleet.ships[: fleet.state[FLYING]]
-            ):
-                return signed(time)
-            found.used[PIECES], found.used[POINTS] = pieces, points
-        rest = INTERVAL - period
-        if run(tiling, rest, signed(MOST_WORK), state[:0]) < rest or not check(tiling, fleet):
+            own_components = components[earlier_components : counts.components]
+            if _is_final(own_components, ships[: escape.ship_count]):
+                return signed(generation)
+            counts.components, counts.points = earlier_components, earlier_points
+        rest = CHECK_INTERVAL - period
+        if run(grid, rest, signed(_MAX_WORK), grid.state[:0]) < rest:
+            break
+        if not check_ships(grid, escaped):
             break
     return GAVE_UP
 
 
 @inlined
-def _is_final(pieces: Array, ships: Array) -> bool:
-    """Whether every piece repeats, and nothing will meet."""
-    for piece in pieces:
-        if not piece[REPEATS]:
+def _is_final(components: Array, ships: Array) -> bool:
+    """Return whether every component repeats, and no component or escaped ship will meet another."""
+    for component in components:
+        if not component.repeats:
             return False
-    alike = signed(1)
-    among_ships, among_pieces = (
-        first_meeting(ships, ships, alike),
-        first_meeting(pieces, pieces, alike),
-    )
-    return (
-        min(among_ships, among_pieces, first_meeting(ships, pieces, signed(AGE // INTERVAL)))
-        == np.inf
-    )
+    among_ships = first_meeting(ships, ships, signed(1))
+    among_components = first_meeting(components, components, signed(1))
+    between = first_meeting(ships, components, signed(COMMON_PERIOD // CHECK_INTERVAL))
+    return min(among_ships, among_components, between) == np.inf
+
+
+@compiled
+def _find_settling_times(
+    grid: TileGrid, patterns: PackedBlocks, final: _FinalStates, times: Array
+) -> None:
+    """Lower each time by which a pattern had settled to the first generation of its final state."""
+    for index in range(len(times)):
+        _load_pattern(grid, patterns, index)
+        groups = final.groups[final.group_bounds[index] : final.group_bounds[index + 1]]
+        settled_by = times[index]
+        if settled_by != GAVE_UP:
+            times[index] = 0
+        for time in range(settled_by):
+            if not _matches_final_state(grid, groups, final, time & 1, time - settled_by):
+                times[index] = time + 1
+            if not step_once(grid):
+                times[index] = GAVE_UP
+                break
+
+
+@inlined
+def _matches_final_state(
+    grid: TileGrid, groups: Array, final: _FinalStates, parity: int, time: int
+) -> bool:
+    """Return whether the grid holds just some repeating groups, as they are at a `time` from their own."""
+    population = 0
+    for x, y, period, dx, dy, first_phase in groups:
+        periods, phase = divmod(time, period)
+        left, top = x + periods * dx - parity, y + periods * dy - parity
+        start, stop = (
+            final.phase_bounds[first_phase + phase],
+            final.phase_bounds[first_phase + phase + 1],
+        )
+        for cell_x, cell_y, code in final.cells[start:stop]:
+            if code_at(grid, left + cell_x, top + cell_y) != code:
+                return False
+            population += 1
+    return population == count_alive(grid, parity)
