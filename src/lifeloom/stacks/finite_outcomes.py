@@ -177,8 +177,10 @@ class _CycleFinder:
         for index, onset in enumerate(onsets[sure].tolist()):
             if period > 1:
                 kind = Kind.OSCILLATOR
+            elif alive[index]:
+                kind = Kind.STABLE
             else:
-                kind = Kind.STABLE if alive[index] else Kind.EXTINCT
+                kind = Kind.EXTINCT
             outcome = Outcome(kind, period, apgcode=codes[index], surface=self._suffix)
             count_objects = partial(object_counts, cells[index], rules[index], self._surface)
             yield worlds[index], outcome.starting(onset, count_objects)
