@@ -121,7 +121,7 @@ def test_a_puffer_whose_front_repeats_sooner_than_its_debris_has_the_longer_peri
     def too_short(*given):
         found = guess(*given)
         (front,) = found.works
-        half = front._replace(shift=(front.shift[0] // 2, front.shift[1] // 2))
+        half = front._replace(displacement=(front.displacement[0] // 2, front.displacement[1] // 2))
         return replace(found, period=found.period // 2, works=(half,))
 
     monkeypatch.setattr(growth, "mechanism_of", too_short)

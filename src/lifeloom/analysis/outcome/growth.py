@@ -153,7 +153,9 @@ class _Proposals:
             if most % multiple:
                 continue
             regions = tuple(
-                each._replace(shift=(multiple * each.shift[0], multiple * each.shift[1]))
+                each._replace(
+                    displacement=(multiple * each.displacement[0], multiple * each.displacement[1])
+                )
                 for each in found.works
             )
             longer = replace(found, period=multiple * found.period, works=regions)
