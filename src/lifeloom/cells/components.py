@@ -15,11 +15,11 @@ import numpy as np
 from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.cells.blocks import Blocks, distinct_pairs
 from lifeloom.cells.moving_boxes import MOVING_BOX_FIELDS
-from lifeloom.cells.records import Record, field_pairs, new_records, record_type
 from lifeloom.cells.square_index import fill_slots, find_square
 from lifeloom.jit import Array, compiled, inlined, signed, unsigned
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import lowest_bit
+from lifeloom.jit.records import Record, as_records, field_pairs, new_records, record_type
 
 TOUCHING, INTERACTING = 1, 2
 """The distances within which two cells are neighbours, and within which they share a neighbour."""
@@ -103,9 +103,9 @@ class ComponentBuffer(NamedTuple):
 
     def contents(self) -> Components:
         """Return a copy of the components that the buffer holds."""
-        counts = self.counts.view(COUNTS)[0]
-        components = self.components.view(COMPONENT)[: counts["components"]]
-        points = self.points.view(POINT)[: counts["points"]]
+        counts = as_records(self.counts, COUNTS)[0]
+        components = as_records(self.components, COMPONENT)[: counts["components"]]
+        points = as_records(self.points, POINT)[: counts["points"]]
         return Components(
             top_left=field_pairs(components, "left", "top"),
             bottom_right=field_pairs(components, "right", "bottom"),
@@ -165,8 +165,8 @@ def add_components(
     envelope: Envelope, square_count: int, distance: int, buffer: ComponentBuffer
 ) -> bool:
     """Append the components of an envelope to a buffer. Return False if the buffer is too small."""
-    components, points = buffer.components.view(COMPONENT), buffer.points.view(POINT)
-    counts = buffer.counts.view(COUNTS)[0]
+    components, points = as_records(buffer.components, COMPONENT), as_records(buffer.points, POINT)
+    counts = as_records(buffer.counts, COUNTS)[0]
     for square in range(1, square_count):
         for row in range(SIDE):
             while envelope.cells[square, envelope.row_index[row]]:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from lifeloom.cells.blocks import distinct_pairs
-from lifeloom.cells.records import Record, record_type
 from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.records import Record, as_records, record_type
 from lifeloom.runtime.progress import Poll
 
 MOVING_BOX_FIELDS = ("left", "top", "right", "bottom", "dx", "dy")
@@ -74,4 +74,4 @@ def first_meeting_among(
 
 @compiled
 def _first_meeting(boxes: Array, others: Array) -> float:
-    return first_meeting(boxes.view(_MOVING_BOX), others.view(_MOVING_BOX), signed(1))
+    return first_meeting(as_records(boxes, _MOVING_BOX), as_records(others, _MOVING_BOX), signed(1))

@@ -68,22 +68,24 @@ prefetch = Instruction("prefetch", 1, _prefetch)
 # The next four are atomic, with acquire and release ordering. A thread that reads a number through one
 # of them also sees all that the thread which wrote that number had written before.
 atomic_load = Instruction(
-    "read_shared", 1, _atomic(_I32, lambda b, pointer: b.load_atomic(pointer, "acquire", 4))
+    "atomic_load", 1, _atomic(_I32, lambda b, pointer: b.load_atomic(pointer, "acquire", 4))
 )
-"""`read_shared(address)` atomically reads a signed 32-bit number."""
+"""`atomic_load(address)` atomically reads a signed 32-bit number."""
 atomic_exchange = Instruction(
-    "exchange", 2, _atomic(_I32, lambda b, *operands: b.atomic_rmw("xchg", *operands, "acq_rel"))
+    "atomic_exchange",
+    2,
+    _atomic(_I32, lambda b, *operands: b.atomic_rmw("xchg", *operands, "acq_rel")),
 )
-"""`exchange(address, new)` atomically replaces a signed 32-bit number, and returns the old one."""
-compare_and_swap = Instruction("exchange_if", 3, _atomic(_I32, _compare_and_swap))
-"""`exchange_if(address, expected, new)` is a compare-and-swap of a signed 32-bit number.
+"""`atomic_exchange(address, new)` atomically replaces a signed 32-bit number, and returns the old one."""
+compare_and_swap = Instruction("compare_and_swap", 3, _atomic(_I32, _compare_and_swap))
+"""`compare_and_swap(address, expected, new)` is a compare-and-swap of a signed 32-bit number.
 
 It stores `new` only if the old number equals `expected`, and returns the old number in either case.
 """
 atomic_add = Instruction(
-    "add_shared", 2, _atomic(_I64, lambda b, *operands: b.atomic_rmw("add", *operands, "acq_rel"))
+    "atomic_add", 2, _atomic(_I64, lambda b, *operands: b.atomic_rmw("add", *operands, "acq_rel"))
 )
-"""`add_shared(address, amount)` atomically adds to a 64-bit number, and returns the old one."""
+"""`atomic_add(address, amount)` atomically adds to a 64-bit number, and returns the old one."""
 
 call_kernel = Instruction("call_kernel", 6, _call_kernel)
 """`call_kernel(address, a, b, c, d, e)` calls the kernel at an address, and returns its result."""

@@ -144,7 +144,7 @@ class ObjectCache:
         if len(indices) > 1:
             offsets = components.top_left[indices] - components.top_left[indices[0]]
             shape = components.shape_hash[indices].tobytes(), offsets.tobytes()
-        key = shape, max_period, may_move
+        key = shape, max_period, may_move, components.displacement[indices[0]].tobytes()
         try:
             return self._shapes[key]
         except KeyError:

@@ -15,7 +15,6 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.cells.records import Record, python_view
 from lifeloom.engines.base import Resources, TracingEngine, circuits
 from lifeloom.engines.tiles import escapees, loops
 from lifeloom.engines.tiles.escapees import ESCAPE_STATE, TILES_PER_SHIP, EscapedShips
@@ -27,6 +26,7 @@ from lifeloom.engines.tiles.ship_catalogue import SHIP_SIDE
 from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
 from lifeloom.jit.machine import LoadedKernels
+from lifeloom.jit.records import Record, python_view
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.circuit import effort
 from lifeloom.runtime.threads import signals_deferred, useful_threads

@@ -21,6 +21,7 @@ from lifeloom.engines.tiles.engine import Tiles
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import GRID_STATE, TileGrid, find_or_add_tile, step_once
 from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.records import as_records
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.rules import Circuit
@@ -78,7 +79,7 @@ def step_and_split(
 
     Return False if the grid or the buffer is too small.
     """
-    state, envelope = grid.state.view(GRID_STATE)[0], recorder.envelope
+    state, envelope = as_records(grid.state, GRID_STATE)[0], recorder.envelope
     complete = _record_envelope(grid, period, recorder)
     if complete:
         complete = add_components(envelope, state.tile_count, distance, buffer)
@@ -95,7 +96,7 @@ def step_and_split(
 @inlined
 def _record_envelope(grid: TileGrid, period: int, recorder: EnvelopeRecorder) -> bool:
     """Step a grid, recording its first generation and its envelope. Return False if it fills up."""
-    state, envelope = grid.state.view(GRID_STATE)[0], recorder.envelope
+    state, envelope = as_records(grid.state, GRID_STATE)[0], recorder.envelope
     for tile in range(1, state.tile_count):
         for plane in range(envelope.first.shape[1]):
             for row in range(SIDE):
@@ -119,7 +120,7 @@ def _record_envelope(grid: TileGrid, period: int, recorder: EnvelopeRecorder) ->
 @inlined
 def _merge_odd_cells(grid: TileGrid, odd_cells: Array, cells: Array) -> bool:
     """Add `odd_cells`, moved one cell right and down, to `cells`. Return False if the grid is full."""
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     for tile in range(1, state.tile_count):
         for row in range(SIDE):
             moved = signed(odd_cells[tile, ROW_INDEX[row]]) << 1

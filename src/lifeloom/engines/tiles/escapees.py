@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 
 from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.moving_boxes import meeting_time
-from lifeloom.cells.records import Record, new_records, python_view, record_type
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import (
     CHECK_INTERVAL,
@@ -43,6 +42,7 @@ from lifeloom.engines.tiles.ship_catalogue import (
 )
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import lowest_bit
+from lifeloom.jit.records import Record, as_records, new_records, python_view, record_type
 
 MAX_ESCAPED_SHIPS = 1024
 """Each ship that escapes is compared with all the others, so any more than this stay on the tiles."""
@@ -94,11 +94,11 @@ def locate(ship: Record, phases: Array, generation: int) -> tuple[int, int, int]
 def escaped_population(escaped: EscapedShips, generation: int) -> int:
     """Return the number of live cells in the escaped ships in a generation."""
     count, phases = (
-        escaped.state.view(ESCAPE_STATE)[0].ship_count,
-        escaped.catalogue.phases.view(PHASE),
+        as_records(escaped.state, ESCAPE_STATE)[0].ship_count,
+        as_records(escaped.catalogue.phases, PHASE),
     )
     total = 0
-    for ship in escaped.ships.view(SHIP)[:count]:
+    for ship in as_records(escaped.ships, SHIP)[:count]:
         index, _, _ = locate(ship, phases, generation)
         total += phases[index].population
     return total
@@ -113,10 +113,10 @@ def list_escaped_cells(
     The box is given by its left, top, right and bottom.
     """
     left, top, right, bottom = box
-    ship_count = escaped.state.view(ESCAPE_STATE)[0].ship_count
-    phases = escaped.catalogue.phases.view(PHASE)
+    ship_count = as_records(escaped.state, ESCAPE_STATE)[0].ship_count
+    phases = as_records(escaped.catalogue.phases, PHASE)
     count = 0
-    for ship in escaped.ships.view(SHIP)[:ship_count]:
+    for ship in as_records(escaped.ships, SHIP)[:ship_count]:
         index, ship_x, ship_y = locate(ship, phases, generation)
         if not (left - SHIP_SIDE < ship_x < right and top - SHIP_SIDE < ship_y < bottom):
             continue
@@ -148,7 +148,7 @@ def run_with_escapees(
 
     If `populations` is not empty, it gets each generation's population, with the escaped ships.
     """
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     tracing = len(populations) > 0
     work_limit = state.work + max_work
     done = 0
@@ -188,9 +188,9 @@ def run_with_escapees(
 @inlined
 def _add_ship_populations(escaped: EscapedShips, first_generation: int, populations: Array) -> None:
     """Add the escaped ships' cells to the populations of consecutive generations."""
-    count = escaped.state.view(ESCAPE_STATE)[0].ship_count
-    phases = escaped.catalogue.phases.view(PHASE)
-    for ship in escaped.ships.view(SHIP)[:count]:
+    count = as_records(escaped.state, ESCAPE_STATE)[0].ship_count
+    phases = as_records(escaped.catalogue.phases, PHASE)
+    for ship in as_records(escaped.ships, SHIP)[:count]:
         period, own_phases = ship.period, phases[ship.first_phase :]
         time = (first_generation - ship.period_start) % period
         for index in range(len(populations)):
@@ -201,8 +201,11 @@ def _add_ship_populations(escaped: EscapedShips, first_generation: int, populati
 @inlined
 def check_ships(grid: TileGrid, escaped: EscapedShips) -> bool:
     """Take lone ships off the tiles, and put unsafe ones back. Return False if the grid is full."""
-    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
-    ships, now = escaped.ships.view(SHIP), state.generation
+    state, escape = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(escaped.state, ESCAPE_STATE)[0],
+    )
+    ships, now = as_records(escaped.ships, SHIP), state.generation
     if not add_wanted(grid):
         return False
     for ship in ships[: escape.ship_count]:
@@ -235,8 +238,11 @@ def _move_box(ship: Record, dx: int, dy: int) -> None:
 @inlined
 def _take_off_lone_ships(grid: TileGrid, escaped: EscapedShips) -> int:
     """Take off every ship that is alone in an awake tile, and return the work that this took."""
-    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
-    counts = escaped.catalogue.counts.view(CATALOGUE_COUNTS)[0]
+    state, escape = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(escaped.state, ESCAPE_STATE)[0],
+    )
+    counts = as_records(escaped.catalogue.counts, CATALOGUE_COUNTS)[0]
     earlier_trial_steps = counts.trial_steps
     work = 0
     for word in range((state.tile_count + 63) >> 6):
@@ -262,8 +268,8 @@ def _take_off_lone_ships(grid: TileGrid, escaped: EscapedShips) -> int:
 @inlined
 def _add_ship(escaped: EscapedShips, entry: int, x: int, y: int, now: int) -> None:
     """Add a copy of a catalogue's ship at `(x, y)`, and work out when it may meet the other ships."""
-    ships, escape = escaped.ships.view(SHIP), escaped.state.view(ESCAPE_STATE)[0]
-    ships[escape.ship_count] = escaped.catalogue.ships.view(SHIP)[entry]
+    ships, escape = as_records(escaped.ships, SHIP), as_records(escaped.state, ESCAPE_STATE)[0]
+    ships[escape.ship_count] = as_records(escaped.catalogue.ships, SHIP)[entry]
     ship = ships[escape.ship_count]
     _move_box(ship, x, y)
     ship.period_start = now
@@ -284,7 +290,7 @@ def _is_in_reach(grid: TileGrid, ship: Record) -> bool:
     dx, dy = CHECK_INTERVAL * ship.dx // COMMON_PERIOD, CHECK_INTERVAL * ship.dy // COMMON_PERIOD
     left, right = ship.left + dx - reach, ship.right + dx + reach
     top, bottom = ship.top + dy - reach, ship.bottom + dy + reach
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     for down in range(max(top >> LEVEL, state.top), min(-(-bottom >> LEVEL), state.bottom)):
         for across in range(max(left >> LEVEL, state.left), min(-(-right >> LEVEL), state.right)):
             tile = find_tile(grid, across, down)
@@ -305,11 +311,16 @@ def _range_mask(start: int, stop: int, key: int) -> int:
 @inlined
 def _put_back(grid: TileGrid, escaped: EscapedShips, index: int) -> bool:
     """Put a ship back on the tiles, and give its index to the last ship. Return False if there is no room."""
-    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
+    state, escape = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(escaped.state, ESCAPE_STATE)[0],
+    )
     if not add_wanted(grid) or state.tile_count + TILES_PER_SHIP > len(grid.keys):
         return False
-    ships = escaped.ships.view(SHIP)
-    phase, x, y = locate(ships[index], escaped.catalogue.phases.view(PHASE), state.generation)
+    ships = as_records(escaped.ships, SHIP)
+    phase, x, y = locate(
+        ships[index], as_records(escaped.catalogue.phases, PHASE), state.generation
+    )
     bitmaps, parity = escaped.catalogue.bitmaps[phase], state.generation & 1
     x, y = x - parity, y - parity
     for row in range(SHIP_SIDE):
@@ -337,7 +348,7 @@ def _cells_in_tile(cells: int, x: int, half: int) -> int:
 @compiled
 def put_all_back(grid: TileGrid, escaped: EscapedShips) -> bool:
     """Put every escaped ship back on the tiles. Return False if the grid fills up first."""
-    escape = escaped.state.view(ESCAPE_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
     while escape.ship_count:
         if not _put_back(grid, escaped, escape.ship_count - 1):
             return False

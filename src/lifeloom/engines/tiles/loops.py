@@ -11,11 +11,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE, read_code
-from lifeloom.cells.records import new_records, python_view, record_type
 from lifeloom.cells.square_index import find_slot, find_square
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed, unsigned
 from lifeloom.jit.instructions import call_kernel, count_ones, lowest_bit
+from lifeloom.jit.records import as_records, new_records, python_view, record_type
 
 GRID_STATE = record_type(
     "generation",  # This counts from 0 when the grid is made or cleared.
@@ -91,7 +91,7 @@ def find_or_add_tile(grid: TileGrid, column: int, row: int) -> int:
     """Return the tile with this key. If there is none, add one and link it to its neighbours."""
     slot = find_slot(grid.slots, grid.keys, column, row)
     if not grid.slots[slot]:
-        state = grid.state.view(GRID_STATE)[0]
+        state = as_records(grid.state, GRID_STATE)[0]
         tile = state.tile_count
         state.tile_count += 1
         state.left, state.right = min(state.left, column), max(state.right, column + 1)
@@ -170,7 +170,7 @@ def step_tiles(
     Return how many tiles were stepped, how many are `wanted` and, if `counting`, how much the
     population has risen in two generations.
     """
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     parity = state.generation & 1
     kernel = state.odd_kernel if parity else state.even_kernel
     awake = grid.awake[parity]
@@ -205,7 +205,7 @@ def step_tiles(
 @compiled
 def add_wanted(grid: TileGrid) -> bool:
     """Create and wake the wanted tiles. Return False, and do nothing, if there is no room for them."""
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     if state.tile_count + state.wanted_count > len(grid.keys):
         return False
     for index in range(state.wanted_count):
@@ -227,7 +227,7 @@ def run(grid: TileGrid, generations: int, max_work: int, rises: Array) -> int:
 
     If `rises` is not empty, it gets each generation's population less that of two generations before.
     """
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     for done in range(generations):
         if max_work < 0 or (state.wanted_count and not add_wanted(grid)):
             return done
@@ -253,7 +253,7 @@ def step_once(grid: TileGrid) -> bool:
 @inlined
 def is_asleep(grid: TileGrid) -> bool:
     """Return whether no tile is awake, so that every generation repeats the one two before it."""
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     for word in range((state.tile_count + 63) >> 6):
         if grid.awake[0, word] | grid.awake[1, word]:
             return False
@@ -267,7 +267,7 @@ def wake_after_edit(grid: TileGrid, tile: int, columns: int, border_columns: int
     `columns` has a bit for each edited column. `border_columns` counts only the edits in the two rows
     that the vertical neighbour reads.
     """
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     parity, changes = state.generation & 1, columns | border_columns << SIDE
     state.wanted_count = _wake_readers(
         grid, tile, 1 - parity, changes, grid.awake[parity], grid.wanted, state.wanted_count
@@ -279,7 +279,7 @@ def wake_after_edit(grid: TileGrid, tile: int, columns: int, border_columns: int
 @compiled
 def write(grid: TileGrid, keys: Array, planes: Array, erase: bool) -> None:
     """Write blocks into the present generation or, if `erase`, clear the cells that they occupy."""
-    parity = grid.state.view(GRID_STATE)[0].generation & 1
+    parity = as_records(grid.state, GRID_STATE)[0].generation & 1
     border = SIDE - 2 if parity else 0
     for block in range(len(keys)):
         across, down = keys[block, 0], keys[block, 1]
@@ -305,7 +305,7 @@ def write(grid: TileGrid, keys: Array, planes: Array, erase: bool) -> None:
 @compiled
 def read(grid: TileGrid, tiles: Array, planes: Array) -> None:
     """Copy the present generation of some tiles into the `[block, plane, row]` array of `Blocks`."""
-    parity = grid.state.view(GRID_STATE)[0].generation & 1
+    parity = as_records(grid.state, GRID_STATE)[0].generation & 1
     for block in range(len(tiles)):
         for plane in range(planes.shape[1]):
             rows = grid.bitmaps[tiles[block], parity, plane]
@@ -316,7 +316,7 @@ def read(grid: TileGrid, tiles: Array, planes: Array) -> None:
 @compiled
 def code_at(grid: TileGrid, x: int, y: int) -> int:
     """Return the code of the cell at an offset from the present generation's corner of tile (0, 0)."""
-    parity = grid.state.view(GRID_STATE)[0].generation & 1
+    parity = as_records(grid.state, GRID_STATE)[0].generation & 1
     cells = grid.bitmaps[find_tile(grid, x // SIDE, y // SIDE), parity]
     return read_code(cells, signed(ROW_INDEX[y % SIDE]), x % SIDE)
 
@@ -332,7 +332,7 @@ def codes_at(grid: TileGrid, points: Array, codes: Array) -> None:
 def count_alive(grid: TileGrid, parity: int) -> int:
     """Return the population of the tiles in the latest even (0) or odd (1) generation."""
     total = 0
-    for tile in range(1, grid.state.view(GRID_STATE)[0].tile_count):
+    for tile in range(1, as_records(grid.state, GRID_STATE)[0].tile_count):
         total += _tile_population(grid.bitmaps, tile, parity)
     return total
 
@@ -340,7 +340,7 @@ def count_alive(grid: TileGrid, parity: int) -> int:
 @inlined
 def clear(grid: TileGrid) -> None:
     """Remove every tile, and go back to generation 0."""
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     # The newest tile goes first, so that the hash table can still find each older one.
     for tile in range(state.tile_count - 1, 0, -1):
         grid.slots[find_slot(grid.slots, grid.keys, grid.keys[tile, 0], grid.keys[tile, 1])] = 0

@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE
-from lifeloom.cells.records import new_records, record_type
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import CHECK_INTERVAL, GRID_STATE, TileGrid
 from lifeloom.jit import Array, compiled, signed, unsigned
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import lowest_bit
+from lifeloom.jit.records import as_records, new_records, record_type
 
 NOVELTY_COUNTS = record_type("sampled", "new")
 """How many tiles have been sampled, and how many of those had not been seen before."""
@@ -45,10 +45,10 @@ class NoveltyCounter(NamedTuple):
 @compiled
 def sample_novelty(grid: TileGrid, novelty: NoveltyCounter) -> None:
     """Count a sample of the awake tiles that have cells, if a check is due in this generation."""
-    state = grid.state.view(GRID_STATE)[0]
+    state = as_records(grid.state, GRID_STATE)[0]
     if state.generation % CHECK_INTERVAL:
         return
-    counts = novelty.counts.view(NOVELTY_COUNTS)[0]
+    counts = as_records(novelty.counts, NOVELTY_COUNTS)[0]
     if not state.awake_count:  # A sleeping grid counts as one tile that has been seen before.
         counts.sampled += 1
     for word in range(0, (state.tile_count + 63) >> 6, state.awake_count // _SAMPLE_SIZE + 1):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.records import python_view, record_type
 from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, run_in_parallel, take_task
 from lifeloom.engines.tiles.loops import (
     GRID_STATE,
@@ -19,6 +18,7 @@ from lifeloom.engines.tiles.loops import (
 from lifeloom.engines.tiles.novelty import NoveltyCounter, sample_novelty
 from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed
 from lifeloom.jit.instructions import count_ones
+from lifeloom.jit.records import as_records, python_view, record_type
 
 _TASKS_PER_THREAD = 4
 _MAX_WANTED_PER_WORD = 3 * 64
@@ -63,7 +63,7 @@ def run_on_threads(
 @compiled
 def _plan_generation(grid: TileGrid, shared: SharedRun) -> bool:
     """Divide the next generation's tiles among the tasks. Return False if the run must stop instead."""
-    state, tasks = grid.state.view(GRID_STATE)[0], shared.tasks.view(_TASK)
+    state, tasks = as_records(grid.state, GRID_STATE)[0], as_records(shared.tasks, _TASK)
     if state.generation == shared.last_generation or state.work > shared.max_work:
         return False
     if not add_wanted(grid):
@@ -84,7 +84,7 @@ def _plan_generation(grid: TileGrid, shared: SharedRun) -> bool:
 @compiled
 def _run_tasks(grid: TileGrid, novelty: NoveltyCounter, shared: SharedRun, rounds: Rounds) -> None:
     """Take and run tasks on one thread, round after round, until the run stops."""
-    tasks, woken = shared.tasks.view(_TASK), shared.woken[rounds.me]
+    tasks, woken = as_records(shared.tasks, _TASK), shared.woken[rounds.me]
     round_number = round_after(rounds, signed(-1))
     while round_number >= 0:
         done = 0
@@ -106,7 +106,7 @@ def _run_tasks(grid: TileGrid, novelty: NoveltyCounter, shared: SharedRun, round
 @inlined
 def _finish_generation(grid: TileGrid, shared: SharedRun) -> None:
     """Merge the tiles that the tasks woke and wanted into the grid, and count the generation."""
-    state, tasks = grid.state.view(GRID_STATE)[0], shared.tasks.view(_TASK)
+    state, tasks = as_records(grid.state, GRID_STATE)[0], as_records(shared.tasks, _TASK)
     wanted, words = grid.wanted, tasks[-1].first_word
     stepped = count = 0
     for task in tasks[:-1]:

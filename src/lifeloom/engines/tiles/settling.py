@@ -21,7 +21,6 @@ from lifeloom.cells.components import (
 )
 from lifeloom.cells.moving_boxes import first_meeting
 from lifeloom.cells.packed_blocks import PackedBlocks
-from lifeloom.cells.records import new_records, record_type
 from lifeloom.engines.base import circuits
 from lifeloom.engines.tiles.envelope import EnvelopeRecorder, step_and_split
 from lifeloom.engines.tiles.escapees import (
@@ -52,6 +51,7 @@ from lifeloom.engines.tiles.ship_catalogue import (
     SHIP_SIDE,
 )
 from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.records import as_records, new_records, record_type
 from lifeloom.rules import Rule
 
 GAVE_UP = -1
@@ -132,7 +132,7 @@ class BatchStepper:
         storage = new_records(_RESULT, patterns.pattern_count)
         output = _Output(storage, self._buffer, self._ship_corners, self._ship_bitmaps)
         done = _settle_all(self._grid, patterns, self._escaped, self._recorder, output)
-        results = storage.view(_RESULT)[:done]
+        results = as_records(storage, _RESULT)[:done]
         ship_owners = _owners(results["ships_end"])
         ship_shapes, ship_shape_indices = _distinct_shapes(self._ship_bitmaps[: len(ship_owners)])
         return SettledPatterns(
@@ -207,10 +207,16 @@ def _settle_all(
     output: _Output,
 ) -> int:
     """Settle patterns until the work or the output's room runs out, and return how many were done."""
-    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
-    ships, phases = escaped.ships.view(SHIP), escaped.catalogue.phases.view(PHASE)
-    results, counts = output.results.view(_RESULT), output.buffer.counts.view(COUNTS)[0]
-    point_capacity = len(output.buffer.points.view(POINT))
+    state, escape = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(escaped.state, ESCAPE_STATE)[0],
+    )
+    ships, phases = as_records(escaped.ships, SHIP), as_records(escaped.catalogue.phases, PHASE)
+    results, counts = (
+        as_records(output.results, _RESULT),
+        as_records(output.buffer.counts, COUNTS)[0],
+    )
+    point_capacity = len(as_records(output.buffer.points, POINT))
     counts.components = counts.points = 0
     work = ship_count = 0
     for index in range(len(results)):
@@ -246,9 +252,15 @@ def _settle(
     grid: TileGrid, escaped: EscapedShips, recorder: EnvelopeRecorder, buffer: ComponentBuffer
 ) -> int:
     """Run a pattern until it settles and append its components. Return their generation, or `GAVE_UP`."""
-    state, escape = grid.state.view(GRID_STATE)[0], escaped.state.view(ESCAPE_STATE)[0]
-    components, counts = buffer.components.view(COMPONENT), buffer.counts.view(COUNTS)[0]
-    ships = escaped.ships.view(SHIP)
+    state, escape = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(escaped.state, ESCAPE_STATE)[0],
+    )
+    components, counts = (
+        as_records(buffer.components, COMPONENT),
+        as_records(buffer.counts, COUNTS)[0],
+    )
+    ships = as_records(escaped.ships, SHIP)
     earlier_components, earlier_points = counts.components, counts.points
     steady_count = last_population = 0
     was_asleep = False

@@ -11,12 +11,12 @@ import numpy as np
 
 from lifeloom.cells.bitmaps import SIDE
 from lifeloom.cells.moving_boxes import MOVING_BOX_FIELDS
-from lifeloom.cells.records import Record, new_records, record_type
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import GRID_STATE, TileGrid
 from lifeloom.jit import Array, aligned_zeros, inlined, signed, unsigned
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import call_kernel, count_ones, highest_bit, lowest_bit
+from lifeloom.jit.records import Record, as_records, new_records, record_type
 
 SHIP_SIDE = 8
 """Every phase of a ship must fit in a square of this side, so that each plane is one 64-bit word."""
@@ -145,8 +145,8 @@ def recognise(grid: TileGrid, tile: int, catalogue: ShipCatalogue) -> tuple[int,
 
     The generation must be even. The index is `NOT_A_SHIP` if the tile holds anything else.
     """
-    ships, phases = catalogue.ships.view(SHIP), catalogue.phases.view(PHASE)
-    counts = catalogue.counts.view(CATALOGUE_COUNTS)[0]
+    ships, phases = as_records(catalogue.ships, SHIP), as_records(catalogue.phases, PHASE)
+    counts = as_records(catalogue.counts, CATALOGUE_COUNTS)[0]
     phase, bitmaps = phases[counts.phases], catalogue.bitmaps[counts.phases]
     if not _read_phase(grid.bitmaps[tile, 0], phase, bitmaps):
         return NOT_A_SHIP, 0, 0
@@ -173,8 +173,11 @@ def recognise(grid: TileGrid, tile: int, catalogue: ShipCatalogue) -> tuple[int,
 @inlined
 def _try_shape(grid: TileGrid, catalogue: ShipCatalogue) -> bool:
     """Step the shape in the first unused phase. If it is a ship, add it and return True."""
-    state, counts = grid.state.view(GRID_STATE)[0], catalogue.counts.view(CATALOGUE_COUNTS)[0]
-    phases = catalogue.phases.view(PHASE)[counts.phases :]
+    state, counts = (
+        as_records(grid.state, GRID_STATE)[0],
+        as_records(catalogue.counts, CATALOGUE_COUNTS)[0],
+    )
+    phases = as_records(catalogue.phases, PHASE)[counts.phases :]
     bitmaps = catalogue.bitmaps[counts.phases :]
     source, target = catalogue.scratch_tile[0], catalogue.scratch_tile[1]
     empty_tile = grid.bitmaps.ctypes.data
@@ -199,7 +202,7 @@ def _try_shape(grid: TileGrid, catalogue: ShipCatalogue) -> bool:
         if parity and _same_bitmaps(bitmaps[time], bitmaps[0]):
             if not after.x | after.y:
                 return False
-            ship = catalogue.ships.view(SHIP)[counts.ships]
+            ship = as_records(catalogue.ships, SHIP)[counts.ships]
             _describe_ship(ship, phases[: time + 1], bitmaps)
             ship.first_phase = counts.phases
             counts.ships += 1

@@ -1,7 +1,8 @@
 """Records with named integer fields, for compiled loops.
 
 A compiled loop takes only arrays of numbers, so records are stored in a flat int64 array. A loop calls
-`storage.view(RECORD_TYPE)`, which copies nothing, and then reads and writes fields as `record.name`.
+`as_records(storage, RECORD_TYPE)`, which copies nothing, and then
+reads and writes fields as `record.name`.
 """
 
 from functools import cache
@@ -24,6 +25,14 @@ def record_type(*fields: str, size: int | None = None) -> np.dtype[Any]:
 def new_records(dtype: np.dtype[Any], count: int = 1) -> Array:
     """Return the flat int64 storage for `count` records, with every field 0."""
     return np.zeros(count * dtype.itemsize // 8, np.int64)
+
+
+def as_records(storage: Array, dtype: np.dtype[Any]) -> Array:
+    """Return flat int64 storage as an array of records, without copying it.
+
+    Compiled code can call this too, and it compiles much faster there than `storage.view` does.
+    """
+    return storage.view(dtype)
 
 
 def python_view(storage: Array, dtype: np.dtype[Any]) -> Record:
