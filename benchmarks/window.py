@@ -52,18 +52,18 @@ def wait(duration: float, until: Callable[[], object] = lambda: False) -> None:
 def playing(world: World, speed: Speed) -> Iterator[Canvas]:
     """The canvas of a window that has been playing for a moment, coloured by age and with trails."""
     window = Window(Workspace(as_pattern_data(world), options=world.options))
-    document, canvas = window.document, window.document.canvas
+    tab, canvas = window.current_tab, window.current_tab.canvas
     window.preferences.choose("colouring", "age")
     window.preferences.choose("trails", "on")
     window.library.hide()
     canvas.setFixedSize(1600, 900)
     window.resize(1900, 1100)
     window.show()
-    document.remote.set_pace(speed=speed, playing=True)
+    tab.remote.set_pace(speed=speed, playing=True)
     wait(60, lambda: canvas.scene and canvas.scene.generation > world.generation)
     wait(SECONDS / 3)
     yield canvas
-    window.shut()
+    window.shut_down()
 
 
 def results() -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""Someone at a window, for the tests that use it with real clicks and keys."""
+"""A simulated user, through whom tests drive a window with real clicks and keys."""
 
 import queue
 import shutil
@@ -24,14 +24,14 @@ LEFT, RIGHT, NO_BUTTON = (
 NO_KEYS, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 Button = QMessageBox.StandardButton
 DRAFTS = Path("drafts")
-PATIENCE = 120
+TIMEOUT_SECONDS = 120
 """The seconds after which any wait fails. They allow for a first compile on a busy machine."""
 
 
 def until(condition):
-    """Handle events until something is so, and give it."""
-    deadline = time.monotonic() + PATIENCE
-    ticker = QTimer(interval=2)  # what is awaited may send no event, as when a file is written
+    """Handle Qt's events until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    ticker = QTimer(interval=2)  # Some changes, such as a written file, send no event.
     ticker.start()
     try:
         QApplication.processEvents()
@@ -44,37 +44,40 @@ def until(condition):
 
 
 def run_until_cancelled(workspace):
-    """A job that is long on any machine. One long step is not: it may skip to its end."""
-    deadline = time.monotonic() + PATIENCE
+    """Run as a job that is long on any computer. A single large step could skip to its end."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         workspace.advance(1)
 
 
 def drafts():
-    """The files of all the drafts."""
+    """Return the files of all the drafts."""
     return list(DRAFTS.glob("*/*.npz"))
 
 
 def mouse(widget, kind, position, button=LEFT, keys=NO_KEYS):
-    """One event, to the widget that has the mouse. It may lie outside that."""
+    """Send a "press", "move" or "release" event to a widget. The position may lie outside it."""
     types = {
         "press": QEvent.Type.MouseButtonPress,
         "move": QEvent.Type.MouseMove,
         "release": QEvent.Type.MouseButtonRelease,
     }
-    changed, held = (
-        NO_BUTTON if kind == "move" else button,
-        NO_BUTTON if kind == "release" else button,
-    )
-    places = QPointF(position), QPointF(widget.mapToGlobal(position))
-    QApplication.sendEvent(widget, QMouseEvent(types[kind], *places, changed, held, keys))
+    changed = NO_BUTTON if kind == "move" else button
+    held = NO_BUTTON if kind == "release" else button
+    positions = QPointF(position), QPointF(widget.mapToGlobal(position))
+    QApplication.sendEvent(widget, QMouseEvent(types[kind], *positions, changed, held, keys))
 
 
 class User:
-    """Dialogs are answered by the functions in `answers`, in turn."""
+    """Opens a window on a world and operates it.
+
+    Each dialog is passed to the next function in `answers`, or rejected if none is left. The text
+    of each message box is appended to `messages`.
+    """
 
     def __init__(self, world, answers):
-        self.answers, self.read, self._answering = list(answers), [], False
+        self.answers = list(answers)
+        self.messages = []
         self.window = Window(
             Workspace(as_pattern_data(world), options=world.options), drafts=DRAFTS.absolute()
         )
@@ -87,15 +90,15 @@ class User:
 
     @property
     def canvas(self):
-        return self.window.document.canvas
+        return self.window.current_tab.canvas
 
     @property
     def remote(self):
-        return self.window.document.remote
+        return self.window.current_tab.remote
 
     @property
     def banner(self):
-        return self.window.document.banner
+        return self.window.current_tab.banner
 
     @property
     def scene(self):
@@ -109,53 +112,57 @@ class User:
         if (dialog := QApplication.activeModalWidget()) and dialog.parent() is self.window:
             if isinstance(dialog, QMessageBox):
                 assert dialog.textFormat() == Qt.TextFormat.PlainText
-                self.read.append(dialog.text())
-            (self.answers.pop(0) if self.answers else lambda box: box.reject())(dialog)
+                self.messages.append(dialog.text())
+            if self.answers:
+                self.answers.pop(0)(dialog)
+            else:
+                dialog.reject()
 
     def _is_idle(self):
         scene = self.scene
         shown = scene and scene.view is self.canvas.view and scene.after_job == self.remote.last_job
-        return shown and not any(
-            each.remote.backlog().titles for each in self.window.tabs.documents
-        )
+        return shown and not any(each.remote.backlog().titles for each in self.window.tabs.all_tabs)
 
     def wait(self):
-        """Until all that was asked for is done and drawn. Gives a copy of the world."""
+        """Wait until every job is done and drawn, and return a copy of the current tab's world."""
         worlds = []
         until(self._is_idle)
         self.remote.do("Looking", lambda workspace: workspace.world.copy(), worlds.append)
         until(self._is_idle)
         return worlds[0]
 
-    def ask(self, question, document=None):
-        """What a function says of a tab's workspace, with no events handled meanwhile."""
+    def ask(self, question, tab=None):
+        """Return `question(workspace)` for a tab, computed on its player's thread with no events handled."""
         answers = queue.SimpleQueue()
-        remote = (document or self.window.document).remote
+        remote = (tab or self.window.current_tab).remote
         remote.do("Looking", lambda workspace: answers.put(question(workspace)))
-        return answers.get(timeout=PATIENCE)
+        return answers.get(timeout=TIMEOUT_SECONDS)
 
-    def generation(self, document=None):
-        return self.ask(lambda workspace: workspace.world.generation, document)
+    def generation(self, tab=None):
+        return self.ask(lambda workspace: workspace.world.generation, tab)
 
     def wait_for_drafts(self):
-        """Until the drafts of the tab in front are up to date."""
-        keeper, unsaved = self.window.document.keeper, self.ask(Workspace.unsaved_revisions)
-        until(lambda: keeper.written == unsaved)
+        """Wait until the current tab's drafts are up to date."""
+        draft_keeper, unsaved = (
+            self.window.current_tab.draft_keeper,
+            self.ask(Workspace.unsaved_revisions),
+        )
+        until(lambda: draft_keeper.written == unsaved)
 
     def crash(self):
         """Leave the drafts of the tab in front as a crash would, once they have been written."""
         self.wait_for_drafts()
         shutil.copytree(DRAFTS, "left", ignore=shutil.ignore_patterns("*.lock"))
-        self.window.shut()
+        self.window.shut_down()
         for folder in Path("left").iterdir():
             folder.rename(DRAFTS / folder.name)
         Path("left").rmdir()
 
     @contextmanager
-    def in_a_hurry(self):
-        """The player gets to nothing until all of this has been done."""
+    def player_blocked(self):
+        """Block the player inside the `with` block, so that the commands given there queue up."""
         gate = threading.Event()
-        self.remote.do("Pondering", lambda _: gate.wait(PATIENCE))
+        self.remote.do("Waiting", lambda _: gate.wait(TIMEOUT_SECONDS))
         try:
             yield
         finally:
@@ -171,19 +178,21 @@ class User:
             QTest.keySequence(self.canvas, QKeySequence(key))
 
     def press(self, *keys):
+        """Press keys, waiting for the effect of each, and return a copy of the world."""
         for key in keys:
             self.type(key)
             world = self.wait()
         return world
 
     def choose(self, command):
-        """As from a menu."""
+        """Trigger a named command, as its menu item would, and return a copy of the world."""
         self.window.commands[command].trigger()
         return self.wait()
 
     # The mouse
 
     def at(self, x, y):
+        """Return the position on the canvas of the middle of a cell."""
         across, down = self.canvas.camera.pixel_of(x, y)
         half = self.canvas.camera.scale / 2
         return QPoint(int(across + half), int(down + half))
@@ -208,69 +217,75 @@ class User:
         return self.drag(start, end)
 
     def push(self, button):
-        """Click a button, which must be there to be seen."""
+        """Click a button, which must be visible and enabled."""
         assert button.isVisible() and button.isEnabled()
         QTest.mouseClick(button, LEFT)
         return self.wait()
 
-    def take_offer(self, text):
+    def click_notice_button(self, text):
+        """Click the notice's button whose label contains `text`."""
         return self.push(
-            until(lambda: next((b for b in self.banner.offers if text in b.text()), None))
+            until(lambda: next((b for b in self.banner.buttons if text in b.text()), None))
         )
 
     def row(self, title):
-        """Where a row of the library is, once it is listed and scrolled to."""
+        """Scroll to a row of the library, and return the tree's viewport and the row's position."""
         tree = self.window.library.tree
-        branch = until(
-            lambda: next((b for b in tree.branches() if b.item.title.split(" (")[0] == title), None)
+        tree_row = until(
+            lambda: next(
+                (b for b in tree.pattern_rows() if b.item.title.split(" (")[0] == title), None
+            )
         )
-        tree.scrollToItem(branch)
-        return tree.viewport(), tree.visualItemRect(branch).center()
+        tree.scrollToItem(tree_row)
+        return tree.viewport(), tree.visualItemRect(tree_row).center()
 
     def browse(self, *titles):
         """Click rows of the library."""
         for title in titles:
-            viewport, place = self.row(title)
-            mouse(viewport, "press", place)
-            mouse(viewport, "release", place)
+            viewport, position = self.row(title)
+            mouse(viewport, "press", position)
+            mouse(viewport, "release", position)
         return self.wait()
 
     def stamp(self, title, x, y):
         """Drag a row of the library to a cell."""
-        viewport, place = self.row(title)
+        viewport, start = self.row(title)
         target = viewport.mapFromGlobal(self.canvas.mapToGlobal(self.at(x, y)))
-        for kind, position in [("press", place), ("move", target), ("release", target)]:
+        for kind, position in [("press", start), ("move", target), ("release", target)]:
             mouse(viewport, kind, position)
         return self.wait()
 
     # Looking
 
     def colour(self, x, y):
+        """Return the (red, green, blue) colour that the canvas shows for a cell."""
         return self.canvas.grab().toImage().pixelColor(self.at(x, y)).getRgb()[:3]
 
-    def reads(self, name):
-        return self.window.readouts.labels[name].text()
+    def status_text(self, name):
+        """Return the text of a named label in the status bar."""
+        return self.window.status_bar.labels[name].text()
 
     def findings(self):
-        """The Identify panel's rows."""
+        """Return the (label, value) of each row in the Identify panel."""
         table = self.window.findings.table
         items = table.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
         return [(item.text(0), item.text(1)) for item in items]
 
 
 def pressing(button):
+    """Return an answer that presses a standard button of a message box."""
     return lambda box: QTest.mouseClick(box.button(button), LEFT)
 
 
 def answering(text):
-    """Presses the button with this text."""
+    """Return an answer that presses the button whose label starts with `text`."""
     return lambda box: next(
         button for button in box.buttons() if button.text().replace("&", "").startswith(text)
     ).click()
 
 
 def fill_in(form, **fields):
-    """`a__b` names the field `b` of a form's part `a`."""
+    """Set a form's fields by name. The name `a__b` means `form.a.b`, and `a__0` means `form.a[0]`."""
     for name, value in fields.items():
         widget = form
         for part in name.split("__"):
@@ -284,7 +299,7 @@ def fill_in(form, **fields):
 
 
 def filling_in(**fields):
-    """Answers a form."""
+    """Return an answer that fills in a form and presses OK."""
 
     def answer(form):
         fill_in(form, **fields)
@@ -294,7 +309,7 @@ def filling_in(**fields):
 
 
 def choosing_design(row):
-    """Answers the list of unsaved designs."""
+    """Return an answer that chooses a row in the list of unsaved designs."""
 
     def answer(dialog):
         dialog.designs.setCurrentRow(row)

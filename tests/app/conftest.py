@@ -6,7 +6,10 @@ from lifeloom.rules import rule_paths
 
 @pytest.fixture
 def user_of(qtbot, tmp_path, monkeypatch):
-    """Makes users. Their cells start plain, and the only Golly is in the folder `golly`."""
+    """Return a function that makes a `User` from a world and the answers to its first dialogs.
+
+    Cells start in plain colours, and the only Golly installation is the folder `golly`.
+    """
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
     from window_user import User
@@ -20,17 +23,22 @@ def user_of(qtbot, tmp_path, monkeypatch):
     QSettings().setValue("colouring", "state")
     QSettings().setValue("trails", "off")
     users = []
-    yield lambda world, *answers: users.append(User(world, answers)) or users[-1]
+
+    def make_user(world, *answers):
+        users.append(User(world, answers))
+        return users[-1]
+
+    yield make_user
     for user in users:
         user.timer.stop()
-        user.window.shut()
+        user.window.shut_down()
         user.window.deleteLater()
     assert [user.answers for user in users if user.answers] == []
 
 
 @pytest.fixture
 def choosing(monkeypatch):
-    """Makes the system's file dialogs give a name."""
+    """Return a function that sets the name and filter that the system's file dialogs will return."""
     from PySide6.QtWidgets import QFileDialog
 
     def choose(name, kind=""):
@@ -43,7 +51,7 @@ def choosing(monkeypatch):
 
 @pytest.fixture
 def designer(user_of, choosing):
-    """Has drawn a row of five cells, and saved it in mine.rle."""
+    """Return a user who has drawn a row of five cells and saved it in mine.rle."""
     user = user_of(World())
     user.drag((0, 0), (4, 0))
     choosing("mine.rle")

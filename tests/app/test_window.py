@@ -1,4 +1,4 @@
-"""Playing and looking, with real clicks and keys, checked on cells and pixels."""
+"""Playing and moving the view, with real clicks and keys, checked on cells and pixels."""
 
 import threading
 
@@ -7,10 +7,10 @@ from oracle import GLIDER, Oracle, drawn, live
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QTextBrowser
-from window_user import PATIENCE, RIGHT, filling_in, run_until_cancelled, until
+from window_user import RIGHT, TIMEOUT_SECONDS, filling_in, run_until_cancelled, until
 
 from lifeloom import World, load
-from lifeloom.app.views.window import SMALLEST
+from lifeloom.app.views.window import MINIMUM_SIZE
 from lifeloom.jit.loop import COMPILE_LISTENERS
 from lifeloom.render.palette import BACKGROUND, BOLD_GRID, THEMES
 
@@ -18,7 +18,11 @@ from lifeloom.render.palette import BACKGROUND, BOLD_GRID, THEMES
 def test_playing(user_of):
     user = user_of(load("glider"))
     assert live(user.press("N", "N", "N", "B")) == Oracle.of(GLIDER).step(2).cells
-    assert (user.reads("generation"), user.reads("population"), user.reads("rule")) == (
+    assert (
+        user.status_text("generation"),
+        user.status_text("population"),
+        user.status_text("rule"),
+    ) == (
         "Generation 2",
         "Population 5",
         "Rule B3/S23",
@@ -41,9 +45,9 @@ def test_the_camera(user_of):
     user.press("Right", "Down", "-")
     moved = user.canvas.camera
     assert (moved.x > start.x, moved.y > start.y, moved.scale) == (True, True, start.scale // 2)
-    place = user.at(4, 5)
+    position = user.at(4, 5)
     wheel = QWheelEvent(
-        QPointF(place),
+        QPointF(position),
         QPointF(),
         QPoint(),
         QPoint(0, 360),
@@ -55,7 +59,7 @@ def test_the_camera(user_of):
     QApplication.sendEvent(user.canvas, wheel)
     assert (
         user.canvas.camera.scale > moved.scale,
-        user.canvas.camera.cell_at(place.x(), place.y()),
+        user.canvas.camera.cell_at(position.x(), position.y()),
     ) == (True, (4, 5))
     target = user.at(9, 8)
     assert user.drag((4, 5), (9, 8), RIGHT).population == 5
@@ -74,13 +78,13 @@ def test_ages_have_their_colours(user_of):
 def test_playing_waits_behind_a_dialog(user_of, keys):
     user, seen = user_of(load("glider")), []
 
-    def linger(dialog):
+    def record_and_close(dialog):
         seen.append((user.remote.pace.playing, user.remote.pace.running, user.generation()))
         dialog.reject()
 
     user.click(5, 5)
     user.press("]", "]", "Space")
-    user.answers.append(linger)
+    user.answers.append(record_and_close)
     user.press(keys)
     ((playing, running, generation),) = seen
     assert (playing, running) == (True, False)
@@ -127,10 +131,10 @@ def test_the_pattern_is_followed_until_the_camera_is_moved(user_of):
     user.press("Ctrl+G")
     assert user.colour(1001, 1000) == user.theme.live
     user.press("Right", "Ctrl+G")
-    until(user.banner.lost.isVisible)
-    user.push(user.banner.way_back)
+    until(user.banner.out_of_view.isVisible)
+    user.push(user.banner.show_pattern_button)
     assert user.colour(2001, 2000) == user.theme.live
-    until(user.banner.lost.isHidden)
+    until(user.banner.out_of_view.isHidden)
     user.press("Home")
     assert user.colour(1, 0) == user.theme.live
 
@@ -152,9 +156,9 @@ def test_a_stray_click_keeps_the_way_back_to_generation_0(user_of):
     user.press("N", "N")
     edited = live(user.click(5, 5))
     assert live(user.press("N", "Home")) == edited
-    assert live(user.take_offer("Back to generation 0")) == GLIDER
+    assert live(user.click_notice_button("Back to generation 0")) == GLIDER
     assert not user.window.isWindowModified()
-    assert live(user.take_offer("Bring it back")) == edited
+    assert live(user.click_notice_button("Bring it back")) == edited
     assert user.window.isWindowModified()
 
 
@@ -183,14 +187,14 @@ def test_going_to_a_cell_and_bold_lines(user_of):
 def test_each_tab_has_its_own_undo_and_only_the_front_one_plays(user_of):
     user = user_of(load("glider"))
     user.press("Space")
-    first = user.window.document
-    user.push(user.window.tab_adder)
+    first = user.window.current_tab
+    user.push(user.window.new_tab_button)
     user.click(1, 1)
     stopped_at = user.generation(first)
     assert (user.press("Ctrl+Z", "Ctrl+Z").population, user.generation(first)) == (0, stopped_at)
     assert not first.remote.pace.running
     user.press("Ctrl+W")
-    assert user.window.tabs.documents == [first]
+    assert user.window.tabs.all_tabs == [first]
     until(lambda: user.scene.generation > stopped_at)
     assert user.press("Ctrl+W").population == 0  # there is always a tab
 
@@ -207,19 +211,26 @@ def test_what_waits_says_so_and_opening_cancels_a_long_job(user_of):
 
 def test_compiling_is_announced(user_of):
     user, gate = user_of(World()), threading.Event()
-    user.remote.do(
-        "Opening", lambda _: [listener() for listener in COMPILE_LISTENERS] and gate.wait(PATIENCE)
-    )
+
+    def compile_slowly(workspace):
+        for listener in COMPILE_LISTENERS:
+            listener()
+        gate.wait(TIMEOUT_SECONDS)
+
+    user.remote.do("Opening", compile_slowly)
     until(lambda: user.banner.busy.isVisible() and "Compiling" in user.banner.busy.label.text())
     gate.set()
     until(user.banner.busy.isHidden)
 
 
-def test_help_explains_the_game_the_spelling_and_the_keys(user_of):
+def test_help_explains_the_game_the_rule_notation_and_the_keys(user_of):
     user, texts = user_of(World()), []
-    user.answers.append(
-        lambda page: (texts.append(page.findChild(QTextBrowser).toPlainText()), page.reject())
-    )
+
+    def read_and_close(dialog):
+        texts.append(dialog.findChild(QTextBrowser).toPlainText())
+        dialog.reject()
+
+    user.answers.append(read_and_close)
     user.press("F1")
     assert all(words in texts[0] for words in ("neighbours", "B3/S23", "Space", "Ctrl+Z"))
 
@@ -242,10 +253,9 @@ def test_at_the_smallest_size_the_rest_of_the_toolbar_is_behind_a_visible_arrow(
     user.choose(f"theme {theme}")
     user.window.resize(1, 1)
     user.wait()
-    assert user.window.size() == SMALLEST and user.window.bar.button("play").isVisible()
-    picture = (
-        until(lambda: user.window.bar.arrow.isVisible()) and user.window.bar.arrow.grab().toImage()
-    )
+    assert user.window.size() == MINIMUM_SIZE and user.window.bar.button("play").isVisible()
+    until(user.window.bar.arrow.isVisible)
+    picture = user.window.bar.arrow.grab().toImage()
     shades = [
         picture.pixelColor(x, y).lightness()
         for x in range(picture.width())

@@ -19,7 +19,7 @@ def test_a_gun_with_an_eater_is_built_identified_saved_and_reopened_by_mouse_alo
 ):
     user = user_of(load("glider"))
     bar, buttons = user.window.bar, user.window.selection_bar
-    user.push(user.window.tab_adder)
+    user.push(user.window.new_tab_button)
     user.browse("Guns", "Eaters")
     user.stamp("Gosper glider gun", -10, -10)
     user.stamp("Eater", 2, 9)
@@ -46,15 +46,15 @@ def test_a_gun_with_an_eater_is_built_identified_saved_and_reopened_by_mouse_alo
 
 @pytest.mark.parametrize("theme", ["dark", "light"])
 def test_clicks_and_drags_change_cells_and_pixels(user_of, theme):
-    user, looks = user_of(World(size=(20, 12))), THEMES[theme]
+    user, colours = user_of(World(size=(20, 12))), THEMES[theme]
     user.window.commands[f"theme {theme}"].trigger()
     assert live(user.click(3, 4)) == {(3, 4)}
     assert [user.colour(*cell) for cell in [(3, 4), (4, 4), (4, -2)]] == [
-        looks.live,
-        looks.furniture[BACKGROUND],
-        looks.furniture[OUTSIDE],
+        colours.live,
+        colours.furniture[BACKGROUND],
+        colours.furniture[OUTSIDE],
     ]
-    assert user.reads("cell") == "Cell x 3  y 4"
+    assert user.status_text("cell") == "Cell x 3  y 4"
     assert live(user.click(3, 4)) == set()
     assert live(user.drag((1, 1), (9, 9))) == {(i, i) for i in range(1, 10)}
     assert live(user.press("Ctrl+Z", "Ctrl+Z")) == {(3, 4)}
@@ -88,7 +88,7 @@ NEIGHBOURS = {(7, 4), (6, 9), (6, 10)}  # under a turned cell, beside one, and o
 
 @pytest.fixture(params=[None, 9], ids=["plain", "aging"])
 def turner(user_of, request):
-    """Has selected a hook that will lie over its neighbours when it is turned."""
+    """Return a user who has selected a hook that will cover neighbouring cells when rotated."""
     world = World.from_cells(
         HOOK | NEIGHBOURS, size=(24, 16), rule="B/S012345678", max_age=request.param
     )
@@ -102,7 +102,7 @@ def test_turning_a_selection_leaves_its_neighbours(turner):
     before = ages(turner.wait())
     assert live(turner.press("R")) == TURNED_HOOK | NEIGHBOURS
     assert live(turner.press("R")) == drawn(".....*/******", 4, 6) | NEIGHBOURS
-    with turner.in_a_hurry():
+    with turner.player_blocked():
         turner.type("R", "X", "X", "R")
     after = ages(turner.wait())
     assert set(after) == HOOK | NEIGHBOURS
@@ -121,13 +121,13 @@ def test_a_turn_that_does_not_fit_leaves_the_selection(user_of):
     user = user_of(World.from_cells(ROW | {(2, 2)}, size=(9, 9)))
     user.select((0, 0), (4, 0))
     assert live(user.press("R", "Del")) == {(2, 2)}
-    assert "does not fit" in user.read[0]
+    assert "does not fit" in user.messages[0]
 
 
 def test_keys_typed_quickly_act_in_order(user_of):
     user = user_of(World.from_cells(HOOK))
     QApplication.clipboard().setText("o!")
-    with user.in_a_hurry():
+    with user.player_blocked():
         user.type("Ctrl+A", "Ctrl+C", "Ctrl+V", "R")
         QTest.mouseClick(user.canvas, LEFT, pos=user.at(15, 7))
     assert live(user.wait()) == HOOK | {(x + 8, y) for x, y in TURNED_HOOK}
@@ -136,14 +136,14 @@ def test_keys_typed_quickly_act_in_order(user_of):
 def test_selecting_all_of_nothing_is_harmless(user_of):
     user = user_of(World())
     assert user.press("Ctrl+A", "R", "Ctrl+X", "Del").population == 0
-    assert (user.read, user.window.isWindowModified()) == ([], False)
+    assert (user.messages, user.window.isWindowModified()) == ([], False)
 
 
-def test_a_clipboard_without_a_pattern_leaves_nothing_in_hand(user_of):
+def test_a_clipboard_without_a_pattern_starts_no_paste(user_of):
     user = user_of(World())
     QApplication.clipboard().setText("x = 0, y = 0\n!")
     user.press("Ctrl+V")
-    assert (live(user.click(1, 1)), "no cells" in user.read[0]) == ({(1, 1)}, True)
+    assert (live(user.click(1, 1)), "no cells" in user.messages[0]) == ({(1, 1)}, True)
 
 
 def test_the_world_dialogs(user_of):
@@ -168,12 +168,12 @@ def test_the_world_dialogs(user_of):
     )
     assert normalised(live(changed)) == GLIDER
     user.answers.append(
-        filling_in(fields__kind=world_dialogs.COUNT, fields__count="17", fields__seed="3")
+        filling_in(fields__method=world_dialogs.COUNT, fields__count="17", fields__seed="3")
     )
     assert live(user.press("Ctrl+L")) == live(World.random((9, 7), count=17, seed=3))
     user.answers.append(
         filling_in(
-            edges=world_dialogs.UNBOUNDED, fields__kind=world_dialogs.DENSITY, fields__density=100
+            edges=world_dialogs.UNBOUNDED, fields__method=world_dialogs.DENSITY, fields__density=100
         )
     )
     new = user.press("Ctrl+N")
@@ -182,7 +182,7 @@ def test_the_world_dialogs(user_of):
 
 def test_drawing_turning_and_saving_states(user_of, choosing):
     user = user_of(World(rule="LifeHistory:K20*,12"))
-    assert user.reads("world") == "20 \u00d7 12 Klein bottle"
+    assert user.status_text("world") == "20 \u00d7 12 Klein bottle"
     user.click(2, 2)
     user.press(".", ".", ".")
     assert states(user.drag((3, 2), (4, 2))) == {(2, 2): 1, (3, 2): 4, (4, 2): 4}
@@ -212,10 +212,8 @@ def test_lines_and_rectangles_show_first_and_are_one_undo_each(user_of):
 
 
 def test_nudging_advancing_shrinking_and_clearing_outside(user_of):
-    user, block = (
-        user_of(World.from_cells(GLIDER | drawn("***", 9, 9), size=(30, 20))),
-        drawn("***", 9, 9),
-    )
+    block = drawn("***", 9, 9)
+    user = user_of(World.from_cells(GLIDER | block, size=(30, 20)))
     user.select((0, 0), (5, 3))
     label = user.window.selection_bar.label
     assert label.text() == "6 \u00d7 4 selection, 5 live cells"
@@ -263,11 +261,11 @@ def test_pasted_or_opened_text_offers_its_rule(user_of, text):
     user = user_of(World())
     QApplication.clipboard().setText(text)
     user.press("Ctrl+V")
-    assert user.take_offer("Use B36/S23").rule == "HighLife"
+    assert user.click_notice_button("Use B36/S23").rule == "HighLife"
     assert live(user.click(1, 0)) == drawn("***")
     opened = user.press("Ctrl+Shift+O")
     assert (live(opened), user.window.tabs.count()) == (drawn("***"), 2)
-    assert (user.take_offer("Use B36/S23") if "#R" in text else opened).rule == "HighLife"
+    assert (user.click_notice_button("Use B36/S23") if "#R" in text else opened).rule == "HighLife"
 
 
 def test_the_palette_names_a_rules_states(user_of):

@@ -51,7 +51,7 @@ def work(workspace):
         workspace.advance(1)
     os._exit(0)
 
-window.document.remote.do("Running", work)
+window.current_tab.remote.do("Running", work)
 threading.Event().wait(150)
 os._exit(1)
 """
@@ -61,7 +61,7 @@ def test_the_designs_outlive_a_process_that_dies_in_a_long_job(user_of, python):
     python(KILLED)
     user = user_of(load("glider"), answering("Recover"))
     assert live(user.wait()) == Oracle.of(ROW | {(3, 3)}).step(2).cells | {(9, 9)}
-    assert user.window.isWindowModified() and "1 other unsaved design" in user.read[0]
+    assert user.window.isWindowModified() and "1 other unsaved design" in user.messages[0]
     assert live(user.press("Home")) == ROW | {(3, 3)}
 
 
@@ -78,7 +78,7 @@ def test_a_recovered_design_is_whole(user_of, options, generations):
     user.press("N")
     user.crash()
     second = user_of(World(), answering("Recover"))
-    assert "Glider" in second.read[0]
+    assert "Glider" in second.messages[0]
     assert second.wait().dumps("json") == design.dumps("json")
 
 
@@ -101,7 +101,7 @@ def test_a_draft_is_offered_until_it_is_saved_or_discarded(designer, user_of):
     assert live(second.wait()) == ROW | {(9, 9)}
     assert ("mine.rle" in second.window.windowTitle(), live(load("mine.rle"))) == (True, ROW)
     second.wait_for_drafts()
-    assert (user_of(World()).read, len(drafts())) == ([], 1)  # it is the second window's now
+    assert (user_of(World()).messages, len(drafts())) == ([], 1)  # it is the second window's now
     second.press("Ctrl+S")
     until(lambda: not list(DRAFTS.iterdir()))
 
@@ -119,7 +119,7 @@ def test_two_windows_keep_their_own_drafts_until_they_are_given_up(user_of):
     first.click(1, 1)
     second.click(2, 2)
     until(lambda: len(drafts()) == 2)
-    assert user_of(World()).read == []
+    assert user_of(World()).messages == []
     first.answers.append(pressing(Button.Discard))
     first.type("Ctrl+Q")
     until(first.window.isHidden)
@@ -132,7 +132,7 @@ def test_a_damaged_draft_gives_a_message_and_can_be_discarded(designer, user_of)
     designer.crash()
     drafts()[0].write_bytes(drafts()[0].read_bytes()[:300])
     user = user_of(load("glider"), answering("Recover"), pressing(Button.Ok))
-    assert (live(user.wait()), "cannot be read" in user.read[1]) == (GLIDER, True)
+    assert (live(user.wait()), "cannot be read" in user.messages[1]) == (GLIDER, True)
     user_of(World(), answering("Discard"))
     assert list(DRAFTS.iterdir()) == []
 
@@ -172,7 +172,7 @@ def test_every_unsaved_design_outlives_two_crashes(user_of):
         user = user_of(World(), answering("Recover"))
         assert live(user.wait()) == first
     user.answers.append(choosing_design(1))
-    user.take_offer("Bring one back")
+    user.click_notice_button("Bring one back")
     assert live(user.wait()) == third
     assert live(user.press("Home")) == ROW
 
@@ -181,12 +181,12 @@ def test_a_random_world_outlives_a_crash_with_its_seed(user_of):
     user = user_of(
         World(),
     )
-    user.answers.append(filling_in(fields__kind="Random, by density", fields__seed="77"))
+    user.answers.append(filling_in(fields__method="Random, by density", fields__seed="77"))
     user.press("Ctrl+N")
     user.crash()
     second = user_of(World(), answering("Recover"))
     assert live(second.wait()) == live(World.random((120, 72), seed=77))
-    assert "seed 77" in second.read[0] and "seed 77" in second.window.windowTitle()
+    assert "seed 77" in second.messages[0] and "seed 77" in second.window.windowTitle()
 
 
 def test_a_recovered_design_asks_before_it_replaces_a_file_that_has_changed(designer, user_of):
@@ -195,7 +195,7 @@ def test_a_recovered_design_asks_before_it_replaces_a_file_that_has_changed(desi
     Path("mine.rle").write_text("2o$2o!")
     second = user_of(World(), answering("Recover"), answering("Cancel"))
     second.press("Ctrl+S")
-    assert ("has changed on disk" in second.read[1], load("mine.rle").population) == (True, 4)
+    assert ("has changed on disk" in second.messages[1], load("mine.rle").population) == (True, 4)
 
 
 def test_a_design_that_is_recovered_in_a_playing_tab_does_not_run_on(designer, user_of):
@@ -204,7 +204,7 @@ def test_a_design_that_is_recovered_in_a_playing_tab_does_not_run_on(designer, u
     user = user_of(load("glider"), answering("Later"))
     user.press("Space")
     user.answers.append(answering("Recover"))
-    user.window.opening.offer_drafts(DRAFTS)
+    user.window.opener.offer_drafts(DRAFTS)
     assert not user.remote.pace.playing
     assert live(user.wait()) == ROW | {(9, 9)}
 
@@ -222,7 +222,7 @@ def test_a_released_draft_of_blocks_is_recovered(user_of):
     assert ages(world) == {(9, 6): 1, (10, 6): 3, (11, 6): 1, (2, 3): 1}
     assert (str(world.rule), world.size, world.wrap) == ("B36/S23", (20, 12), True)
     assert (world.max_age, world.generation) == (9, 2)
-    assert "mine.json" in user.read[0] and user.window.isWindowModified()
+    assert "mine.json" in user.messages[0] and user.window.isWindowModified()
     user.crash()
     assert (len(drafts()), user_of(World(), answering("Recover")).wait()) == (1, world)
 

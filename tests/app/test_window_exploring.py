@@ -13,7 +13,7 @@ from lifeloom.render.palette import ACCENT
 
 
 def listed(user):
-    return [branch.item.title for branch in user.window.library.tree.branches()]
+    return [tree_row.item.title for tree_row in user.window.library.tree.pattern_rows()]
 
 
 def test_searching_the_bundled_patterns(user_of):
@@ -34,7 +34,7 @@ def test_folders_zips_and_gollys_patterns(user_of, choosing):
     user = user_of(World())
     assert user.browse("Golly's patterns", "Life", "theirs.rle").population == 1
     choosing("mine")
-    user.push(user.window.library.adder)
+    user.push(user.window.library.add_folder_button)
     assert user.browse("broken.zip", "more.zip", "in/three.rle").population == 3
     assert user.stamp("pair.cells", 3, 2).population == 5
     assert listed(user)[-6:] == [
@@ -79,9 +79,12 @@ def test_long_notes_flow_and_can_be_read_as_they_were_typed(user_of):
     user, texts = user_of(loads("".join(f"#C {line}\n" for line in lines) + "o!")), []
     notes = user.window.library.notes
     assert notes.text.toPlainText().split("\n")[:2] == [" ".join(lines[:2]), "  .O."]
-    user.answers.append(
-        lambda page: (texts.append(page.findChild(QPlainTextEdit).toPlainText()), page.reject())
-    )
+
+    def read_and_close(dialog):
+        texts.append(dialog.findChild(QPlainTextEdit).toPlainText())
+        dialog.reject()
+
+    user.answers.append(read_and_close)
     user.push(notes.more)
     assert texts == ["\n".join(lines)]
 
@@ -163,13 +166,13 @@ def test_the_rule_picker_lists_every_family_and_rule_files(user_of):
 def test_exports_have_their_size_speed_and_preview(user_of, choosing):
     user, previews = user_of(load("glider", max_age=5)), []
 
-    def film(dialog):
+    def fill_in_animation(dialog):
         fill_in(dialog, generations="6", stride="2", fps=10, sides__0=800, sides__1=200)
         until(lambda: len(dialog.frames) == 4)
         previews.extend(frame.toImage() for frame in dialog.frames)
         filling_in()(dialog)
 
-    user.answers += [filling_in(sides__0=50, sides__1=30), film, filling_in(field="6")]
+    user.answers += [filling_in(sides__0=50, sides__1=30), fill_in_animation, filling_in(field="6")]
     for command, name in [
         ("cells", "a.cells"),
         ("picture", "a.png"),
@@ -186,9 +189,8 @@ def test_exports_have_their_size_speed_and_preview(user_of, choosing):
         4,
         100,
     )
-    assert (previews[0].size().toTuple(), plot.format) == ((400, 100), "PNG") and previews[
-        0
-    ] != previews[1]
+    assert (previews[0].size().toTuple(), plot.format) == ((400, 100), "PNG")
+    assert previews[0] != previews[1]
 
 
 def test_findings_have_room_beside_the_states_and_go_with_their_pattern(user_of):
@@ -197,7 +199,7 @@ def test_findings_have_room_beside_the_states_and_go_with_their_pattern(user_of)
     window = user.window
     assert window.findings.height() > window.states.height() and window.findings.width() >= 250
     assert ("Period", "2 generations") in user.findings()
-    window.library.tree.chosen.emit("block")
+    window.library.tree.pattern_clicked.emit("block")
     user.wait()
     assert (user.findings(), window.findings.headline.text()) == ([], "")
 
@@ -206,6 +208,6 @@ def test_a_picture_of_a_selection_across_an_edge_holds_all_of_it(user_of):
     user, regions = user_of(World(size=(20, 20), wrap=True)), []
     user.select((0, 4), (3, 6))
     user.press("Left")
-    user.answers.append(lambda dialog: (regions.append(dialog.shoot.region), dialog.reject()))
+    user.answers.append(lambda dialog: (regions.append(dialog.spec.region), dialog.reject()))
     user.choose("export picture")
     assert regions == [(0, 4, 20, 3)]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from rule_files import SEED, put, tint, tinted, zipped
-from window_user import LEFT, PATIENCE, Button, answering, filling_in, pressing, until
+from window_user import LEFT, TIMEOUT_SECONDS, Button, answering, filling_in, pressing, until
 
 from lifeloom import CustomLifeException, World, load
 from lifeloom.app.model.opening import Arrival, Remark
@@ -21,10 +21,10 @@ ROW = drawn("*****")
 
 def test_edits_keep_their_tab_and_are_never_dropped_without_asking(user_of, choosing):
     user = user_of(load("block"))
-    user.window.library.tree.chosen.emit("blinker")
+    user.window.library.tree.pattern_clicked.emit("blinker")
     assert (user.wait().population, user.window.tabs.count()) == (3, 1)
     user.click(0, 0)
-    user.window.library.tree.chosen.emit("pulsar")
+    user.window.library.tree.pattern_clicked.emit("pulsar")
     assert (user.wait().population, user.window.tabs.count()) == (48, 2)
     user.click(0, 0)
     user.answers += [pressing(Button.Discard), pressing(Button.Cancel)]
@@ -71,7 +71,8 @@ def test_a_later_generation_is_saved_by_choice_and_as_a_copy(designer, choosing)
 
 @pytest.mark.parametrize("keys", ["Ctrl+Shift+S", "Ctrl+E"])
 def test_a_design_whose_file_is_given_to_a_later_generation_is_unsaved(designer, keys):
-    designer.answers += [answering("This generation")] * (keys != "Ctrl+E")
+    if keys != "Ctrl+E":
+        designer.answers.append(answering("This generation"))
     assert live(designer.press("N", keys, "Home")) == ROW != live(load("mine.rle"))
     assert designer.window.isWindowModified()
     designer.answers.append(pressing(Button.Cancel))
@@ -128,7 +129,7 @@ def test_bringing_an_edit_back_is_not_confused_by_a_later_one(designer):
     edited = live(designer.click(9, 9))
     designer.press("Home")
     designer.click(8, 8)
-    assert live(designer.take_offer("Bring it back")) == edited
+    assert live(designer.click_notice_button("Bring it back")) == edited
     assert live(designer.press("Ctrl+Z")) == ROW | {(8, 8)}
 
 
@@ -146,10 +147,7 @@ def test_opening_dropping_and_recent_files(user_of, choosing):
     Path("second.cells").write_text("OO\nOO")
     choosing("first.rle")
     assert user.press("Ctrl+O").population == 3
-    assert ("first.rle" in user.window.windowTitle(), "lifeloom" in user.window.windowTitle()) == (
-        True,
-        True,
-    )
+    assert "first.rle" in user.window.windowTitle() and "lifeloom" in user.window.windowTitle()
     assert user.window.library.notes.text.toPlainText() == "<b>Bold</b>"
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(Path("second.cells").absolute())])
@@ -201,8 +199,8 @@ def test_a_bad_file_or_format_gives_a_message_and_changes_nothing(user_of, choos
     choosing("bad.rle")
     user.answers += [pressing(Button.Ok)] * 2
     assert live(user.press("Ctrl+O", "Ctrl+S")) == GLIDER
-    assert ("line 2" in user.read[0], "aging" in user.read[1]) == (True, True)
-    assert user.read[1].endswith("(File > Export)") and "cells_only" not in user.read[1]
+    assert ("line 2" in user.messages[0], "aging" in user.messages[1]) == (True, True)
+    assert user.messages[1].endswith("(File > Export)") and "cells_only" not in user.messages[1]
     assert Path("bad.rle").read_text().endswith("o<o!")
 
 
@@ -211,8 +209,8 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
     choosing("mine.rle")
     user.press("Ctrl+S")
     choosing("")
-    with user.in_a_hurry():
-        user.window.library.tree.chosen.emit("block")
+    with user.player_blocked():
+        user.window.library.tree.pattern_clicked.emit("block")
         user.window.commands["save"].trigger()
         QTest.mouseClick(user.canvas, LEFT, pos=user.at(5, 5))
     assert live(user.wait()) == drawn("**/**")
@@ -223,8 +221,10 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
 @pytest.mark.parametrize("name", ["block", "no-such-pattern"])
 def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, name):
     gate, user = threading.Event(), user_of(World())
-    arrival = Arrival(lambda: gate.wait(PATIENCE) and (load(name), Remark("Mind you.")), None)
-    user.window.opening.receive(arrival)
+    arrival = Arrival(
+        lambda: gate.wait(TIMEOUT_SECONDS) and (load(name), Remark("Mind you.")), None
+    )
+    user.window.opener.receive(arrival)
     until(user.banner.busy.isVisible)
     gate.set()
     if name == "block":
@@ -249,8 +249,8 @@ from lifeloom.jit.loop import COMPILE_LISTENERS
 COMPILE_LISTENERS.append(lambda: threading.current_thread() is threading.main_thread() and os._exit(1))
 application, window = QApplication([]), Window(Workspace(PatternData()))
 window.show()
-window.opening.new_tab()
-window.document.changed.connect(lambda: window.document.scene and os._exit(0))
+window.opener.new_tab()
+window.current_tab.changed.connect(lambda: window.current_tab.scene and os._exit(0))
 QTimer.singleShot(120_000, lambda: os._exit(2))
 application.exec()
 """)

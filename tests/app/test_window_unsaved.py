@@ -1,4 +1,4 @@
-"""Drawings, random worlds and other programs' changes go only when the user says so."""
+"""Drawings, random worlds and other programs' changes are lost only if the user agrees."""
 
 import os
 import re
@@ -31,10 +31,10 @@ def test_save_asks_before_it_replaces_what_another_window_has_saved(designer, us
     designer.answers.append(answering("Cancel"))
     designer.press("Ctrl+S")
     assert live(load("mine.rle")) == ROW | {(7, 7)}
-    assert designer.read[0].startswith("mine.rle has changed on disk")
+    assert designer.messages[0].startswith("mine.rle has changed on disk")
     designer.answers.append(answering("Replace"))
     designer.press("Ctrl+S", "Ctrl+S")
-    assert (live(load("mine.rle")), len(designer.read)) == (ROW | {(9, 9)}, 2)
+    assert (live(load("mine.rle")), len(designer.messages)) == (ROW | {(9, 9)}, 2)
     choosing("other.rle")
     other.answers.append(answering("Save as"))
     other.press("Ctrl+S")
@@ -61,7 +61,7 @@ def test_every_way_to_write_an_opened_file_asks_if_it_has_changed(user_of, choos
     user.answers += [*answers, answering("Cancel")]
     user.press(keys)
     assert (Path("theirs.rle").read_text(), user.window.isVisible()) == (THEIRS, True)
-    assert "has changed on disk" in user.read[-1]
+    assert "has changed on disk" in user.messages[-1]
 
 
 @pytest.mark.parametrize("keys", ["Ctrl+S", "Ctrl+Q"])
@@ -72,7 +72,7 @@ def test_a_change_that_keeps_the_files_time_and_size_is_noticed(designer, keys):
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     designer.answers.append(answering("Cancel"))
     designer.press(keys)
-    assert (file.read_bytes(), len(designer.read)) == (changed, 1)
+    assert (file.read_bytes(), len(designer.messages)) == (changed, 1)
 
 
 def test_a_second_change_behind_the_question_is_asked_about_too(designer):
@@ -83,7 +83,7 @@ def test_a_second_change_behind_the_question_is_asked_about_too(designer):
     Path("mine.rle").write_text("o!")
     designer.answers += [change_and_replace, answering("Cancel")]
     designer.press("Ctrl+S")
-    assert (Path("mine.rle").read_text(), len(designer.read)) == (THEIRS, 2)
+    assert (Path("mine.rle").read_text(), len(designer.messages)) == (THEIRS, 2)
 
 
 @pytest.mark.parametrize("change", [lambda file: os.utime(file, (1e9, 1e9)), Path.unlink])
@@ -91,7 +91,7 @@ def test_a_file_that_was_only_touched_or_removed_is_saved_without_a_question(des
     change(Path("mine.rle"))
     designer.click(9, 9)
     designer.press("Ctrl+S")
-    assert (live(load("mine.rle")), designer.read) == (ROW | {(9, 9)}, [])
+    assert (live(load("mine.rle")), designer.messages) == (ROW | {(9, 9)}, [])
 
 
 # Edits in mid-run
@@ -99,7 +99,7 @@ def test_a_file_that_was_only_touched_or_removed_is_saved_without_a_question(des
 
 @pytest.fixture
 def clicker(user_of, choosing):
-    """Has drawn a row, run it for two generations, and clicked once. Nothing is saved."""
+    """Return a user who has drawn a row, run two generations and clicked once, saving nothing."""
     user = user_of(World())
     user.drag((0, 0), (4, 0))
     user.press("N", "N")
@@ -117,7 +117,7 @@ def test_save_asks_which_design_is_meant_and_close_about_the_other(
 ):
     clicker.answers.append(answering(answer))
     clicker.press(keys, "Ctrl+S")
-    assert (live(load("mine.rle")), len(clicker.read)) == (saved, 1)
+    assert (live(load("mine.rle")), len(clicker.messages)) == (saved, 1)
     clicker.answers.append(answering("Bring it back"))
     assert live(clicker.press("Ctrl+Q")) == other
 
@@ -129,7 +129,7 @@ def test_closing_names_all_the_unsaved_designs_in_one_question(clicker):
     clicker.answers.append(pressing(Button.Discard))
     clicker.type("Ctrl+Q")
     until(clicker.window.isHidden)
-    (question,) = clicker.read
+    (question,) = clicker.messages
     assert "Your designs at generations 0, 2, 3 and 2 more are not saved either" in question
 
 
@@ -141,7 +141,7 @@ def test_going_back_past_several_edits_keeps_each(designer):
         designer.press("Home")
     designer.answers += [answering("Bring one back"), choosing_design(0)]
     assert live(designer.press("Ctrl+Q")) == edited[0]
-    assert designer.read == ["Your designs at generations 2 and 1 are not saved."]
+    assert designer.messages == ["Your designs at generations 2 and 1 are not saved."]
     designer.answers.append(choosing_design(0))
     assert live(designer.choose("designs")) == edited[1]
 
@@ -162,7 +162,7 @@ def test_save_asks_before_it_replaces_another_design_of_the_same_generation(desi
     designer.click(8, 8)
     designer.answers += [answering("Cancel")]
     designer.press("Ctrl+S")
-    assert (live(load("mine.rle")), len(designer.read)) == (CLICKED, 2)
+    assert (live(load("mine.rle")), len(designer.messages)) == (CLICKED, 2)
 
 
 def test_designs_past_their_budget_go_only_by_choice(clicker, monkeypatch):
@@ -175,7 +175,7 @@ def test_designs_past_their_budget_go_only_by_choice(clicker, monkeypatch):
     assert live(clicker.click(7, 9)) == before | {(7, 9)}
     clicker.answers.append(pressing(Button.Cancel))
     clicker.press("Ctrl+Q")
-    assert "generations 0 and 3 are not saved" in clicker.read[-1]
+    assert "generations 0 and 3 are not saved" in clicker.messages[-1]
 
 
 # Random worlds
@@ -187,7 +187,7 @@ def seed_in(text):
 
 def test_a_random_world_shows_its_seed_keeps_its_tab_and_is_asked_about(user_of, choosing):
     user = user_of(World())
-    user.answers.append(filling_in(fields__kind=DENSITY, fields__density=37.5))
+    user.answers.append(filling_in(fields__method=DENSITY, fields__density=37.5))
     cells = live(user.press("Ctrl+N"))
     seed = seed_in(user.window.windowTitle())
     assert cells == live(World.random((120, 72), 0.375, seed=seed))
@@ -203,7 +203,7 @@ def test_a_random_world_shows_its_seed_keeps_its_tab_and_is_asked_about(user_of,
 
 def test_a_random_fill_shows_its_seed(user_of):
     user = user_of(World(size=(20, 12)))
-    user.answers.append(filling_in(fields__kind=COUNT, fields__count="40"))
+    user.answers.append(filling_in(fields__method=COUNT, fields__count="40"))
     cells = live(user.press("Ctrl+L"))
     seed = seed_in(user.banner.notice.label.text())
     assert user.banner.notice.isVisible()
@@ -213,7 +213,7 @@ def test_a_random_fill_shows_its_seed(user_of):
 def test_a_random_world_that_the_window_was_started_with_keeps_its_tab(user_of):
     user, world = user_of(World()), World.random(30, count=200, seed=5)
     about = about_random_world((30, 30), None, 200, 5)
-    user.window.opening.receive(Arrival(lambda: (world, None), None, about))
+    user.window.opener.receive(Arrival(lambda: (world, None), None, about))
     user.wait()
     user.browse("Still lifes", "Block")
     user.press("Ctrl+PgUp", "Space")
@@ -226,7 +226,7 @@ def test_the_command_line_gives_a_random_world_its_seed(user_of, cli, monkeypatc
     user = user_of(World())
     monkeypatch.setattr(
         "lifeloom.app.views.application.open_window",
-        lambda options, arrival, opengl: user.window.opening.receive(arrival),
+        lambda options, arrival, opengl: user.window.opener.receive(arrival),
     )
     assert cli("--random", "30x20", *given)[0] == 0
     user.wait()

@@ -1,4 +1,4 @@
-"""Starting Qt."""
+"""Starting Qt and running the window until it is closed."""
 
 import signal
 
@@ -11,34 +11,38 @@ from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
 from lifeloom.model.pattern_data import PatternData
 
-_PATIENCE = 0.2
-"""The seconds in which a mistyped name is refused with no window shown."""
+_EARLY_ERROR_SECONDS = 0.2
+"""How long to wait before showing the window, so that a mistyped name is refused without one."""
 
 
 def open_window(options: Options, arrival: Arrival | None, opengl: bool) -> None:
-    """Play what arrives, or else the garden, until the window is closed.
+    """Open the window, play the pattern in `arrival`, and return when the window is closed.
 
-    Ctrl-C in the terminal asks it to close. An error in what was to arrive is raised here.
+    With no `arrival`, the window plays the welcome pattern. Ctrl-C in the terminal asks the window
+    to close. If the pattern cannot be read, the error is raised here.
     """
     if arrival:
-        arrival.check(_PATIENCE)
+        arrival.check(_EARLY_ERROR_SECONDS)
     application = QApplication(["lifeloom"])
     application.setOrganizationName("lifeloom")
-    application.setStyle("Fusion")  # the one style that takes a palette on every system
+    application.setStyle("Fusion")  # Only this style follows our palette on every system.
     drafts = platformdirs.user_state_path("lifeloom", appauthor=False)
-    window, interrupts = Window(Workspace(PatternData(), options=options), opengl, drafts), []
+    window = Window(Workspace(PatternData(), options=options), opengl, drafts)
+    interrupted = False
 
     def interrupt(*_: object) -> None:
-        interrupts.append(window.close())
+        nonlocal interrupted
+        interrupted = True
+        window.close()
 
     signal.signal(signal.SIGINT, interrupt)
     window.show()
     if arrival:
-        window.opening.receive(arrival)
+        window.opener.receive(arrival)
     else:
-        window.opening.garden()
+        window.opener.open_welcome()
     application.exec()
-    if interrupts:
+    if interrupted:
         raise KeyboardInterrupt
     if arrival:
         arrival.check()

@@ -1,4 +1,4 @@
-"""The strips over the top of the world: what is keeping it busy, a notice, and the way back to it."""
+"""The messages shown over the top of the world: a busy job, a notice, or cells out of view."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -9,20 +9,22 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QV
 from lifeloom.app.model.remote import Backlog
 from lifeloom.app.views.widgets import button, icon_button, plain_label
 
-COMPILING = "Compiling for this machine. This takes some seconds, and only the first time\u2026"
+COMPILING = "Compiling for this computer. This takes a few seconds, the first time only\u2026"
 _QUIET_SECONDS = 0.3
+"""A job that ends sooner than this shows no progress strip."""
 _MARGIN = 10
 
-Offers = Mapping[str, Callable[[], object]]
-"""Buttons, by their texts."""
+NoticeButtons = Mapping[str, Callable[[], object]]
+"""The buttons of a notice: each button's text, and the function that it calls."""
 
 
 class Strip(QFrame):
-    """A sentence, and some widgets after it."""
+    """One row of the banner: a sentence, followed by buttons or a progress bar."""
 
     def __init__(self, text: str, *widgets: QWidget) -> None:
         super().__init__()
-        self.label, self.row = plain_label(text), QHBoxLayout(self)
+        self.label = plain_label(text)
+        self.row = QHBoxLayout(self)
         self.row.setContentsMargins(10, 5, 6, 5)
         for widget in (self.label, *widgets):
             self.row.addWidget(widget, widget is self.label)
@@ -32,21 +34,23 @@ class Strip(QFrame):
 
 
 class Banner(QWidget):
-    """As many of the strips as apply."""
+    """A column of up to three strips, each of which is visible only while it applies."""
 
     def __init__(
-        self, parent: QWidget, cancel: Callable[[], object], come_back: Callable[[], object]
+        self, parent: QWidget, cancel: Callable[[], object], show_pattern: Callable[[], object]
     ) -> None:
         super().__init__(parent)
-        self._over, self._bar, self.cancel = parent, QProgressBar(), button("Cancel", cancel)
-        self._bar.setFixedWidth(110)
-        self.busy = Strip("", self._bar, self.cancel)
+        self._parent = parent
+        self._progress_bar = QProgressBar()
+        self.cancel = button("Cancel", cancel)
+        self._progress_bar.setFixedWidth(110)
+        self.busy = Strip("", self._progress_bar, self.cancel)
         self.notice = Strip("", icon_button("close", "Dismiss", self.dismiss))
-        self.way_back = button("Show the pattern", come_back)
-        self.lost = Strip("All the cells are out of view.", self.way_back)
-        self.offers: list[QPushButton] = []
+        self.show_pattern_button = button("Show the pattern", show_pattern)
+        self.out_of_view = Strip("All the cells are out of view.", self.show_pattern_button)
+        self.buttons: list[QPushButton] = []
         self._applies: Callable[[], bool] = lambda: False
-        self._arranged: object = None
+        self._last_layout: object = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(4)
@@ -54,74 +58,78 @@ class Banner(QWidget):
             self._column.addWidget(strip)
         self.hide()
 
-    def tell(
+    def show_notice(
         self,
         text: str,
-        offers: Offers | None = None,
+        buttons: NoticeButtons | None = None,
         seconds: float = 8,
         while_true: Callable[[], bool] | None = None,
     ) -> None:
-        """Show a notice for some seconds, or for as long as something is so."""
+        """Show a notice for `seconds`, or, if `while_true` is given, until that returns False."""
 
-        def take(offer: Callable[[], object]) -> None:
+        def press(action: Callable[[], object]) -> None:
             self.dismiss()
-            offer()
+            action()
 
-        for old in self.offers:
+        for old in self.buttons:
             old.hide()
             old.deleteLater()
-        self.offers = [
-            button(name.replace("&", "&&"), partial(take, offer))
-            for name, offer in (offers or {}).items()
+        self.buttons = [
+            button(name.replace("&", "&&"), partial(press, action))
+            for name, action in (buttons or {}).items()
         ]
-        for offer in self.offers:
-            self.notice.row.insertWidget(self.notice.row.count() - 1, offer)
-            offer.show()
+        for action in self.buttons:
+            self.notice.row.insertWidget(self.notice.row.count() - 1, action)
+            action.show()
         until = time.monotonic() + seconds
         self._applies = while_true or (lambda: time.monotonic() < until)
         self.notice.label.setText(text)
         self._arrange()
 
     def dismiss(self) -> None:
-        """Take the notice away."""
+        """Hide the notice."""
         self._applies = lambda: False
         self._arrange()
 
-    def refresh(self, backlog: Backlog, is_lost: bool) -> None:
-        """Show a job that has been running for a while, and all that waits for it."""
+    def refresh(self, backlog: Backlog, is_out_of_view: bool) -> None:
+        """Update the strip for a slow job and its queue, and the strip for cells out of view."""
         slow, compiling = backlog.seconds > _QUIET_SECONDS, backlog.compiling > _QUIET_SECONDS
         if slow or compiling:
             titles = (COMPILING, *backlog.titles) if compiling else backlog.titles
             waiting = ", ".join(dict.fromkeys(title.lower() for title in titles[1:]))
             text = titles[0].removesuffix("\u2026") + "\u2026"
-            self.busy.label.setText(text + f" Waiting: {waiting}." * bool(waiting))
-            self._bar.setRange(0, 1000 if backlog.done and not compiling else 0)
-            self._bar.setValue(round(1000 * backlog.done))
+            if waiting:
+                text += f" Waiting for their turn: {waiting}."
+            self.busy.label.setText(text)
+            self._progress_bar.setRange(0, 1000 if backlog.done and not compiling else 0)
+            self._progress_bar.setValue(round(1000 * backlog.done))
             self.cancel.setVisible(not compiling)
         self.busy.setVisible(slow or compiling)
-        self.lost.setVisible(is_lost)
+        self.out_of_view.setVisible(is_out_of_view)
         self._arrange()
 
     def _strips(self) -> tuple[Strip, ...]:
-        return self.busy, self.notice, self.lost
+        return self.busy, self.notice, self.out_of_view
 
     def _arrange(self) -> None:
-        """Each sentence is on one line, if there is room."""
-        if not self._applies():
+        """Size and position the visible strips, wrapping a sentence only if it does not fit."""
+        if not self._applies():  # A notice that has expired must not come back.
             self._applies = lambda: False
         self.notice.setVisible(self._applies())
         shown = [strip for strip in self._strips() if not strip.isHidden()]
-        room = self._over.width() - 2 * _MARGIN
-        state = room, [strip.label.text() for strip in shown], list(self.offers)
-        if state == self._arranged:
+        available_width = self._parent.width() - 2 * _MARGIN
+        state = available_width, [strip.label.text() for strip in shown], list(self.buttons)
+        if state == self._last_layout:
             return
-        self._arranged = state
+        self._last_layout = state
         for strip in shown:
             strip.label.setWordWrap(False)
             strip.row.invalidate()
-        width = min(max((strip.row.sizeHint().width() for strip in shown), default=0), room)
+        width = min(
+            max((strip.row.sizeHint().width() for strip in shown), default=0), available_width
+        )
         for strip in shown:
-            strip.label.setWordWrap(strip.row.sizeHint().width() > room)
+            strip.label.setWordWrap(strip.row.sizeHint().width() > available_width)
             strip.row.invalidate()
         self._column.invalidate()
         height = self._column.heightForWidth(width)

@@ -1,4 +1,4 @@
-"""The area where the world is seen. It moves the camera, and passes all other gestures to the model."""
+"""The area that shows the world. It moves the camera, and sends other gestures to the model."""
 
 import math
 from dataclasses import replace
@@ -21,10 +21,15 @@ from lifeloom.cells import Box
 from lifeloom.render.camera import Camera
 
 ZOOM_STEP = 1.25
-"""For each notch of the wheel."""
+"""The zoom factor for one notch of the mouse wheel."""
 LONG_NUDGE = 10
-_LARGEST_FITTED = 24
-_LEGIBLE = 8  # pixels a cell
+"""How many cells Shift and an arrow key move the selection."""
+_MAX_FITTED_SCALE = 24
+"""Fitting a small pattern zooms in no further than this many pixels per cell."""
+_LEGIBLE_SCALE = 8
+"""The pixels per cell at which single cells are easy to see."""
+_WHEEL_NOTCH = 120
+"""Qt reports one notch of the wheel as this many eighths of a degree."""
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -35,10 +40,10 @@ _SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class Canvas(QWidget):
-    """Shows a player's scenes."""
+    """The widget that draws a player's scenes and takes the mouse and the arrow keys."""
 
     changed = Signal()
-    """The camera, or the cell under the pointer."""
+    """Emitted when the camera or the cell under the pointer changes."""
 
     def __init__(self, remote: Remote, preferences: Preferences, opengl: bool) -> None:
         super().__init__()
@@ -49,28 +54,28 @@ class Canvas(QWidget):
         self._pointer: QPointF | None = None
         self._panned_from: QPointF | None = None
         self._dragged_to: Place | None = None
-        self._spot: Box | None = None
-        self._notches = 0
+        self._circled_box: Box | None = None
+        self._wheel_angle = 0
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.pane)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(240, 160)
-        preferences.changed.connect(self._follow_preferences)
+        preferences.changed.connect(self._apply_preferences)
 
     @property
     def camera(self) -> Camera:
-        """The camera, wherever fitting and following have taken it."""
+        """The current camera, including any move that the player made to fit or follow the pattern."""
         scene, framing = self.scene, self.view.framing
         return scene.camera if scene and scene.view.framing is framing else framing.camera
 
     @property
     def cell_under_pointer(self) -> Place | None:
-        """None if the pointer is elsewhere."""
+        """The cell under the mouse pointer, or None if the pointer is outside the canvas."""
         if self._pointer is None:
             return None
-        return self.camera.cell_at(*map(math.floor, self._pixel(self._pointer)))
+        return self.camera.cell_at(*map(math.floor, self._device_pixel(self._pointer)))
 
     @property
     def middle(self) -> Place:
@@ -81,104 +86,109 @@ class Canvas(QWidget):
         """Draw a new scene."""
         self.scene = scene
         self.pane.update()
-        self._show_cursor()
+        self._update_cursor()
         if scene.held:
-            self.aim()
+            self.move_paste_to_pointer()
 
     # The camera
 
     def fit(self) -> None:
-        """Show a finite world, or else all cells; and keep them in view."""
-        closest = Fraction(round(_LARGEST_FITTED * self.devicePixelRatioF()))
-        self._frame(Framing(self.camera, closest, follow=True))
+        """Zoom to show all of a finite world, or else all live cells, and keep following them."""
+        max_scale = Fraction(round(_MAX_FITTED_SCALE * self.devicePixelRatioF()))
+        self._set_framing(Framing(self.camera, max_scale, follow=True))
 
     def follow(self, on: bool) -> None:
-        """Keep the pattern in view, or leave the camera where it is."""
+        """Start or stop moving the camera to keep the pattern in view."""
         if on and self.scene and self.scene.is_blank and self.scene.population:
             self.fit()
         else:
-            self._frame(Framing(self.camera, follow=on))
+            self._set_framing(Framing(self.camera, follow=on))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        """Zoom about a position, or about the middle."""
-        self._steer(self.camera.zoomed(factor, None if about is None else self._pixel(about)))
+        """Zoom by `factor` about a position in the widget, or about the middle."""
+        self._set_camera(
+            self.camera.zoomed(factor, None if about is None else self._device_pixel(about))
+        )
 
-    def visit(self, box: Box) -> None:
-        """Put a box in the middle, close enough to see its cells; and mark it until the camera moves."""
-        closest = max(self.camera.scale, Fraction(round(_LEGIBLE * self.devicePixelRatioF())))
-        self._steer(self.camera.fitted(box, 0.1, closest))
-        self._spot = box
+    def show_box(self, box: Box) -> None:
+        """Centre a box, zoom in enough to see its cells, and circle it until the camera moves."""
+        max_scale = max(
+            self.camera.scale, Fraction(round(_LEGIBLE_SCALE * self.devicePixelRatioF()))
+        )
+        self._set_camera(self.camera.fitted(box, 0.1, max_scale))
+        self._circled_box = box
 
-    def _steer(self, camera: Camera) -> None:
-        self._frame(Framing(camera))
+    def _set_camera(self, camera: Camera) -> None:
+        """Use a camera that the user chose, and stop fitting and following."""
+        self._set_framing(Framing(camera))
 
-    def _frame(self, framing: Framing) -> None:
-        self._spot = None
-        self._look(framing=framing)
+    def _set_framing(self, framing: Framing) -> None:
+        self._circled_box = None
+        self._update_view(framing=framing)
 
-    def _look(self, **changes: Any) -> None:
+    def _update_view(self, **changes: Any) -> None:
+        """Change fields of the view, and ask the player for a scene that matches it."""
         self.view = replace(self.view, **changes)
         self._remote.look(self.view)
         self.pane.update()
         self.changed.emit()
 
-    def _follow_preferences(self) -> None:
-        self._look(appearance=self._preferences.appearance)
-        self._show_cursor()
+    def _apply_preferences(self) -> None:
+        self._update_view(appearance=self._preferences.appearance)
+        self._update_cursor()
 
-    def _resized(self) -> None:
-        size = self._pixel(QPointF(self.width(), self.height()))
+    def _resize_camera(self) -> None:
+        size = self._device_pixel(QPointF(self.width(), self.height()))
         width, height = (max(math.ceil(side), 1) for side in size)
         if (width, height) != (self.camera.width, self.camera.height):
             camera = replace(self.camera, width=width, height=height)
-            self._look(framing=replace(self.view.framing, camera=camera))
+            self._update_view(framing=replace(self.view.framing, camera=camera))
 
-    def _pixel(self, position: QPointF) -> tuple[float, float]:
+    def _device_pixel(self, position: QPointF) -> tuple[float, float]:
+        """Convert a position in the widget to device pixels."""
         return position.x() * self.devicePixelRatioF(), position.y() * self.devicePixelRatioF()
 
     def _draw(self, painter: QPainter) -> None:
-        draw_scene(painter, self.scene, self.camera, self._preferences.theme, self._spot)
+        draw_scene(painter, self.scene, self.camera, self._preferences.theme, self._circled_box)
 
-    # The hand
+    # Pasting and dragging
 
-    def aim(self) -> None:
-        """Show what is in hand under the pointer, or else in the middle."""
-        place = self.cell_under_pointer or self.middle
-        if place != self.view.pointer:
-            self._look(pointer=place)
+    def move_paste_to_pointer(self) -> None:
+        """Move the pattern being pasted to the pointer, or else to the middle of the view."""
+        cell = self.cell_under_pointer or self.middle
+        if cell != self.view.pointer:
+            self._update_view(pointer=cell)
 
-    def carry(self, position: QPointF) -> bool:
-        """Follow a pointer that another widget has. Gives whether it is over the world."""
+    def follow_drag(self, position: QPointF) -> bool:
+        """Follow a drag that began in another widget, and return whether it is over the canvas."""
         over = self.rect().contains(position.toPoint())
         self._pointer = position
-        self.aim()
+        self.move_paste_to_pointer()
         return over
 
-    def put_down(self) -> None:
-        """Paste whatever is in hand."""
-        self._stay()
-        place, mode = self.cell_under_pointer or self.middle, self._preferences.kit.mode
-        self._remote.do("Pasting", partial(edits.put_down, place=place, mode=mode))
+    def finish_paste(self) -> None:
+        """Put the pattern being pasted into the world, at the pointer or else in the middle."""
+        self._stop_fitting()
+        cell = self.cell_under_pointer or self.middle
+        mode = self._preferences.kit.mode
+        self._remote.do("Pasting", partial(edits.put_down, place=cell, mode=mode))
 
-    def _stay(self) -> None:
-        """Once the user is editing the plane, a change of size no longer fits the pattern anew."""
+    def _stop_fitting(self) -> None:
+        """Stop fitting an unbounded world once the user edits it, so that resizing keeps the zoom."""
         scene, framing = self.scene, self.view.framing
-        if (
-            framing.fit
-            and scene
-            and scene.view.framing is framing
-            and not scene.setting.surface.box
-        ):
-            self._look(framing=Framing(self.camera, follow=True))
+        if not (framing.fit and scene and scene.view.framing is framing):
+            return
+        if not scene.setting.surface.box:
+            self._update_view(framing=Framing(self.camera, follow=True))
 
     def _end_drag(self) -> None:
         self._panned_from = None
         if self._dragged_to:
             self._dragged_to = None
-            self._remote.do(_doing(self._tool()), gestures.release)
+            self._remote.do(_job_title(self._tool()), gestures.release)
             self._remote.hold("pointer", False)
 
-    def _show_cursor(self) -> None:
+    def _update_cursor(self) -> None:
         tool, cell = self._tool(), self.cell_under_pointer
         outlines = self.scene.outlines if self.scene and not self.scene.held else ()
         if tool == Tool.SELECT:
@@ -190,7 +200,7 @@ class Canvas(QWidget):
             self.setCursor(shape)
 
     def _tool(self) -> Tool:
-        """Where cells are too small to draw, the drawing tools move the view."""
+        """Return the tool in effect. Drawing tools move the view if cells are smaller than a pixel."""
         tool = self._preferences.kit.tool
         return Tool.MOVE if tool.draws and self.camera.scale < 1 else tool
 
@@ -198,56 +208,64 @@ class Canvas(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DevicePixelRatioChange:
-            self._resized()
-        elif event.type() in (QEvent.Type.WindowBlocked, QEvent.Type.Hide):  # no release will come
+            self._resize_camera()
+        elif event.type() in (QEvent.Type.WindowBlocked, QEvent.Type.Hide):
+            # The canvas will not be told when the mouse button is released.
             self._end_drag()
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._resized()
+        self._resize_camera()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, far = Qt.Key(event.key()), bool(event.modifiers() & _SHIFT)
+        key = Qt.Key(event.key())
+        shift = bool(event.modifiers() & _SHIFT)
         if key in _ARROWS and self.scene and self.scene.selected and not self.scene.held:
-            dx, dy = (way * (LONG_NUDGE if far else 1) for way in _ARROWS[key])
+            dx, dy = (sign * (LONG_NUDGE if shift else 1) for sign in _ARROWS[key])
             self._remote.set_pace(playing=False)
             self._remote.do("Moving", partial(edits.move, dx=dx, dy=dy))
             self.changed.emit()
         elif key in _ARROWS:
-            stride = min(self.camera.width, self.camera.height) // (2 if far else 10)
-            self._steer(self.camera.panned(*(stride * way for way in _ARROWS[key])))
+            stride = min(self.camera.width, self.camera.height) // (2 if shift else 10)
+            self._set_camera(self.camera.panned(*(stride * sign for sign in _ARROWS[key])))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.put_down()
+            self.finish_paste()
         else:
             super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._notches += event.angleDelta().y()  # a touchpad sends many small parts of a notch
-        if notches := int(self._notches / 120):
-            self._notches -= 120 * notches
+        # A touchpad sends many small fractions of a notch, so add them up.
+        self._wheel_angle += event.angleDelta().y()
+        if notches := int(self._wheel_angle / _WHEEL_NOTCH):
+            self._wheel_angle -= _WHEEL_NOTCH * notches
             self.zoom(ZOOM_STEP**notches, event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer, kit = event.position(), self._preferences.kit
+        self._pointer = event.position()
+        kit = self._preferences.kit
         if event.button() != Qt.MouseButton.LeftButton or self._tool() == Tool.MOVE:
             self._panned_from = event.position()
             return
-        self._stay()
+        self._stop_fitting()
         self._dragged_to = cell = self.cell_under_pointer or self.middle
         self._remote.hold("pointer", True)
-        self._remote.do(_doing(kit.tool), partial(gestures.press, kit=kit, place=cell))
+        self._remote.do(_job_title(kit.tool), partial(gestures.press, kit=kit, place=cell))
         self.changed.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before, self._pointer = self._pointer or event.position(), event.position()
+        before = self._pointer or event.position()
+        self._pointer = event.position()
         if self._panned_from is not None:
-            self._steer(self.camera.panned(*self._pixel(before - self._pointer)))
+            self._set_camera(self.camera.panned(*self._device_pixel(before - self._pointer)))
         elif self._dragged_to and (cell := self.cell_under_pointer) and cell != self._dragged_to:
-            self._dragged_to, shift = cell, bool(event.modifiers() & _SHIFT)
-            self._remote.do(_doing(self._tool()), partial(gestures.drag, place=cell, shift=shift))
+            self._dragged_to = cell
+            shift = bool(event.modifiers() & _SHIFT)
+            self._remote.do(
+                _job_title(self._tool()), partial(gestures.drag, place=cell, shift=shift)
+            )
         elif self.scene and self.scene.held:
-            self.aim()
-        self._show_cursor()
+            self.move_paste_to_pointer()
+        self._update_cursor()
         self.changed.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -255,9 +273,9 @@ class Canvas(QWidget):
             self._panned_from = None
             return
         if self._panned_from is not None and self.scene and self.scene.held:
-            way = (event.position() - self._panned_from).manhattanLength()
-            if way < QApplication.startDragDistance():
-                self.put_down()
+            distance = (event.position() - self._panned_from).manhattanLength()
+            if distance < QApplication.startDragDistance():
+                self.finish_paste()
         self._end_drag()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -266,5 +284,6 @@ class Canvas(QWidget):
             self.changed.emit()
 
 
-def _doing(tool: Tool) -> str:
+def _job_title(tool: Tool) -> str:
+    """Return the title of the job that a drag with this tool sends."""
     return "Drawing" if tool.draws else "Selecting"

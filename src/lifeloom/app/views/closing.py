@@ -1,4 +1,4 @@
-"""Asking about everything that is unsaved, before a document is closed."""
+"""Asking about every unsaved design before a tab is closed."""
 
 from collections.abc import Set
 from functools import partial
@@ -7,63 +7,67 @@ from PySide6.QtWidgets import QMessageBox
 
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing
-from lifeloom.app.views.designs import Summary
-from lifeloom.app.views.dialogs import DISCARD, Button, choice, message
-from lifeloom.app.views.document import Document
-from lifeloom.app.views.saving import Sequel, save
+from lifeloom.app.views.designs import DesignSummary
+from lifeloom.app.views.dialogs import DISCARD, Button, ask_question, show_message
+from lifeloom.app.views.saving import FollowUp, save
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import printable
 
 BRING_BACK, CHOOSE_ONE, DISCARD_ALL = "&Bring it back", "&Bring one back\u2026", "&Discard them all"
 _CLOSING = "Closing"
 
 
-def when_safe(document: Document, then: Sequel, given_up: Set[int] = frozenset()) -> None:
-    """Call `then` once every design is saved, or its revision `given_up`. A long job is cancelled."""
+def ask_before_closing(tab: WorldTab, then: FollowUp, discarded: Set[int] = frozenset()) -> None:
+    """Call `then` once the user has saved or discarded every design of a tab.
 
-    def check(workspace: Workspace) -> Sequel:
+    `discarded` holds the revisions that the user has already agreed to discard. Any long job in the
+    tab is cancelled first.
+    """
+
+    def check(workspace: Workspace) -> FollowUp:
         workspace.check_file()
         unsaved = workspace.unsaved_revisions()
-        if unsaved <= given_up:
+        if unsaved <= discarded:
             return go_on
-        discard = partial(when_safe, document, then, unsaved)
+        discard = partial(ask_before_closing, tab, then, unsaved)
         if not workspace.modified:
-            return partial(ask_about_others, designs.others_in(workspace), discard)
+            return partial(ask_about_others, designs.other_unsaved_in(workspace), discard)
         is_edited = workspace.revision != workspace.opening
-        return partial(ask, is_edited, designs.others_in(workspace), discard)
+        return partial(ask, is_edited, designs.other_unsaved_in(workspace), discard)
 
     def go_on() -> None:
-        if document.remote.last_job == job:
+        if tab.remote.last_job == job:
             then()
-        else:  # an edit may have come since the check
-            when_safe(document, then, given_up)
+        else:  # An edit may have been sent since the check, so check again.
+            ask_before_closing(tab, then, discarded)
 
-    def ask_about_others(others: list[Summary], discard: Sequel) -> None:
-        document.wanted.emit()
+    def ask_about_others(others: list[DesignSummary], discard: FollowUp) -> None:
+        tab.front_requested.emit()
         answers = (BRING_BACK, DISCARD) if len(others) == 1 else (CHOOSE_ONE, DISCARD_ALL)
-        answer = choice(document.window(), f"{designs.not_saved(others)}.", *answers)
+        answer = ask_question(tab.window(), f"{designs.unsaved_sentence(others)}.", *answers)
         if answer == BRING_BACK:
-            editing.bring_back(document, others[0].revision)
+            editing.bring_back(tab, others[0].revision)
         elif answer == CHOOSE_ONE:
-            designs.choose_among(document, others)
+            designs.choose_among(tab, others)
         elif answer:
             discard()
 
-    def ask(is_edited: bool, others: list[Summary], discard: Sequel) -> None:
-        document.wanted.emit()
-        name = printable(document.scene.name)[:100] if document.scene else "Untitled"
+    def ask(is_edited: bool, others: list[DesignSummary], discard: FollowUp) -> None:
+        tab.front_requested.emit()
+        name = printable(tab.scene.name)[:100] if tab.scene else "Untitled"
         if is_edited:
-            question = f"Save your edits to {name} first?"
+            question = f"Save your edits to {name} before closing?"
         else:
-            question = f"\u201c{name}\u201d is not saved. Save it first?"
+            question = f"\u201c{name}\u201d is not saved. Save it before closing?"
         if others:
-            question += f"\n\n{designs.not_saved(others)} either. If you discard, all are lost."
+            question += f"\n\n{designs.unsaved_sentence(others)} either. Discard loses all of them."
         choices = Button.Save | Button.Discard | Button.Cancel
-        answer = message(document.window(), question, QMessageBox.Icon.Question, choices)
+        answer = show_message(tab.window(), question, QMessageBox.Icon.Question, choices)
         if answer == Button.Save:
-            save(document, partial(when_safe, document, then))
+            save(tab, partial(ask_before_closing, tab, then))
         elif answer == Button.Discard:
             discard()
 
-    if _CLOSING not in document.remote.backlog().titles:
-        document.remote.cancel_all()
-        job = document.remote.do(_CLOSING, check, lambda sequel: sequel())
+    if _CLOSING not in tab.remote.backlog().titles:
+        tab.remote.cancel_all()
+        job = tab.remote.do(_CLOSING, check, lambda follow_up: follow_up())

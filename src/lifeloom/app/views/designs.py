@@ -1,4 +1,7 @@
-"""The unsaved designs that a tab keeps besides the one that it shows: naming and choosing them."""
+"""Naming and choosing the unsaved designs that a tab keeps besides the one on show.
+
+A design is the start of a run: the world as it was opened, or as it was last edited.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,15 +15,16 @@ from lifeloom.app.model.wording import counted, short
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import editing
 from lifeloom.app.views.dialogs import Form
-from lifeloom.app.views.document import Document
 from lifeloom.app.views.widgets import plain_label
+from lifeloom.app.views.world_tab import WorldTab
 
-_MOST_NAMED = 3
+_MAX_LISTED = 3
+"""A message lists the generations of this many designs, and only counts the rest."""
 
 
 @dataclass(frozen=True)
-class Summary:
-    """The figures of a design. Its cells stay on the player's thread."""
+class DesignSummary:
+    """The numbers that identify a design to the user. The cells stay on the player's thread."""
 
     revision: int
     generation: int
@@ -28,22 +32,22 @@ class Summary:
 
     @classmethod
     def of(cls, design: KeptDesign) -> Self:
-        """Return the figures of a design."""
+        """Return the summary of a design."""
         return cls(design.revision, design.pattern.generation, design.pattern.content.population)
 
 
-def others_in(workspace: Workspace) -> list[Summary]:
-    """Return the figures of a workspace's other unsaved designs, oldest first."""
-    return [Summary.of(design) for design in workspace.other_unsaved()]
+def other_unsaved_in(workspace: Workspace) -> list[DesignSummary]:
+    """Return summaries of a workspace's unsaved designs but the current one, oldest first."""
+    return [DesignSummary.of(design) for design in workspace.other_unsaved()]
 
 
-def not_saved(designs: Sequence[Summary]) -> str:
+def unsaved_sentence(designs: Sequence[DesignSummary]) -> str:
     """Return a sentence, without its full stop, that says which designs are not saved."""
-    generations = [short(design.generation) for design in designs[:_MOST_NAMED]]
+    generations = [short(design.generation) for design in designs[:_MAX_LISTED]]
     if len(designs) == 1:
         return f"Your design at generation {generations[0]} is not saved"
-    if len(designs) > _MOST_NAMED:
-        generations.append(f"{len(designs) - _MOST_NAMED:,} more")
+    if len(designs) > _MAX_LISTED:
+        generations.append(f"{len(designs) - _MAX_LISTED:,} more")
     listed = f"{', '.join(generations[:-1])} and {generations[-1]}"
     return f"Your designs at generations {listed} are not saved"
 
@@ -51,7 +55,7 @@ def not_saved(designs: Sequence[Summary]) -> str:
 class DesignDialog(Form):
     """Asks which unsaved design to bring back."""
 
-    def __init__(self, parent: QWidget, designs: Sequence[Summary]) -> None:
+    def __init__(self, parent: QWidget, designs: Sequence[DesignSummary]) -> None:
         super().__init__(parent, "Unsaved designs")
         self.designs = QListWidget()
         self.designs.setAccessibleName("Unsaved designs")
@@ -60,21 +64,21 @@ class DesignDialog(Form):
             self.designs.addItem(f"Generation {short(design.generation)}, with {cells}")
         self.designs.setCurrentRow(0)
         self.designs.itemDoubleClicked.connect(self.accept)
-        text = "Choose a design to bring back. The one that you have now is kept too."
+        text = "Choose an unsaved design to bring back. Your current design is kept too."
         self.rows.addRow(plain_label(text, wrapped=True))
         self.rows.addRow(self.designs)
 
 
-def choose(document: Document) -> None:
+def choose(tab: WorldTab) -> None:
     """List the tab's other unsaved designs, and bring back the one that the user chooses."""
-    document.remote.do("Listing", others_in, partial(choose_among, document))
+    tab.remote.do("Listing the unsaved designs", other_unsaved_in, partial(choose_among, tab))
 
 
-def choose_among(document: Document, designs: Sequence[Summary]) -> None:
-    """Ask which of some designs to bring back, and bring it back."""
+def choose_among(tab: WorldTab, designs: Sequence[DesignSummary]) -> None:
+    """Ask the user to choose one of `designs`, and make it the tab's current design."""
     if not designs:
-        document.banner.tell("This tab has no other unsaved design.", seconds=4)
+        tab.banner.show_notice("This tab has no other unsaved design.", seconds=4)
         return
-    dialog = DesignDialog(document.window(), designs)
+    dialog = DesignDialog(tab.window(), designs)
     if dialog.ask():
-        editing.bring_back(document, designs[dialog.designs.currentRow()].revision)
+        editing.bring_back(tab, designs[dialog.designs.currentRow()].revision)

@@ -1,4 +1,4 @@
-"""The Edit menu's commands, which act on the selection or on what is in hand."""
+"""The commands of the Edit and Selection menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,119 +9,120 @@ from lifeloom.app.model import edits, opening
 from lifeloom.app.model.opening import Reader, Remark
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views.document import Document
 from lifeloom.app.views.rule_picker import RulePicker
 from lifeloom.app.views.world_dialogs import FillDialog, WorldDialog
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.cells import Box
 from lifeloom.model.setting import setting_of
 
-_USUAL_FILL = Box(-32, -32, 64, 64)
+_DEFAULT_FILL_BOX = Box(-32, -32, 64, 64)
 _COPYING = "Copying"
 
 
-def undo(document: Document, redo: bool = False) -> None:
-    """Pause, and take back the last edit or run; or do it again."""
-    document.play(False)
-    document.remote.do("Undoing", partial(Workspace.undo, redo=redo))
+def undo(tab: WorldTab, redo: bool = False) -> None:
+    """Pause, and undo the last edit or run. With `redo`, repeat the one that was last undone."""
+    tab.play(False)
+    tab.remote.do("Undoing", partial(Workspace.undo, redo=redo))
 
 
-def bring_back(document: Document, revision: int) -> None:
+def bring_back(tab: WorldTab, revision: int) -> None:
     """Pause, and return to a design that the tab has kept."""
-    document.play(False)
-    document.remote.do("Undoing", partial(Workspace.bring_back, revision=revision))
+    tab.play(False)
+    tab.remote.do("Undoing", partial(Workspace.bring_back, revision=revision))
 
 
-def copy(document: Document, cut: bool = False) -> None:
-    """Put the selection on the clipboard."""
+def copy(tab: WorldTab, cut: bool = False) -> None:
+    """Put the selection on the clipboard. With `cut`, also clear it from the world."""
 
-    def hand_over(text: str) -> None:
+    def set_clipboard(text: str) -> None:
         if text:
             QGuiApplication.clipboard().setText(text)
 
-    document.remote.do(_COPYING, partial(edits.copy, cut=cut), hand_over)
+    tab.remote.do(_COPYING, partial(edits.copy, cut=cut), set_clipboard)
 
 
-def paste(document: Document) -> None:
-    """Pick up the pattern on the clipboard, or that of a copy which is still under way."""
-    if _COPYING in document.remote.backlog().titles:
-        pick_up(document, lambda workspace: opening.clipboard_reader(workspace.copied))
+def paste(tab: WorldTab) -> None:
+    """Start pasting the clipboard's pattern, or the result of a Copy that has not yet finished."""
+    if _COPYING in tab.remote.backlog().titles:
+        start_paste(tab, lambda workspace: opening.clipboard_reader(workspace.copied))
     else:
         text = QGuiApplication.clipboard().text()
-        pick_up(document, lambda _: opening.clipboard_reader(text))
+        start_paste(tab, lambda _: opening.clipboard_reader(text))
 
 
-def pick_up(document: Document, reader_for: Callable[[Workspace], Reader]) -> None:
-    """Take a pattern in hand. If it is meant for another rule, offer that."""
+def start_paste(tab: WorldTab, reader_for: Callable[[Workspace], Reader]) -> None:
+    """Read a pattern and attach it to the pointer. If it has another rule, offer that rule."""
 
-    def take(workspace: Workspace) -> Remark | None:
+    def read(workspace: Workspace) -> Remark | None:
         pattern, remark = opening.read(workspace, reader_for(workspace))
         edits.pick_up(workspace, pattern)
-        rule = (remark and remark.rule) or pattern.rule
+        rule = remark.rule if remark and remark.rule else pattern.rule
         if rule == setting_of(workspace.world).rule:
             return None
         return Remark(f"That pattern is meant for the rule {rule!s:.60}.", rule)
 
-    def offer(remark: Remark | None) -> None:
-        document.preferences.use(tool=Tool.SELECT)  # so that what is put down can be dragged
+    def offer_rule(remark: Remark | None) -> None:
+        # With the Select tool, the pasted pattern can be dragged afterwards.
+        tab.preferences.set_tool_options(tool=Tool.SELECT)
         if remark:
-            offers = document.offer_of(remark.rule)
-            document.tell_until_changed(
-                remark.text, offers, lambda scene: (scene.setting, bool(scene.outlines))
+            buttons = tab.rule_button(remark.rule)
+            tab.show_notice_until_changed(
+                remark.text, buttons, lambda scene: (scene.setting, bool(scene.outlines))
             )
 
-    document.canvas.aim()
-    document.remote.do("Pasting", take, offer)
+    tab.canvas.move_paste_to_pointer()
+    tab.remote.do("Pasting", read, offer_rule)
 
 
-def change(document: Document, title: str, work: Callable[[Workspace], object]) -> None:
-    """Change what is in hand; or else pause, and change the selection.
+def change_selection(tab: WorldTab, title: str, work: Callable[[Workspace], object]) -> None:
+    """Run `work` on the pattern being pasted, or else pause and run it on the selection.
 
-    In a playing world, the next change could not tell the selected cells from their neighbours.
+    If the world played on, the next change could not tell the selected cells from their neighbours.
     """
-    if not (document.scene and document.scene.held):
-        document.play(False)
-    document.remote.do(title, work)
+    if not (tab.scene and tab.scene.held):
+        tab.play(False)
+    tab.remote.do(title, work)
 
 
-def escape(document: Document) -> None:
-    """Cancel a long job; or else drop what is in hand, the selection, or what was found."""
-    if document.banner.busy.isHidden():
-        document.remote.do("Deselecting", edits.let_go)
+def escape(tab: WorldTab) -> None:
+    """Cancel a long job if one is shown, or else drop the paste, the selection or the highlights."""
+    if tab.banner.busy.isHidden():
+        tab.remote.do("Deselecting", edits.let_go)
     else:
-        document.remote.cancel()
+        tab.remote.cancel()
 
 
-def fill(document: Document) -> None:
-    """Ask how to fill the selection, or else a finite world, or else a square in mid-view."""
-    middle = _USUAL_FILL.moved(*document.canvas.middle)
-    selected = document.scene and document.scene.selected
-    box = edits.fillable(selected.box if selected else None, middle, document.setting.surface)
-    dialog = FillDialog(document.window(), box)
+def fill_at_random(tab: WorldTab) -> None:
+    """Ask how to fill the selection, or else a finite world, or else a square in the view, and fill it."""
+    middle = _DEFAULT_FILL_BOX.moved(*tab.canvas.middle)
+    selected = tab.scene.selected if tab.scene else None
+    box = edits.fillable(selected.box if selected else None, middle, tab.setting.surface)
+    dialog = FillDialog(tab.window(), box)
     if dialog.ask():
         density, count, seed = dialog.fill
-        document.remote.do(
+        tab.remote.do(
             "Filling",
-            lambda space: edits.fill(space, box, density, count, seed),
-            lambda _: document.tell_until_changed(
-                f"These random cells have the seed {seed}.", {}, lambda scene: scene.revision
+            lambda workspace: edits.fill(workspace, box, density, count, seed),
+            lambda _: tab.show_notice_until_changed(
+                f"These random cells came from the seed {seed}.", {}, lambda scene: scene.revision
             ),
         )
 
 
-def configure(document: Document) -> None:
-    """Ask for the world's size, edges, rule and aging."""
-    dialog = WorldDialog(document.window(), document.setting, document.options, new=False)
+def edit_world_settings(tab: WorldTab) -> None:
+    """Ask for the world's size, edges, rule and aging, and apply them."""
+    dialog = WorldDialog(tab.window(), tab.setting, tab.options, new=False)
     if dialog.ask():
-        resized = dialog.setting.surface.size != document.setting.surface.size
-        document.remote.do(
-            "Changing",
+        resized = dialog.setting.surface.size != tab.setting.surface.size
+        tab.remote.do(
+            "Changing the world",
             partial(edits.reconfigure, setting=dialog.setting),
-            lambda _: document.canvas.fit() if resized else None,
+            lambda _: tab.canvas.fit() if resized else None,
         )
 
 
-def pick_rule(document: Document) -> None:
-    """Ask for the world's rule."""
-    dialog = RulePicker(document.window(), document.setting, document.options)
+def pick_rule(tab: WorldTab) -> None:
+    """Ask for the world's rule, and apply it."""
+    dialog = RulePicker(tab.window(), tab.setting, tab.options)
     if dialog.ask():
-        document.remote.do("Changing the rule", partial(edits.reconfigure, setting=dialog.setting))
+        tab.remote.do("Changing the rule", partial(edits.reconfigure, setting=dialog.setting))

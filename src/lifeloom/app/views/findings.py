@@ -10,39 +10,39 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from lifeloom.app.model import identifying
 from lifeloom.app.model.identifying import Finding, Findings
 from lifeloom.app.model.wording import counted
-from lifeloom.app.views.document import Document
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import Panel, button, plain_label, plain_tip, row
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import printable
 
-_ROW = Qt.ItemDataRole.UserRole
-_NOTHING = Findings(
-    "Identify runs the selection, or else the world, to see what it becomes.", "", ()
-)
+_FINDING_ROLE = Qt.ItemDataRole.UserRole
+_NO_FINDINGS = Findings("Identify shows what the selection, or the whole world, becomes.", "", ())
 
 
 class FindingsPanel(Panel):
-    """Each tab has its own findings."""
+    """The panel that shows the current tab's Identify results, and finds copies of a pattern."""
 
     def __init__(self, tabs: Tabs) -> None:
         self.headline, self.subject = plain_label(wrapped=True), plain_label(wrapped=True)
-        self.table, self.needle, self.count = QTreeWidget(), QLineEdit(), plain_label(wrapped=True)
-        self.again, self.search = (
-            button("Identify", self.identify),
-            button("Find", self._find_typed),
-        )
+        self.table = QTreeWidget()
+        self.query = QLineEdit()
+        self.count = plain_label(wrapped=True)
+        self.identify_button = button("Identify", self.identify)
+        self.find_button = button("Find", self._find_typed)
         self.next = button("Next", self._visit_next)
-        self._found = row(self.count, self.next)
+        self._matches_row = row(self.count, self.next)
         super().__init__(
             "Identify",
-            row(self.headline, self.again),
+            row(self.headline, self.identify_button),
             self.subject,
             self.table,
-            row(self.needle, self.search),
-            self._found,
+            row(self.query, self.find_button),
+            self._matches_row,
         )
-        self._tabs, self._visited = tabs, -1
-        self._findings: WeakKeyDictionary[Document, tuple[int, Findings]] = WeakKeyDictionary()
+        self._tabs = tabs
+        self._match_index = -1
+        # Each tab's results are stored with the revision of the world that they describe.
+        self._findings: WeakKeyDictionary[WorldTab, tuple[int, Findings]] = WeakKeyDictionary()
         self._shown: Findings | None = None
         font = self.headline.font()
         font.setPointSizeF(1.25 * font.pointSizeF())
@@ -54,63 +54,72 @@ class FindingsPanel(Panel):
         self.table.setIndentation(6)
         self.table.setWordWrap(True)
         self.table.setMinimumHeight(40)
-        self.table.header().setDefaultSectionSize(1)  # the values take whatever room there is
+        self.table.header().setDefaultSectionSize(1)  # The values then take the spare width.
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self.table.itemClicked.connect(self._clicked)
-        self.needle.setPlaceholderText("The selection, or a name")
-        self.needle.setToolTip("What to find: a name such as glider, an apgcode or RLE")
-        self.needle.returnPressed.connect(self._find_typed)
+        self.query.setPlaceholderText("Name of a pattern to find")
+        self.query.setToolTip(
+            "Type a name such as glider, an apgcode or RLE. Leave this empty to find the selection."
+        )
+        self.query.returnPressed.connect(self._find_typed)
         self.hide()
 
     def identify(self) -> None:
-        """Say what the selection, or else the world, becomes."""
+        """Run the selection, or else the whole world, and show what it becomes."""
 
         def keep(found: tuple[int, Findings]) -> None:
-            self._findings[document] = found
-            self.keep_up()
+            self._findings[tab] = found
+            self.refresh()
 
-        document = self._tabs.current
+        tab = self._tabs.current
         self.show()
-        document.remote.do(
-            "Identifying", lambda space: (space.revision, identifying.identify(space)), keep
+        tab.remote.do(
+            "Identifying",
+            lambda workspace: (workspace.revision, identifying.identify(workspace)),
+            keep,
         )
 
     def start_find(self) -> None:
-        """Find the selection; or, if there is none, ask what."""
+        """Find copies of the selection or, with nothing selected, focus the search field."""
         self.show()
         scene = self._tabs.current.scene
         if scene and scene.selected:
             self.find_copies("")
         else:
-            self.needle.setFocus()
-            self.needle.selectAll()
+            self.query.setFocus()
+            self.query.selectAll()
 
     def find_copies(self, source: str, name: str = "") -> None:
-        """Highlight the copies of a pattern; or, given no source, of the selection."""
+        """Highlight the copies of the pattern `source`, or of the selection if that is empty."""
         self.show()
-        self._visited, document = -1, self._tabs.current
-        document.remote.do("Finding", partial(identifying.find, source=source, name=name))
-        document.setFocus()
+        self._match_index = -1
+        tab = self._tabs.current
+        tab.remote.do("Finding", partial(identifying.find, source=source, name=name))
+        tab.setFocus()
 
-    def keep_up(self) -> None:
-        """Show those of the tab in front; dimmed, if it has since been edited."""
-        document = self._tabs.current
-        (revision, findings), scene = self._findings.get(document, (-1, _NOTHING)), document.scene
-        if scene and revision < scene.opening:
-            findings = _NOTHING
+    def refresh(self) -> None:
+        """Show the current tab's results, dimmed if its world has been edited since."""
+        tab = self._tabs.current
+        scene = tab.scene
+        revision, findings = self._findings.get(tab, (-1, _NO_FINDINGS))
+        if scene and revision < scene.opening:  # Another pattern has been opened in the tab.
+            findings = _NO_FINDINGS
         if findings is not self._shown:
-            self._show(findings)
-        outdated = bool(scene and findings is not _NOTHING and scene.revision != revision)
+            self._fill_table(findings)
+        outdated = bool(scene and findings is not _NO_FINDINGS and scene.revision != revision)
         self.headline.setEnabled(not outdated)
-        self.subject.setText(findings.subject + ". The world has changed since." * outdated)
-        self._found.setVisible(bool(scene and scene.found))
+        subject = findings.subject
+        if outdated:
+            subject += ". The world has changed since then."
+        self.subject.setText(subject)
+        self._matches_row.setVisible(bool(scene and scene.found))
         if scene and scene.found:
             matches = counted(scene.found.total, "match", "matches")
             self.count.setText(f"{matches} of {printable(scene.found.name):.40}")
             self.next.setEnabled(scene.found.total > 0)
 
-    def _show(self, findings: Findings) -> None:
+    def _fill_table(self, findings: Findings) -> None:
         self._shown = findings
         self.headline.setText(findings.headline)
         self.table.clear()
@@ -121,30 +130,32 @@ class FindingsPanel(Panel):
             section.setFirstColumnSpanned(True)
             section.setFont(0, bold)
             section.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            for each in rows:
-                item = QTreeWidgetItem(section, [each.label, each.value[:200]])
-                item.setData(0, _ROW, each)
-                action = "Click to find them" if each.apgcode else "Click to copy"
-                item.setToolTip(1, plain_tip(f"{each.value:.500} ({action})"))
+            for finding in rows:
+                item = QTreeWidgetItem(section, [finding.label, finding.value[:200]])
+                item.setData(0, _FINDING_ROLE, finding)
+                action = "Click to find its copies." if finding.apgcode else "Click to copy this."
+                item.setToolTip(1, plain_tip(f"{finding.value:.500} ({action})"))
         self.table.expandAll()
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
-        if isinstance(each := item.data(0, _ROW), Finding):
-            if each.apgcode:
-                self.find_copies(each.apgcode, each.value)
+        """Find the copies of a clicked object, or copy any other row's value to the clipboard."""
+        if isinstance(finding := item.data(0, _FINDING_ROLE), Finding):
+            if finding.apgcode:
+                self.find_copies(finding.apgcode, finding.value)
             else:
-                QGuiApplication.clipboard().setText(each.value)
-                self._tabs.current.banner.tell(f"Copied {each.value:.60}", seconds=2)
+                QGuiApplication.clipboard().setText(finding.value)
+                self._tabs.current.banner.show_notice(f"Copied {finding.value:.60}", seconds=2)
 
     def _find_typed(self) -> None:
-        self.find_copies(self.needle.text().strip())
+        self.find_copies(self.query.text().strip())
 
     def _visit_next(self) -> None:
-        self._visited += 1
-        document = self._tabs.current
-        document.play(False)
-        document.remote.do(
+        """Pause, and move the camera to the next match."""
+        self._match_index += 1
+        tab = self._tabs.current
+        tab.play(False)
+        tab.remote.do(
             "Finding",
-            partial(identifying.match, index=self._visited),
-            lambda box: document.canvas.visit(box) if box else None,
+            partial(identifying.match, index=self._match_index),
+            lambda box: tab.canvas.show_box(box) if box else None,
         )

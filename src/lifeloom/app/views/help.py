@@ -1,4 +1,4 @@
-"""The one page of help."""
+"""The window's page of help."""
 
 from collections.abc import Mapping
 from html import escape
@@ -8,52 +8,52 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from lifeloom import __version__
-from lifeloom.app.views.dialogs import page
+from lifeloom.app.views.dialogs import show_page
 
 _PAGE = """
 <h3>The Game of Life</h3>
 <p>Each cell of a grid is alive or dead, and has eight neighbours. In each <i>generation</i>, a dead cell
 with exactly 3 live neighbours is <b>born</b>, a live cell with 2 or 3 <b>survives</b>, and all others
-die. From just that come patterns that keep still, oscillate, fly, and build others.</p>
-<p>This rule is spelt <b>B3/S23</b>: the counts for <b>B</b>irth, then those for <b>S</b>urvival. Change
-them, and you have another universe; B36/S23 is HighLife. The Rule button lists the well-known ones.</p>
+die. This one rule gives patterns that stay still, oscillate, travel, and build other patterns.</p>
+<p>The rule is written <b>B3/S23</b>: the numbers of neighbours for <b>B</b>irth, then for <b>S</b>urvival.
+Other numbers give other rules, such as B36/S23, called HighLife. The Rule button lists well-known ones.</p>
 <h3>The mouse</h3>
-<p>Click or drag to draw. Drag with the right button to move, and turn the wheel to zoom. In the list of
-patterns, click one to open it, or <b>drag it into the world</b> to build with it.</p>
+<p>Click or drag to draw. Drag with the right button to move the view, and turn the wheel to zoom.
+In the Patterns panel, click a pattern to open it, or <b>drag it into the world</b> to build with it.</p>
 <h3>The keys</h3>
 <table width="100%" cellspacing="2">{keys}</table>
-<p>The arrow keys move the view, or nudge a selection. The menus show the rest.
+<p>The arrow keys move the view, or nudge a selection. The menus show the other keys.
  This is lifeloom {version}.</p>
 """
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 _KEYS = (
     ("Play or pause", "play"),
     ("Draw, line, rectangle", "draw", "line", "rectangle"),
-    ("Step on, or back", "next", "back"),
+    ("Step forward, step back", "next", "back"),
     ("Select; move the view", "select", "move"),
-    ("Back to the start", "reset"),
+    ("Back to the last edit or the start", "reset"),
     ("Rotate, flip", "clockwise", "flip across", "flip down"),
     ("Slower, faster", "slower", "faster"),
     ("Copy, paste", "copy", "paste"),
-    ("Zoom; show it all", "zoom in", "zoom out", "fit"),
+    ("Zoom in, zoom out, fit", "zoom in", "zoom out", "fit"),
     ("Undo", "undo"),
-    ("What does it become?", "identify"),
+    ("Identify the pattern", "identify"),
     ("Cancel or deselect", "escape"),
 )
 
 
 def show_help(parent: QWidget, actions: Mapping[str, QAction]) -> None:
-    """Explain Life, the spelling of its rule, and the keys."""
+    """Show a page that explains Life, its rule notation, the mouse and the main keys."""
 
-    def cells(meaning: str, *names: str) -> str:
+    def table_cells(meaning: str, *names: str) -> str:
         keys = (actions[name].shortcut() for name in names)
         text = ", ".join(f"<b>{escape(key.toString(_NATIVE))}</b>" for key in keys)
         return f"<td>{text}</td><td>{meaning}</td>"
 
     pairs = zip(_KEYS[::2], _KEYS[1::2], strict=True)
-    rows = "".join(f"<tr>{cells(*left)}{cells(*right)}</tr>" for left, right in pairs)
+    rows = "".join(f"<tr>{table_cells(*left)}{table_cells(*right)}</tr>" for left, right in pairs)
     text = QTextBrowser()
     text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # the text wraps
     text.document().setDocumentMargin(12)
     text.setHtml(_PAGE.format(keys=rows, version=__version__))
-    page(parent, "Help", text)
+    show_page(parent, "Help", text)

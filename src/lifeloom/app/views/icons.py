@@ -1,4 +1,4 @@
-"""The icons, as strokes on a 24 x 24 square in the colour of the text."""
+"""The window's icons, as SVG paths on a 24 x 24 square, drawn in the colour of the text."""
 
 from functools import cache
 
@@ -50,16 +50,17 @@ STROKES = {
     "more below": "M6 5l6 6 6-6M6 13l6 6 6-6",
     "lifeloom": "M11 5h2v2h-2zM17 11h2v2h-2zM5 17h2v2H5zM11 17h2v2h-2zM17 17h2v2h-2z",
 }
-_NAME = "icon name"
+_ICON_NAME_PROPERTY = "icon name"
 
 
 def icon(name: str, colour: str = "") -> QIcon:
-    """An icon that is sharp at the usual sizes and pixel ratios."""
+    """Return the named icon, in `colour` or else in the theme's colour of text."""
     return _icon(name, colour or QApplication.palette().windowText().color().name())
 
 
 @cache
 def _icon(name: str, colour: str) -> QIcon:
+    """Draw an icon at several sizes, so that it is sharp at the usual pixel ratios."""
     width = 3.4 if name == "lifeloom" else 1.8
     fill = colour if name in ("play", "pause") else "none"
     style = f'fill="{fill}" stroke="{colour}" stroke-width="{width}" '
@@ -80,25 +81,25 @@ def _icon(name: str, colour: str) -> QIcon:
 
 
 def untinted(pixmap: QPixmap) -> QIcon:
-    """An icon whose colours stay true when its row is selected."""
+    """Return an icon of a pixmap that Qt does not tint when its row is selected."""
     result = QIcon()
     for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
         result.addPixmap(pixmap, mode)
     return result
 
 
-def adorn(wearer: QAction | QAbstractButton, name: str) -> None:
-    """Give something an icon that `recolour` keeps up with the theme."""
-    wearer.setProperty(_NAME, name)
-    wearer.setIcon(icon(name))
+def set_themed_icon(target: QAction | QAbstractButton, name: str) -> None:
+    """Give an action or a button the named icon, which `recolour` redraws for each new theme."""
+    target.setProperty(_ICON_NAME_PROPERTY, name)
+    target.setIcon(icon(name))
 
 
 def recolour(window: QWidget) -> None:
-    """Draw a window's icons again, in the present colour of text."""
-    wearers: list[QAction | QAbstractButton] = [
+    """Redraw all of a window's icons in the theme's colour of text."""
+    targets: list[QAction | QAbstractButton] = [
         *window.findChildren(QAction),
         *window.findChildren(QAbstractButton),
     ]
-    for child in wearers:
-        if name := child.property(_NAME):
+    for child in targets:
+        if name := child.property(_ICON_NAME_PROPERTY):
             child.setIcon(icon(name))

@@ -36,13 +36,15 @@ from lifeloom.render.pixels import paint
 
 Result = TypeVar("Result")
 
-_THUMBNAIL, _SMALL = 40, 24
-_FEWEST_CELLS = 6  # across a thumbnail
-_FOLDERS = "pattern folders"
+_THUMBNAIL_SIDE = 40
+_GROUP_ICON_SIDE = 24
+_MIN_THUMBNAIL_CELLS = 6
+"""A thumbnail is at least this many cells across, so that tiny patterns do not fill it."""
+_FOLDERS_KEY = "pattern folders"
 
 
-class Branch(QTreeWidgetItem):
-    """An item's row."""
+class PatternRow(QTreeWidgetItem):
+    """A row of the tree, for one pattern or one group of patterns."""
 
     def __init__(self, item: Item) -> None:
         super().__init__(["\n".join(filter(None, [item.title, item.detail]))])
@@ -50,254 +52,297 @@ class Branch(QTreeWidgetItem):
         self.thumbnail: tuple[Array, Setting] | None = None
         self.setToolTip(0, plain_tip(item.description or item.title))
         if item.is_group:
-            self.setSizeHint(0, QSize(0, _SMALL + 4))
+            self.setSizeHint(0, QSize(0, _GROUP_ICON_SIDE + 4))
             self.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             self.setFlags(Qt.ItemFlag.ItemIsEnabled)
 
-    def wear(self, pixmap: QPixmap) -> None:
-        """Show a picture. A group's is no icon, as that would be enlarged to a pattern's size."""
+    def set_picture(self, pixmap: QPixmap) -> None:
+        """Show a picture beside the row's text.
+
+        A group's picture is not made an icon, as Qt would enlarge that to the size of a thumbnail.
+        """
         picture = pixmap if self.item.is_group else untinted(pixmap)
         self.setData(0, Qt.ItemDataRole.DecorationRole, picture)
 
 
 class PatternTree(QTreeWidget):
-    """A click chooses a pattern, and a drag carries it. Positions are on the screen."""
+    """The tree of patterns, where a click opens a pattern and a drag takes it to the world.
 
-    chosen = Signal(object)
-    picked = Signal(object)
-    carried = Signal(QPointF)
+    `pattern_clicked` and `drag_started` send the pattern's source. `drag_moved` and `dropped` send
+    the pointer's position on the screen.
+    """
+
+    pattern_clicked = Signal(object)
+    drag_started = Signal(object)
+    drag_moved = Signal(QPointF)
     dropped = Signal(QPointF)
 
     def __init__(self) -> None:
         super().__init__()
         self._pressed: tuple[Item, QPointF] | None = None
-        self._carrying = False
+        self._dragging = False
         self.setHeaderHidden(True)
         self.setIndentation(12)
-        self.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
+        self.setIconSize(QSize(_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
         self.setExpandsOnDoubleClick(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(150, 60)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
-    def branches(self) -> list[Branch]:
-        """All that are listed."""
+    def pattern_rows(self) -> list[PatternRow]:
+        """Return every row of a pattern or a group that has been added to the tree."""
         every = self.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
-        return [each for each in every if isinstance(each, Branch)]
+        return [each for each in every if isinstance(each, PatternRow)]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        branch = self.itemAt(event.position().toPoint())
-        if event.button() != Qt.MouseButton.LeftButton or not isinstance(branch, Branch):
+        tree_row = self.itemAt(event.position().toPoint())
+        if event.button() != Qt.MouseButton.LeftButton or not isinstance(tree_row, PatternRow):
             return
-        if branch.item.is_group:
-            branch.setExpanded(not branch.isExpanded())
+        if tree_row.item.is_group:
+            tree_row.setExpanded(not tree_row.isExpanded())
         else:
-            self.setCurrentItem(branch)
-            self._pressed = branch.item, event.position()
+            self.setCurrentItem(tree_row)
+            self._pressed = tree_row.item, event.position()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click has done all that there is to do."""
+        """Ignore a double click, as its first click has already opened the row."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not event.buttons():  # a dialog has taken the release
+        if not event.buttons():  # A dialog took the release of the button.
             self._end_drag()
-        if self._pressed and not self._carrying:
+        if self._pressed and not self._dragging:
             item, start = self._pressed
             if (event.position() - start).manhattanLength() >= QApplication.startDragDistance():
-                self._carrying = True
+                self._dragging = True
                 self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-                self.picked.emit(item.source)
-        if self._carrying:
-            self.carried.emit(event.globalPosition())
+                self.drag_started.emit(item.source)
+        if self._dragging:
+            self.drag_moved.emit(event.globalPosition())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        pressed, carrying = self._pressed, self._carrying
+        pressed, dragging = self._pressed, self._dragging
         self._end_drag()
-        if carrying:
+        if dragging:
             self.dropped.emit(event.globalPosition())
         elif pressed:
-            self.chosen.emit(pressed[0].source)
+            self.pattern_clicked.emit(pressed[0].source)
 
     def _end_drag(self) -> None:
-        self._pressed, self._carrying = None, False
+        self._pressed, self._dragging = None, False
         self.viewport().unsetCursor()
 
 
 class Library(Panel):
-    """A thread of its own reads folders and draws thumbnails, so neither waits for a world."""
+    """The Patterns panel: a search field, the tree of patterns and the open pattern's notes.
 
-    opened_apart = Signal(object)
-    sought = Signal(str, str)
+    The panel has its own thread to read folders and draw thumbnails, so that neither waits for a
+    running world.
+    """
+
+    new_tab_requested = Signal(object)
+    find_requested = Signal(str, str)
     _delivered = Signal(object)
 
     def __init__(self, preferences: Preferences) -> None:
-        self.search, self.tree, self.notes = QLineEdit(), PatternTree(), Notes()
-        self.adder = icon_button("add folder", "Add a folder of patterns", self.ask_for_folder)
+        self.search = QLineEdit()
+        self.tree = PatternTree()
+        self.notes = Notes()
+        self.add_folder_button = icon_button(
+            "add folder", "Add a folder of patterns", self.ask_for_folder
+        )
         splitter = QSplitter(Qt.Orientation.Vertical)
-        super().__init__("Patterns", row(self.search, self.adder), splitter)
+        super().__init__("Patterns", row(self.search, self.add_folder_button), splitter)
         for stretch, widget in ((3, self.tree), (1, self.notes)):
             splitter.addWidget(widget)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setChildrenCollapsible(False)
         self._preferences, self._theme = preferences, preferences.theme
         self._reader = ThreadPoolExecutor(1, "lifeloom-library")
-        self._listing = 0
+        self._tree_version = 0
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.search.setPlaceholderText("Search")
         self.search.setClearButtonEnabled(True)
-        self.search.textChanged.connect(self._list)
+        self.search.textChanged.connect(self._rebuild)
         self.search.returnPressed.connect(self._choose_first)
         self.tree.itemExpanded.connect(self._expand)
-        self.tree.customContextMenuRequested.connect(self._offer_menu)
-        preferences.changed.connect(self._follow_theme)
-        self._list()
+        self.tree.customContextMenuRequested.connect(self._show_context_menu)
+        preferences.changed.connect(self._apply_theme)
+        self._rebuild()
 
     def start_search(self) -> None:
-        """Show the panel, and go to its search field."""
+        """Show the panel, and focus its search field."""
         self.show()
         self.search.setFocus()
         self.search.selectAll()
 
     def ask_for_folder(self) -> None:
-        """Ask for a folder to add."""
+        """Ask for a folder of patterns, and add it to the tree."""
         if name := QFileDialog.getExistingDirectory(self.window(), "Add a folder of patterns"):
             self.add_folder(Path(name))
 
     def add_folder(self, folder: Path) -> None:
-        """List a folder from now on."""
-        self._keep_folders([*remembered_paths(_FOLDERS), folder])
+        """Add a folder to the tree, expand it, and remember it for later starts."""
+        self._set_folders([*remembered_paths(_FOLDERS_KEY), folder])
         self.show()
-        for branch in self.tree.branches():
-            if branch.item.source == folder.absolute():
-                branch.setExpanded(True)
-                self.tree.scrollToItem(branch)
+        for tree_row in self.tree.pattern_rows():
+            if tree_row.item.source == folder.absolute():
+                tree_row.setExpanded(True)
+                self.tree.scrollToItem(tree_row)
 
-    def shut(self) -> None:
-        """End the thread."""
-        self._listing += 1
+    def shut_down(self) -> None:
+        """Stop the panel's thread, and drop the work that is queued for it."""
+        self._tree_version += 1
         self._reader.shutdown(wait=False, cancel_futures=True)
 
-    def _keep_folders(self, folders: list[Path]) -> None:
-        remember_paths(_FOLDERS, folders)
+    def _set_folders(self, folders: list[Path]) -> None:
+        remember_paths(_FOLDERS_KEY, folders)
         self.search.clear()
-        self._list()
+        self._rebuild()
 
-    def _later(self, work: Callable[[], Result], then: Callable[[Result], object]) -> None:
-        """Both are dropped if the tree has been listed anew."""
+    def _run_in_background(
+        self, work: Callable[[], Result], then: Callable[[Result], object]
+    ) -> None:
+        """Run `work` on the panel's thread, then pass its result to `then` on the window's thread.
+
+        Both are skipped if the tree has been rebuilt in the meantime.
+        """
 
         def hand_over(result: Result) -> None:
-            if listing == self._listing:
+            if version == self._tree_version:
                 then(result)
 
         def run() -> None:
-            if listing == self._listing:
+            if version == self._tree_version:
                 self._delivered.emit(partial(hand_over, work()))
 
-        listing = self._listing
+        version = self._tree_version
         self._reader.submit(run)
 
     def _receive(self, call: Callable[[], object]) -> None:
         call()
 
-    def _list(self) -> None:
-        self._listing += 1
+    def _rebuild(self) -> None:
+        """Rebuild the tree, with the matches of the search text or else with the top-level groups."""
+        self._tree_version += 1
         self.tree.clear()
-        text, root = self.search.text().strip(), self.tree.invisibleRootItem()
-        groups = collection.groups(remembered_paths(_FOLDERS))
+        text = self.search.text().strip()
+        root = self.tree.invisibleRootItem()
+        groups = collection.groups(remembered_paths(_FOLDERS_KEY))
         self.tree.setRootIsDecorated(not text)
         if text:
             self._add(root, collection.bundled_matching(text))
-            self._later(partial(collection.files_matching, text, groups), partial(self._fill, root))
+            self._run_in_background(
+                partial(collection.files_matching, text, groups), partial(self._fill, root)
+            )
         else:
             self._add(root, groups)
 
-    def _expand(self, branch: QTreeWidgetItem) -> None:
+    def _expand(self, tree_row: QTreeWidgetItem) -> None:
         def inside(group: Item) -> list[Item] | str:
             try:
                 return collection.inside(group)
             except (OSError, CustomLifeException) as error:
-                return explained(getattr(error, "strerror", None) or error)
+                if isinstance(error, OSError) and error.strerror:
+                    return explained(error.strerror)
+                return explained(error)
 
-        if not isinstance(branch, Branch):
+        if not isinstance(tree_row, PatternRow):
             return
-        if isinstance(branch.item.source, Path):  # anew each time, as files come and go
-            self._later(partial(inside, branch.item), partial(self._refill, branch))
-        elif not branch.childCount():
-            self._add(branch, collection.inside(branch.item))
+        if isinstance(tree_row.item.source, Path):  # Files come and go, so read the folder again.
+            self._run_in_background(partial(inside, tree_row.item), partial(self._refill, tree_row))
+        elif not tree_row.childCount():
+            self._add(tree_row, collection.inside(tree_row.item))
 
     def _refill(self, parent: QTreeWidgetItem, items: list[Item] | str) -> None:
         parent.takeChildren()
         self._fill(parent, items)
 
     def _fill(self, parent: QTreeWidgetItem, items: list[Item] | str) -> None:
+        """Add rows under `parent`. If `items` is the text of an error, or empty, say so instead."""
         self._add(parent, [] if isinstance(items, str) else items)
         if not parent.childCount():
             remark = QTreeWidgetItem(parent, [items if isinstance(items, str) else "No patterns"])
             remark.setDisabled(True)
 
     def _add(self, parent: QTreeWidgetItem, items: Sequence[Item]) -> None:
-        branches, ratio = [Branch(item) for item in items], self.devicePixelRatioF()
-        parent.addChildren(list(branches))
-        for branch in branches:
-            if name := branch.item.pictured:
-                self._picture(branch, None)
-                side = _side_for(branch.item) * ratio
-                self._later(partial(_thumbnail, name, side), partial(self._picture, branch))
-            elif branch.item.is_group:
-                self._picture_folder(branch)
+        pattern_rows = [PatternRow(item) for item in items]
+        ratio = self.devicePixelRatioF()
+        parent.addChildren(list(pattern_rows))
+        for tree_row in pattern_rows:
+            if name := tree_row.item.pictured:
+                self._show_thumbnail(tree_row, None)
+                side = _side_for(tree_row.item) * ratio
+                self._run_in_background(
+                    partial(_thumbnail, name, side), partial(self._show_thumbnail, tree_row)
+                )
+            elif tree_row.item.is_group:
+                self._show_folder_icon(tree_row)
 
-    def _picture_folder(self, branch: Branch) -> None:
-        branch.wear(icon("open").pixmap(QSize(_SMALL, _SMALL), self.devicePixelRatioF()))
+    def _show_folder_icon(self, tree_row: PatternRow) -> None:
+        tree_row.set_picture(
+            icon("open").pixmap(QSize(_GROUP_ICON_SIDE, _GROUP_ICON_SIDE), self.devicePixelRatioF())
+        )
 
-    def _picture(self, branch: Branch, thumbnail: tuple[Array, Setting] | None) -> None:
-        branch.thumbnail, ratio = thumbnail, self.devicePixelRatioF()
+    def _show_thumbnail(
+        self, tree_row: PatternRow, thumbnail: tuple[Array, Setting] | None
+    ) -> None:
+        """Show a thumbnail in the theme's colours, or for None a blank of the same size."""
+        tree_row.thumbnail = thumbnail
+        ratio = self.devicePixelRatioF()
         if thumbnail:
-            pixmap = QPixmap.fromImage(image_of(thumbnail[0], self._theme, thumbnail[1]))
+            pixels, setting = thumbnail
+            pixmap = QPixmap.fromImage(image_of(pixels, self._theme, setting))
         else:
-            side = round(_side_for(branch.item) * ratio)
-            (pixmap := QPixmap(side, side)).fill(Qt.GlobalColor.transparent)
+            side = round(_side_for(tree_row.item) * ratio)
+            pixmap = QPixmap(side, side)
+            pixmap.fill(Qt.GlobalColor.transparent)
         pixmap.setDevicePixelRatio(ratio)
-        branch.wear(pixmap)
+        tree_row.set_picture(pixmap)
 
-    def _follow_theme(self) -> None:
+    def _apply_theme(self) -> None:
         last, self._theme = self._theme, self._preferences.theme
-        for branch in self.tree.branches():
-            if branch.thumbnail and last is not self._theme:
-                self._picture(branch, branch.thumbnail)
-            elif branch.item.is_group and not branch.item.pictured:
-                self._picture_folder(branch)
+        for tree_row in self.tree.pattern_rows():
+            if tree_row.thumbnail and last is not self._theme:
+                self._show_thumbnail(tree_row, tree_row.thumbnail)
+            elif tree_row.item.is_group and not tree_row.item.pictured:
+                self._show_folder_icon(tree_row)
 
     def _choose_first(self) -> None:
-        if self.search.text().strip() and (listed := self.tree.branches()):
-            self.tree.chosen.emit(listed[0].item.source)
+        if self.search.text().strip() and (listed := self.tree.pattern_rows()):
+            self.tree.pattern_clicked.emit(listed[0].item.source)
 
-    def _offer_menu(self, position: QPoint) -> None:
-        if not isinstance(branch := self.tree.itemAt(position), Branch):
+    def _show_context_menu(self, position: QPoint) -> None:
+        if not isinstance(tree_row := self.tree.itemAt(position), PatternRow):
             return
-        item, folders = branch.item, remembered_paths(_FOLDERS)
-        offers: dict[str, Callable[[], object]] = {}
+        item = tree_row.item
+        folders = remembered_paths(_FOLDERS_KEY)
+        buttons: dict[str, Callable[[], object]] = {}
         if not item.is_group:
-            offers["Open in a new &tab"] = partial(self.opened_apart.emit, item.source)
-            offers["&Place in this world"] = partial(self.tree.picked.emit, item.source)
-            offers["&Find in this world"] = partial(self.sought.emit, str(item.source), item.title)
+            buttons["Open in a new &tab"] = partial(self.new_tab_requested.emit, item.source)
+            buttons["&Place in this world"] = partial(self.tree.drag_started.emit, item.source)
+            buttons["&Find in this world"] = partial(
+                self.find_requested.emit, str(item.source), item.title
+            )
         elif item.source in folders:
             others = [each for each in folders if each != item.source]
-            offers["&Remove from the list"] = partial(self._keep_folders, others)
-        if offers:
+            buttons["&Remove from the list"] = partial(self._set_folders, others)
+        if buttons:
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for text, slot in offers.items():
+            for text, slot in buttons.items():
                 menu.addAction(text).triggered.connect(lambda _=False, slot=slot: slot())
             menu.popup(self.tree.viewport().mapToGlobal(position))
 
 
 def _side_for(item: Item) -> int:
-    return _SMALL if item.is_group else _THUMBNAIL
+    return _GROUP_ICON_SIDE if item.is_group else _THUMBNAIL_SIDE
 
 
 def _thumbnail(name: str, side: float) -> tuple[Array, Setting]:
-    pattern, camera = read_bundled(name), Camera(round(side), round(side))
-    camera = camera.fitted(pattern.frame, 0.06, Fraction(round(side / _FEWEST_CELLS)))
+    """Return the palette indices of a bundled pattern's thumbnail, and the pattern's setting."""
+    pattern = read_bundled(name)
+    camera = Camera(round(side), round(side))
+    camera = camera.fitted(pattern.frame, 0.06, Fraction(round(side / _MIN_THUMBNAIL_CELLS)))
     return paint(pattern, camera), pattern.setting

@@ -1,4 +1,4 @@
-"""What the open pattern says of itself: flowing in the side panel, or as it was typed in a dialog."""
+"""The open pattern's name, author and comments: rewrapped in the panel, or as typed in a dialog."""
 
 import re
 from collections.abc import Sequence
@@ -8,22 +8,25 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QTextCharFormat
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
-from lifeloom.app.views.dialogs import page
+from lifeloom.app.views.dialogs import show_page
 from lifeloom.app.views.widgets import button
 from lifeloom.model.pattern_data import About
 
-_MOST_LINES = 1000
-_FULL_LINE = 50  # a shorter one was ended on purpose
-_LONG = 300
-_PROSE = re.compile(r"[^\W\d_]|[(\"']|\d+[ ,]")
+_MAX_LINES = 1000
+_FULL_LINE = 50
+"""A line with fewer characters than this is taken to have been ended on purpose."""
+_LONG_NOTES = 300
+"""Notes with more characters than this get a button that opens them in a dialog."""
+_START_OF_PROSE = re.compile(r"[^\W\d_]|[(\"']|\d+[ ,]")
 
 
 class Notes(QWidget):
-    """The name, author and comments. It hides when there are none."""
+    """A box with a pattern's name, author and comments, hidden when the pattern has none."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.text, self.more = QPlainTextEdit(), button("Read in a window\u2026", self.read)
+        self.text = QPlainTextEdit()
+        self.more = button("Read in a window\u2026", self.open_dialog)
         self._about = About()
         self.text.setReadOnly(True)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -36,40 +39,45 @@ class Notes(QWidget):
         self.hide()
 
     def describe(self, about: About) -> None:
-        """Show a pattern's words."""
+        """Show a pattern's name, author and comments."""
         if about == self._about:
             return
         self._about = about
-        comments = dedent("\n".join(about.comments[:_MOST_LINES]))
-        body = "\n".join(_credits(about)[1:] + _flowing(comments.split("\n"))).strip()
+        comments = dedent("\n".join(about.comments[:_MAX_LINES]))
+        body = "\n".join(_credits(about)[1:] + _join_paragraphs(comments.split("\n"))).strip()
         bold = QTextCharFormat()
         bold.setFontWeight(700)
         self.text.clear()
         cursor = self.text.textCursor()
-        cursor.insertText(about.name + "\n" * bool(about.name and body), bold)
+        cursor.insertText(about.name, bold)
+        if about.name and body:
+            cursor.insertText("\n", bold)
         cursor.insertText(body, QTextCharFormat())
         self.text.moveCursor(cursor.MoveOperation.Start)
-        self.more.setVisible(len(body) > _LONG)
+        self.more.setVisible(len(body) > _LONG_NOTES)
         self.setVisible(bool(about.name or body))
 
-    def read(self) -> None:
-        """Show all of them, in letters of one width, so that tables and diagrams line up."""
+    def open_dialog(self) -> None:
+        """Show all the notes in a dialog, in a fixed-width font so that tables and diagrams line up."""
         lines = [*filter(None, _credits(self._about)), *self._about.comments]
         text = QPlainTextEdit("\n".join(lines) or "This pattern has no notes.")
         text.setReadOnly(True)
         text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        page(self.window(), "Notes", text)
+        show_page(self.window(), "Notes", text)
 
 
 def _credits(about: About) -> list[str]:
-    return [about.name, *[f"By {about.author}"] * bool(about.author)]
+    """Return the pattern's name, which may be empty, and a line for its author if it has one."""
+    if about.author:
+        return [about.name, f"By {about.author}"]
+    return [about.name]
 
 
-def _flowing(lines: Sequence[str]) -> list[str]:
-    """Lines that were broken only for length, joined into paragraphs."""
+def _join_paragraphs(lines: Sequence[str]) -> list[str]:
+    """Join lines that were broken only because of their length into paragraphs."""
     paragraphs: list[str] = []
     for before, line in zip(["", *lines], lines, strict=False):
-        if len(before) >= _FULL_LINE and " " in before and _PROSE.match(line):
+        if len(before) >= _FULL_LINE and " " in before and _START_OF_PROSE.match(line):
             paragraphs[-1] += f" {line}"
         else:
             paragraphs.append(line)

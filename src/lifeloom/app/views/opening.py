@@ -1,4 +1,4 @@
-"""The commands that open worlds. None replaces the user's own work: that keeps its tab."""
+"""The commands that open worlds. A tab with the user's own work in it is never replaced."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,12 +28,12 @@ from lifeloom.app.model.welcome import garden
 from lifeloom.app.model.wording import explained
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, paths
-from lifeloom.app.views.designs import Summary
-from lifeloom.app.views.dialogs import MemberDialog
-from lifeloom.app.views.document import Document
-from lifeloom.app.views.recovery import Slot, wanted_drafts
+from lifeloom.app.views.designs import DesignSummary
+from lifeloom.app.views.dialogs import ZipMemberDialog
+from lifeloom.app.views.recovery import DraftFolder, ask_about_drafts
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.world_dialogs import WorldDialog
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.errors import CustomLifeException, SeveralPatterns
 from lifeloom.formats.registry import FORMATS
 from lifeloom.model.pattern_data import PatternData
@@ -42,18 +42,21 @@ from lifeloom.rules.rule_paths import EXTENSIONS
 from lifeloom.text import printable
 
 
-class Opening:
-    """New worlds, files, the clipboard, and drafts that a crash has left."""
+class Opener:
+    """Opens new worlds, files, the clipboard, and the drafts that a crash left behind."""
 
     def __init__(self, tabs: Tabs) -> None:
         self._tabs = tabs
 
-    def new_tab(self) -> Document:
-        """An empty plane."""
+    def new_tab(self) -> WorldTab:
+        """Open a tab with an empty, unbounded world, and return it."""
         return self._tabs.add(Workspace(PatternData(), options=self._tabs.current.options))
 
-    def new(self) -> None:
-        """Ask for a new world. A random one is unsaved work, and its name gives its seed."""
+    def new_world(self) -> None:
+        """Ask for a new world and open it.
+
+        A random world counts as unsaved, and is named by its seed.
+        """
 
         def make(_: object) -> PatternData:
             soup = partial(World.random, area, density, count=count, seed=seed)
@@ -64,56 +67,61 @@ class Opening:
                 as_pattern_data(world), about=about_random_world(area, density, count, seed)
             )
 
-        document = self._tabs.current
-        dialog = WorldDialog(document.window(), document.setting, document.options, new=True)
+        tab = self._tabs.current
+        dialog = WorldDialog(tab.window(), tab.setting, tab.options, new=True)
         if dialog.ask():
-            area, setting, (density, count, seed) = dialog.area, dialog.setting, dialog.fill
+            area, setting = dialog.area, dialog.setting
+            density, count, seed = dialog.fill
             self._open(make, unsaved=seed is not None)
 
-    def choose(self) -> None:
-        """Ask for a file to open."""
+    def choose_file(self) -> None:
+        """Ask for a file, and open it."""
         extensions = tuple(extension for each in FORMATS.values() for extension in each.extensions)
-        kinds = {
+        file_types = {
             "Patterns": (*extensions, ".gz", ".zip"),
             "Rules": EXTENSIONS,
             "All files": ("",),
         }
-        filters = ";;".join(paths.filter_of(*kind) for kind in kinds.items())
+        filters = ";;".join(paths.filter_of(*file_type) for file_type in file_types.items())
         path, _ = QFileDialog.getOpenFileName(
             self._tabs.window(), "Open", str(paths.last_folder()), filters
         )
         if path:
             self.open(Path(path))
 
-    def open(self, source: Source, apart: bool = False) -> None:
-        """Open a file, or a bundled pattern by name; or take a rule file as the world's rule."""
-        path, remote = source if isinstance(source, Path) else None, self._tabs.current.remote
+    def open(self, source: Source, in_new_tab: bool = False) -> None:
+        """Open a file or a bundled pattern, in a new tab if `in_new_tab` is set.
+
+        A rule file is not opened, but becomes the rule of the current world.
+        """
+        path = source if isinstance(source, Path) else None
+        remote = self._tabs.current.remote
         if path and path.suffix.lower() in EXTENSIONS:
             remote.cancel_all()
             remote.do("Opening", lambda workspace: edits.use_rule(workspace, rule_at(path)))
         else:
-            self._open(source_reader(source), path, apart)
+            self._open(source_reader(source), path, in_new_tab)
 
     def from_clipboard(self) -> None:
-        """Open the pattern that has been copied, under its own rule."""
+        """Open the pattern on the clipboard, with the pattern's own rule."""
         self._open(clipboard_reader(QGuiApplication.clipboard().text()))
 
-    def garden(self) -> None:
-        """Open what lifeloom starts with."""
+    def open_welcome(self) -> None:
+        """Open and play the welcome pattern, which lifeloom shows when it is given no source."""
         self._open(lambda _: garden(), playing=True)
 
     def receive(self, arrival: Arrival) -> None:
-        """Play what lifeloom was started with. If that cannot be read, the window closes."""
+        """Play the pattern given on the command line, or close the window if it cannot be read."""
 
         def done(opened: Opened | None) -> None:
             if opened:
                 paths.remember(arrival.path)
-                self._show(document, opened, playing=True)
+                self._show(tab, opened, playing=True)
             else:
-                document.window().close()
+                tab.window().close()
 
-        document = self._tabs.current
-        document.remote.do("Opening", arrival.open_in, done)
+        tab = self._tabs.current
+        tab.remote.do("Opening", arrival.open_in, done)
 
     def list_recent(self, menu: QMenu) -> None:
         """Fill a menu with the recent files."""
@@ -122,80 +130,89 @@ class Opening:
             action = menu.addAction(printable(str(path)).replace("&", "&&"))
             action.triggered.connect(lambda _=False, path=path: self.open(path))
         if menu.isEmpty():
-            menu.addAction("None yet").setEnabled(False)
+            menu.addAction("No recent files").setEnabled(False)
 
     def offer_drafts(self, folder: Path) -> None:
-        """Ask about each draft whose window is gone, and give a tab to each that is wanted."""
-        for index, slot in enumerate(wanted_drafts(self._tabs.window(), folder)):
-            self._recover(slot, apart=index > 0)
+        """Ask about the drafts that no running window owns, and open those that are wanted."""
+        for index, draft_folder in enumerate(ask_about_drafts(self._tabs.window(), folder)):
+            self._recover(draft_folder, in_new_tab=index > 0)
 
-    def _recover(self, slot: Slot, apart: bool) -> None:
+    def _recover(self, draft_folder: DraftFolder, in_new_tab: bool) -> None:
+        """Open the drafts of one crashed tab. A damaged draft does not stop the others."""
+
         def read(workspace: Workspace) -> Opened:
             found = []
-            for file in slot.files():
+            for file in draft_folder.files():
                 try:
                     found.append(Draft.read(file))
                 except CustomLifeException as error:
                     errors.append(error)
             if errors:
-                slot.lock.unlock()  # so that it is offered again, and can be discarded
+                draft_folder.lock.unlock()  # The next start offers it again, for discarding.
                 if not found:
                     raise errors[0]
             remark = Remark(f"{explained(errors[0])}.") if errors else None
-            return open_with(workspace, partial(drafts.recover, drafts=found), remark, apart)
+            return open_with(workspace, partial(drafts.recover, drafts=found), remark, in_new_tab)
 
         def show(opened: Opened) -> None:
-            recovered = self._show(document, opened)
+            recovered = self._show(tab, opened)
             recovered.play(False)
             if not errors:
-                recovered.keeper.take_over(slot)
-            recovered.remote.do("Recovering", designs.others_in, partial(offer, recovered))
+                recovered.draft_keeper.take_over(draft_folder)
+            recovered.remote.do("Recovering", designs.other_unsaved_in, partial(offer, recovered))
 
-        def offer(recovered: Document, others: list[Summary]) -> None:
+        def offer(recovered: WorldTab, others: list[DesignSummary]) -> None:
             if others and not errors:
-                offers = {"Bring one back\u2026": partial(designs.choose, recovered)}
-                text = f"This is the tab's latest design. {designs.not_saved(others)} either."
-                recovered.tell_until_changed(text, offers, lambda scene: scene.revision)
+                buttons = {"Bring one back\u2026": partial(designs.choose, recovered)}
+                text = (
+                    f"This is the tab's latest design. {designs.unsaved_sentence(others)} either."
+                )
+                recovered.show_notice_until_changed(text, buttons, lambda scene: scene.revision)
 
         errors: list[CustomLifeException] = []
-        document = self._tabs.current
-        document.play(False)  # or the design would run on before it is shown
-        document.remote.do("Recovering", read, show)
+        tab = self._tabs.current
+        tab.play(False)  # Otherwise the design would run before it is shown.
+        tab.remote.do("Recovering", read, show)
 
     def _open(
         self,
         reader: Reader,
         path: Path | None = None,
-        apart: bool = False,
+        in_new_tab: bool = False,
         playing: bool = False,
         unsaved: bool = False,
     ) -> None:
+        """Send a job that reads a pattern and shows it, asking which one if a zip has several."""
+
         def read(workspace: Workspace) -> Callable[[], object]:
             try:
-                return partial(done, open_in(workspace, reader, path, apart, unsaved))
+                return partial(done, open_in(workspace, reader, path, in_new_tab, unsaved))
             except SeveralPatterns as several:
                 return partial(ask, several)
 
         def done(opened: Opened) -> None:
             paths.remember(path)
-            self._show(document, opened, playing)
+            self._show(tab, opened, playing)
 
         def ask(several: SeveralPatterns) -> None:
-            dialog = MemberDialog(document.window(), Path(several.archive).name, several.members)
+            dialog = ZipMemberDialog(tab.window(), Path(several.archive).name, several.members)
             if dialog.ask():
-                self.open(Path(several.sources[dialog.members.currentRow()]), apart)
+                self.open(Path(several.sources[dialog.members.currentRow()]), in_new_tab)
 
-        document = self._tabs.current
-        if not apart:
-            document.remote.cancel_all()
-        document.remote.do("Opening", read, lambda sequel: sequel())
+        tab = self._tabs.current
+        if not in_new_tab:
+            tab.remote.cancel_all()
+        tab.remote.do("Opening", read, lambda follow_up: follow_up())
 
-    def _show(self, asker: Document, opened: Opened, playing: bool = False) -> Document:
-        """An empty world is paused, so that what is drawn in it stays."""
-        document = self._tabs.add(opened.elsewhere) if opened.elsewhere else asker
-        document.play((playing or asker.remote.pace.playing) and not opened.is_empty)
-        document.canvas.fit()
-        document.setFocus()
-        document.banner.dismiss()
-        document.remark(opened.remark)
-        return document
+    def _show(self, requesting_tab: WorldTab, opened: Opened, playing: bool = False) -> WorldTab:
+        """Show a world that has just been opened, and return the tab that it is in.
+
+        An empty world is paused, so that the cells drawn in it do not die at once.
+        """
+        tab = self._tabs.add(opened.elsewhere) if opened.elsewhere else requesting_tab
+        tab.play((playing or requesting_tab.remote.pace.playing) and not opened.is_empty)
+        tab.canvas.fit()
+        tab.setFocus()
+        tab.banner.dismiss()
+        tab.show_remark(opened.remark)
+        return tab

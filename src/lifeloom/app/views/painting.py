@@ -1,4 +1,4 @@
-"""The one paint routine, and the two kinds of widget that run it."""
+"""Painting a scene, with the same code for a plain widget and for an OpenGL widget."""
 
 import math
 from collections.abc import Callable
@@ -19,13 +19,17 @@ from lifeloom.render.palette import ACCENT, BACKGROUND, EDGE, Theme, colours, le
 from lifeloom.text import format_number
 
 GETTING_READY = "Getting ready\u2026"
-_INVITATION = "Click to draw, or drag a pattern here from the list."
-_SWATCH, _MARGIN = 44, 10
-_TINT = 36  # the opacity of a selection, of 255
+_EMPTY_WORLD_HINT = "Click to draw, or drag a pattern here from the Patterns panel."
+_SWATCH_WIDTH = 44
+_MARGIN = 10
+_SELECTION_OPACITY = 36
+"""The opacity of the tint over a selection, out of 255."""
+_MAX_RESCALE = 64
+"""A scene from an earlier camera is drawn only if the zoom has changed by less than this factor."""
 
 
 def pane(opengl: bool, draw: Callable[[QPainter], None]) -> QWidget:
-    """A widget that is painted by `draw`, through OpenGL or not."""
+    """Return a widget that `draw` paints, through OpenGL if `opengl` is set."""
     base: type[QWidget] = QWidget
     if opengl:
         from PySide6.QtOpenGLWidgets import QOpenGLWidget as base
@@ -42,7 +46,7 @@ def pane(opengl: bool, draw: Callable[[QPainter], None]) -> QWidget:
 
 
 def image_of(pixels: Array, theme: Theme, setting: Setting) -> QImage:
-    """Indices as an image, which shares their memory."""
+    """Return an image that shares the memory of a (height, width) array of palette indices."""
     height, width = pixels.shape
     image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable(_colour_table(colours(theme, setting).tobytes()))
@@ -51,13 +55,16 @@ def image_of(pixels: Array, theme: Theme, setting: Setting) -> QImage:
 
 @lru_cache(maxsize=16)
 def _colour_table(table: bytes) -> list[int]:
-    return [qRgb(*table[at : at + 3]) for at in range(0, len(table), 3)]
+    return [qRgb(*table[offset : offset + 3]) for offset in range(0, len(table), 3)]
 
 
 def draw_scene(
-    painter: QPainter, scene: Scene | None, camera: Camera, theme: Theme, spot: Box | None
+    painter: QPainter, scene: Scene | None, camera: Camera, theme: Theme, circled_box: Box | None
 ) -> None:
-    """The latest scene, then what lies over it. The camera is in device pixels."""
+    """Paint a scene as `camera` sees it, then the selection, any circle and the age legend.
+
+    The camera measures in device pixels. With no scene yet, paint a message instead.
+    """
     ratio = painter.device().devicePixelRatioF()
     whole = QRectF(0, 0, (camera.width + 1) / ratio, (camera.height + 1) / ratio)
     if scene is None or scene.camera != camera:
@@ -68,7 +75,7 @@ def draw_scene(
         return
     painter.save()
     painter.scale(1 / ratio, 1 / ratio)
-    if Fraction(1, 64) < camera.scale / scene.camera.scale < 64:
+    if Fraction(1, _MAX_RESCALE) < camera.scale / scene.camera.scale < _MAX_RESCALE:
         # A scene from an earlier camera is moved to where it now belongs, so the view never waits.
         corners = (
             scene.camera.point_at(0, 0),
@@ -79,19 +86,21 @@ def draw_scene(
         )
     accent = QColor(*theme.furniture[ACCENT])
     painter.setPen(QPen(accent, ratio))
-    accent.setAlpha(_TINT)
+    accent.setAlpha(_SELECTION_OPACITY)
     painter.setBrush(accent)
     for box in scene.outlines:
         painter.drawRect(_rectangle(camera, (box.x, box.y), (box.right, box.bottom), 8))
-    if spot:
-        area = _rectangle(camera, (spot.x, spot.y), (spot.right, spot.bottom), 2**20)
+    if circled_box:
+        area = _rectangle(
+            camera, (circled_box.x, circled_box.y), (circled_box.right, circled_box.bottom), 2**20
+        )
         radius = math.hypot(area.width(), area.height()) / 2 + _MARGIN * ratio
         painter.drawEllipse(area.center(), radius, radius)
     painter.restore()
     if scene.is_blank and not (scene.population or scene.can_undo or scene.outlines):
         painter.setPen(QColor(*theme.furniture[EDGE]))
         painter.drawText(
-            whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _INVITATION
+            whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _EMPTY_WORLD_HINT
         )
     if scene.setting.max_age:
         _draw_legend(painter, theme, scene.setting.max_age, camera.height / ratio)
@@ -101,7 +110,7 @@ Point = tuple[int | Fraction, int | Fraction]
 
 
 def _rectangle(camera: Camera, first: Point, last: Point, overhang: int) -> QRectF:
-    """The pixels between two points of the plane, cut off a little outside the picture."""
+    """Return the pixels between two points of the world, clipped `overhang` beyond the picture."""
     left, top, right, bottom = np.clip(
         np.array([*camera.pixel_of(*first), *camera.pixel_of(*last)], object),
         -overhang,
@@ -111,25 +120,31 @@ def _rectangle(camera: Camera, first: Point, last: Point, overhang: int) -> QRec
 
 
 def _draw_legend(painter: QPainter, theme: Theme, max_age: int, bottom: float) -> None:
-    ages, line = legend_ages(max_age), painter.fontMetrics().height()
+    """Paint the key to the colours of ages, in the bottom left corner."""
+    ages = legend_ages(max_age)
+    line_height = painter.fontMetrics().height()
     panel = QRectF(
         _MARGIN,
-        bottom - line - 3 * _MARGIN - 6,
-        _SWATCH * (len(ages) + 1) + _MARGIN,
-        line + 2 * _MARGIN + 6,
+        bottom - line_height - 3 * _MARGIN - 6,
+        _SWATCH_WIDTH * (len(ages) + 1) + _MARGIN,
+        line_height + 2 * _MARGIN + 6,
     )
     painter.setPen(QColor(*theme.furniture[EDGE]))
     painter.setBrush(QColor(*theme.furniture[BACKGROUND]))
     painter.drawRect(panel)
     painter.setPen(QColor(*theme.live))
     painter.drawText(
-        QRectF(panel.x(), panel.y(), _SWATCH, panel.height()), Qt.AlignmentFlag.AlignCenter, "Age"
+        QRectF(panel.x(), panel.y(), _SWATCH_WIDTH, panel.height()),
+        Qt.AlignmentFlag.AlignCenter,
+        "Age",
     )
-    for place, age in enumerate(ages, 1):
-        swatch = QRectF(panel.x() + place * _SWATCH, panel.y() + _MARGIN - 2, _SWATCH, _MARGIN + 2)
+    for column, age in enumerate(ages, 1):
+        swatch = QRectF(
+            panel.x() + column * _SWATCH_WIDTH, panel.y() + _MARGIN - 2, _SWATCH_WIDTH, _MARGIN + 2
+        )
         painter.fillRect(swatch, QColor(*theme.age_colour(age, max_age)))
         painter.drawText(
-            QRectF(swatch.x(), swatch.bottom(), _SWATCH, line + 2),
+            QRectF(swatch.x(), swatch.bottom(), _SWATCH_WIDTH, line_height + 2),
             Qt.AlignmentFlag.AlignCenter,
             format_number(age),
         )

@@ -6,58 +6,66 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from lifeloom.app.views.dialogs import Button, message
-from lifeloom.app.views.document import Document
+from lifeloom.app.views.dialogs import Button, show_message
 from lifeloom.app.views.preferences import remember_paths, remembered_paths
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.formats.registry import Format, format_of
 from lifeloom.text import printable
 
-RECENT_FILES = 10
+MAX_RECENT_FILES = 10
 
 
 def recent() -> list[Path]:
-    """The files last opened or saved, latest first."""
-    return remembered_paths("recent")[:RECENT_FILES]
+    """Return the files that were last opened or saved, latest first."""
+    return remembered_paths("recent")[:MAX_RECENT_FILES]
 
 
 def remember(path: Path | None) -> None:
-    """Put a file first among the recent ones."""
+    """Put a file at the top of the recent files. None is ignored."""
     if path:
         remember_paths("recent", [path, *recent()])
 
 
 def last_folder() -> Path:
-    """That of the latest file. A zip's member may lie in folders that are not on disk."""
+    """Return the folder of the most recent file, or else the working directory.
+
+    Folders that are not on disk, such as those inside a zip, are skipped.
+    """
     folders = (folder for path in recent() for folder in path.parents)
     return next(filter(os.path.isdir, folders), Path.cwd())
 
 
 def filter_of(title: str, extensions: tuple[str, ...]) -> str:
-    """A kind of file, as a file dialog takes it."""
+    """Return a file dialog's filter for one type of file, such as `Rules (*.rule *.table)`."""
     return f"{title} ({' '.join('*' + extension for extension in extensions)})"
 
 
-def ask_format(document: Document, title: str, choices: list[Format]) -> tuple[Path, Format] | None:
-    """A pattern file to write, and its format."""
-    path = ask_path(document, title, {each.title: each.extensions for each in choices})
+def ask_format(tab: WorldTab, title: str, choices: list[Format]) -> tuple[Path, Format] | None:
+    """Ask for a pattern file to write, and return its path and format, or None if cancelled."""
+    path = ask_path(tab, title, {each.title: each.extensions for each in choices})
     return (path, format_of(path)) if path else None
 
 
-def ask_path(document: Document, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
-    """A file to write. A name without one of the extensions gets that of the chosen kind."""
-    filters, scene = {filter_of(*kind): kind[1] for kind in kinds.items()}, document.scene
+def ask_path(tab: WorldTab, title: str, file_types: Mapping[str, tuple[str, ...]]) -> Path | None:
+    """Ask for a file to write, and return its path, or None if the user cancels.
+
+    `file_types` maps the title of each type to its extensions. A name with none of the extensions
+    gets the first extension of the type chosen in the dialog.
+    """
+    filters = {filter_of(*file_type): file_type[1] for file_type in file_types.items()}
+    scene = tab.scene
     stem = scene.path.name.partition(".")[0] if scene and scene.path else "pattern"
     name, chosen = QFileDialog.getSaveFileName(
-        document.window(), title, str(last_folder() / stem), ";;".join(filters)
+        tab.window(), title, str(last_folder() / stem), ";;".join(filters)
     )
     if not name:
         return None
-    if name.lower().removesuffix(".gz").endswith(sum(kinds.values(), ())):
+    if any(name.lower().removesuffix(".gz").endswith(each) for each in file_types.values()):
         return Path(name)
-    path = Path(name + filters.get(chosen, next(iter(kinds.values())))[0])
+    path = Path(name + filters.get(chosen, next(iter(file_types.values())))[0])
     if not path.exists():
         return path
-    # The dialog has checked another name than this.
+    # The dialog only checked the name without the extension, so it has not asked about this file.
     question = f"{printable(path.name)} already exists. Replace it?"
-    answer = message(document.window(), question, QMessageBox.Icon.Question, Button.Yes | Button.No)
+    answer = show_message(tab.window(), question, QMessageBox.Icon.Question, Button.Yes | Button.No)
     return path if answer == Button.Yes else None

@@ -1,4 +1,4 @@
-"""The choices that hold for every tab: the tools, and the looks, which are remembered."""
+"""The choices that all tabs share: the tool options, and the appearance, which is saved."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,12 +22,16 @@ CHOICES = {
     "trails": ("on", "off"),
     "grid": ("on", "off"),
 }
-"""The values of each remembered choice, of which the first is the usual one."""
-_CHROME = {"light": ("#eff0f2", "#ffffff"), "dark": ("#383d48", "#1f232b")}
+"""The possible values of each saved preference, default first.
+
+The keys and values are written in the user's settings, so they must not be renamed.
+"""
+_WINDOW_COLOURS = {"light": ("#eff0f2", "#ffffff"), "dark": ("#383d48", "#1f232b")}
+"""The background colours of the window and of its fields, in each window theme."""
 
 
 class Preferences(QObject):
-    """The kit, and the `CHOICES`."""
+    """The current tool options, and the saved value of each of the `CHOICES`."""
 
     changed = Signal()
 
@@ -45,42 +49,42 @@ class Preferences(QObject):
         return self._chosen[name]
 
     def choose(self, name: str, value: str) -> None:
-        """Make a choice, and remember it."""
+        """Set one of the `CHOICES`, and save it for later starts."""
         self._chosen[name] = value
         QSettings().setValue(name, str(value))
         if name == "theme":
             self._set_palette()
         self.changed.emit()
 
-    def use(self, **changes: Any) -> None:
-        """Change fields of the kit."""
+    def set_tool_options(self, **changes: Any) -> None:
+        """Change fields of the tool options: the tool, the state to draw or the paste mode."""
         if (kit := replace(self.kit, **changes)) != self.kit:
             self.kit = kit
             self.changed.emit()
 
     @property
     def appearance(self) -> Appearance:
-        """How cells are drawn."""
+        """The colouring, trails and grid lines with which cells are drawn."""
         return Appearance(
             Colouring(self["colouring"]), self["trails"] == "on", self["grid"] == "on"
         )
 
     @property
     def theme_name(self) -> str:
-        """That of the world's colours."""
+        """The name of the world's colour theme, which by default matches the window's."""
         if self["colours"] != MATCHING:
             return self["colours"]
         return "dark" if QApplication.palette().window().color().lightness() < 128 else "light"
 
     @property
     def theme(self) -> Theme:
-        """The world's colours."""
+        """The world's colour theme."""
         return THEMES[self.theme_name]
 
     def _set_palette(self) -> None:
         palette = QPalette()
-        if chrome := _CHROME.get(self["theme"]):
-            window, base = map(QColor, chrome)
+        if colours := _WINDOW_COLOURS.get(self["theme"]):
+            window, base = map(QColor, colours)
             palette = QPalette(window, window)
             palette.setColor(QPalette.ColorRole.Base, base)
             palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(GREY))
@@ -90,10 +94,10 @@ class Preferences(QObject):
 
 
 def remembered_paths(key: str) -> list[Path]:
-    """A list of files or folders."""
+    """Return the list of files or folders that is saved in the settings under `key`."""
     return [Path(name) for name in str(QSettings().value(key, "")).split("\0") if name]
 
 
 def remember_paths(key: str, paths: list[Path]) -> None:
-    """Keep a list of files or folders, each once."""
+    """Save a list of files or folders in the settings, as absolute paths without repeats."""
     QSettings().setValue(key, "\0".join(dict.fromkeys(str(path.absolute()) for path in paths)))

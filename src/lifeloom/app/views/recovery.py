@@ -1,6 +1,7 @@
 """Keeping drafts of the unsaved designs, and offering those that a crash has left behind.
 
-Each document's drafts have a folder of their own, locked for as long as the document is open.
+A draft is a copy on disk of one unsaved design. Each tab's drafts have a folder of their own, which
+is locked for as long as the tab is open.
 """
 
 import secrets
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import QWidget
 from lifeloom.app.model.drafts import Draft, file_of, files_in, name_in
 from lifeloom.app.model.wording import counted, explained
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views.dialogs import DISCARD, choice
+from lifeloom.app.views.dialogs import DISCARD, ask_question
 from lifeloom.errors import CustomLifeException
 from lifeloom.text import printable
 
@@ -26,20 +27,20 @@ RETRY_SECONDS = 10.0
 """How long after a failure the drafts are written again."""
 
 
-class Slot:
-    """The folder for one tab's drafts."""
+class DraftFolder:
+    """The folder that holds one tab's drafts, and the lock file that shows it to be in use."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.lock = QLockFile(f"{folder}.lock")
-        self.lock.setStaleLockTime(0)  # a lock is stale when its process is gone, and never by age
+        self.lock.setStaleLockTime(0)  # Only the end of its process makes a lock stale, never age.
 
     def files(self) -> list[Path]:
         """Return the files of the drafts, oldest first."""
         return files_in(self._folder)
 
-    def fill(self, new: Sequence[Draft], revisions: Set[int]) -> None:
-        """Add new drafts, and only then remove those that are not of these revisions."""
+    def write_drafts(self, new: Sequence[Draft], revisions: Set[int]) -> None:
+        """Write the `new` drafts, and only then remove any whose revision is not in `revisions`."""
         self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self.lock.isLocked():
             self.lock.tryLock(0)
@@ -49,99 +50,124 @@ class Slot:
         for file in set(self.files()) - {file_of(self._folder, each) for each in revisions}:
             file.unlink()
 
-    def empty(self) -> None:
+    def remove(self) -> None:
         """Remove the folder and its lock."""
         shutil.rmtree(self._folder, ignore_errors=True)
         self.lock.unlock()
 
 
 class DraftKeeper:
-    """A document's drafts. A thread of its own writes them, so playing does not wait for the disk."""
+    """Keeps one tab's drafts up to date, on its own thread so that playing never waits for the disk."""
 
     def __init__(self, folder: Path | None, warn: Callable[[str], object]) -> None:
-        """With no folder it keeps nothing. `warn` is called on the writer's thread."""
-        self._slot = Slot(folder / f"draft-{secrets.token_hex(6)}") if folder else None
-        self._writer, self._warn = ThreadPoolExecutor(1, "lifeloom-drafts"), warn
+        """Keep drafts under `folder`, or none if that is None.
+
+        After a failed write, `warn` is called with a message, on the writing thread.
+        """
+        self._draft_folder = (
+            DraftFolder(folder / f"draft-{secrets.token_hex(6)}") if folder else None
+        )
+        self._writer = ThreadPoolExecutor(1, "lifeloom-drafts")
+        self._warn = warn
         self._writing: Future[None] | None = None
-        self._recovered_from: list[Slot] = []
+        self._recovered_from: list[DraftFolder] = []
         self._retry_at = 0.0
         self.written: Set[int] = set()
         """The revisions whose drafts are on disk."""
 
-    def keep_up(self, workspace: Workspace) -> None:
-        """Bring the drafts up to date, or remove them if all is saved. For the player's thread."""
+    def update_drafts(self, workspace: Workspace) -> None:
+        """Start writing the missing drafts and removing the outdated ones.
+
+        Call this on the player's thread, which owns the workspace.
+        """
         is_busy = self._writing is not None and not self._writing.done()
-        if not self._slot or is_busy or time.monotonic() < self._retry_at:
+        if not self._draft_folder or is_busy or time.monotonic() < self._retry_at:
             return
         unsaved = workspace.unsaved_revisions()
         if unsaved == self.written and not self._recovered_from:
             return
-        missing, designs = unsaved - self.written, workspace.other_unsaved()
+        missing = unsaved - self.written
+        designs = workspace.other_unsaved()
         if workspace.revision in missing:
             designs.append(workspace.present_design())
         new = [Draft.of(each, workspace.file) for each in designs if each.revision in missing]
         replaced = list(self._recovered_from)
-        self._writing = self._writer.submit(self._write, self._slot, new, unsaved, replaced)
+        self._writing = self._writer.submit(self._write, self._draft_folder, new, unsaved, replaced)
 
-    def take_over(self, slot: Slot) -> None:
-        """Remove the drafts that this document was recovered from, once it has written its own."""
-        self._recovered_from.append(slot)
+    def take_over(self, draft_folder: DraftFolder) -> None:
+        """Remove the drafts that this tab was recovered from, once it has written its own."""
+        self._recovered_from.append(draft_folder)
 
     def close(self) -> None:
-        """Remove the drafts: the designs have been saved, or given up."""
+        """Remove the drafts, because the tab's designs have been saved or discarded."""
         self._writer.shutdown()
-        for slot in filter(None, [self._slot, *self._recovered_from]):
-            slot.empty()
+        for draft_folder in filter(None, [self._draft_folder, *self._recovered_from]):
+            draft_folder.remove()
 
-    def _write(self, slot: Slot, new: list[Draft], unsaved: Set[int], replaced: list[Slot]) -> None:
+    def _write(
+        self,
+        draft_folder: DraftFolder,
+        new: list[Draft],
+        unsaved: Set[int],
+        replaced: list[DraftFolder],
+    ) -> None:
         try:
             if unsaved:
-                slot.fill(new, unsaved)
+                draft_folder.write_drafts(new, unsaved)
             else:
-                slot.empty()
+                draft_folder.remove()
         except (OSError, MemoryError, CustomLifeException) as error:
-            self.written, self._retry_at = self.written & unsaved, time.monotonic() + RETRY_SECONDS
+            self.written = self.written & unsaved
+            self._retry_at = time.monotonic() + RETRY_SECONDS
             cause = printable(explained(error))
-            self._warn(f"Save often: no copy can be kept in case of a crash. {cause}")
+            self._warn(
+                f"Save often, because lifeloom cannot keep a copy of your work in case of a crash. {cause}"
+            )
             return
         for old in replaced:
-            old.empty()
+            old.remove()
             self._recovered_from.remove(old)
         self.written = unsaved
 
 
-def wanted_drafts(parent: QWidget, folder: Path) -> list[Slot]:
-    """Ask about each draft whose window is gone, latest first; and give those to recover, locked."""
+def ask_about_drafts(parent: QWidget, folder: Path) -> list[DraftFolder]:
+    """Ask about each draft folder that no running window has locked, latest first.
+
+    Return the folders that the user wants to recover, locked.
+    """
     wanted = []
-    for written, place in _drafts(folder):
-        slot = Slot(place)
-        if not slot.lock.tryLock(0):
+    for written, path in _draft_folders(folder):
+        draft_folder = DraftFolder(path)
+        if not draft_folder.lock.tryLock(0):
             continue
-        answer = _ask(parent, slot, written) if slot.files() else DISCARD
+        answer = _ask(parent, draft_folder, written) if draft_folder.files() else DISCARD
         if answer == RECOVER:
-            wanted.append(slot)
+            wanted.append(draft_folder)
         elif answer == DISCARD:
-            slot.empty()
+            draft_folder.remove()
         else:
-            slot.lock.unlock()
+            draft_folder.lock.unlock()
     return wanted
 
 
-def _drafts(folder: Path) -> list[tuple[float, Path]]:
+def _draft_folders(folder: Path) -> list[tuple[float, Path]]:
+    """Return the modification time and path of each tab's draft folder, latest first."""
     found = []
-    for place in folder.glob("draft-*/"):
-        with suppress(OSError):  # its window has just removed it
-            found.append((place.stat().st_mtime, place))
+    for path in folder.glob("draft-*/"):
+        with suppress(OSError):  # Another window may just have removed the folder.
+            found.append((path.stat().st_mtime, path))
     return sorted(found, reverse=True)
 
 
-def _ask(parent: QWidget, slot: Slot, written: float) -> str | None:
-    name, files = "Untitled", slot.files()
-    with suppress(CustomLifeException):  # an attempt to recover it will say what is wrong
+def _ask(parent: QWidget, draft_folder: DraftFolder, written: float) -> str | None:
+    """Ask whether to recover a folder's drafts, and return the answer, or None for Later."""
+    name = "Untitled"
+    files = draft_folder.files()
+    with suppress(CustomLifeException):  # Recovering the draft will report the error.
         name = printable(name_in(files[-1]))[:100] or name
     when = time.strftime("%d %B %Y at %H:%M", time.localtime(written)).lstrip("0")
     question = f"lifeloom stopped before this design was saved:\n\n{name}, from {when}"
     if len(files) > 1:
         others = counted(len(files) - 1, "other unsaved design")
-        question += f"\n\nIts tab also had {others}, which your answer applies to as well."
-    return choice(parent, question, RECOVER, DISCARD, escape="&Later")
+        question += f"\n\nThe same tab had {others}. Your answer applies to the whole tab."
+    return ask_question(parent, question, RECOVER, DISCARD, escape="&Later")

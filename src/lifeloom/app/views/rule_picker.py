@@ -1,4 +1,4 @@
-"""Choosing a rule: from the named ones of each family and the rule files, or by its spelling."""
+"""The dialog for choosing a rule: a named rule, a rule file, or a rule string such as B36/S23."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
@@ -12,11 +12,14 @@ from lifeloom.rules import LifeLike, Lookup, Rule
 from lifeloom.rules.rule import squeezed
 from lifeloom.text import printable
 
-_HINT = "B3/S23 means: born with 3 live neighbours, and survives with 2 or 3."
+_HINT = "B3/S23 means that a cell is born with 3 live neighbours, and survives with 2 or 3."
 
 
 def with_rule(setting: Setting, text: str, options: Options) -> Setting:
-    """A setting under the rule that has been typed, which may end in a surface. Aging stays if it can."""
+    """Return `setting` with the typed rule, which may end in a surface such as `:T20,20`.
+
+    The maximum age is kept if the new rule is Life-like, as only those rules support aging.
+    """
     ageless = Setting(setting.rule, setting.surface)
     new = setting_with(ageless, {"rule": text, "rules": options.get("rules")})
     return Setting(
@@ -25,13 +28,16 @@ def with_rule(setting: Setting, text: str, options: Options) -> Setting:
 
 
 class RulePicker(Form):
-    """One field both searches the list and takes a spelling."""
+    """Asks for a rule, in one field that both filters the list of rules and takes a rule string."""
 
-    def __init__(self, parent: QWidget, present: Setting, options: Options) -> None:
+    def __init__(self, parent: QWidget, current: Setting, options: Options) -> None:
         super().__init__(parent, "Rule")
-        self.setting, self._present, self._options = present, present, options
-        self.field, self.families = QLineEdit(str(present.rule)), QTreeWidget()
-        self.field.setPlaceholderText("A name, or a spelling such as B36/S23")
+        self.setting = current
+        self._current = current
+        self._options = options
+        self.field = QLineEdit(str(current.rule))
+        self.families = QTreeWidget()
+        self.field.setPlaceholderText("Type a rule's name, or a rule such as B36/S23.")
         self.field.selectAll()
         self.families.setColumnCount(2)
         self.families.setHeaderHidden(True)
@@ -44,14 +50,15 @@ class RulePicker(Form):
             family = QTreeWidgetItem(self.families, [title, counted(len(named), "rule")])
             family.setFlags(Qt.ItemFlag.ItemIsEnabled)
             rows = [
-                [name, "" if spelling == name else spelling] for name, spelling in named.items()
+                [name, "" if rule_string == name else rule_string]
+                for name, rule_string in named.items()
             ]
             self._items.append((family, [QTreeWidgetItem(family, row) for row in rows]))
         self.rows.addRow("&Rule", self.field)
         self.rows.addRow(self.families)
         self.rows.addRow(plain_label(_HINT, wrapped=True))
         self.field.textEdited.connect(self._filter)
-        self.families.currentItemChanged.connect(self._take)
+        self.families.currentItemChanged.connect(self._copy_to_field)
         self.families.itemClicked.connect(self._clicked)
         self.families.itemDoubleClicked.connect(
             lambda item: self.accept() if item.parent() else None
@@ -60,13 +67,14 @@ class RulePicker(Form):
         self.resize(520, min(460, parent.screen().availableSize().height() - 60))
 
     def check(self) -> None:
-        self.setting = with_rule(self._present, self.field.text(), self._options)
+        self.setting = with_rule(self._current, self.field.text(), self._options)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
-        self._take(item)
+        self._copy_to_field(item)
         item.setExpanded(not item.isExpanded())
 
-    def _take(self, item: QTreeWidgetItem | None) -> None:
+    def _copy_to_field(self, item: QTreeWidgetItem | None) -> None:
+        """Copy the name of a rule's row into the field. The row of a family is ignored."""
         if item and item.parent():
             self.field.setText(item.text(0))
 

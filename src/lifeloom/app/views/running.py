@@ -1,4 +1,4 @@
-"""The commands that move through the generations, or about the world."""
+"""The commands that play, step, and go to a generation or a cell."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,83 +6,89 @@ from functools import partial
 from lifeloom.app.model.pacing import SPEEDS
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import editing
-from lifeloom.app.views.dialogs import CountDialog, PlaceDialog
-from lifeloom.app.views.document import Document
+from lifeloom.app.views.dialogs import CellDialog, CountDialog
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.cells import Box
 from lifeloom.text import format_number
 
 
-def toggle(document: Document) -> None:
+def toggle_playing(tab: WorldTab) -> None:
     """Play if paused, and pause if playing."""
-    document.play(not document.remote.pace.playing)
+    tab.play(not tab.remote.pace.playing)
 
 
-def set_speed(document: Document, index: int) -> None:
-    """Play at one of the `SPEEDS`, or the nearest."""
+def set_speed(tab: WorldTab, index: int) -> None:
+    """Set the speed to `SPEEDS[index]`. An index out of range gives the slowest or the fastest."""
     speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
-    if speed != document.remote.pace.speed:
-        document.remote.set_pace(speed=speed)
-        document.changed.emit()
+    if speed != tab.remote.pace.speed:
+        tab.remote.set_pace(speed=speed)
+        tab.changed.emit()
 
 
-def speed_up(document: Document, steps: int) -> None:
-    """Play faster, or slower."""
-    set_speed(document, SPEEDS.index(document.remote.pace.speed) + steps)
+def speed_up(tab: WorldTab, steps: int) -> None:
+    """Raise the speed by a number of steps, or lower it if `steps` is negative."""
+    set_speed(tab, SPEEDS.index(tab.remote.pace.speed) + steps)
 
 
-def step(document: Document, generations: int) -> None:
-    """Pause, and go a generation forward or back."""
-    _travel(
-        document, lambda space: space.go_to(max(space.world.generation + generations, space.first))
+def step(tab: WorldTab, generations: int) -> None:
+    """Pause, and step forward by `generations`, or back if that is negative."""
+    _change_generation(
+        tab,
+        lambda workspace: workspace.go_to(
+            max(workspace.world.generation + generations, workspace.first)
+        ),
     )
 
 
-def reset(document: Document) -> None:
-    """Pause, and go back to the last edit; or, from there, to the first generation."""
-    document.remote.cancel_all()
-    _travel(document, Workspace.reset)
+def reset(tab: WorldTab) -> None:
+    """Pause, and go back to the last edit or, if already there, to the first generation."""
+    tab.remote.cancel_all()
+    _change_generation(tab, Workspace.reset)
 
 
-def go_to_generation(document: Document) -> None:
+def go_to_generation(tab: WorldTab) -> None:
     """Ask for a generation, and go there."""
-    document.play(False)
-    present = document.scene.generation if document.scene else 0
-    dialog = CountDialog(document.window(), "Go to generation", "&Generation", present)
+    tab.play(False)
+    current = tab.scene.generation if tab.scene else 0
+    dialog = CountDialog(tab.window(), "Go to generation", "&Generation", current)
     if dialog.ask():
-        _travel(document, partial(Workspace.go_to, generation=dialog.value))
+        _change_generation(tab, partial(Workspace.go_to, generation=dialog.value))
 
 
-def go_to_cell(document: Document) -> None:
-    """Ask for a cell, and look at it."""
-    dialog = PlaceDialog(document.window(), document.canvas.middle, document.setting.surface)
+def go_to_cell(tab: WorldTab) -> None:
+    """Ask for a cell, and move the camera to it."""
+    dialog = CellDialog(tab.window(), tab.canvas.middle, tab.setting.surface)
     if dialog.ask():
-        document.canvas.visit(Box(*dialog.place, 1, 1))
+        tab.canvas.show_box(Box(*dialog.cell, 1, 1))
 
 
-def _travel(document: Document, go: Callable[[Workspace], None]) -> None:
-    """Say so if that stops at an edit in mid-run, or goes back past one."""
+def _change_generation(tab: WorldTab, go: Callable[[Workspace], None]) -> None:
+    """Pause, and run a job that changes the generation.
 
-    def travel(workspace: Workspace) -> Callable[[], object]:
-        edited, revision = workspace.start, workspace.revision
+    Show a notice if the job stops at an edit that was made in mid-run, or goes back past one.
+    """
+
+    def work(workspace: Workspace) -> Callable[[], object]:
+        edited_at, revision = workspace.start, workspace.revision
         go(workspace)
-        if workspace.start < edited:
-            return partial(went_past, edited, revision, workspace.world.generation)
-        if workspace.first < edited == workspace.world.generation:
-            return partial(stopped_at, edited, workspace.first)
+        if workspace.start < edited_at:
+            return partial(went_past, edited_at, revision, workspace.world.generation)
+        if workspace.first < edited_at == workspace.world.generation:
+            return partial(stopped_at, edited_at, workspace.first)
         return lambda: None
 
-    def went_past(edited: int, revision: int, now: int) -> None:
+    def went_past(edited_at: int, revision: int, now: int) -> None:
         text = (
             f"Back at generation {format_number(now)}. "
-            f"Your edit at generation {format_number(edited)} is kept."
+            f"You can still bring back your edit at generation {format_number(edited_at)}."
         )
-        offers = {"Bring it back": partial(editing.bring_back, document, revision)}
-        document.tell_until_changed(text, offers, lambda scene: scene.generation)
+        buttons = {"Bring it back": partial(editing.bring_back, tab, revision)}
+        tab.show_notice_until_changed(text, buttons, lambda scene: scene.generation)
 
-    def stopped_at(edited: int, first: int) -> None:
-        text = f"This is your last edit, at generation {format_number(edited)}."
-        offers = {f"Back to generation {format_number(first)}": partial(reset, document)}
-        document.tell_until_changed(text, offers, lambda scene: scene.generation)
+    def stopped_at(edited_at: int, first: int) -> None:
+        text = f"Back at generation {format_number(edited_at)}, where you last edited the world."
+        buttons = {f"Back to generation {format_number(first)}": partial(reset, tab)}
+        tab.show_notice_until_changed(text, buttons, lambda scene: scene.generation)
 
-    document.play(False)
-    document.remote.do("Running", travel, lambda sequel: sequel())
+    tab.play(False)
+    tab.remote.do("Running", work, lambda follow_up: follow_up())

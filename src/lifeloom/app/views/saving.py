@@ -1,4 +1,4 @@
-"""Saving a document, with a question wherever that might write or replace the wrong thing."""
+"""Saving a tab's world, with a question wherever the wrong thing might be written or replaced."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,8 +8,8 @@ from lifeloom import limits
 from lifeloom.app.model.disk import FileChanged, FileVersion
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing, paths
-from lifeloom.app.views.dialogs import choice
-from lifeloom.app.views.document import Document
+from lifeloom.app.views.dialogs import ask_question
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.formats import writing
 from lifeloom.formats.registry import WRITABLE, Format
 from lifeloom.text import format_number, printable
@@ -17,75 +17,78 @@ from lifeloom.text import format_number, printable
 DESIGN, GENERATION = "The &design", "This &generation"
 SAVE_AS, REPLACE = "Save &as\u2026", "&Replace"
 
-Sequel = Callable[[], object]
-"""What is to follow a job, on the window's thread."""
-Work = Callable[[Workspace], Sequel]
-Write = Callable[[Workspace, FileVersion | None], Sequel]
-"""Work that writes a file. It is told which changed version the user has agreed to replace."""
+FollowUp = Callable[[], object]
+"""A function that a job returns, to be called on the window's thread when the job is done."""
+Work = Callable[[Workspace], FollowUp]
+"""A job that runs on the player's thread and returns its follow-up."""
+Write = Callable[[Workspace, FileVersion | None], FollowUp]
+"""A job that writes a file, given the changed version, if any, that the user agreed to replace."""
 
 
-def save(document: Document, then: Sequel | None = None) -> None:
-    """Save the design to the file that it was last saved to.
+def save(tab: WorldTab, then: FollowUp | None = None) -> None:
+    """Save the design to the file that it was last saved to, then call `then`.
 
-    Until there is one it asks, so that a file that was only opened is not overwritten by surprise.
-    It also asks if the design is not the saved one edited, as after a stray click in mid-run.
+    The first save asks for a file, so that a file that was only opened is not overwritten by
+    surprise. A later save asks before it replaces the saved design with a different one, such as
+    the design that a stray click in mid-run makes.
     """
 
-    def again(workspace: Workspace) -> Sequel:
-        path, chosen, original = workspace.path, workspace.format, workspace.original
-        if not (path and chosen and original):
+    def save_again(workspace: Workspace) -> FollowUp:
+        path, file_format, original = workspace.path, workspace.format, workspace.original
+        if not (path and file_format and original):
             if then:
-                return partial(_save_design_as, document, then)
-            return _design_or_generation(document, workspace)
-        write = _design_writer(document, path, chosen, then)
+                return partial(_save_design_as, tab, then)
+            return _design_or_generation(tab, workspace)
+        write = _design_writer(tab, path, file_format, then)
         if workspace.has_left_saved_design:
             return partial(confirm, path, write, original.pattern.generation, workspace.start)
         return write(workspace)
 
     def confirm(path: Path, write: Work, saved: int, now: int) -> None:
         question = (
-            f"You saved generation {format_number(saved)} in {printable(path.name)}, and the design is now "
-            f"another one, at generation {format_number(now)}. Replace the one that you saved?"
+            f"You saved generation {format_number(saved)} in {printable(path.name)}. Your current "
+            f"design is a different one, at generation {format_number(now)}. "
+            "Do you want to replace the saved design?"
         )
-        answer = choice(document.window(), question, SAVE_AS, REPLACE)
+        answer = ask_question(tab.window(), question, SAVE_AS, REPLACE)
         if answer == SAVE_AS:
-            _save_design_as(document, then)
+            _save_design_as(tab, then)
         elif answer == REPLACE:
-            _saving(document, write)
+            _queue_save(tab, write)
 
-    _with_chosen_design(document, again)
-
-
-def save_as(document: Document) -> None:
-    """Save the design in another file; or, if the user prefers, a copy of a later generation."""
-    _with_chosen_design(document, partial(_design_or_generation, document))
+    _with_chosen_design(tab, save_again)
 
 
-def careful(document: Document, write: Write, save_elsewhere: Sequel) -> Work:
-    """Return work that writes a file, but asks first if the file has changed on disk."""
+def save_as(tab: WorldTab) -> None:
+    """Ask for a file, and save the design or, if the user prefers, a copy of this generation."""
+    _with_chosen_design(tab, partial(_design_or_generation, tab))
 
-    def attempt(workspace: Workspace, agreed: FileVersion | None = None) -> Sequel:
+
+def confirming_overwrite(tab: WorldTab, write: Write, save_elsewhere: FollowUp) -> Work:
+    """Wrap `write` in a job that asks the user first if the file has changed on disk."""
+
+    def attempt(workspace: Workspace, agreed: FileVersion | None = None) -> FollowUp:
         try:
             return write(workspace, agreed)
         except FileChanged as change:
             return partial(ask, str(change), change.found)
 
     def ask(reason: str, found: FileVersion) -> None:
-        document.wanted.emit()
+        tab.front_requested.emit()
         question = f"{reason}. If you replace the file, those changes are lost."
-        answer = choice(document.window(), question, SAVE_AS, REPLACE)
+        answer = ask_question(tab.window(), question, SAVE_AS, REPLACE)
         if answer == SAVE_AS:
             save_elsewhere()
         elif answer == REPLACE:
-            _saving(document, partial(attempt, agreed=found))
+            _queue_save(tab, partial(attempt, agreed=found))
 
     return attempt
 
 
-def _with_chosen_design(document: Document, work: Work) -> None:
-    """Queue a save. If an edit in mid-run has followed an unsaved design, first ask which is meant."""
+def _with_chosen_design(tab: WorldTab, work: Work) -> None:
+    """Queue a save. If an edit in mid-run followed an unsaved design, first ask which to save."""
 
-    def look(workspace: Workspace) -> Sequel:
+    def check_for_earlier_design(workspace: Workspace) -> FollowUp:
         if earlier := workspace.unsaved_origin():
             return partial(ask, earlier.revision, earlier.pattern.generation, workspace.start)
         return work(workspace)
@@ -99,76 +102,80 @@ def _with_chosen_design(document: Document, work: Work) -> None:
             f"Generation {format_number(earlier)}",
             f"Your edit at generation {format_number(latest)}",
         )
-        answer = choice(document.window(), question, *answers)
+        answer = ask_question(tab.window(), question, *answers)
         if answer == answers[0]:
-            editing.bring_back(document, revision)
+            editing.bring_back(tab, revision)
         if answer:
-            _saving(document, work)
+            _queue_save(tab, work)
 
-    _saving(document, look)
+    _queue_save(tab, check_for_earlier_design)
 
 
-def _design_or_generation(document: Document, workspace: Workspace) -> Sequel:
+def _design_or_generation(tab: WorldTab, workspace: Workspace) -> FollowUp:
+    """Return the next step of Save as, which asks what to save if the world has been run."""
+
     def ask(start: int) -> None:
         question = (
-            f"The world has run on from its design, which is generation {format_number(start)}. "
-            "Which do you want to save?"
+            f"Your design, the world as it was opened or last edited, is generation {format_number(start)}. "
+            "Do you want to save the design, or the generation that is showing?"
         )
-        answer = choice(document.window(), question, DESIGN, GENERATION)
+        answer = ask_question(tab.window(), question, DESIGN, GENERATION)
         if answer == DESIGN:
-            _save_design_as(document)
+            _save_design_as(tab)
         elif answer:
-            _save_generation_as(document)
+            _save_generation_as(tab)
 
     if workspace.world.generation > workspace.start:
         return partial(ask, workspace.start)
-    return partial(_save_design_as, document)
+    return partial(_save_design_as, tab)
 
 
-def _save_generation_as(document: Document) -> None:
-    def write(workspace: Workspace, agreed: FileVersion | None) -> Sequel:
-        workspace.export(path, chosen, agreed=agreed)
+def _save_generation_as(tab: WorldTab) -> None:
+    def write(workspace: Workspace, agreed: FileVersion | None) -> FollowUp:
+        workspace.export(path, file_format, agreed=agreed)
         what = f"generation {format_number(workspace.world.generation)}"
-        return partial(_saved, document, f"Saved {what} in {printable(path.name)}.", path)
+        return partial(_announce_save, tab, f"Saved {what} in {printable(path.name)}.", path)
 
-    if found := _ask_format(document, "Save this generation"):
-        path, chosen = found
-        _saving(document, careful(document, write, partial(_save_generation_as, document)))
-
-
-def _save_design_as(document: Document, then: Sequel | None = None) -> None:
-    if found := _ask_format(document, "Save as"):
-        _saving(document, _design_writer(document, *found, then))
+    if found := _ask_format(tab, "Save this generation"):
+        path, file_format = found
+        _queue_save(tab, confirming_overwrite(tab, write, partial(_save_generation_as, tab)))
 
 
-def _saving(document: Document, work: Work) -> None:
-    """Queue work that closing waits for."""
-    document.remote.do("Saving", work, lambda sequel: sequel(), vital=True)
+def _save_design_as(tab: WorldTab, then: FollowUp | None = None) -> None:
+    if found := _ask_format(tab, "Save as"):
+        _queue_save(tab, _design_writer(tab, *found, then))
 
 
-def _design_writer(document: Document, path: Path, chosen: Format, then: Sequel | None) -> Work:
-    def write(workspace: Workspace, agreed: FileVersion | None) -> Sequel:
-        workspace.save(path, chosen, agreed)
+def _queue_save(tab: WorldTab, work: Work) -> None:
+    """Queue a saving job, which closing the tab waits for and does not cancel."""
+    tab.remote.do("Saving", work, lambda follow_up: follow_up(), vital=True)
+
+
+def _design_writer(tab: WorldTab, path: Path, file_format: Format, then: FollowUp | None) -> Work:
+    """Return a job that saves the design to `path`, then shows a notice and calls `then`."""
+
+    def write(workspace: Workspace, agreed: FileVersion | None) -> FollowUp:
+        workspace.save(path, file_format, agreed)
         notice = f"Saved the design, generation {format_number(workspace.start)}, in {printable(path.name)}."
-        if others := designs.others_in(workspace):
-            notice += f" {designs.not_saved(others)}."
-        return partial(_saved, document, notice, path, then)
+        if others := designs.other_unsaved_in(workspace):
+            notice += f" {designs.unsaved_sentence(others)}."
+        return partial(_announce_save, tab, notice, path, then)
 
-    return careful(document, write, partial(_save_design_as, document, then))
+    return confirming_overwrite(tab, write, partial(_save_design_as, tab, then))
 
 
-def _saved(document: Document, notice: str, path: Path, then: Sequel | None = None) -> None:
+def _announce_save(tab: WorldTab, notice: str, path: Path, then: FollowUp | None = None) -> None:
     paths.remember(path)
-    document.banner.tell(notice, seconds=6)
+    tab.banner.show_notice(notice, seconds=6)
     if then:
         then()
 
 
-def _ask_format(document: Document, title: str) -> tuple[Path, Format] | None:
-    """Those that can hold this world come first."""
-    huge = document.scene is not None and document.scene.population > limits.LISTED_CELLS
+def _ask_format(tab: WorldTab, title: str) -> tuple[Path, Format] | None:
+    """Ask for a file and its format, listing first the formats that can hold this world."""
+    huge = tab.scene is not None and tab.scene.population > limits.LISTED_CELLS
 
-    def unfitness(each: Format) -> tuple[bool, bool]:
-        return bool(writing.lost(document.setting, each)), huge and ".mc" not in each.extensions
+    def sort_key(each: Format) -> tuple[bool, bool]:
+        return bool(writing.lost(tab.setting, each)), huge and ".mc" not in each.extensions
 
-    return paths.ask_format(document, title, sorted(WRITABLE, key=unfitness))
+    return paths.ask_format(tab, title, sorted(WRITABLE, key=sort_key))

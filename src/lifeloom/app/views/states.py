@@ -1,4 +1,4 @@
-"""The palette: a rule's states, to draw with."""
+"""The States panel, where the user chooses which of a rule's states to draw."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
@@ -20,7 +20,7 @@ class _NarrowList(QListWidget):
 
 
 class StatePalette(Panel):
-    """Each state with its colour and name. It shows itself for a rule of more than two."""
+    """Lists each state's colour and name. The panel appears for a rule of over two states."""
 
     def __init__(self, preferences: Preferences) -> None:
         self.states = _NarrowList()
@@ -31,19 +31,25 @@ class StatePalette(Panel):
         self.states.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.states.setIconSize(_ICON)
         self.states.setMinimumSize(100, 40)
-        self.states.currentRowChanged.connect(lambda state: preferences.use(state=max(state, 0)))
+        self.states.currentRowChanged.connect(
+            lambda state: preferences.set_tool_options(state=max(state, 0))
+        )
         self.hide()
 
     def move_by(self, steps: int) -> None:
-        """Choose a later or an earlier state, going round."""
+        """Choose the state `steps` further down the list, wrapping round at the ends."""
         self.states.setCurrentRow((self.states.currentRow() + steps) % max(self.states.count(), 1))
 
     def list_states(self, setting: Setting) -> None:
-        """Offer those of a setting, keeping the choice if it still can be made."""
-        rule, theme, chosen = setting.rule, self._preferences.theme, self._preferences.kit.state
-        if self._listed == (listed := (setting, rule.definition, theme)):
+        """List the states of a setting's rule, and keep the chosen state if the rule has it."""
+        rule = setting.rule
+        theme = self._preferences.theme
+        chosen = self._preferences.kit.state
+        listed = setting, rule.definition, theme
+        if listed == self._listed:
             return
-        self._listed, had = listed, self.states.count()
+        self._listed = listed
+        old_count = self.states.count()
         self.states.blockSignals(True)
         self.states.clear()
         for state, name in enumerate(rule.state_names):
@@ -52,7 +58,7 @@ class StatePalette(Panel):
             item.setToolTip(plain_tip(name))
         self.states.blockSignals(False)
         self.states.setCurrentRow(chosen if 0 < chosen < rule.states else 1)
-        if (had > 2) != (rule.states > 2):
+        if (old_count > 2) != (rule.states > 2):
             self.setVisible(rule.states > 2)
 
 

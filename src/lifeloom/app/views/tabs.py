@@ -1,4 +1,4 @@
-"""The open worlds. Only the one in front plays."""
+"""The window's tabs. Only the current tab plays."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,25 +8,25 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views.document import Document
 from lifeloom.app.views.preferences import Preferences
 from lifeloom.app.views.widgets import icon_button, plain_tip
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import printable
 
 _LONGEST_TITLE = 28
 
 
 class Tabs(QTabWidget):
-    """A tab for each document. There is always one, until the window closes."""
+    """The open worlds, each in a tab. There is at least one tab until the window closes."""
 
     changed = Signal()
-    """Another is in front, or the one in front has changed."""
-    closing = Signal(object)
-    """The user wants a document closed."""
+    """Emitted when another tab becomes current, or when the current tab changes."""
+    close_requested = Signal(object)
+    """Emitted with a tab that the user has asked to close."""
 
     def __init__(self, preferences: Preferences, opengl: bool, drafts: Path | None) -> None:
         super().__init__()
-        self._make: Callable[[Workspace], Document] = lambda workspace: Document(
+        self._make_tab: Callable[[Workspace], WorldTab] = lambda workspace: WorldTab(
             workspace, preferences, opengl, drafts
         )
         self._behind_dialog = False
@@ -36,47 +36,47 @@ class Tabs(QTabWidget):
         self.currentChanged.connect(self._switched)
 
     @property
-    def documents(self) -> list[Document]:
-        """From left to right."""
+    def all_tabs(self) -> list[WorldTab]:
+        """All the tabs, from left to right."""
         return [
-            each for each in map(self.widget, range(self.count())) if isinstance(each, Document)
+            each for each in map(self.widget, range(self.count())) if isinstance(each, WorldTab)
         ]
 
     @property
-    def current(self) -> Document:
-        """The one in front."""
-        return cast(Document, self.currentWidget())
+    def current(self) -> WorldTab:
+        """The tab in front."""
+        return cast(WorldTab, self.currentWidget())
 
-    def add(self, workspace: Workspace) -> Document:
-        """Open a tab in front, at the speed of the one that was."""
-        document = self._make(workspace)
+    def add(self, workspace: Workspace) -> WorldTab:
+        """Open a tab for a workspace, with the speed of the current tab, and bring it to the front."""
+        tab = self._make_tab(workspace)
         if self.count():
             pace = self.current.remote.pace
-            document.remote.set_pace(speed=pace.speed, stop_when_settled=pace.stop_when_settled)
-        document.changed.connect(lambda: self._keep_up(document))
-        document.wanted.connect(lambda: self.setCurrentWidget(document))
-        index = self.addTab(document, "\u2026")
-        closer = icon_button("close", "Close the tab", lambda: self.closing.emit(document))
-        closer.setParent(self.tabBar())
-        self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, closer)
+            tab.remote.set_pace(speed=pace.speed, stop_when_settled=pace.stop_when_settled)
+        tab.changed.connect(lambda: self._update_title(tab))
+        tab.front_requested.connect(lambda: self.setCurrentWidget(tab))
+        index = self.addTab(tab, "\u2026")
+        close_button = icon_button("close", "Close the tab", lambda: self.close_requested.emit(tab))
+        close_button.setParent(self.tabBar())
+        self.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close_button)
         self.setCurrentIndex(index)
-        return document
+        return tab
 
-    def remove(self, document: Document) -> None:
+    def remove(self, tab: WorldTab) -> None:
         """Close a tab without asking."""
-        document.shut()
-        self.removeTab(self.indexOf(document))
-        document.deleteLater()
+        tab.shut_down()
+        self.removeTab(self.indexOf(tab))
+        tab.deleteLater()
 
     def move_by(self, steps: int) -> None:
-        """Bring a later or an earlier tab to the front, going round."""
+        """Switch to the tab `steps` to the right, wrapping round at the ends."""
         self.setCurrentIndex((self.currentIndex() + steps) % self.count())
 
     def hold(self, behind_dialog: bool) -> None:
-        """Keep even the one in front still, or let it go."""
+        """Suspend playing in every background tab and, if `behind_dialog`, in the current tab too."""
         self._behind_dialog = behind_dialog
-        for document in self.documents:
-            document.remote.hold("unseen", behind_dialog or document is not self.current)
+        for tab in self.all_tabs:
+            tab.remote.hold("unseen", behind_dialog or tab is not self.current)
 
     def _switched(self) -> None:
         if self.count():
@@ -84,13 +84,17 @@ class Tabs(QTabWidget):
             self.current.setFocus()
             self.changed.emit()
 
-    def _keep_up(self, document: Document) -> None:
-        if scene := document.scene:
-            name, index = printable(scene.name), self.indexOf(document)
+    def _update_title(self, tab: WorldTab) -> None:
+        """Update a tab's title and tooltip from its latest scene."""
+        if scene := tab.scene:
+            name = printable(scene.name)
+            index = self.indexOf(tab)
             short = name if len(name) <= _LONGEST_TITLE else name[: _LONGEST_TITLE - 1] + "\u2026"
-            title = short.replace("&", "&&") + "*" * scene.modified
+            title = short.replace("&", "&&")
+            if scene.modified:
+                title += "*"
             if title != self.tabText(index):
                 self.setTabText(index, title)
                 self.setTabToolTip(index, plain_tip(printable(str(scene.path or name))))
-        if document is self.currentWidget():
+        if tab is self.currentWidget():
             self.changed.emit()

@@ -1,4 +1,4 @@
-"""The three bars of buttons: along the top, the tools at the side, and that of the selection."""
+"""The three toolbars: the main bar at the top, the tools at the side, and the selection's bar."""
 
 from typing import cast
 
@@ -9,11 +9,12 @@ from lifeloom.app.model.pacing import SPEEDS
 from lifeloom.app.model.wording import counted, size_of
 from lifeloom.app.views import running
 from lifeloom.app.views.commands import Commands
-from lifeloom.app.views.icons import adorn, icon
+from lifeloom.app.views.icons import icon, set_themed_icon
 from lifeloom.app.views.preferences import BLUE, GREY
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import plain_label
 
+# The Fusion style's own checked buttons and slider barely show in a dark theme.
 _STYLE = f"""
 QToolButton:checked {{ background: rgba(47, 127, 193, 110); border: 1px solid {BLUE}; border-radius: 3px }}
 QToolButton#play {{ background: #1d8a55; color: white; font-weight: bold; border: 0; border-radius: 5px;
@@ -22,24 +23,24 @@ QToolButton#play:hover {{ background: #22a164 }}
 QToolButton::menu-indicator {{ image: none }}
 QSlider::groove {{ height: 4px; background: {GREY}; border-radius: 2px }}
 QSlider::handle {{ width: 12px; margin: -6px 0; background: {BLUE}; border-radius: 3px }}
-"""  # Fusion's own barely show in a dark theme
-_TURNING = "anticlockwise, clockwise, flip across, flip down, advance"
+"""
+_TRANSFORM_COMMANDS = "anticlockwise, clockwise, flip across, flip down, advance"
 _MARGIN = 10
 
 
 class Bar(QToolBar):
-    """Commands by name, with `|` between groups. What has no room is behind an arrow."""
+    """A toolbar of named commands. Buttons that do not fit are reached through an arrow."""
 
-    def __init__(self, title: str, commands: Commands, more: str = "more") -> None:
+    def __init__(self, title: str, commands: Commands, arrow_icon: str = "more") -> None:
         super().__init__(title)
         self._commands = commands
         self.setMovable(False)
         self.toggleViewAction().setVisible(False)
         self.arrow = cast(QToolButton, self.findChild(QToolButton, "qt_toolbar_ext_button"))
-        self._more = more
+        self._arrow_icon = arrow_icon
 
     def add(self, names: str) -> None:
-        """Add some, separated by commas."""
+        """Add commands from their comma-separated names, where `|` stands for a separator."""
         for name in names.split(", "):
             if name == "|":
                 self.addSeparator()
@@ -47,23 +48,25 @@ class Bar(QToolBar):
                 self.addAction(self._commands[name])
 
     def button(self, name: str) -> QToolButton:
-        """That of a command."""
+        """Return the button of the named command."""
         return cast(QToolButton, self.widgetForAction(self._commands[name]))
 
     def restyle(self) -> None:
-        """Take the present theme. A styled widget does so only when it is styled anew."""
+        """Apply the current theme, which a widget with a style sheet takes only when restyled."""
         self.setStyleSheet("")
         self.setStyleSheet(_STYLE)
-        adorn(self.arrow, self._more)  # Qt's own is black
+        set_themed_icon(self.arrow, self._arrow_icon)  # Qt's own arrow is black in every theme.
 
 
 class MainBar(Bar):
-    """Playing first, so that it is the last to be squeezed out."""
+    """The bar at the top. The play buttons come first, so a narrow window hides them last."""
 
     def __init__(self, commands: Commands, tabs: Tabs) -> None:
         super().__init__("Toolbar", commands)
-        self._tabs, self._playing = tabs, False
-        self.speed, self.speed_label = QSlider(Qt.Orientation.Horizontal), plain_label()
+        self._tabs = tabs
+        self._playing = False
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed_label = plain_label()
         self.speed.setRange(0, len(SPEEDS) - 1)
         self.speed.setPageStep(1)
         self.speed.setFixedWidth(110)
@@ -79,7 +82,7 @@ class MainBar(Bar):
         self.add("|, zoom out, zoom in, fit, follow, |, undo, redo, |, new, open, save, |")
         self.add("identify, rule")
         colours = commands.colours.menuAction()
-        adorn(colours, "colours")
+        set_themed_icon(colours, "colours")
         self.addAction(colours)
         self.add("help")
         cast(QToolButton, self.widgetForAction(colours)).setPopupMode(
@@ -95,8 +98,8 @@ class MainBar(Bar):
         commands["play"].setIconVisibleInMenu(False)
         commands["play"].setIcon(icon("play", "white"))
 
-    def keep_up(self) -> None:
-        """Show the pace of the tab in front."""
+    def refresh(self) -> None:
+        """Show the current tab's speed, and whether it is playing."""
         pace = self._tabs.current.remote.pace
         self.speed.setValue(SPEEDS.index(pace.speed))
         self.speed_label.setText(str(pace.speed))
@@ -106,7 +109,7 @@ class MainBar(Bar):
 
 
 class ToolStrip(Bar):
-    """The tools, down the side of the world."""
+    """The bar of drawing and selecting tools, beside the world."""
 
     def __init__(self, commands: Commands) -> None:
         super().__init__("Tools", commands, "more below")
@@ -115,25 +118,26 @@ class ToolStrip(Bar):
 
 
 class SelectionBar(Bar):
-    """Over the foot of the world: the size of what is selected or in hand, and what can be done to it."""
+    """The bar at the foot of the world, with the size and commands of the selection or paste."""
 
     def __init__(self, commands: Commands, tabs: Tabs) -> None:
         super().__init__("Selection", commands)
-        self._tabs, self.label = tabs, plain_label()
-        self._held: bool | None = None
+        self._tabs = tabs
+        self.label = plain_label()
+        self._is_pasting: bool | None = None
         self.label.setContentsMargins(6, 0, 6, 0)
-        self._figures = self.addWidget(self.label)
+        self.addWidget(self.label)
         self.setParent(tabs)
         self.setIconSize(QSize(20, 20))
         self.setAutoFillBackground(True)
         self.hide()
         tabs.installEventFilter(self)
 
-    def keep_up(self) -> None:
-        """Show that of the tab in front, if it has either."""
+    def refresh(self) -> None:
+        """Describe the current tab's paste or selection, or hide the bar if it has neither."""
         scene = self._tabs.current.scene
         if scene and scene.held:
-            self._show(f"Click to place {size_of(scene.held)} cells", held=True)
+            self._show(f"Click to place the {size_of(scene.held)} pattern.", held=True)
         elif scene and (selected := scene.selected):
             population = counted(selected.population, "live cell")
             self._show(f"{size_of(selected.box)} selection, {population}", held=False)
@@ -141,30 +145,30 @@ class SelectionBar(Bar):
             self.hide()
 
     def _show(self, text: str, held: bool) -> None:
-        if (text, held, False) == (self.label.text(), self._held, self.isHidden()):
+        if text == self.label.text() and held == self._is_pasting and not self.isHidden():
             return
         self.label.setText(text)
-        if held != self._held:
-            self._held = held
+        if held != self._is_pasting:
+            self._is_pasting = held
             for action in self.actions()[1:]:
                 self.removeAction(action)
             rest = "mode or, mode xor, mode copy" if held else "shrink, clear, identify"
-            self.add(f"{_TURNING}, |, {rest}, |, escape")
-        self._place()
+            self.add(f"{_TRANSFORM_COMMANDS}, |, {rest}, |, escape")
+        self._reposition()
         self.show()
         self.raise_()
 
-    def _place(self) -> None:
-        room, wish = self._tabs.rect(), self.sizeHint()
-        width = min(wish.width(), room.width() - 2 * _MARGIN)
+    def _reposition(self) -> None:
+        available, preferred = self._tabs.rect(), self.sizeHint()
+        width = min(preferred.width(), available.width() - 2 * _MARGIN)
         self.setGeometry(
-            room.right() - _MARGIN - width,
-            room.bottom() - _MARGIN - wish.height(),
+            available.right() - _MARGIN - width,
+            available.bottom() - _MARGIN - preferred.height(),
             width,
-            wish.height(),
+            preferred.height(),
         )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._reposition()
         return False

@@ -1,4 +1,4 @@
-"""Small widgets that the others are made of."""
+"""The small widgets that the panels, bars and dialogs are made of."""
 
 import html
 from collections.abc import Callable
@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lifeloom.app.views.icons import adorn
+from lifeloom.app.views.icons import set_themed_icon
 
 
 def plain_label(text: str = "", wrapped: bool = False) -> QLabel:
-    """A label that never reads its text as HTML."""
+    """Return a label that never reads its text as HTML."""
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(wrapped)
@@ -26,33 +26,36 @@ def plain_label(text: str = "", wrapped: bool = False) -> QLabel:
 
 
 def plain_tip(text: str) -> str:
-    """A tool tip that shows a text as it is, in lines of a readable length."""
+    """Return a tooltip that shows up to 1,000 characters of a text literally, with wrapped lines."""
     return f"<p>{html.escape(text[:1000])}</p>" if text else ""
 
 
 def button(text: str, slot: Callable[[], object]) -> QPushButton:
-    """One that leaves the keys with the canvas."""
-    made = QPushButton(text)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.clicked.connect(lambda: slot())
-    return made
+    """Return a push button that calls `slot`, and never takes the keyboard focus from the canvas."""
+    widget = QPushButton(text)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.clicked.connect(lambda: slot())
+    return widget
 
 
 def icon_button(name: str, tip: str, slot: Callable[[], object]) -> QToolButton:
-    """The same, small and flat."""
-    made = QToolButton()
-    adorn(made, name)
-    made.setAutoRaise(True)
-    made.setIconSize(QSize(16, 16))
-    made.setToolTip(tip)
-    made.setAccessibleName(tip)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.clicked.connect(lambda: slot())
-    return made
+    """Return a small, flat button with the named icon, which never takes the keyboard focus."""
+    widget = QToolButton()
+    set_themed_icon(widget, name)
+    widget.setAutoRaise(True)
+    widget.setIconSize(QSize(16, 16))
+    widget.setToolTip(tip)
+    widget.setAccessibleName(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.clicked.connect(lambda: slot())
+    return widget
 
 
 def row(*widgets: QWidget, margin: int = 0, spacing: int = 4, stretched: int = 0) -> QWidget:
-    """Widgets side by side, of which one takes any spare room."""
+    """Return a widget that holds `widgets` side by side.
+
+    The one at index `stretched` takes spare width.
+    """
     holder = QWidget()
     layout = QHBoxLayout(holder)
     layout.setContentsMargins(margin, 0, 0, 0)
@@ -68,8 +71,8 @@ class Panel(QDockWidget):
     def __init__(self, title: str, *widgets: QWidget) -> None:
         super().__init__(title)
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        closer = icon_button("close", "Close the panel", self.close)
-        self.setTitleBarWidget(row(QLabel(f"<b>{title}</b>"), closer, margin=6))
+        close_button = icon_button("close", "Close the panel", self.close)
+        self.setTitleBarWidget(row(QLabel(f"<b>{title}</b>"), close_button, margin=6))
         self.setWidget(body := QWidget())
         layout = QVBoxLayout(body)
         layout.setContentsMargins(4, 2, 4, 4)

@@ -1,4 +1,4 @@
-"""The main window: it puts the views together and keeps them up with the tab in front."""
+"""The main window, which lays out the other views and keeps them in step with the current tab."""
 
 from functools import partial
 from pathlib import Path
@@ -12,61 +12,72 @@ from lifeloom.app.model.collection import Source
 from lifeloom.app.model.opening import source_reader
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import closing, editing, icons
-from lifeloom.app.views.commands import Commands, Targets
-from lifeloom.app.views.document import Document
+from lifeloom.app.views.commands import Commands, CommandTargets
 from lifeloom.app.views.findings import FindingsPanel
 from lifeloom.app.views.library import Library
-from lifeloom.app.views.opening import Opening
+from lifeloom.app.views.opening import Opener
 from lifeloom.app.views.preferences import Preferences
-from lifeloom.app.views.readouts import Readouts
 from lifeloom.app.views.states import StatePalette
+from lifeloom.app.views.status_bar import StatusBar
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.toolbars import MainBar, SelectionBar, ToolStrip
 from lifeloom.app.views.widgets import icon_button, row
+from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import printable
 
-SMALLEST = QSize(640, 420)
-_USUAL = QSize(1280, 800)
+MINIMUM_SIZE = QSize(640, 420)
+_DEFAULT_SIZE = QSize(1280, 800)
 _PANEL_WIDTH = 250
-_MOST_DROPPED = 20
+_MAX_DROPPED_FILES = 20
 
 
 class Window(QMainWindow):
-    """Worlds in tabs. Their unsaved designs are kept in the folder `drafts`, if there is one."""
+    """The main window, with a world in each tab.
+
+    If `drafts` is given, unsaved designs are copied to that folder in case of a crash.
+    """
+
+    _ready = False
+    """Whether the views exist yet. Qt sends events while the window is still being built."""
 
     def __init__(
         self, workspace: Workspace, opengl: bool = False, drafts: Path | None = None
     ) -> None:
         super().__init__()
-        self._ready = False
         self.preferences = preferences = Preferences()
         self.tabs = tabs = Tabs(preferences, opengl, drafts)
         tabs.add(workspace)
-        self.opening, self.library = Opening(tabs), Library(preferences)
-        self.findings, self.states = FindingsPanel(tabs), StatePalette(preferences)
+        self.opener = Opener(tabs)
+        self.library = Library(preferences)
+        self.findings = FindingsPanel(tabs)
+        self.states = StatePalette(preferences)
         self.commands = commands = Commands(
-            Targets(self, tabs, preferences, self.opening, self.library, self.findings, self.states)
+            CommandTargets(
+                self, tabs, preferences, self.opener, self.library, self.findings, self.states
+            )
         )
-        self.bar, self.tools = MainBar(commands, tabs), ToolStrip(commands)
-        self.selection_bar, self.readouts = SelectionBar(commands, tabs), Readouts()
-        self.tab_adder = icon_button("new tab", "New tab", self.opening.new_tab)
+        self.bar = MainBar(commands, tabs)
+        self.tools = ToolStrip(commands)
+        self.selection_bar = SelectionBar(commands, tabs)
+        self.status_bar = StatusBar()
+        self.new_tab_button = icon_button("new tab", "New tab", self.opener.new_tab)
         self._lay_out()
         self._connect()
         self._ready = True
-        self._follow_palette()
+        self._apply_palette()
         if drafts:
-            QTimer.singleShot(0, self, partial(self.opening.offer_drafts, drafts))
+            QTimer.singleShot(0, self, partial(self.opener.offer_drafts, drafts))
 
     @property
-    def document(self) -> Document:
+    def current_tab(self) -> WorldTab:
         """The tab in front."""
         return self.tabs.current
 
     def _lay_out(self) -> None:
         self.addToolBar(self.bar)
         self.setCentralWidget(row(self.tools, self.tabs, stretched=1, spacing=0))
-        self.tabs.setCornerWidget(self.tab_adder)
-        self.setStatusBar(self.readouts)
+        self.tabs.setCornerWidget(self.new_tab_button)
+        self.setStatusBar(self.status_bar)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.library)
         for panel in (self.states, self.findings):
             self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel)
@@ -75,41 +86,43 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("lifeloom")
         self.setWindowIcon(icons.icon("lifeloom", "#2aa896"))
-        self.setMinimumSize(SMALLEST)
-        self.resize(_USUAL.boundedTo(self.screen().availableSize() * 0.92))
-        self.document.setFocus()
+        self.setMinimumSize(MINIMUM_SIZE)
+        self.resize(_DEFAULT_SIZE.boundedTo(self.screen().availableSize() * 0.92))
+        self.current_tab.setFocus()
 
     def _connect(self) -> None:
-        self.tabs.changed.connect(self._keep_up)
-        self.tabs.closing.connect(self._close_tab)
-        self.preferences.changed.connect(self._keep_up)
-        self.findings.visibilityChanged.connect(self._make_room)
-        self.states.visibilityChanged.connect(self._make_room)
-        self.library.tree.chosen.connect(self.opening.open)
-        self.library.opened_apart.connect(partial(self.opening.open, apart=True))
-        self.library.sought.connect(self.findings.find_copies)
-        self.library.tree.picked.connect(self._pick_up)
-        self.library.tree.carried.connect(self._carry)
+        self.tabs.changed.connect(self._refresh)
+        self.tabs.close_requested.connect(self._close_tab)
+        self.preferences.changed.connect(self._refresh)
+        self.findings.visibilityChanged.connect(self._enlarge_findings)
+        self.states.visibilityChanged.connect(self._enlarge_findings)
+        self.library.tree.pattern_clicked.connect(self.opener.open)
+        self.library.new_tab_requested.connect(partial(self.opener.open, in_new_tab=True))
+        self.library.find_requested.connect(self.findings.find_copies)
+        self.library.tree.drag_started.connect(self._start_paste)
+        self.library.tree.drag_moved.connect(self._follow_drag)
         self.library.tree.dropped.connect(self._drop)
 
-    def _keep_up(self) -> None:
+    def _refresh(self) -> None:
+        """Update the menus, bars, panels and title from the current tab."""
         if not self.tabs.count():
             return
-        document, scene = self.document, self.document.scene
-        for part in (self.commands, self.bar, self.selection_bar, self.findings):
-            part.keep_up()
-        self.readouts.show_pointer(document.canvas.cell_under_pointer, document.canvas.camera.scale)
+        tab = self.current_tab
+        scene = tab.scene
+        for view in (self.commands, self.bar, self.selection_bar, self.findings):
+            view.refresh()
+        self.status_bar.show_pointer(tab.canvas.cell_under_pointer, tab.canvas.camera.scale)
         if not scene:
             return
-        self.readouts.show_scene(scene)
+        self.status_bar.show_scene(scene)
         self.states.list_states(scene.setting)
         self.library.notes.describe(scene.about)
         name = printable(scene.name)[:100].replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] \u2014 lifeloom")
         self.setWindowModified(scene.modified)
 
-    def _make_room(self, appeared: bool) -> None:
-        """Qt would give the findings their least size, in which they cannot be read."""
+    def _enlarge_findings(self, appeared: bool) -> None:
+        """Enlarge the Identify panel when it appears, as Qt would make it too small to read."""
         if appeared and self.findings.isVisible():
             width = max(self.findings.width(), min(_PANEL_WIDTH, self.width() // 4))
             self.resizeDocks([self.findings], [width], Qt.Orientation.Horizontal)
@@ -118,60 +131,64 @@ class Window(QMainWindow):
                 [self.states, self.findings], [third, 2 * third], Qt.Orientation.Vertical
             )
 
-    def _follow_palette(self) -> None:
+    def _apply_palette(self) -> None:
         for bar in (self.bar, self.tools, self.selection_bar):
             bar.restyle()
         icons.recolour(self)
         self.preferences.changed.emit()
 
-    # Stamps, which are dragged out of the library
+    # Dragging a pattern from the library into the world
 
-    def _pick_up(self, source: Source) -> None:
-        self.document.setFocus()
-        editing.pick_up(self.document, lambda _: source_reader(source))
+    def _start_paste(self, source: Source) -> None:
+        self.current_tab.setFocus()
+        editing.start_paste(self.current_tab, lambda _: source_reader(source))
 
-    def _carry(self, position: QPointF) -> bool:
-        canvas = self.document.canvas
-        return canvas.carry(canvas.mapFromGlobal(position))
+    def _follow_drag(self, position: QPointF) -> bool:
+        canvas = self.current_tab.canvas
+        return canvas.follow_drag(canvas.mapFromGlobal(position))
 
     def _drop(self, position: QPointF) -> None:
-        if self._carry(position):
-            self.document.canvas.put_down()
+        if self._follow_drag(position):
+            self.current_tab.canvas.finish_paste()
         else:
-            self.document.remote.do("Pasting", edits.empty_hand)
+            self.current_tab.remote.do("Pasting", edits.empty_hand)
 
     # Closing
 
-    def _close_tab(self, document: Document) -> None:
+    def _close_tab(self, tab: WorldTab) -> None:
         def remove() -> None:
             if self.tabs.count() == 1:
-                self.opening.new_tab()
-            self.tabs.remove(document)
+                self.opener.new_tab()
+            self.tabs.remove(tab)
 
-        closing.when_safe(document, remove)
+        closing.ask_before_closing(tab, remove)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.tabs.count():
             event.ignore()
             self._close_all({})
 
-    def _close_all(self, cleared: dict[Document, int]) -> None:
-        """No tab is closed until the user has answered for all. `cleared` has the last job of each."""
+    def _close_all(self, cleared: dict[WorldTab, int]) -> None:
+        """Ask about each tab's unsaved designs, and close no tab until all are answered for.
+
+        `cleared` holds the number of each tab's last job when the user answered for that tab. A tab
+        that has had a job since then is checked again.
+        """
 
         def go_on() -> None:
-            self._close_all(cleared | {document: document.remote.last_job})
+            self._close_all(cleared | {tab: tab.remote.last_job})
 
-        for document in self.tabs.documents:
-            if cleared.get(document) != document.remote.last_job:
-                closing.when_safe(document, go_on)
+        for tab in self.tabs.all_tabs:
+            if cleared.get(tab) != tab.remote.last_job:
+                closing.ask_before_closing(tab, go_on)
                 return
-        self.shut()
+        self.shut_down()
 
-    def shut(self) -> None:
-        """Close without asking."""
-        self.library.shut()
-        for document in self.tabs.documents:
-            self.tabs.remove(document)
+    def shut_down(self) -> None:
+        """Close every tab and the window, without asking about unsaved designs."""
+        self.library.shut_down()
+        for tab in self.tabs.all_tabs:
+            self.tabs.remove(tab)
         self.close()
 
     # Events
@@ -183,13 +200,13 @@ class Window(QMainWindow):
         if event.type() == QEvent.Type.WindowBlocked:
             self.tabs.hold(True)
         elif event.type() == QEvent.Type.WindowUnblocked:
-            # Not at once: what the dialog asked for must act on the generation that was behind it.
+            # Resume later, so that the dialog's command acts on the generation that was showing.
             QTimer.singleShot(0, self, self._hold_behind_dialog)
         return super().event(event)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and getattr(self, "_ready", False):
-            self._follow_palette()
+        if event.type() == QEvent.Type.PaletteChange and self._ready:
+            self._apply_palette()
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -197,8 +214,11 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        for index, url in enumerate(event.mimeData().urls()[:_MOST_DROPPED]):
-            if (path := Path(url.toLocalFile())).is_dir() and url.isLocalFile():
+        for index, url in enumerate(event.mimeData().urls()[:_MAX_DROPPED_FILES]):
+            if not url.isLocalFile():
+                continue
+            path = Path(url.toLocalFile())
+            if path.is_dir():
                 self.library.add_folder(path)
-            elif url.isLocalFile():
-                self.opening.open(path, apart=index > 0)
+            else:
+                self.opener.open(path, in_new_tab=index > 0)

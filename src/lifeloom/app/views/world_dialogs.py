@@ -1,4 +1,4 @@
-"""The dialogs that describe a world, and random cells for it."""
+"""The dialogs for a new world, for a world's settings, and for a random fill."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from lifeloom import limits
 from lifeloom.api.options import Options, setting_with, split_rule
 from lifeloom.app.model.seeds import new_seed
 from lifeloom.app.model.wording import size_of
-from lifeloom.app.views.dialogs import Form, spinner
+from lifeloom.app.views.dialogs import Form, spin_box
 from lifeloom.app.views.preferences import GREY
 from lifeloom.app.views.rule_picker import RulePicker
 from lifeloom.app.views.widgets import button, plain_label, row
@@ -20,15 +20,15 @@ from lifeloom.runtime import typed_numbers
 from lifeloom.text import format_number
 
 Fill = tuple[float | None, int | None, int | None]
-"""A density or a count, and a seed. Only an empty world has no seed."""
+"""A fill's (density, count, seed). The density or the count is None, and so is an empty fill's seed."""
 
 DEAD_EDGES, TORUS, UNBOUNDED = "Dead edges", "Torus", "Unbounded"
 _SURFACES = {
     DEAD_EDGES: "P2",
     TORUS: "T2",
     UNBOUNDED: "",
-    "Tube, endless across": "T0,2",
-    "Tube, endless down": "T2,0",
+    "Tube, unbounded left and right": "T0,2",
+    "Tube, unbounded up and down": "T2,0",
     "Klein bottle": "K2*,2",
     "Cross-surface": "C2",
     "Sphere": "S2",
@@ -37,60 +37,63 @@ EMPTY, DENSITY, COUNT = "Empty", "Random, by density", "Random, an exact number"
 
 
 class FillFields:
-    """The rows that describe a random fill."""
+    """The rows of a form that ask for a random fill's density or number of cells, and its seed."""
 
-    def __init__(self, rows: QFormLayout, kinds: list[str]) -> None:
-        self.kind = QComboBox()
+    def __init__(self, rows: QFormLayout, methods: list[str]) -> None:
+        self.method = QComboBox()
         self.density = QDoubleSpinBox()
         self.count = QLineEdit("1000")
         self.seed = QLineEdit()
-        self.kind.addItems(kinds)
+        self.method.addItems(methods)
         self.density.setRange(0, 100)
         self.density.setValue(50)
         self.density.setSuffix(" %")
-        self.seed.setPlaceholderText("A new one each time")
+        self.seed.setPlaceholderText("Leave empty for a new seed")
         for label, widget in (
-            ("&Cells", self.kind),
+            ("&Cells", self.method),
             ("&Density", self.density),
             ("&Number", self.count),
             ("S&eed", self.seed),
         ):
             rows.addRow(label, widget)
-        _keep_up(self.kind.currentTextChanged.connect, self._enable)
+        _call_now_and_on_signal(self.method.currentTextChanged.connect, self._enable_fields)
 
-    def _enable(self) -> None:
-        kind = self.kind.currentText()
-        for widget, kinds in (
-            (self.density, [DENSITY]),
-            (self.count, [COUNT]),
-            (self.seed, [DENSITY, COUNT]),
-        ):
-            widget.setEnabled(kind in kinds)
+    def _enable_fields(self) -> None:
+        method = self.method.currentText()
+        self.density.setEnabled(method == DENSITY)
+        self.count.setEnabled(method == COUNT)
+        self.seed.setEnabled(method != EMPTY)
 
     def read(self, area: int) -> Fill:
-        """The fill for an area of so many cells."""
-        kind = self.kind.currentText()
-        count = typed_numbers.count(self.count.text()) if kind == COUNT else 0
+        """Return the fill that the fields describe, for a region of `area` cells."""
+        method = self.method.currentText()
+        count = typed_numbers.count(self.count.text()) if method == COUNT else 0
         if count > area:
             raise CustomLifeException(f"there is room for only {format_number(area)} cells")
-        if kind == EMPTY:
+        if method == EMPTY:
             return None, 0, None
         seed = typed_numbers.count(self.seed.text()) if self.seed.text().strip() else new_seed()
-        return (self.density.value() / 100, None, seed) if kind == DENSITY else (None, count, seed)
+        return (
+            (self.density.value() / 100, None, seed) if method == DENSITY else (None, count, seed)
+        )
 
 
-def _keep_up(connect: Callable[[Callable[..., None]], object], update: Callable[[], None]) -> None:
+def _call_now_and_on_signal(
+    connect: Callable[[Callable[..., None]], object], update: Callable[[], None]
+) -> None:
+    """Call `update` now, and again whenever the signal that `connect` belongs to is emitted."""
     connect(lambda *_: update())
     update()
 
 
 class FillDialog(Form):
-    """Asks how to fill a region."""
+    """Asks how to fill a region with random cells."""
 
     def __init__(self, parent: QWidget, box: Box) -> None:
         super().__init__(parent, "Random fill")
         self.rows.addRow("Region", plain_label(f"{size_of(box)} cells"))
-        self.fields, self._area = FillFields(self.rows, [DENSITY, COUNT]), box.area
+        self.fields = FillFields(self.rows, [DENSITY, COUNT])
+        self._area = box.area
         self.fill: Fill = None, None, None
 
     def check(self) -> None:
@@ -98,34 +101,38 @@ class FillDialog(Form):
 
 
 class WorldDialog(Form):
-    """Asks for a world's edges, size, rule and aging; and for a new world, its cells."""
+    """Asks for a world's edges, size, rule and aging and, if the world is `new`, for its cells."""
 
-    def __init__(self, parent: QWidget, present: Setting, options: Options, new: bool) -> None:
+    def __init__(self, parent: QWidget, current: Setting, options: Options, new: bool) -> None:
         super().__init__(parent, "New world" if new else "World settings")
         self.edges = QComboBox()
-        self.rule, self.chooser = QLineEdit(str(present.rule)), button("Choose\u2026", self._pick)
+        self.rule = QLineEdit(str(current.rule))
+        self.choose_rule_button = button("Choose\u2026", self._pick_rule)
         self.aging = QCheckBox("Cells die of old age, which changes the rule")
-        self.setting, self._rule, self._options = present, present.rule, options
+        self.setting = current
+        self._rule = current.rule
+        self._options = options
         self._surfaces = {title: Surface.parse(suffix) for title, suffix in _SURFACES.items()}
-        size = present.surface.size or (None, None)
-        own = next(
-            (title for title in _SURFACES if self._surface(title, size) == present.surface), None
+        size = current.surface.size or (None, None)
+        current_title = next(
+            (title for title in _SURFACES if self._surface(title, size) == current.surface), None
         )
-        if not own:
-            self._surfaces[own := f"As it is ({present.surface})"] = present.surface
+        if not current_title:
+            current_title = f"Unchanged ({current.surface})"
+            self._surfaces[current_title] = current.surface
         self.edges.addItems(list(self._surfaces))
-        self.edges.setCurrentText(own)
+        self.edges.setCurrentText(current_title)
         self.sides = [
-            spinner(1, limits.WORLD_SIDE, side or usual)
-            for side, usual in zip(size, (120, 72), strict=True)
+            spin_box(1, limits.WORLD_SIDE, side or default)
+            for side, default in zip(size, (120, 72), strict=True)
         ]
-        rule = row(self.rule, self.chooser)
+        rule = row(self.rule, self.choose_rule_button)
         rule.setFocusProxy(self.rule)
-        self.chooser.setAutoDefault(False)
-        # Its box does not show in a dark theme.
+        self.choose_rule_button.setAutoDefault(False)
+        # Without a border, the empty check box does not show in a dark theme.
         self.aging.setStyleSheet(f"::indicator:unchecked {{ border: 1px solid {GREY} }}")
-        self.aging.setChecked(present.max_age is not None)
-        self.max_age = spinner(1, limits.MAX_AGE, present.max_age or 100)
+        self.aging.setChecked(current.max_age is not None)
+        self.max_age = spin_box(1, limits.MAX_AGE, current.max_age or 100)
         labels = "Ed&ges", "&Width", "&Height", "&Rule", "&Aging", "&Maximum age"
         for label, widget in zip(
             labels, (self.edges, *self.sides, rule, self.aging, self.max_age), strict=True
@@ -133,10 +140,10 @@ class WorldDialog(Form):
             self.rows.addRow(label, widget)
         self.fields = FillFields(self.rows, [EMPTY, DENSITY, COUNT]) if new else None
         self.fill: Fill = None, 0, None
-        self.aging.toggled.connect(self._enable)
+        self.aging.toggled.connect(self._enable_fields)
         if self.fields:
-            self.fields.kind.currentTextChanged.connect(self._enable)
-        _keep_up(self.edges.currentTextChanged.connect, self._enable)
+            self.fields.method.currentTextChanged.connect(self._enable_fields)
+        _call_now_and_on_signal(self.edges.currentTextChanged.connect, self._enable_fields)
 
     @property
     def area(self) -> tuple[int, int]:
@@ -144,24 +151,32 @@ class WorldDialog(Form):
         return self.sides[0].value(), self.sides[1].value()
 
     def _surface(self, title: str, size: Size) -> Surface:
-        like, (width, height) = self._surfaces[title], size
-        height = width if like.kind == SPHERE else height
-        return like.resized((like.width and (width or 1), like.height and (height or 1)))
+        """Return the surface with this title, resized along each axis that is bounded."""
+        template = self._surfaces[title]
+        width, height = size
+        if template.kind == SPHERE:
+            height = width
+        return template.resized(
+            (
+                (width or 1) if template.width else template.width,
+                (height or 1) if template.height else template.height,
+            )
+        )
 
-    def _pick(self) -> None:
+    def _pick_rule(self) -> None:
         picker = RulePicker(self, Setting(self._rule, self.setting.surface), self._options)
         if picker.ask():
             self._rule = picker.setting.rule
             self.rule.setText(str(self._rule))
 
-    def _enable(self) -> None:
-        random = self.fields is not None and self.fields.kind.currentText() != EMPTY
+    def _enable_fields(self) -> None:
+        """Enable only the fields that apply to the chosen edges, aging and fill."""
+        random = self.fields is not None and self.fields.method.currentText() != EMPTY
         self.max_age.setEnabled(self.aging.isChecked())
-        like = self._surfaces[self.edges.currentText()]
-        for side, bounded in zip(
-            self.sides, (like.width, like.height and like.kind != SPHERE), strict=True
-        ):
-            side.setEnabled(random or bool(bounded))
+        template = self._surfaces[self.edges.currentText()]
+        width, height = self.sides
+        width.setEnabled(random or bool(template.width))
+        height.setEnabled(random or (bool(template.height) and template.kind != SPHERE))
 
     def check(self) -> None:
         rule, suffix = split_rule(self.rule.text())

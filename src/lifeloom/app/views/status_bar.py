@@ -1,4 +1,4 @@
-"""The status bar: the figures that are always shown, and the graph of the population."""
+"""The status bar, with the world's figures and a graph of its population."""
 
 from fractions import Fraction
 
@@ -14,12 +14,12 @@ from lifeloom.app.views.widgets import plain_label, plain_tip
 
 _LONGEST_RULE = 26
 _GRAPH_MILLISECONDS = 60
-_SPARED = {"scale": 165, "world": 140, "rule": 112}
-"""The figures that go when the bar is narrower than so many letters."""
+_MIN_BAR_WIDTHS = {"scale": 165, "world": 140, "rule": 112}
+"""The labels that a narrow bar hides, each with the width in characters that the bar must exceed."""
 
 
 class PopulationGraph(QWidget):
-    """The population of the latest frames, with its least and greatest."""
+    """A small graph of the population in recent frames, with its maximum and minimum."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,10 +31,15 @@ class PopulationGraph(QWidget):
         font.setPointSizeF(0.8 * font.pointSizeF())
         self.setFont(font)
         self.setFixedSize(190, 2 * self.fontMetrics().height() + 2)
-        self.setToolTip("The population in the latest frames, and its greatest and least")
+        self.setToolTip(
+            "The graph shows the population in recent frames, with its maximum and minimum."
+        )
 
     def plot(self, populations: tuple[int, ...]) -> None:
-        """Show other figures, soon. To draw them at every frame would cost as much as the world."""
+        """Set the populations, and repaint soon.
+
+        Repainting at every frame would cost as much as drawing the world.
+        """
         if populations != self.populations and not self._timer.isActive():
             self._timer.start(_GRAPH_MILLISECONDS)
         self.populations = populations
@@ -45,25 +50,26 @@ class PopulationGraph(QWidget):
         caption, figures = "Recent\npopulation", f"{short(high)}\n{short(low)}"
         left, right = (self.fontMetrics().size(0, text).width() + 6 for text in (caption, figures))
         step = max(self.width() - left - right, 0) / max(len(heights) - 1, 1)
-        span, words = self.height() - 6, self.rect().adjusted(3, 0, -3, 0)
+        span = self.height() - 6
+        text_area = self.rect().adjusted(3, 0, -3, 0)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
-            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, caption)
+            painter.drawText(text_area, Qt.AlignmentFlag.AlignVCenter, caption)
             painter.drawText(
-                words, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, figures
+                text_area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, figures
             )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(BLUE).lighter(120), 1))
             painter.drawPolyline(
                 [
-                    QPointF(left + at * step, 3 + span * (1 - each))
-                    for at, each in enumerate(heights)
+                    QPointF(left + index * step, 3 + span * (1 - each))
+                    for index, each in enumerate(heights)
                 ]
             )
 
 
-class Readouts(QStatusBar):
-    """The figures."""
+class StatusBar(QStatusBar):
+    """The status bar: generation, population, rule, surface, zoom and the cell under the pointer."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,11 +82,11 @@ class Readouts(QStatusBar):
         self.setSizeGripEnabled(False)
         for name, label in self.labels.items():
             label.setContentsMargins(6, 0, 6, 0)
-            label.setMinimumWidth(1)  # a long figure is cut short, and does not widen the window
+            label.setMinimumWidth(1)  # A long figure must not widen the window.
             self.addPermanentWidget(label, name == "cell")
             if name == "population":
                 self.addPermanentWidget(self.graph)
-        for name in ("generation", "population"):  # so that what follows does not shake
+        for name in ("generation", "population"):  # A steady width keeps later labels still.
             self.labels[name].setMinimumWidth(
                 self.fontMetrics().horizontalAdvance("Population 0,000,000") + 14
             )
@@ -89,36 +95,42 @@ class Readouts(QStatusBar):
         )
 
     def show_scene(self, scene: Scene) -> None:
-        """Show a generation's figures."""
-        last, self._scene, setting = self._scene, scene, scene.setting
+        """Show a scene's generation, population, rule and surface."""
+        last, self._scene = self._scene, scene
+        setting = scene.setting
         if scene is last:
             return
-        self._show("generation", f"Generation {short(scene.generation)}", f"{scene.generation:,}")
-        self._show("population", f"Population {short(scene.population)}", f"{scene.population:,}")
+        self._set_label(
+            "generation", f"Generation {short(scene.generation)}", f"{scene.generation:,}"
+        )
+        self._set_label(
+            "population", f"Population {short(scene.population)}", f"{scene.population:,}"
+        )
         self.graph.plot(scene.populations)
         if not last or setting is not last.setting:
             rule = str(setting.rule)
             cut = rule if len(rule) <= _LONGEST_RULE else rule[:_LONGEST_RULE] + "\u2026"
-            ages = f", ages to {setting.max_age:,}" if setting.max_age else ""
-            self._show("rule", f"Rule {cut}", plain_tip(rule))
-            self._show("world", sentence(title_of(setting.surface)) + ages)
+            ages = f", maximum age {setting.max_age:,}" if setting.max_age else ""
+            self._set_label("rule", f"Rule {cut}", plain_tip(rule))
+            self._set_label("world", sentence(title_of(setting.surface)) + ages)
 
     def show_pointer(self, cell: Place | None, scale: Fraction) -> None:
         """Show the cell under the pointer, and the zoom."""
-        self._show("cell", f"Cell x {short(cell[0])}  y {short(cell[1])}" if cell else "")
+        self._set_label("cell", f"Cell x {short(cell[0])}  y {short(cell[1])}" if cell else "")
         if scale >= 1:
-            self._show("scale", f"{float(scale):.3g} pixel{'s' * (scale > 1)} a cell")
+            unit = "pixels" if scale > 1 else "pixel"
+            self._set_label("scale", f"{float(scale):.3g} {unit} per cell")
         else:
             cells = short(round(1 / scale)) if scale < 0.1 else f"{float(1 / scale):.2g}"
-            self._show("scale", f"{cells} cells a pixel")
+            self._set_label("scale", f"{cells} cells per pixel")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for name, letters in _SPARED.items():
+        for name, letters in _MIN_BAR_WIDTHS.items():
             self.labels[name].setVisible(
                 self.width() > letters * self.fontMetrics().averageCharWidth()
             )
         super().resizeEvent(event)
 
-    def _show(self, name: str, text: str, tip: str = "") -> None:
+    def _set_label(self, name: str, text: str, tip: str = "") -> None:
         self.labels[name].setText(text)
         self.labels[name].setToolTip(tip)
