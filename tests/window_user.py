@@ -139,6 +139,7 @@ class User:
         return answers.get(timeout=TIMEOUT_SECONDS)
 
     def generation(self, tab=None):
+        """Return the generation of a tab's world, by default that of the current tab."""
         return self.ask(lambda workspace: workspace.world.generation, tab)
 
     def wait_for_drafts(self):

@@ -131,6 +131,7 @@ class ZipMemberDialog(Form):
     """Asks which of a zip's patterns to open."""
 
     def __init__(self, parent: QWidget, title: str, members: list[str]) -> None:
+        """List the names in `members`, under the zip file's name as the `title`."""
         super().__init__(parent, printable(title))
         self.members = QListWidget()
         self.members.setAccessibleName("Patterns")
@@ -153,6 +154,7 @@ class CountDialog(Form):
         self.rows.addRow("", plain_label("Type a number such as 1000, 1e12 or 2^100."))
 
     def check(self) -> None:
+        """Parse the field into `value`."""
         self.value = typed_numbers.count(self.field.text())
 
 
@@ -169,6 +171,7 @@ class CellDialog(Form):
         self.rows.addRow("", plain_label("Type numbers such as 120, -4e6 or 2^100."))
 
     def check(self) -> None:
+        """Parse the fields into `cell`."""
         x, y = (_parse_coordinate(field.text().strip()) for field in self.fields)
         self._surface.check_holds(Box(x, y, 1, 1))
         self.cell = x, y

@@ -134,6 +134,7 @@ class ExportDialog(Form):
         self._ask_for_preview()
 
     def check(self) -> None:
+        """Read the fields into `spec`, which describes the picture or animation to export."""
         if not (stride := typed_numbers.count(self.stride.text())):
             raise CustomLifeException("each frame must advance at least one generation")
         self.spec = Shoot(

@@ -337,6 +337,7 @@ class Library(Panel):
 
 
 def _side_for(item: Item) -> int:
+    """Return the width of a row's picture, in logical pixels."""
     return _GROUP_ICON_SIDE if item.is_group else _THUMBNAIL_SIDE
 
 

@@ -67,6 +67,7 @@ class RulePicker(Form):
         self.resize(520, min(460, parent.screen().availableSize().height() - 60))
 
     def check(self) -> None:
+        """Parse the field into `setting`."""
         self.setting = with_rule(self._current, self.field.text(), self._options)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:

@@ -70,7 +70,7 @@ class Window(QMainWindow):
 
     @property
     def current_tab(self) -> WorldTab:
-        """The tab in front."""
+        """The tab in front, which commands act on."""
         return self.tabs.current
 
     def _lay_out(self) -> None:

@@ -97,6 +97,7 @@ class FillDialog(Form):
         self.fill: Fill = None, None, None
 
     def check(self) -> None:
+        """Read the fields into `fill`."""
         self.fill = self.fields.read(self._area)
 
 
@@ -179,6 +180,7 @@ class WorldDialog(Form):
         height.setEnabled(random or (bool(template.height) and template.kind != SPHERE))
 
     def check(self) -> None:
+        """Read the fields into `setting` and, for a new world, `fill`."""
         rule, suffix = split_rule(self.rule.text())
         options: Options = {
             "rules": self._options.get("rules"),
