@@ -32,20 +32,20 @@ WINDOWS_PIPE = r"\\.\pipe\lifeloom-test"
 
 @pytest.fixture
 def windows(monkeypatch):
-    """Applies Windows' rules for names and pipes on any system."""
+    """Apply Windows' rules for names and pipes on any system."""
     monkeypatch.setattr(files, "_ON_WINDOWS", True)
 
 
 @pytest.fixture
 def no_work(monkeypatch):
-    """Fails the test if a world is stepped, or a census is started."""
+    """Fail the test if a world is stepped, or a census is started."""
     for owner, name in ((World, "step"), (World, "outcome"), (census, "census")):
         monkeypatch.setattr(owner, name, lambda *_, **__: pytest.fail("the work began"))
 
 
 @pytest.fixture
 def refuse_names(monkeypatch):
-    """Makes the file system fail to create, or rename to, the names for which a function is true."""
+    """Make the file system fail to create, or rename to, the names for which a function is true."""
     touch, replace = Path.touch, Path.replace
 
     def refuse(is_bad, number):
@@ -193,7 +193,7 @@ def test_a_run_outlives_its_folder(cli, monkeypatch, fate, rescued):
 
 @pytest.fixture
 def with_failing_output(cli, monkeypatch):
-    """Runs a command whose standard output is a file or a descriptor that fails with an error number."""
+    """Run a command whose standard output is a file or a descriptor that fails with an error number."""
 
     def run(command, file, number):
         raw = FailingFile(file, number)

@@ -28,9 +28,6 @@ NO_DISPLAY = {
 ENDLESS_SOUP = ["--random", "1000", "--seed", "1", "--wrap", "--rule", "B2/S", "-g", "1e15"]
 """The options of a run that cannot end before a test stops it, however late that is."""
 
-needs_posix = pytest.mark.skipif(
-    os.name != "posix", reason="needs a POSIX shell, pseudo-terminal or signal"
-)
 needs_linux = pytest.mark.skipif(
     sys.platform != "linux", reason="needs Linux, where the environment names the display"
 )
@@ -121,7 +118,7 @@ def test_help_imports_nothing_heavy(python):
     assert python(code).endswith("set()")
 
 
-@needs_posix
+@pytest.mark.posix
 def test_a_long_run_shows_progress_and_answers_ctrl_c():
     status, shown = on_a_terminal(["run", *ENDLESS_SOUP], "Running")
     assert status == 130
@@ -129,7 +126,7 @@ def test_a_long_run_shows_progress_and_answers_ctrl_c():
     assert "Traceback" not in shown
 
 
-@needs_posix
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("name", "command", "rescued"),
     [
@@ -161,14 +158,14 @@ def test_a_stopped_identify_prints_what_it_had_finished(python):
     assert (printed.split()[-1], "xq4_153" in printed, "xs4_33" in printed) == ("143", True, False)
 
 
-@needs_posix
+@pytest.mark.posix
 def test_playing_in_an_ascii_terminal():
     arguments = ["run", "block", "--watch", "--aging"]
     status, shown = on_a_terminal(arguments, "generation [1-9]", PYTHONIOENCODING="ascii")
     assert (status, "#" in shown, "\\u25" in shown) == (130, True, False)
 
 
-@needs_posix
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "arguments",
     [["run", "pulsar", "--watch", "--aging"], pytest.param(["pulsar", "aging"], marks=needs_linux)],
@@ -209,7 +206,7 @@ def test_without_qt_it_says_so_and_still_runs():
     assert "Qt is not installed" in done.stderr
 
 
-@needs_posix
+@pytest.mark.posix
 def test_standard_output_by_name_is_written_in_place():
     convert = "lifeloom convert glider /dev/stdout --format rle"
     shell(f"{{ echo 1; {convert}; echo 2; }} > log; {convert} >> log")
@@ -217,7 +214,7 @@ def test_standard_output_by_name_is_written_in_place():
     assert Path("log").read_text() == f"1\n{glider}2\n{glider}"
 
 
-@needs_posix
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("command", "status", "output", "error"),
     [
@@ -256,7 +253,7 @@ def test_it_compiles_even_if_numba_is_told_not_to():
     "command",
     [
         "run --random 300 --format rle -o -",
-        pytest.param("run --random 300 --format rle -o /dev/stdout", marks=needs_posix),
+        pytest.param("run --random 300 --format rle -o /dev/stdout", marks=pytest.mark.posix),
         "run glider -o -",
         "run glider -g 9 --csv -o out.rle",
         "patterns",

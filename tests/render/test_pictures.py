@@ -17,7 +17,7 @@ from lifeloom.render.palette import THEMES
 
 
 def bright(image, scale):
-    """The cells whose middles are light."""
+    """Return the cells of a picture whose middle pixels are light."""
     middles = np.asarray(image.convert("L"))[scale // 2 :: scale, scale // 2 :: scale]
     return {(x, y) for y, x in np.argwhere(middles > 128).tolist()}
 

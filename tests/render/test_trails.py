@@ -14,9 +14,9 @@ from lifeloom.render.trails import Colouring, Trails
 DARK = THEMES["dark"]
 
 
-def frames(world, generations, **looks):
-    """One pixel a cell."""
-    film = animate(world, generations, size=world.size, region=(0, 0, *world.size), **looks)
+def frames(world, generations, **options):
+    """Return the frames of an animation at one pixel per cell."""
+    film = animate(world, generations, size=world.size, region=(0, 0, *world.size), **options)
     return [frame.convert("RGB") for frame in film.frames()]
 
 

@@ -26,17 +26,17 @@ def soups(*shape, states=2, dtype=np.uint8):
     return np.random.default_rng(shape).integers(states, size=shape).astype(dtype)
 
 
-def film_of(cells, rule, generations, kind="P"):
-    """The oracle's `[generation, y, x]`."""
+def oracle_frames(cells, rule, generations, kind="P"):
+    """Return the oracle's states for a run, as `[generation, y, x]`."""
     height, width = cells.shape
     start = {(x, y): int(state) for (y, x), state in np.ndenumerate(cells) if state}
     automaton = Automaton(start, rule, f"{kind}{width},{height}")
-    film = np.zeros((generations + 1, height, width), int)
-    for frame in film:
+    frames = np.zeros((generations + 1, height, width), int)
+    for frame in frames:
         for (x, y), state in automaton.states.items():
             frame[y, x] = state
         automaton.step()
-    return film
+    return frames
 
 
 @pytest.mark.parametrize("rule", FAMILIES)
@@ -45,14 +45,14 @@ def film_of(cells, rule, generations, kind="P"):
 def test_every_family_equals_the_oracle(rule, wrap, shape):
     step, states = FAMILIES[rule]
     cells, options = soups(*shape, states=states), {"rule": rule, "wrap": wrap}
-    film = evolve(cells, 4, every=1, **options)
+    frames = evolve(cells, 4, every=1, **options)
     for world in {0, len(cells) // 3, len(cells) - 1}:
-        assert np.array_equal(film[:, world], film_of(cells[world], step, 4, "PT"[wrap]))
-    alive = film % 2 == 1 if "History" in rule else film != 0
-    assert np.array_equal(evolve(cells, 4, **options), film[-1])
+        assert np.array_equal(frames[:, world], oracle_frames(cells[world], step, 4, "PT"[wrap]))
+    alive = frames % 2 == 1 if "History" in rule else frames != 0
+    assert np.array_equal(evolve(cells, 4, **options), frames[-1])
     assert np.array_equal(populations(cells, 4, **options), alive.sum(axis=(2, 3)))
     assert np.array_equal(envelope(cells, 4, **options), alive.any(axis=0))
-    assert np.array_equal(heat_map(cells, 4, **options), (film[1:] != film[:-1]).sum(axis=0))
+    assert np.array_equal(heat_map(cells, 4, **options), (frames[1:] != frames[:-1]).sum(axis=0))
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 9), (9, 1), (2, 2), (3, 17)])
@@ -60,10 +60,10 @@ def test_every_family_equals_the_oracle(rule, wrap, shape):
 @pytest.mark.parametrize("count", [1, 200])
 def test_thin_worlds(size, wrap, count):
     cells = soups(count, *size)
-    film = evolve(cells, 3, every=1, wrap=wrap, rule="B017/S018")
+    frames = evolve(cells, 3, every=1, wrap=wrap, rule="B017/S018")
     for world in range(0, count, 40):
-        expected = film_of(cells[world], FAMILIES["B017/S018"][0], 3, "PT"[wrap])
-        assert np.array_equal(film[:, world], expected)
+        expected = oracle_frames(cells[world], FAMILIES["B017/S018"][0], 3, "PT"[wrap])
+        assert np.array_equal(frames[:, world], expected)
 
 
 def test_a_rule_for_each_world_compiles_nothing(monkeypatch):
@@ -76,7 +76,7 @@ def test_a_rule_for_each_world_compiles_nothing(monkeypatch):
     assert np.array_equal(later, evolve(cells, 2, rule=map(Rule.parse, rules)))
     for world in range(0, 300, 7):
         step, at = oracle.two_states(oracle.counting(*counts[world])), divmod(world, 20)
-        expected = film_of(cells[at], step, 2)[-1]
+        expected = oracle_frames(cells[at], step, 2)[-1]
         assert np.array_equal(later[at], expected)
         assert np.array_equal(evolve(cells[at], 2, rule=rules[world]), expected)
 
@@ -88,9 +88,9 @@ def test_families_and_surfaces_may_be_mixed():
         ("Life:K6,5*", LIFE, "K"),
     ]
     cells = soups(30, 5, 6)
-    film = evolve(cells, 3, every=1, rule=[name for name, _, _ in kinds] * 10)
+    frames = evolve(cells, 3, every=1, rule=[name for name, _, _ in kinds] * 10)
     for world, (_, step, kind) in enumerate(kinds * 2):
-        assert np.array_equal(film[:, world], film_of(cells[world], step, 3, kind))
+        assert np.array_equal(frames[:, world], oracle_frames(cells[world], step, 3, kind))
 
 
 @pytest.mark.parametrize("max_age", [1, 3, 300])
@@ -120,7 +120,7 @@ def test_the_result_is_like_the_input_which_is_left_alone(dtype, leading):
 
 
 def test_long_runs_of_large_full_worlds():
-    """Counts pass a byte, and a slice."""
+    """The counts overflow a byte, and the run is longer than one slice between progress reports."""
     cells = np.ones((130, 70, 70), bool)
     cells[1] = False
     counts = populations(cells, 900, rule="B0/S", wrap=True, threads=2)
@@ -168,13 +168,13 @@ def test_one_world_gives_its_series_and_maps():
     world = lifeloom.load("r-pentomino")
     world.step(2)
     reference = Oracle.of(oracle.live(world))
-    film = [reference.cells] + [reference.step().cells for _ in range(30)]
-    left, top, width, height = oracle.box_of(set().union(*film))
+    frames = [reference.cells] + [reference.step().cells for _ in range(30)]
+    left, top, width, height = oracle.box_of(set().union(*frames))
     heat = np.zeros((height, width), int)
-    for before, after in pairwise(film):
+    for before, after in pairwise(frames):
         for x, y in before ^ after:
             heat[y - top, x - left] += 1
-    assert populations(world, 30).tolist() == [len(cells) for cells in film]
+    assert populations(world, 30).tolist() == [len(cells) for cells in frames]
     assert np.array_equal(heat_map(world, 30), heat)
     assert np.array_equal(envelope(world.pattern(), 30), heat > 0)
     assert np.array_equal(heat_map(world, 30, region=(left + 2, top, 4, 3)), heat[:3, 2:6])

@@ -1,4 +1,4 @@
-"""Every command's arguments. Nothing heavy is imported here, so that `--help` is instant."""
+"""The parser of each command's arguments. Nothing heavy is imported here, so `--help` is instant."""
 
 import glob
 import os
@@ -19,10 +19,10 @@ from lifeloom.formats.registry import WRITABLE
 from lifeloom.runtime import typed_numbers
 
 COMMANDS = {
-    "run": "step a pattern, and print or save the result",
+    "run": "run a pattern for some generations, and print or save the result",
     "convert": "save a pattern in another format",
-    "identify": "say what patterns become: still life, oscillator, spaceship and so on",
-    "find": "list where one pattern stands alone in another, in any phase and orientation",
+    "identify": "report what each pattern becomes: a still life, oscillator, spaceship and so on",
+    "find": "list the isolated copies of one pattern in another, in any phase and orientation",
     "render": "draw a PNG of one generation, or a GIF or MP4 of a run",
     "census": "count the objects that random soups leave",
     "patterns": "list the bundled patterns",
@@ -31,49 +31,56 @@ THEME_NAMES = ("dark", "light", "ember", "ocean", "phosphor", "paper")
 UNBOUNDED: Final = "unbounded"
 DEFAULT_MAX_AGE = 100
 
-_SOURCE = "a file, X.zip#MEMBER, a bundled name, an apgcode, a soup's id, RLE text, or - for standard input"
+_SOURCE_HELP = (
+    "the pattern: a file, a file in a zip (X.zip#MEMBER), the name of a bundled pattern, "
+    "an apgcode, a soup's id, RLE text, or - for standard input"
+)
+_THREADS_HELP = "the most threads to use (default: one for each core)"
 
 
 def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
-    """The name of the module that runs a command line, and the fields of its `Arguments`."""
-    arguments = [*arguments[1:], "--help"] if list(arguments[:1]) == ["help"] else arguments
-    command, rest = (
-        (arguments[0], arguments[1:])
-        if arguments and arguments[0] in COMMANDS
-        else ("play", arguments)
-    )
+    """Return the name of the command's module, and the values for its dataclass of arguments."""
+    if arguments and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
+    if arguments and arguments[0] in COMMANDS:
+        command, rest = arguments[0], arguments[1:]
+    else:
+        command, rest = "play", arguments
     parser = ArgumentParser(
         prog=f"lifeloom {command}", description=COMMANDS.get(command), allow_abbrev=False
     )
-    adders = {
-        "play": _play,
-        "run": _run,
-        "convert": _convert,
-        "identify": _identify,
-        "find": _find,
-        "render": _render,
-        "census": _census,
-        "patterns": _patterns,
+    add_arguments = {
+        "play": _add_play_arguments,
+        "run": _add_run_arguments,
+        "convert": _add_convert_arguments,
+        "identify": _add_identify_arguments,
+        "find": _add_find_arguments,
+        "render": _add_render_arguments,
+        "census": _add_census_arguments,
+        "patterns": _add_patterns_arguments,
     }
-    adders[command](parser)
+    add_arguments[command](parser)
     options = parser.parse_intermixed_args(rest)
     if "sources" in options:
-        options.sources = [name for source in options.sources for name in _expanded(source)]
-    elif getattr(options, "source", None):
-        options.source, *others = _expanded(options.source)
+        options.sources = [name for source in options.sources for name in _expand_wildcards(source)]
+    elif "source" in options and options.source:
+        options.source, *others = _expand_wildcards(options.source)
         if others:
             parser.error(f"SOURCE must be one file, but it matches {len(others) + 1}")
     return command, vars(options)
 
 
-def _expanded(source: str) -> list[str]:
-    """The files that a name such as `*.rle` stands for. Windows shells leave that to the program."""
+def _expand_wildcards(source: str) -> list[str]:
+    """Return the files that a name such as `*.rle` matches, or else the name itself.
+
+    Windows shells leave wildcards to the program.
+    """
     name = os.path.expanduser(source)  # noqa: PTH111
     matches = [] if os.path.lexists(name) else glob.glob(name)  # noqa: PTH207
     return sorted(matches) or [source]
 
 
-def _play(parser: ArgumentParser) -> None:
+def _add_play_arguments(parser: ArgumentParser) -> None:
     parser.prog, parser.formatter_class = "lifeloom", RawDescriptionHelpFormatter
     parser.usage = "lifeloom [SOURCE [aging]] [options]\n       lifeloom COMMAND ..."
     parser.description = "\n".join(
@@ -83,263 +90,325 @@ def _play(parser: ArgumentParser) -> None:
             *(f"  {name:10}{summary}" for name, summary in COMMANDS.items()),
         ]
     )
-    _source(parser)
+    _add_source(parser)
     parser.add_argument(
-        "word", nargs="?", type=_aging_word, metavar="aging", help="the same as --aging"
+        "word", nargs="?", type=_parse_aging_word, metavar="aging", help="the same as --aging"
     )
     parser.add_argument(
         "--renderer",
         choices=("auto", "opengl", "raster"),
         default="auto",
-        help="how the window draws (default: OpenGL if there is hardware for it)",
+        help="how the window draws (default: with OpenGL if there is graphics hardware)",
     )
     parser.add_argument("--version", action="version", version=f"lifeloom {__version__}")
 
 
-def _run(parser: ArgumentParser) -> None:
-    _source(parser)
-    _generations(
-        parser, "how far to go from the loaded state (default 1; with --watch, until Ctrl-C)"
+def _add_run_arguments(parser: ArgumentParser) -> None:
+    _add_source(parser)
+    _add_generations(
+        parser, "the number of generations to run (default 1; with --watch, run until Ctrl-C)"
     )
     parser.add_argument(
-        "-o", "--output", metavar="OUT", help="save the result, in the format of the extension"
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="save the result to OUT, whose extension sets the format",
     )
     parser.add_argument(
         "--every",
-        type=_positive,
+        type=_parse_positive,
         metavar="K",
-        help="print the start, every Kth generation and the last; "
-        "or save each, with -o 'gen-{generation}.xml'",
+        help="print the first generation, every Kth after it, and the last; "
+        "with -o 'gen-{generation}.xml', save them instead",
     )
-    _saving(parser)
-    layout = parser.add_mutually_exclusive_group()
-    layout.add_argument("--json", action="store_true", help="print JSON")
-    layout.add_argument(
-        "--csv", action="store_true", help="print a row of figures for each generation, or each Kth"
+    _add_saving_options(parser)
+    output_format = parser.add_mutually_exclusive_group()
+    output_format.add_argument("--json", action="store_true", help="print JSON")
+    output_format.add_argument(
+        "--csv",
+        action="store_true",
+        help="print the population and bounding box of each generation (or every Kth) as CSV",
     )
-    parser.add_argument("--watch", action="store_true", help="play in the terminal")
+    parser.add_argument("--watch", action="store_true", help="show the run in the terminal")
     parser.add_argument(
         "--fps",
-        type=_rate,
+        type=_parse_rate,
         default=15,
         metavar="N",
-        help="generations a second to watch (default 15)",
+        help="the generations per second that --watch shows (default 15)",
     )
     parser.add_argument(
         "--until-settled",
         action="store_true",
-        help="stop where the final behaviour starts; -g is then the budget (default 100,000)",
+        help="stop at the generation at which the pattern settles; "
+        "-g then limits how many generations are examined (default 100,000)",
     )
     parser.add_argument("--plot", metavar="OUT.png", help="plot population against generation")
 
 
-def _convert(parser: ArgumentParser) -> None:
-    _source(parser)
+def _add_convert_arguments(parser: ArgumentParser) -> None:
+    _add_source(parser)
     parser.add_argument("output", metavar="OUT", help="the file to write, or - for standard output")
-    _saving(parser)
+    _add_saving_options(parser)
 
 
-def _identify(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE)
-    _world(parser)
-    _generations(parser, "the budget: how far to look (default 100,000)")
-    parser.add_argument("--objects", action="store_true", help="count the objects that are left")
+def _add_identify_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help=_SOURCE_HELP)
+    _add_world_options(parser)
+    _add_generations(parser, "the most generations to examine (default 100,000)")
     parser.add_argument(
-        "--stats", action="store_true", help="give heat, volatility, rules and so on"
+        "--objects", action="store_true", help="count the objects that each pattern leaves"
     )
-    _json(parser)
+    parser.add_argument(
+        "--stats",
+        action="store_true",
+        help="print statistics, such as heat, volatility and the range of rules",
+    )
+    _add_json(parser)
 
 
-def _find(parser: ArgumentParser) -> None:
-    parser.add_argument("needle", metavar="NEEDLE", help="what to find, given as any SOURCE is")
-    _source(parser)
-    _generations(parser, "step the SOURCE this far first")
+def _add_find_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "needle", metavar="NEEDLE", help="the pattern to look for, in any form that SOURCE may take"
+    )
+    _add_source(parser)
+    _add_generations(parser, "run SOURCE for this many generations before searching it")
     parser.add_argument(
         "--limit",
-        type=_count,
+        type=_parse_count,
         default=100_000,
         metavar="N",
-        help="list at most N (default 100,000)",
+        help="list at most N matches (default 100,000)",
     )
-    _json(parser)
+    _add_json(parser)
 
 
-def _render(parser: ArgumentParser) -> None:
-    _source(parser)
-    _generations(
+def _add_render_arguments(parser: ArgumentParser) -> None:
+    _add_source(parser)
+    _add_generations(
         parser,
-        "the generation to draw or run to, from the loaded state (default 1; 100 for an animation)",
+        "the number of generations to run (default 1 for a PNG, and 100 for an animation)",
     )
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT", help="a .png, .gif or .mp4 file"
+        "-o", "--output", required=True, metavar="OUT", help="the .png, .gif or .mp4 file to write"
     )
     parser.add_argument(
         "--stride",
-        type=_positive,
+        type=_parse_positive,
         metavar="K",
-        help="generations a frame (default: for at most 500 frames)",
+        help="generations per frame (default: the fewest that take at most 500 steps)",
     )
     parser.add_argument(
-        "--fps", type=_rate, default=20, metavar="N", help="frames a second (default 20)"
+        "--fps", type=_parse_rate, default=20, metavar="N", help="frames per second (default 20)"
     )
     parser.add_argument(
         "--pixels",
-        type=_size,
+        type=_parse_size,
         metavar="N|WxH",
-        help="the picture's size (default: to suit the region)",
+        help="the picture's size in pixels (default: chosen to fit the region)",
     )
     parser.add_argument(
         "--region",
-        type=_region,
+        type=_parse_region,
         metavar="X,Y,W,H",
-        help="the cells to show (default: the whole run); write --region=-5,... if X is negative",
+        help="the cells to show (default: all that the run reaches); "
+        "write --region=-5,... if X is negative",
     )
-    parser.add_argument("--theme", choices=THEME_NAMES, default="dark")
     parser.add_argument(
-        "--grid", action=BooleanOptionalAction, help="grid lines (default: when cells are large)"
+        "--theme", choices=THEME_NAMES, default="dark", help="the colours (default dark)"
+    )
+    parser.add_argument(
+        "--grid",
+        action=BooleanOptionalAction,
+        help="draw grid lines (default: only when cells are large)",
     )
 
 
-def _census(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="soups of your own")
+def _add_census_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--soups", type=_positive, metavar="N", help="how many of Catagolue's to run"
+        "sources", nargs="*", metavar="SOURCE", help="your own soups, in place of --soups"
     )
-    parser.add_argument("--symmetry", default="C1", help="such as D2_+1, C4_4 or D8_1 (default C1)")
+    parser.add_argument(
+        "--soups",
+        type=_parse_positive,
+        metavar="N",
+        help="run N random soups, made as Catagolue makes them",
+    )
+    parser.add_argument(
+        "--symmetry",
+        default="C1",
+        help="the soups' symmetry, such as D2_+1, C4_4 or D8_1 (default C1)",
+    )
     parser.set_defaults(usage_error=parser.error)
     parser.add_argument(
-        "--seed", default="lifeloom_", metavar="S", help="any text (default lifeloom_)"
+        "--seed",
+        default="lifeloom_",
+        metavar="S",
+        help="any text; the same seed gives the same soups (default lifeloom_)",
     )
-    parser.add_argument("--rule", help="default: B3/S23, or that of your soups")
-    _rule_folders(parser)
-    parser.add_argument("--threads", type=_positive, metavar="N", help="default: all cores")
+    parser.add_argument("--rule", help="the rule (default: B3/S23, or the rule of your own soups)")
+    _add_rule_folders(parser)
+    parser.add_argument("--threads", type=_parse_positive, metavar="N", help=_THREADS_HELP)
     parser.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers"
+        "--scheduler", metavar="ADDRESS", help="run on the workers of the Dask scheduler at ADDRESS"
     )
     parser.add_argument(
-        "--checkpoint", metavar="FILE", help="keep progress here, and resume from it"
+        "--checkpoint",
+        metavar="FILE",
+        help="save progress to FILE, and resume from FILE if it exists",
     )
-    layout = parser.add_mutually_exclusive_group()
-    layout.add_argument("--json", action="store_true", help="print JSON")
-    layout.add_argument("--csv", action="store_true", help="print CSV")
+    output_format = parser.add_mutually_exclusive_group()
+    output_format.add_argument("--json", action="store_true", help="print JSON")
+    output_format.add_argument("--csv", action="store_true", help="print CSV")
 
 
-def _source(parser: ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", metavar="SOURCE", help=_SOURCE)
-    _world(parser)
+def _add_source(parser: ArgumentParser) -> None:
+    """Add the SOURCE argument, and the options that describe its world."""
+    parser.add_argument("source", nargs="?", metavar="SOURCE", help=_SOURCE_HELP)
+    _add_world_options(parser)
 
 
-def _world(parser: ArgumentParser) -> None:
+def _add_world_options(parser: ArgumentParser) -> None:
+    """Add the options that make a random world, and the options that override a source's world."""
     parser.set_defaults(usage_error=parser.error)
     soup = parser.add_argument_group("a random world, in place of SOURCE")
-    soup.add_argument("--random", type=_size, metavar="N|WxH")
-    soup.add_argument("--density", type=float, metavar="D", help="from 0 to 1 (default 0.5)")
-    soup.add_argument("--count", type=_count, metavar="N", help="an exact number of live cells")
+    soup.add_argument(
+        "--random", type=_parse_size, metavar="N|WxH", help="fill a world of this size at random"
+    )
+    soup.add_argument(
+        "--density",
+        type=float,
+        metavar="D",
+        help="the share of live cells, from 0 to 1 (default 0.5)",
+    )
+    soup.add_argument(
+        "--count",
+        type=_parse_count,
+        metavar="N",
+        help="the exact number of live cells, in place of --density",
+    )
     soup.add_argument("--seed", type=int, metavar="S", help="the same seed gives the same world")
-    world = parser.add_argument_group("the world (default: as SOURCE has it)")
-    world.add_argument("--size", type=_size_or_plane, metavar=f"N|WxH|{UNBOUNDED}")
+    world = parser.add_argument_group("the world (these options override what SOURCE says)")
+    world.add_argument(
+        "--size",
+        type=_parse_world_size,
+        metavar=f"N|WxH|{UNBOUNDED}",
+        help="the world's size in cells",
+    )
     world.add_argument(
         "--wrap", action=BooleanOptionalAction, help="join opposite edges into a torus"
     )
     world.add_argument(
         "--rule",
-        help="such as B36/S23, 345/2/4, WireWorld, a .rule file or, with a surface, Life:K40*,20",
+        help="the rule, such as B36/S23, 345/2/4, WireWorld or a .rule file; "
+        "it may end in a surface, as in Life:K40*,20",
     )
-    _rule_folders(world)
-    world.add_argument("--aging", action=BooleanOptionalAction, help="cells grow old and die")
+    _add_rule_folders(world)
+    world.add_argument("--aging", action=BooleanOptionalAction, help="make cells die of old age")
     world.add_argument(
-        "--max-age", type=int, metavar="N", help=f"implies --aging (default {DEFAULT_MAX_AGE})"
+        "--max-age",
+        type=int,
+        metavar="N",
+        help=f"the oldest a cell can be; turns on --aging (default {DEFAULT_MAX_AGE})",
     )
-    world.add_argument("--engine", default="auto", help="auto, dense, tiles or hashlife")
-    world.add_argument("--threads", type=_positive, metavar="N", help="default: all cores")
+    world.add_argument(
+        "--engine",
+        default="auto",
+        help="the algorithm: auto (the default), dense, tiles or hashlife",
+    )
+    world.add_argument("--threads", type=_parse_positive, metavar="N", help=_THREADS_HELP)
     world.add_argument(
         "--memory",
-        type=_memory,
+        type=_parse_memory,
         metavar="SIZE",
-        help="such as 500M or 4G (default: half the machine's)",
+        help="the memory limit, such as 500M or 4G (default: half of the machine's memory)",
     )
 
 
-def _rule_folders(options: _ActionsContainer) -> None:
+def _add_rule_folders(options: _ActionsContainer) -> None:
     options.add_argument(
         "--rules", action="append", metavar="DIR", help="a folder in which to look for .rule files"
     )
 
 
-def _generations(parser: ArgumentParser, meaning: str) -> None:
+def _add_generations(parser: ArgumentParser, meaning: str) -> None:
     parser.add_argument(
         "-g",
         "--generations",
-        type=_count,
+        type=_parse_count,
         metavar="N",
-        help=f"{meaning}; such as 1000, 1e12 or 2**60",
+        help=f"{meaning}; N may be written like 1000, 1e12 or 2**60",
     )
 
 
-def _saving(parser: ArgumentParser) -> None:
+def _add_saving_options(parser: ArgumentParser) -> None:
+    """Add the options that say how a world is saved."""
     parser.add_argument(
         "--format",
         metavar="NAME",
-        help=f"one of {', '.join(each.name for each in WRITABLE)}, whatever the extension",
+        help=f"save in this format, whatever the extension: {', '.join(each.name for each in WRITABLE)}",
     )
     parser.add_argument(
         "--cells-only",
         action="store_true",
-        help="export just the live cells, even if the rest of the world is lost",
+        help="save the live cells even if the format cannot hold the rest, such as the rule or ages",
     )
 
 
-def _patterns(parser: ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="WORD", help="list only those that mention it")
-    _json(parser)
+def _add_patterns_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "words", nargs="*", metavar="WORD", help="list only the patterns that mention WORD"
+    )
+    _add_json(parser)
 
 
-def _json(parser: ArgumentParser) -> None:
+def _add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def _count(text: str) -> int:
+def _parse_count(text: str) -> int:
     try:
         return typed_numbers.count(text)
     except CustomLifeException as error:
         raise ArgumentTypeError(str(error)) from None
 
 
-def _positive(text: str) -> int:
-    if number := _count(text):
+def _parse_positive(text: str) -> int:
+    if number := _parse_count(text):
         return number
     raise ArgumentTypeError("must be at least 1")
 
 
-def _rate(text: str) -> float:
+def _parse_rate(text: str) -> float:
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) and float(text) >= 0.01:
         return float(text)
     raise ArgumentTypeError(f"{text!r} is not a number from 0.01 up")
 
 
-def _size(text: str) -> tuple[int, int]:
-    if found := re.fullmatch(r"\s*([0-9]{1,30})\s*(?:[xX\u00d7]\s*([0-9]{1,30})\s*)?", text):
-        return int(found[1]), int(found[2] or found[1])
+def _parse_size(text: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*([0-9]{1,30})\s*(?:[xX\u00d7]\s*([0-9]{1,30})\s*)?", text):
+        return int(match[1]), int(match[2] or match[1])
     raise ArgumentTypeError(f"{text!r} is not a size; write it like 100 or 640x480")
 
 
-def _size_or_plane(text: str) -> tuple[int, int] | str:
-    return UNBOUNDED if text.lower() == UNBOUNDED else _size(text)
+def _parse_world_size(text: str) -> tuple[int, int] | str:
+    return UNBOUNDED if text.lower() == UNBOUNDED else _parse_size(text)
 
 
-def _region(text: str) -> tuple[int, ...]:
+def _parse_region(text: str) -> tuple[int, ...]:
     if re.fullmatch(r"(\s*-?[0-9]{1,1300}\s*,){3}\s*[0-9]{1,1300}\s*", text):
         return tuple(map(int, text.split(",")))
     raise ArgumentTypeError(f"{text!r} is not a region; write it like 0,0,80,60")
 
 
-def _memory(text: str) -> int:
-    if found := re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(?:([KMGT])I?B?)?", text.upper()):
-        return int(float(found[1]) * 1024 ** (1 + "KMGT".index(found[2] or "M")))
+def _parse_memory(text: str) -> int:
+    """Return the bytes in an amount such as `4G`. A number with no unit is in megabytes."""
+    if match := re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(?:([KMGT])I?B?)?", text.upper()):
+        return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2] or "M")))
     raise ArgumentTypeError(f"{text!r} is not an amount of memory; write it like 500M or 4G")
 
 
-def _aging_word(text: str) -> str:
+def _parse_aging_word(text: str) -> str:
     if text.lower() != "aging":
         raise ArgumentTypeError(
             f"only the word 'aging' may follow SOURCE, not {text!r}; the commands are {', '.join(COMMANDS)}"

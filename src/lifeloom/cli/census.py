@@ -14,8 +14,8 @@ from lifeloom.soups.census import census
 
 
 @dataclass(frozen=True)
-class Arguments:
-    """Which soups to run, where, and how to print the counts."""
+class CensusArguments:
+    """The arguments of `lifeloom census`: which soups to run, where, and how to print the counts."""
 
     sources: list[str]
     soups: int | None
@@ -31,21 +31,23 @@ class Arguments:
     usage_error: Callable[[str], NoReturn]
 
 
-def main(arguments: Arguments) -> None:
-    """Take a census."""
+def main(arguments: CensusArguments) -> None:
+    """Run the soups, and print the counts of the objects that they leave."""
     check_output()
     if bool(arguments.sources) == bool(arguments.soups):
-        arguments.usage_error("give --soups N, or your own soups as SOURCEs")
+        arguments.usage_error("give either --soups N or your own soups as SOURCEs")
     if arguments.checkpoint is not None:
         check_writable(arguments.checkpoint)
     hints: Options = {"rules": arguments.rules}
     if arguments.rule is not None:
         hints["rule"] = arguments.rule
-    own = {source: Pattern(simplified(read_source(source, hints))) for source in arguments.sources}
+    own_soups = {
+        source: Pattern(simplified(read_source(source, hints))) for source in arguments.sources
+    }
     try:
-        with progress_bar("Soups", arguments.soups or len(own), "soups") as progress:
-            found = census(
-                arguments.soups or own,
+        with progress_bar("Soups", arguments.soups or len(own_soups), "soups") as progress:
+            result = census(
+                arguments.soups or own_soups,
                 arguments.seed,
                 arguments.threads,
                 rule=arguments.rule,
@@ -56,9 +58,11 @@ def main(arguments: Arguments) -> None:
                 progress=progress,
             )
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(
-            "(the same command goes on from here)" if arguments.checkpoint else ""
-        ) from None
-    print(
-        found.to_json() if arguments.json else found.to_csv().rstrip() if arguments.csv else found
-    )
+        advice = "(run the same command again to resume)" if arguments.checkpoint else ""
+        raise KeyboardInterrupt(advice) from None
+    if arguments.json:
+        print(result.to_json())
+    elif arguments.csv:
+        print(result.to_csv().rstrip())
+    else:
+        print(result)

@@ -13,29 +13,29 @@ from lifeloom.formats.registry import Format, format_of
 
 @dataclass(frozen=True)
 class SavingArguments:
-    """How a command that saves a world is to write it."""
+    """The arguments that say how a command saves a world."""
 
     format: str | None
     cells_only: bool
 
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments, SavingArguments):
-    """What to convert, and to which file."""
+class ConvertArguments(WorldArguments, SavingArguments):
+    """The arguments of `lifeloom convert`: the pattern to convert, and the file to write."""
 
     source: str | None
     output: str
 
 
-def main(arguments: Arguments) -> None:
-    """Convert."""
+def main(arguments: ConvertArguments) -> None:
+    """Check that the output can be written, then read the source and save it there."""
     chosen_format(arguments.output, arguments)
     check_output(arguments.output)
     save(open_world(arguments, arguments.source), arguments.output, arguments)
 
 
 def chosen_format(path: str, arguments: SavingArguments) -> Format:
-    """The format of an output. Standard output gets RLE, unless another is named."""
+    """Return the format in which to write `path`. Standard output gets RLE unless `--format` is given."""
     return format_of(path, arguments.format or ("rle" if path == "-" else None))
 
 

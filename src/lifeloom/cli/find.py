@@ -1,4 +1,4 @@
-"""`lifeloom find`: list the places where one pattern stands alone in another."""
+"""`lifeloom find`: list the isolated copies of one pattern in another."""
 
 import json
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from lifeloom.api.pattern import Match, Pattern, simplified
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world, read_source
-from lifeloom.cli.streams import tell
+from lifeloom.cli.streams import print_notice
 from lifeloom.text import format_number, format_table
 
-_TURNS = {
+_ORIENTATION_NAMES = {
     ((1, 0), (0, 1)): "as given",
     ((0, -1), (1, 0)): "turned clockwise",
     ((-1, 0), (0, -1)): "turned half round",
@@ -22,8 +22,8 @@ _TURNS = {
 
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments):
-    """What to look for, where, and how much to print."""
+class FindArguments(WorldArguments):
+    """The arguments of `lifeloom find`: the pattern to look for, the world to search, and what to print."""
 
     needle: str
     source: str | None
@@ -32,8 +32,8 @@ class Arguments(WorldArguments):
     json: bool
 
 
-def main(arguments: Arguments) -> None:
-    """Find every phase and orientation."""
+def main(arguments: FindArguments) -> None:
+    """Print every match of NEEDLE in SOURCE, in any phase and orientation."""
     check_output()
     if arguments.needle == arguments.source == "-":
         arguments.usage_error("only one of NEEDLE and SOURCE can be standard input")
@@ -42,25 +42,29 @@ def main(arguments: Arguments) -> None:
         read_source(arguments.needle, {"rule": world.rule, "rules": arguments.rules})
     )
     world.step(arguments.generations or 0)
-    found = world.pattern().find(Pattern(needle), orientations=True, phases=True)
-    shown = found[: arguments.limit]
+    matches = world.pattern().find(Pattern(needle), orientations=True, phases=True)
+    shown = matches[: arguments.limit]
     if arguments.json:
-        print(json.dumps([_fields(match) for match in shown]))
+        print(json.dumps([_json_fields(match) for match in shown]))
     else:
-        print(f"{format_number(found.total)} {'match' if found.total == 1 else 'matches'}")
-        rows = [(*map(format_number, (*each.box, each.generations)), _turn(each)) for each in shown]
+        print(f"{format_number(matches.total)} {'match' if matches.total == 1 else 'matches'}")
+        rows = [
+            (*map(format_number, (*each.box, each.generations)), _orientation_name(each))
+            for each in shown
+        ]
         if rows:
             heading = ("x", "y", "width", "height", "phase", "orientation")
             print(format_table([heading, *rows], right=(0, 1, 2, 3, 4)))
-    if found.total > len(shown):
-        tell(
-            f"lifeloom: listed {len(shown):,} of {format_number(found.total)} matches; --limit lists more"
+    if matches.total > len(shown):
+        print_notice(
+            f"lifeloom: listed {len(shown):,} of {format_number(matches.total)} matches; "
+            "raise --limit to list more"
         )
 
 
-def _turn(match: Match) -> str:
-    return _TURNS.get(match.symmetry, str(match.symmetry))
+def _orientation_name(match: Match) -> str:
+    return _ORIENTATION_NAMES.get(match.symmetry, str(match.symmetry))
 
 
-def _fields(match: Match) -> dict[str, object]:
+def _json_fields(match: Match) -> dict[str, object]:
     return {"box": match.box, "generations": match.generations, "symmetry": match.symmetry}

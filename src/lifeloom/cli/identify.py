@@ -1,4 +1,4 @@
-"""`lifeloom identify`: say what patterns become."""
+"""`lifeloom identify`: report what each pattern becomes."""
 
 import json
 from collections import deque
@@ -13,15 +13,17 @@ from lifeloom.api.world import World
 from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world
-from lifeloom.cli.streams import report
+from lifeloom.cli.streams import report_error
 from lifeloom.errors import CustomLifeException, SeveralPatterns
 from lifeloom.library import name_of
 from lifeloom.text import format_number, format_table, printable
 
+_LONGEST_APGCODE = 80  # A longer apgcode is left out of the table.
+
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments):
-    """What to identify, and how far to look."""
+class IdentifyArguments(WorldArguments):
+    """The arguments of `lifeloom identify`: the patterns, the generation limit, and what to print."""
 
     sources: list[str]
     generations: int | None
@@ -32,7 +34,7 @@ class Arguments(WorldArguments):
 
 @dataclass(frozen=True)
 class Report:
-    """What was found of one source."""
+    """The outcome of one source, with its objects and statistics if they were asked for."""
 
     name: str
     outcome: Outcome
@@ -40,79 +42,85 @@ class Report:
     statistics: Statistics | None
 
 
-def main(arguments: Arguments) -> int:
-    """Identify every source that can be read. One that cannot is reported, and makes the status 1."""
+def main(arguments: IdentifyArguments) -> int:
+    """Identify every source and print the results. Return 1 if any source failed, and otherwise 0."""
     check_output()
-    found: list[Report] = []
+    reports: list[Report] = []
     status = 0
     sources = deque[str | None](arguments.sources or (None,))
     while sources:
-        name = printable((source := sources.popleft()) or "random")
+        source = sources.popleft()
+        name = printable(source or "random")
         try:
-            found.append(_report(name, open_world(arguments, source), arguments))
+            reports.append(_identify(name, open_world(arguments, source), arguments))
         except SeveralPatterns as choice:
-            if source == "-":  # it cannot be read again
+            if source == "-":  # Standard input cannot be read again for each of its patterns.
                 raise
             sources.extendleft(reversed(choice.sources))
         except CustomLifeException as error:
-            status = report(error if name in str(error) else f"{name}: {error}")
+            status = report_error(error if name in str(error) else f"{name}: {error}")
         except (KeyboardInterrupt, MemoryError):
-            _show(found, arguments)
+            _print_reports(reports, arguments)
             raise
-    _show(found, arguments)
+    _print_reports(reports, arguments)
     return status
 
 
-def _report(name: str, world: World, arguments: Arguments) -> Report:
+def _identify(name: str, world: World, arguments: IdentifyArguments) -> Report:
+    """Identify one world, showing a progress bar."""
     with progress_bar(name) as progress:
-        outcome, shown_by = settle(
+        outcome, motion = settle(
             as_pattern_data(world), resources(world.options), arguments.generations, progress
         )
     measurable = arguments.stats and outcome.kind in MEASURABLE
-    statistics = statistics_of(outcome, shown_by, resources(world.options)) if measurable else None
+    statistics = statistics_of(outcome, motion, resources(world.options)) if measurable else None
     return Report(name, outcome, outcome.objects if arguments.objects else None, statistics)
 
 
-def _show(found: list[Report], arguments: Arguments) -> None:
+def _print_reports(reports: list[Report], arguments: IdentifyArguments) -> None:
+    """Print the reports as JSON, or as a table followed by each source's objects and statistics."""
     if arguments.json:
-        print(json.dumps([_fields(each, arguments) for each in found], indent=2, default=str))
-    elif found:
+        print(
+            json.dumps([_json_fields(each, arguments) for each in reports], indent=2, default=str)
+        )
+        return
+    if reports:
         heading = ("source", "kind", "period", "settled at", "details")
-        print(format_table([heading, *map(_row, found)], right=(2, 3)))
-    for each in () if arguments.json else found:
+        print(format_table([heading, *map(_table_row, reports)], right=(2, 3)))
+    for each in reports:
         if each.objects is not None:
             rows = [(f"  {n:,}", name_of(code) or "", code) for code, n in each.objects.items()]
             print(
                 f"\nObjects of {each.name}:\n{format_table(rows, right=(0,)) if rows else '  none to count'}"
             )
         if arguments.stats:
-            figures = str(each.statistics or "none: it is no still life, oscillator or spaceship")
-            print(f"\nStatistics of {each.name}:\n{indent(figures, '  ')}")
+            text = str(each.statistics or "none: it is not a still life, oscillator or spaceship")
+            print(f"\nStatistics of {each.name}:\n{indent(text, '  ')}")
 
 
-def _fields(found: Report, arguments: Arguments) -> dict[str, object]:
-    outcome, statistics = found.outcome, found.statistics
+def _json_fields(report: Report, arguments: IdentifyArguments) -> dict[str, object]:
+    outcome, statistics = report.outcome, report.statistics
     fields = {
-        "source": found.name,
+        "source": report.name,
         **asdict(outcome),
         "speed": outcome.speed,
         "emits": outcome.emits,
     }
     if arguments.objects:
-        fields["objects"] = found.objects
+        fields["objects"] = report.objects
     if arguments.stats:
-        fields["statistics"] = statistics and vars(statistics)
+        fields["statistics"] = vars(statistics) if statistics else None
     return fields
 
 
-def _row(found: Report) -> tuple[str, ...]:
-    outcome = found.outcome
+def _table_row(report: Report) -> tuple[str, ...]:
+    outcome = report.outcome
     details, code = outcome.details, outcome.apgcode
     if code:
-        details.append(code if len(code) <= 80 else "(long apgcode; see --json)")
+        details.append(code if len(code) <= _LONGEST_APGCODE else "(long apgcode; see --json)")
     numbers = (
         "" if number is None else format_number(number)
         for number in (outcome.period, outcome.settled_at)
     )
     advice = f"; {outcome.advice}" if outcome.advice else ""
-    return found.name, outcome.kind, *numbers, ", ".join(details) + advice
+    return report.name, outcome.kind, *numbers, ", ".join(details) + advice

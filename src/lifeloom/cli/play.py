@@ -1,4 +1,4 @@
-"""`lifeloom [SOURCE [aging]]`: play in the window or, failing that, in the terminal."""
+"""`lifeloom [SOURCE [aging]]`: play in the window or, if no window can open, in the terminal."""
 
 import sys
 import warnings
@@ -8,21 +8,34 @@ from functools import cache
 from lifeloom.api.options import hints_of
 from lifeloom.api.world import World
 from lifeloom.app.display import Probe
-from lifeloom.cli.series import grids
-from lifeloom.cli.sources import WorldArguments, machine_options, open_world
-from lifeloom.cli.streams import tell
+from lifeloom.cli.series import grid_printer
+from lifeloom.cli.sources import WorldArguments, open_world, resource_options
+from lifeloom.cli.streams import print_notice
 from lifeloom.formats.reading import is_file
 from lifeloom.runtime.files import as_path
 
-FIRST_WORLD = (120, 72)
-UNWATCHED_GENERATIONS = 100
-_DESIGNING = ("random", "density", "count", "seed", "size", "wrap", "rule", "aging", "max_age")
-"""With any of these and no source, it is a random world that is wanted, and not the garden."""
+DEFAULT_RANDOM_SIZE = (120, 72)
+"""The width and height of the random world that is played when no source or size is given."""
+HEADLESS_GENERATIONS = 100
+"""The generations that are run when there is neither a display nor a terminal."""
+_TERMINAL_FPS = 15
+_RANDOM_WORLD_OPTIONS = (
+    "random",
+    "density",
+    "count",
+    "seed",
+    "size",
+    "wrap",
+    "rule",
+    "aging",
+    "max_age",
+)
+"""With any of these options and no source, the window opens a random world, not its welcome pattern."""
 
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments):
-    """What to play, and how the window draws it."""
+class PlayArguments(WorldArguments):
+    """The arguments of `lifeloom` with no command: what to play, and how the window draws it."""
 
     source: str | None
     word: str | None
@@ -30,41 +43,50 @@ class Arguments(WorldArguments):
     renderer: str
 
 
-def main(arguments: Arguments) -> None:
-    """Play."""
+def main(arguments: PlayArguments) -> None:
+    """Open the window. With no display, play in the terminal; with no terminal either, print a result."""
     source, size = arguments.source, arguments.size
     if arguments.word:
         arguments = replace(arguments, aging=True)
     if source == "aging" and not as_path(source).exists():
         source, arguments = None, replace(arguments, aging=True)
-    is_bare = source is None and all(getattr(arguments, name) is None for name in _DESIGNING)
+    show_welcome = source is None and all(
+        getattr(arguments, name) is None for name in _RANDOM_WORLD_OPTIONS
+    )
     if source is None and arguments.random is None:
-        arguments = replace(arguments, random=size if isinstance(size, tuple) else FIRST_WORLD)
+        arguments = replace(
+            arguments, random=size if isinstance(size, tuple) else DEFAULT_RANDOM_SIZE
+        )
     with Probe() as probe:
         display = probe.display
     if not display.problem:
-        _play_in_window(arguments, source, is_bare, display.uses_opengl(arguments.renderer))
+        _play_in_window(arguments, source, show_welcome, display.uses_opengl(arguments.renderer))
         return
     world = open_world(arguments, source)
     if sys.stdout.isatty() and sys.stderr.isatty():
-        from lifeloom.cli.watch import screen
+        from lifeloom.cli.watch import terminal_player
 
-        tell(f"lifeloom: {display.problem}. Playing in the terminal instead.")
-        with screen(15, note=f"({display.problem})") as watch:
+        print_notice(f"lifeloom: {display.problem}. Playing in the terminal instead.")
+        with terminal_player(_TERMINAL_FPS, note=f"({display.problem})") as watch:
             while True:
                 watch(world)
                 world.step()
     else:
-        tell(
+        print_notice(
             f"lifeloom: {display.problem}, and no terminal. "
-            f"Running {UNWATCHED_GENERATIONS} generations instead."
+            f"Running {HEADLESS_GENERATIONS} generations instead."
         )
-        world.step(UNWATCHED_GENERATIONS)
-        grids()(world)
+        world.step(HEADLESS_GENERATIONS)
+        grid_printer()(world)
 
 
-def _play_in_window(arguments: Arguments, source: str | None, welcome: bool, opengl: bool) -> None:
-    """The window does not wait for its world, which may be large or need a first compile."""
+def _play_in_window(
+    arguments: PlayArguments, source: str | None, welcome: bool, opengl: bool
+) -> None:
+    """Open the window, on its welcome pattern if `welcome`, and otherwise on the world of the arguments.
+
+    The window reads the world in the background, because it may be large or need a first compile.
+    """
     from lifeloom.app.model.opening import Arrival, Remark
     from lifeloom.app.model.seeds import about_random_world, new_seed
     from lifeloom.app.views.application import open_window
@@ -84,7 +106,8 @@ def _play_in_window(arguments: Arguments, source: str | None, welcome: bool, ope
         return world, None if arguments.rule else Remark.first_of(caught)
 
     if source == "-":
-        read()  # Python aborts if it ends while another thread waits for standard input
+        read()  # Python aborts if it exits while another thread waits for standard input.
     path = as_path(source) if source and is_file(source) else None
-    hints_of(options := machine_options(arguments))  # a bad one is refused in the terminal
+    options = resource_options(arguments)
+    hints_of(options)  # This refuses a bad option in the terminal, before the window opens.
     open_window(options, None if welcome else Arrival(read, path, random), opengl)

@@ -1,4 +1,4 @@
-"""`lifeloom render`: draw one generation, or a run."""
+"""`lifeloom render`: draw one generation as a picture, or a run as an animation."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,12 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.render.pictures import Look, Style, save_picture
 from lifeloom.runtime.files import as_path
 
-ANIMATED_GENERATIONS = 100
+DEFAULT_ANIMATION_GENERATIONS = 100
 
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments):
-    """What to draw, and how."""
+class RenderArguments(WorldArguments):
+    """The arguments of `lifeloom render`: what to draw, the file to write, and how the picture looks."""
 
     source: str | None
     generations: int | None
@@ -28,27 +28,27 @@ class Arguments(WorldArguments):
     grid: bool | None
 
 
-def main(arguments: Arguments) -> None:
-    """Render."""
+def main(arguments: RenderArguments) -> None:
+    """Save a PNG of the last generation, or a GIF or MP4 of the whole run."""
     path, generations = arguments.output, arguments.generations
-    kind = as_path(path).suffix.lower()
-    if kind not in (".png", ".gif", ".mp4"):
+    extension = as_path(path).suffix.lower()
+    if extension not in (".png", ".gif", ".mp4"):
         raise CustomLifeException(
-            f"cannot tell a kind of picture from {path!r:.200}; use .png, .gif or .mp4"
+            f"cannot tell the picture's format from {path!r:.200}; use .png, .gif or .mp4"
         )
-    style = Style(
+    options = Style(
         size=arguments.pixels, region=arguments.region, theme=arguments.theme, grid=arguments.grid
     )
-    Look.of(style)  # refuse a bad one before a long run
+    Look.of(options)  # This refuses bad options before a long run.
     check_output(path)
     world = open_world(arguments, arguments.source)
     with rescuing(world, lambda: path), progress_bar("Rendering") as progress:
-        if kind == ".png":
+        if extension == ".png":
             world.step(1 if generations is None else generations, progress)
-            save_picture(world, path, **style)
+            save_picture(world, path, **options)
         else:
-            generations = ANIMATED_GENERATIONS if generations is None else generations
+            generations = DEFAULT_ANIMATION_GENERATIONS if generations is None else generations
             animation = animate(
-                world, generations, stride=arguments.stride, fps=arguments.fps, **style
+                world, generations, stride=arguments.stride, fps=arguments.fps, **options
             )
             animation.save(path, progress)

@@ -1,39 +1,50 @@
-"""Printing a world as it goes: its grid, or its figures as CSV or JSON."""
+"""Printing the generations of a run: as grids, as rows of CSV, or as lines of JSON."""
 
 import json
 from collections.abc import Callable
 
 from lifeloom.api.world import World
 from lifeloom.cli.feedback import summary
-from lifeloom.cli.streams import tell
+from lifeloom.cli.streams import print_notice
 
 LARGEST_PRINTED = 200
-_TOO_LARGE = "That is too large to print. Save it with -o FILE, or draw it with 'lifeloom render'."
+"""A grid is printed only if neither side is longer than this many cells."""
+_TOO_LARGE = (
+    "The grid is too large to print. Save it with -o FILE, or draw it with 'lifeloom render'."
+)
 
 Printer = Callable[[World], None]
 
 
-def grids() -> Printer:
-    """Prints each world that is small enough, a blank line from the last, and tells its summary."""
+def grid_printer() -> Printer:
+    """Return a function that prints a world's grid, if it is small enough, and its summary.
+
+    Grids are separated by blank lines, and summaries go to standard error.
+    """
     printed = advised = False
 
     def show(world: World) -> None:
         nonlocal printed, advised
         small = max((world.frame or (0, 0, 0, 0))[2:]) <= LARGEST_PRINTED
         if small:
+            if printed:
+                print()
             text = str(world)
-            print("\n" * printed + text, end="\n" if text else "", flush=True)
+            print(text, end="\n" if text else "", flush=True)
             printed = True
-        tell(summary(world))
+        print_notice(summary(world))
         if not (small or advised):
-            tell(_TOO_LARGE)
+            print_notice(_TOO_LARGE)
             advised = True
 
     return show
 
 
-def csv_rows() -> Printer:
-    """Prints a header at once, and then a row for each world. With no live cells, x and y are empty."""
+def csv_printer() -> Printer:
+    """Print a CSV header, and return a function that prints a world's row.
+
+    With no live cells, x and y are empty.
+    """
     print("generation,population,x,y,width,height")
 
     def show(world: World) -> None:
@@ -43,12 +54,12 @@ def csv_rows() -> Printer:
     return show
 
 
-def json_line(world: World) -> None:
-    """Print a world's figures as an object."""
-    figures = {
+def print_json_line(world: World) -> None:
+    """Print a world's generation, population, bounding box and rule as one line of JSON."""
+    fields = {
         "generation": world.generation,
         "population": world.population,
         "bounding_box": world.bounding_box,
         "rule": str(world.rule),
     }
-    print(json.dumps(figures), flush=True)
+    print(json.dumps(fields), flush=True)

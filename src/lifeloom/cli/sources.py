@@ -1,4 +1,4 @@
-"""The world that a command's SOURCE and options describe."""
+"""Opening the world that a command's SOURCE and options describe."""
 
 import sys
 from collections.abc import Callable
@@ -16,7 +16,10 @@ from lifeloom.model.pattern_data import PatternData
 
 @dataclass(frozen=True)
 class WorldArguments:
-    """What every command that opens a world takes. None leaves a thing as the source has it."""
+    """The arguments of every command that opens a world.
+
+    An option that is None keeps the source's value.
+    """
 
     random: tuple[int, int] | None
     density: float | None
@@ -32,11 +35,11 @@ class WorldArguments:
     threads: int | None
     memory: int | None
     usage_error: Callable[[str], NoReturn]
-    """Prints the usage and a complaint, and exits."""
+    """A function that prints the usage and a message, and exits with status 2."""
 
 
 def open_world(arguments: WorldArguments, source: str | None) -> World:
-    """The world of a source, or of `--random`."""
+    """Return the world that `source` holds, or the random world that `--random` asks for."""
     if source is None and arguments.random is None:
         arguments.usage_error("give a SOURCE (try 'lifeloom patterns'), or --random")
     if source is not None and arguments.random is not None:
@@ -47,16 +50,16 @@ def open_world(arguments: WorldArguments, source: str | None) -> World:
             arguments.density,
             count=arguments.count,
             seed=arguments.seed,
-            **options_of(arguments, None),
+            **world_options(arguments, None),
         )
     if (arguments.density, arguments.count, arguments.seed) != (None, None, None):
-        arguments.usage_error("--density, --count and --seed go with --random")
-    pattern = read_source(source, options_of(arguments, None))
-    return World(pattern, **options_of(arguments, pattern.max_age))
+        arguments.usage_error("--density, --count and --seed can only be used with --random")
+    pattern = read_source(source, world_options(arguments, None))
+    return World(pattern, **world_options(arguments, pattern.max_age))
 
 
 def read_source(source: str, options: Options) -> PatternData:
-    """What a SOURCE holds. The options only help to read it."""
+    """Return the pattern that a SOURCE holds. The options help to read it, but are not applied to it."""
     if source != "-":
         return reading.read(source, hints_of(options))
     if sys.stdin is None:
@@ -64,8 +67,8 @@ def read_source(source: str, options: Options) -> PatternData:
     return read_stream(sys.stdin.buffer, "standard input", hints_of(options))
 
 
-def machine_options(arguments: WorldArguments) -> Options:
-    """The arguments that say how any world is run, and where rule files are."""
+def resource_options(arguments: WorldArguments) -> Options:
+    """Return the options that suit any world: the engine, threads, memory limit and rule folders."""
     return {
         "engine": arguments.engine,
         "threads": arguments.threads,
@@ -74,9 +77,12 @@ def machine_options(arguments: WorldArguments) -> Options:
     }
 
 
-def options_of(arguments: WorldArguments, own_max_age: int | None) -> Options:
-    """The arguments, as a world takes them."""
-    options = machine_options(arguments)
+def world_options(arguments: WorldArguments, source_max_age: int | None) -> Options:
+    """Return the arguments as the options of a `World`.
+
+    `source_max_age` is the maximum age that the source gives, if any, which a plain `--aging` keeps.
+    """
+    options = resource_options(arguments)
     if arguments.size is not None:
         options["size"] = None if arguments.size == UNBOUNDED else arguments.size
     if arguments.wrap is not None:
@@ -85,8 +91,8 @@ def options_of(arguments: WorldArguments, own_max_age: int | None) -> Options:
         options["rule"] = arguments.rule
     if arguments.max_age is not None:
         if arguments.aging is False:
-            arguments.usage_error("--max-age turns aging on, so it cannot go with --no-aging")
+            arguments.usage_error("--max-age turns aging on, so it cannot be used with --no-aging")
         options["max_age"] = arguments.max_age
     elif arguments.aging is not None:
-        options["max_age"] = (own_max_age or DEFAULT_MAX_AGE) if arguments.aging else None
+        options["max_age"] = (source_max_age or DEFAULT_MAX_AGE) if arguments.aging else None
     return options

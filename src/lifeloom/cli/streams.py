@@ -1,4 +1,4 @@
-"""Standard output and error, which may be closed, full, or unable to spell a character."""
+"""Standard output and standard error, which may be closed, full, or unable to encode a character."""
 
 import codecs
 import io
@@ -11,13 +11,17 @@ from lifeloom.errors import SeveralPatterns
 from lifeloom.runtime.files import is_broken_pipe
 from lifeloom.text import printable
 
-FAILED = 1
+FAILURE_STATUS = 1
 _ASCII_BLOCKS = str.maketrans("█▀▄■", '#"o#')
 
 
-def prepare() -> None:
-    """Make both safe to print to. If closed, standard output fails and standard error is silent."""
-    codecs.register_error("lifeloom", _in_ascii)
+def prepare_streams() -> None:
+    """Make standard output and standard error safe to print to.
+
+    A closed standard output then raises OSError when written to, and a closed standard error discards
+    its text.
+    """
+    codecs.register_error("lifeloom", _replace_with_ascii)
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     for stream in (sys.stdout, sys.stderr):
@@ -25,38 +29,42 @@ def prepare() -> None:
             stream.reconfigure(errors="lifeloom")
 
 
-def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+def _replace_with_ascii(error: UnicodeError) -> tuple[str, int]:
+    """Replace characters that an encoding lacks: block characters by ASCII ones, the rest by escapes."""
     assert isinstance(error, UnicodeEncodeError)
     text = error.object[error.start : error.end].translate(_ASCII_BLOCKS)
     return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
-def tell(message: str) -> None:
-    """Print a notice or a summary. The work goes on even if nobody can be told."""
+def print_notice(message: str) -> None:
+    """Print a line to standard error. If that fails, the line is dropped and the command continues."""
     try:
         print(printable(message), file=sys.stderr, flush=True)
     except OSError:
-        finish(sys.stderr)
+        flush_or_discard(sys.stderr)
 
 
-def report(error: object) -> int:
-    """Print an error, as one line and any choices, and give the exit status of a failure."""
+def report_error(error: object) -> int:
+    """Print an error to standard error, and return the exit status of a failure.
+
+    An error takes one line, unless it lists the patterns that the user can choose from.
+    """
     text = f"lifeloom: error: {error}"
     for line in text.split("\n") if isinstance(error, SeveralPatterns) else [text]:
-        tell(line)
-    return FAILED
+        print_notice(line)
+    return FAILURE_STATUS
 
 
-def reader_has_gone(error: BaseException) -> bool:
-    """Whether a command failed because it wrote its result to a pipe that nobody reads any more."""
+def is_closed_pipe(error: BaseException) -> bool:
+    """Return whether an error came from writing the result to a pipe whose reader has closed it."""
     if isinstance(error.__cause__ or error, BrokenPipeError):
         return True
     # Windows gives the same error for some failures of a disk, and those must be reported.
     return is_broken_pipe(error) and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
 
 
-def finish(stream: TextIO) -> None:
-    """Flush a stream; or, if it has failed, discard its text so that exiting does not try again."""
+def flush_or_discard(stream: TextIO) -> None:
+    """Flush a stream. If that fails, discard its text, so that Python does not try again at exit."""
     try:
         stream.flush()
     except OSError:

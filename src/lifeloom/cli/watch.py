@@ -12,47 +12,51 @@ from lifeloom.api.world import World
 from lifeloom.model.setting import setting_of
 from lifeloom.render.camera import Camera
 from lifeloom.render.pixels import paint
-from lifeloom.render.terminal import aimed, characters, legend
+from lifeloom.render.terminal import age_legend, terminal_camera, to_half_blocks
 from lifeloom.text import format_number
 
-_FASTEST_REDRAW = 1 / 40
+_REDRAW_SECONDS = 1 / 40  # The terminal is redrawn at most once in this many seconds.
 
 
 @contextmanager
-def screen(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
-    """Take over the terminal. The function given shows a generation, and waits for the next one's turn."""
+def terminal_player(fps: float, note: str = "") -> Iterator[Callable[[World], None]]:
+    """Take over the terminal, and yield a function that shows a world and waits for the next frame."""
     console = Console(stderr=True)
     camera: Camera | None = None
-    due = drawn = 0.0
+    next_frame = last_redraw = 0.0
 
     def show(world: World) -> None:
-        nonlocal camera, due, drawn
+        nonlocal camera, next_frame, last_redraw
         now = time.monotonic()
-        due = max(due + 1 / fps, now - _FASTEST_REDRAW) if due else now + 1 / fps
-        if now - drawn >= _FASTEST_REDRAW:
-            camera = aimed(camera, world, console.width, 2 * max(console.height - 1, 1))
-            drawn = now
+        next_frame = (
+            max(next_frame + 1 / fps, now - _REDRAW_SECONDS) if next_frame else now + 1 / fps
+        )
+        if now - last_redraw >= _REDRAW_SECONDS:
+            camera = terminal_camera(camera, world, console.width, 2 * max(console.height - 1, 1))
+            last_redraw = now
             live.update(
                 Group(
-                    characters(paint(world, camera), setting_of(world)),
-                    _status(world, camera, note),
+                    to_half_blocks(paint(world, camera), setting_of(world)),
+                    _status_line(world, camera, note),
                 ),
                 refresh=True,
             )
-        time.sleep(max(due - time.monotonic(), 0))
+        time.sleep(max(next_frame - time.monotonic(), 0))
 
     with Live(console=console, screen=True, auto_refresh=False) as live:
         yield show
 
 
-def _status(world: World, camera: Camera, note: str) -> Text:
+def _status_line(world: World, camera: Camera, note: str) -> Text:
+    """Return the status line: the generation, population, rule, scale and age legend."""
     parts = [
         f"generation {format_number(world.generation)}",
         f"population {format_number(world.population)}",
         str(world.rule),
     ]
-    parts += [f"1:{format_number(int(1 / camera.scale))}"] * (camera.scale < 1)
+    if camera.scale < 1:
+        parts.append(f"1:{format_number(int(1 / camera.scale))}")
     text = Text("  ".join([*parts, ""]), no_wrap=True, end="")
     if world.max_age:
-        text.append(legend(world.max_age)).append("  ")
+        text.append(age_legend(world.max_age)).append("  ")
     return text.append(f"Ctrl-C quits  {note}", "dim")

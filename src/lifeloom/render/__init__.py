@@ -1,1 +1,1 @@
-"""From a world to pixels: one camera and one palette for the window, the terminal and every file."""
+"""Drawing a world as pixels. The window, the terminal and image files share one camera and one palette."""

@@ -1,4 +1,9 @@
-"""The colours of a picture. A pixel is an index into them, as GIF, Qt and the terminal all allow."""
+"""Themes and palettes. A pixel is an index into a palette of 256 colours, as GIF and Qt both allow.
+
+A palette starts with the interface's colours, then the shades of a trail, and then the colours of live
+cells. Each live colour has several shades, from faint to strong, which show how full a zoomed-out
+square is.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,39 +19,45 @@ BACKGROUND, OUTSIDE, GRID, EDGE, ACCENT, BOLD_GRID, FIRST_TRAIL = range(7)
 TRAIL_SHADES = 10
 FIRST_LIVE = FIRST_TRAIL + TRAIL_SHADES
 SHADES = 8
-"""How many strengths of a colour show how full a square is, if there is room for so many."""
+"""The shades of each live colour. A rule with many states gets fewer, to fit the palette."""
 AGE_COLOURS = 30
+"""The number of colours on the scale of ages."""
 
-_ROOM = 256 - FIRST_LIVE
-_BRIGHTEST = 175  # on a light background
-_DIMMEST = 60  # how far from a dark one
-_FAINTEST = 0.52  # of the way from the background, so that a lone glider is seen
-_BOLDNESS = 0.3  # of the way from a grid line's colour to an edge's
-_FRESHEST_TRAIL = 28  # how far from the background in lightness, so that it is not taken for a cell
+_LIVE_ENTRIES = 256 - FIRST_LIVE  # The palette has this many entries for live cells.
+_BRIGHTEST = 175  # On a light background, a rule's colours are darkened to this lightness.
+_DIMMEST = 60  # A rule's colour is brightened if it is closer than this to a dark background.
+_FAINTEST = (
+    0.52  # The faintest shade has this share of full strength, so that a lone glider is seen.
+)
+_BOLDNESS = (
+    0.3  # A bold grid line's colour is this share of the way from a grid line's to an edge's.
+)
+_FRESHEST_TRAIL = (
+    28  # A new trail is this far from the background in lightness, far less than a cell.
+)
 
 
 @dataclass(frozen=True)
 class Theme:
-    """A set of colours."""
+    """The colours from which a palette is made, each as red, green and blue from 0 to 255."""
 
     furniture: tuple[Colour, Colour, Colour, Colour, Colour]
-    """Those of the indices before `BOLD_GRID`."""
+    """The colours of `BACKGROUND`, `OUTSIDE`, `GRID`, `EDGE` and `ACCENT`, in that order."""
     live: Colour
     ages: tuple[Colour, ...]
-    """From young to old. Lightness falls all the way, so the scale reads without telling hues apart."""
+    """The scale of ages, from young to old. It darkens all the way, so it suits colour-blind users."""
 
     def age_colour(self, age: int, max_age: int) -> Colour:
-        """The colour of a cell of some age, for a legend."""
+        """Return the colour of a cell of the given age, for a legend."""
         return self.colour_of(age, Setting(max_age=max_age))
 
     def colour_of(self, state: int, setting: Setting) -> Colour:
-        """The colour of a cell in some state, or of some age."""
+        """Return the colour of a cell in the given state. With aging, the state is the cell's age."""
         faintest, shades = shading(setting)
-        index = (
-            int(faintest[setting.effective_rule.codes[state] % len(faintest)]) + shades - 1
-            if state
-            else BACKGROUND
-        )
+        index = BACKGROUND
+        if state:
+            code = setting.effective_rule.codes[state]
+            index = int(faintest[code % len(faintest)]) + shades - 1
         red, green, blue = colours(self, setting)[index].tolist()
         return red, green, blue
 
@@ -86,7 +97,7 @@ THEMES = {
 
 
 def theme_named(name: str) -> Theme:
-    """One of `THEMES`."""
+    """Return the theme with this name, or raise an error that lists the names."""
     if not isinstance(name, str) or name not in THEMES:
         raise CustomLifeException(f"unknown theme {name!r:.60}; use one of {', '.join(THEMES)}")
     return THEMES[name]
@@ -94,46 +105,49 @@ def theme_named(name: str) -> Theme:
 
 @lru_cache(maxsize=8)
 def shading(setting: Setting) -> tuple[Array, int]:
-    """For each code, the index of its colour's faintest shade; and how many shades a colour has."""
-    law = setting.effective_rule
-    hues, count = _hues(setting)
-    shades = min(SHADES, _ROOM // count)
-    faintest = np.full(1 << law.planes if law.states > 2 else 1, FIRST_LIVE, np.uint8)
-    if law.states > 2:
-        faintest[law.codes[1:]] += (shades * hues).astype(np.uint8)
+    """Return the palette index of the faintest shade for each cell code, and the shades per colour."""
+    rule = setting.effective_rule
+    hues, count = _colour_numbers(setting)
+    shades = min(SHADES, _LIVE_ENTRIES // count)
+    faintest = np.full(1 << rule.planes if rule.states > 2 else 1, FIRST_LIVE, np.uint8)
+    if rule.states > 2:
+        faintest[rule.codes[1:]] += (shades * hues).astype(np.uint8)
     return faintest, shades
 
 
-def _hues(setting: Setting) -> tuple[Array, int]:
-    """Which colour each state from 1 has, and how many there are.
+def _colour_numbers(setting: Setting) -> tuple[Array, int]:
+    """Return the number of the colour of each state from 1 up, and how many colours there are.
 
-    The scale of ages is logarithmic, as most cells that change are young.
+    The scale of ages is logarithmic, because most cells that change are young.
     """
     states = np.arange(1, setting.effective_rule.states)
     if setting.max_age:
-        places = np.log(states) / np.log(max(setting.max_age, 2))
-        return (places * (AGE_COLOURS - 1)).round().astype(int), AGE_COLOURS
-    count = min(len(states), _ROOM)
+        positions = np.log(states) / np.log(max(setting.max_age, 2))
+        return (positions * (AGE_COLOURS - 1)).round().astype(int), AGE_COLOURS
+    count = min(len(states), _LIVE_ENTRIES)
     return (states - 1) * count // len(states), count
 
 
 def colours(theme: Theme, setting: Setting) -> Array:
-    """`(256, 3)` bytes: red, green and blue for each index."""
-    return _colours(theme, setting, setting.rule.definition)
+    """Return the palette for a theme and a setting: red, green and blue as a `(256, 3)` array of bytes."""
+    return _build_palette(theme, setting, setting.rule.definition)
 
 
 @lru_cache(maxsize=16)
-def _colours(theme: Theme, setting: Setting, _definition: str) -> Array:
-    """Rules from two files can be equal, and yet have other colours."""
-    (hues, count), (_, shades) = _hues(setting), shading(setting)
+def _build_palette(theme: Theme, setting: Setting, _definition: str) -> Array:
+    """Build a palette.
+
+    `_definition` is only a cache key: two rule files can be equal but differ in colours.
+    """
+    (hues, count), (_, shades) = _colour_numbers(setting), shading(setting)
     background = np.array(theme.furniture[BACKGROUND])
     full = np.tile(np.array(theme.live, float), (count, 1))
     if setting.max_age:
-        places = np.linspace(0, len(theme.ages) - 1, AGE_COLOURS)
-        for channel, stops in enumerate(np.transpose(theme.ages)):
-            full[:, channel] = np.interp(places, range(len(stops)), stops)
+        positions = np.linspace(0, len(theme.ages) - 1, AGE_COLOURS)
+        for channel, anchors in enumerate(np.transpose(theme.ages)):
+            full[:, channel] = np.interp(positions, range(len(anchors)), anchors)
     elif setting.rule.colours:
-        full[hues[::-1]] = _legible(setting.rule, theme)[::-1]
+        full[hues[::-1]] = _legible_colours(setting.rule, theme)[::-1]
     strengths = np.linspace(1, _FAINTEST, shades)[::-1]
     shaded = background + (full - background)[:, None] * strengths[:, None]
     grid, edge = np.array(theme.furniture)[[GRID, EDGE]]
@@ -145,18 +159,18 @@ def _colours(theme: Theme, setting: Setting, _definition: str) -> Array:
     return np.pad(table, ((0, 256 - len(table)), (0, 0)))
 
 
-def _legible(rule: Rule, theme: Theme) -> Array:
-    """A rule's colours, which are chosen for a dark background, changed where they would not show."""
-    usual, background = np.array(rule.colours, float), np.array(theme.furniture[BACKGROUND])
+def _legible_colours(rule: Rule, theme: Theme) -> Array:
+    """Return a rule's colours, which are meant for a dark background, adjusted to show on a theme's."""
+    original, background = np.array(rule.colours, float), np.array(theme.furniture[BACKGROUND])
     if background.mean() < 128:
-        lost = np.abs(usual - background).max(axis=1, keepdims=True) < _DIMMEST
-        return np.where(lost, usual + _DIMMEST, usual)
-    lightness = usual @ [[0.3], [0.59], [0.11]]
-    darkened = usual * (_BRIGHTEST / lightness.clip(min=_BRIGHTEST))
+        too_dark = np.abs(original - background).max(axis=1, keepdims=True) < _DIMMEST
+        return np.where(too_dark, original + _DIMMEST, original)
+    lightness = original @ [[0.3], [0.59], [0.11]]
+    darkened = original * (_BRIGHTEST / lightness.clip(min=_BRIGHTEST))
     is_mark = (rule.codes[1:, None] & 1) == 0
     return np.asarray(np.where(is_mark, (darkened + background) / 2, darkened))
 
 
 def legend_ages(max_age: int) -> list[int]:
-    """A few ages that are evenly spaced on the scale."""
+    """Return up to five ages that are evenly spaced on the colour scale."""
     return sorted({round(max_age ** (step / 4)) for step in range(5)})

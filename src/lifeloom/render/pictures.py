@@ -1,4 +1,4 @@
-"""Still pictures, and the framing that animations share."""
+"""Still pictures, and the options and framing that they share with animations."""
 
 import io
 import math
@@ -20,15 +20,17 @@ from lifeloom.render.trails import Trails
 from lifeloom.runtime.files import PathLike, replacing
 
 LONGEST_SIDE = 16384
-USUAL_SIDE = 640
-_LARGEST_CELL = 24
+"""The most pixels on a side of a picture."""
+DEFAULT_SIDE = 640
+"""The most pixels on a side of a picture whose size is not given."""
+_LARGEST_CELL = 24  # In a picture whose size is not given, a cell is at most this many pixels wide.
 
 
 class Style(TypedDict, total=False):
-    """How a picture or an animation looks."""
+    """The keyword options that set how a picture or an animation looks."""
 
     size: tuple[int, int] | int | None
-    """Pixels: `(width, height)`, or one number for a square. By default it suits the region."""
+    """The size in pixels: `(width, height)`, or one number for a square. By default it fits the region."""
     region: tuple[int, int, int, int] | None
     """The cells to show, as `(x, y, width, height)`. By default, a finite world or all live cells."""
     theme: str
@@ -39,7 +41,7 @@ class Style(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Look:
-    """A style that has been checked."""
+    """The options of a picture, checked and with their defaults filled in."""
 
     size: tuple[int, int] | None
     region: Box | None
@@ -47,10 +49,10 @@ class Look:
     grid: bool | None
 
     @classmethod
-    def of(cls, style: Style) -> "Look":
-        """Check a style."""
-        check_names(style, Style)
-        size, region = style.get("size"), style.get("region")
+    def of(cls, options: Style) -> "Look":
+        """Return the specification that the options describe, or raise an error if an option is invalid."""
+        check_names(options, Style)
+        size, region = options.get("size"), options.get("region")
         if size is not None:
             sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
             width, height = (
@@ -58,16 +60,19 @@ class Look:
             )
             size = width, height
         box = None if region is None else checked_box(region, least=1)
-        return cls(size, box, theme_named(style.get("theme", "dark")), style.get("grid"))
+        return cls(size, box, theme_named(options.get("theme", "dark")), options.get("grid"))
 
     def camera(self, world: Subject | PatternData, extent: Box | None) -> Camera:
-        """The camera for the region, or else for the box that a world keeps to."""
-        box = self.region or extent or Box(0, 0, 1, 1)
-        box = box if self.region else setting_of_subject(world).surface.part_of(_with_margin(box))
+        """Return a camera on the chosen region or, if there is none, on `extent` with a margin."""
+        if self.region:
+            box = self.region
+        else:
+            box = setting_of_subject(world).surface.part_of(_with_margin(extent or Box(0, 0, 1, 1)))
         if self.size:
             return Camera(*self.size).fitted(box, closest=Fraction(LONGEST_SIDE))
-        scale = Fraction(USUAL_SIDE, max(box.width, box.height))
-        scale = Fraction(min(math.floor(scale), _LARGEST_CELL)) if scale >= 1 else scale
+        scale = Fraction(DEFAULT_SIDE, max(box.width, box.height))
+        if scale >= 1:
+            scale = Fraction(min(math.floor(scale), _LARGEST_CELL))
         width, height = (
             max(math.ceil(side * scale), 1 if scale >= 1 else 16)
             for side in (box.width, box.height)
@@ -75,15 +80,20 @@ class Look:
         return Camera(width, height).fitted(box)
 
     def image(
-        self, world: Subject | PatternData, camera: Camera, glow: Trails | None = None
+        self, world: Subject | PatternData, camera: Camera, history: Trails | None = None
     ) -> Image.Image:
-        """A world as a palette image."""
+        """Return a world as a palette image.
+
+        `history` colours it from the earlier frames of an animation.
+        """
         squares = squares_of(world, camera.viewport)
-        palette = glow.apply(squares, camera.viewport, world) if glow else setting_of_subject(world)
+        palette_setting = (
+            history.apply(squares, camera.viewport, world) if history else setting_of_subject(world)
+        )
         image = Image.fromarray(
             enlarged(squares, camera, setting_of_subject(world).surface, self.grid)
         )
-        image.putpalette(colours(self.theme, palette).tobytes())
+        image.putpalette(colours(self.theme, palette_setting).tobytes())
         return image
 
 
@@ -92,21 +102,21 @@ def _with_margin(box: Box) -> Box:
     return Box.between(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
 
 
-def draw_picture(world: Subject | PatternData, **style: Unpack[Style]) -> Image.Image:
-    """The present generation as a Pillow image, which shows in a notebook and has `save`."""
-    look = Look.of(style)
-    return look.image(world, look.camera(world, world.extent)).convert("RGB")
+def draw_picture(world: Subject | PatternData, **options: Unpack[Style]) -> Image.Image:
+    """Return the present generation as an RGB Pillow image."""
+    spec = Look.of(options)
+    return spec.image(world, spec.camera(world, world.extent)).convert("RGB")
 
 
-def save_picture(world: Subject | PatternData, path: PathLike, **style: Unpack[Style]) -> None:
-    """Write a PNG, atomically."""
-    image = draw_picture(world, **style)
+def save_picture(world: Subject | PatternData, path: PathLike, **options: Unpack[Style]) -> None:
+    """Write the present generation to a PNG file, atomically."""
+    image = draw_picture(world, **options)
     with replacing(path) as file:
         image.save(file, "PNG")
 
 
 def thumbnail(world: Subject | PatternData) -> bytes:
-    """A PNG for a notebook to show."""
+    """Return the bytes of a PNG of the present generation, for a notebook to show."""
     data = io.BytesIO()
     draw_picture(world).save(data, "PNG")
     return data.getvalue()

@@ -1,4 +1,8 @@
-"""Painting what a camera sees, as indices into a theme's colours."""
+"""Painting what a camera sees, as an array of palette indices.
+
+Each square of the camera's viewport gets an index. The squares are then enlarged to pixels, and grid
+lines and the world's edges are drawn over them.
+"""
 
 import math
 
@@ -13,27 +17,33 @@ from lifeloom.render.palette import BACKGROUND, BOLD_GRID, EDGE, GRID, OUTSIDE, 
 from lifeloom.render.subject import Subject, setting_of_subject
 
 GRID_SCALE = 6
-"""Grid lines appear from this many pixels a cell."""
+"""By default, grid lines appear from this many pixels per cell."""
+_FORCED_GRID_SCALE = 3  # Grid lines that are asked for appear from this many pixels per cell.
 BOLD_EVERY = 10
-_NEAR_LEVEL = 4
-_FULL = 0.45  # the density that gets the strongest shade
+"""Bold grid lines are this many cells apart."""
+_NEAR_LEVEL = 4  # Up to this level, a square's shade depends on its own density alone.
+_FULL_DENSITY = 0.45  # Up to `_NEAR_LEVEL`, a square of this density gets the strongest shade.
 
 
 def paint(world: Subject | PatternData, camera: Camera, grid: bool | None = None) -> Array:
-    """A `[y, x]` uint8 picture. Grid lines are drawn if `grid` or, if that is None, when close."""
+    """Return a camera's view of a world as `[y, x]` uint8 palette indices.
+
+    Grid lines are drawn if `grid` is true or, if it is None, when cells are large.
+    """
     return enlarged(
         squares_of(world, camera.viewport), camera, setting_of_subject(world).surface, grid
     )
 
 
 def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
-    """The index of each square of a viewport."""
+    """Return the palette index of each square of a viewport, as a `[y, x]` uint8 array."""
     sample = world.sample(viewport)
     squares = np.empty(sample.counts.shape, np.uint8)
-    # Far out even the fullest square is nearly empty, so that one gets the strongest shade.
-    fullest = (
-        float(sample.counts.max()) if viewport.level > _NEAR_LEVEL else _FULL * 4**viewport.level
-    )
+    if viewport.level > _NEAR_LEVEL:
+        # Zoomed far out, even the fullest square is nearly empty, so it gets the strongest shade.
+        fullest = float(sample.counts.max())
+    else:
+        fullest = _FULL_DENSITY * 4**viewport.level
     weight = 1 / max(fullest, 1)
     _shade(
         sample.counts,
@@ -48,7 +58,10 @@ def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
 def enlarged(
     squares: Array, camera: Camera, surface: Surface, grid: bool | None, bold: bool = False
 ) -> Array:
-    """The picture of a camera's squares. If `bold`, so is every tenth grid line."""
+    """Return the `[y, x]` pixels for the squares of a camera's viewport, with grid lines and edges.
+
+    If `bold` is true, every tenth grid line is bold.
+    """
     viewport = camera.viewport
     left, top = camera.pixel_of(viewport.x, viewport.y)
     side = float(camera.scale * (1 << viewport.level))
@@ -61,7 +74,7 @@ def enlarged(
     )
     pixels = np.empty((camera.height, camera.width), np.uint8)
     _enlarge(squares, columns, rows, pixels)
-    if camera.scale >= (GRID_SCALE if grid is None else 3) and grid is not False:
+    if camera.scale >= (GRID_SCALE if grid is None else _FORCED_GRID_SCALE) and grid is not False:
         across, down = (1 + np.diff(cells).nonzero()[0] for cells in (columns, rows))
         pixels[:, across] = pixels[down] = GRID
         if bold:
@@ -77,12 +90,12 @@ def enlarged(
             view.bottom + view.height,
         )
         squares_inside = (surface.frame(around) or around).in_units(viewport.level)
-        _mark_edges(pixels, camera, Box(*(each << viewport.level for each in squares_inside)))
+        _draw_edges(pixels, camera, Box(*(each << viewport.level for each in squares_inside)))
     return pixels
 
 
-def _mark_edges(pixels: Array, camera: Camera, box: Box) -> None:
-    """Mark the edges of a world, and what lies beyond them."""
+def _draw_edges(pixels: Array, camera: Camera, box: Box) -> None:
+    """Draw the edges of a world's box into `pixels`, and shade what lies outside it."""
     corners = camera.pixel_of(box.x, box.y), camera.pixel_of(box.right, box.bottom)
     (left, top), (right, bottom) = (
         [(math.ceil(2 * value - 1) + 1) >> 1 for value in corner] for corner in corners
@@ -96,6 +109,7 @@ def _mark_edges(pixels: Array, camera: Camera, box: Box) -> None:
 def _shade(
     counts: Array, codes: Array, weight: np.float32, faintest: Array, shades: int, squares: Array
 ) -> None:
+    """Fill `squares` with palette indices: the colour from `codes`, and the shade from `counts * weight`."""
     plain, steps = faintest[0], np.float32(shades - 0.5)
     for y in range(len(counts)):
         line, filled, coded = squares[y], counts[y], codes[y]
@@ -104,12 +118,14 @@ def _shade(
             line[x] = np.uint8(np.int32(strength) + plain if filled[x] > 0 else BACKGROUND)
         if len(faintest) > 1:
             for x in range(len(line)):
+                # A mark has a code but no live cell, and gets its strongest shade. This avoids a branch.
                 is_mark = (coded[x] != 0) & (line[x] == BACKGROUND)
                 line[x] += faintest[coded[x]] - plain + is_mark * (plain + shades - 1 - BACKGROUND)
 
 
 @compiled
 def _enlarge(squares: Array, columns: Array, rows: Array, pixels: Array) -> None:
+    """Set each `pixels[y, x]` to `squares[rows[y], columns[x]]`."""
     for y in range(len(rows)):
         line, source = pixels[y], squares[rows[y]]
         if y and rows[y] == rows[y - 1]:

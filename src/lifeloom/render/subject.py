@@ -1,4 +1,4 @@
-"""What can be pictured."""
+"""The interface through which this layer sees a `World`, which it cannot import."""
 
 from typing import Protocol, Self
 
@@ -9,7 +9,7 @@ from lifeloom.model.setting import HidesSetting, Setting, setting_of
 
 
 class Subject(HidesSetting, Protocol):
-    """All that pictures, animations and plots ask of a `World`."""
+    """The members of a `World` that pictures, animations and plots use."""
 
     about: About
 
@@ -24,6 +24,6 @@ class Subject(HidesSetting, Protocol):
     def copy(self) -> Self: ...
 
 
-def setting_of_subject(subject: Subject | PatternData) -> Setting:
+def setting_of_subject(world: Subject | PatternData) -> Setting:
     """Return the setting of a world or of one generation's cells."""
-    return subject.setting if isinstance(subject, PatternData) else setting_of(subject)
+    return world.setting if isinstance(world, PatternData) else setting_of(world)

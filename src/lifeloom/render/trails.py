@@ -1,8 +1,9 @@
-"""Colouring by age or by activity, and trails: what a picture remembers of the frames before it.
+"""Colouring by age or by activity, and trails. All three depend on the earlier frames of a run.
 
-The rule knows nothing of this. Each square of the viewport has a *warmth* and a *trail*, which are
-brought up to date from one frame to the next. So it costs the same for any rule and any size of world;
-and it knows only what has been in view, in the generations that were drawn.
+The rule plays no part. Each square of the viewport has a *measure* (its age or its activity) and a
+*trail* (how recently it was alive), which are updated from one frame to the next. So the cost is the
+same for any rule and any size of world, but only what was in view, in the generations that were drawn,
+is known.
 """
 
 from enum import StrEnum
@@ -26,91 +27,103 @@ from lifeloom.render.subject import Subject, setting_of_subject
 
 OLDEST = 100
 """Older cells have the colour of this age."""
-_SCALE = Setting(max_age=OLDEST)
-_TRAIL_FRAMES = 2 * TRAIL_SHADES
-_COOLING = 4  # each frame, activity loses one part in 2 to this power
-_WARMING = 26
-_HOTTEST = 255
+_AGE_SETTING = Setting(
+    max_age=OLDEST
+)  # Ages and activity are both drawn in this setting's palette.
+_TRAIL_FRAMES = 2 * TRAIL_SHADES  # A trail fades away over this many frames.
+_DECAY_SHIFT = 4  # In each frame, activity falls by one part in 2 to this power.
+_ACTIVITY_PER_CHANGE = 26  # A square that changes gains this much activity.
+_MAX_ACTIVITY = 255
 
 
 class Colouring(StrEnum):
-    """What the colour of a live cell tells."""
+    """What the colour of a live cell shows."""
 
     STATE = "state"
     AGE = "age"
-    """For how many generations it has been alive."""
+    """The colour shows for how many generations the cell has been alive."""
     ACTIVITY = "activity"
-    """How often its place has changed of late."""
+    """The colour shows how often the cell has changed recently."""
 
     def under(self, setting: Setting) -> "Colouring":
-        """The one that is used. Where cells have ages or states of their own, those say more."""
+        """Return the colouring to use in a setting.
+
+        A cell's true age or state is shown in preference to an estimate.
+        """
         has_own = setting.max_age or (self == Colouring.AGE and setting.rule.states > 2)
         return Colouring.STATE if has_own else self
 
 
 class Trails:
-    """The memory of one run of frames."""
+    """The ages, activity and trails that are remembered from one frame of a run to the next."""
 
     def __init__(self, colouring: Colouring, trails: bool, start: int) -> None:
-        """`start` is the generation at which every cell is new."""
+        """Start with no history. `start` is the generation at which every cell counts as newborn."""
         self._colouring, self._trails, self._start = colouring, trails, start
-        self._memory = np.zeros((3, 0, 0), np.uint8)
-        """For each square: its last index, its warmth and its trail."""
+        self._history = np.zeros((3, 0, 0), np.uint8)
+        """Three `[y, x]` layers: each square's last palette index, its measure and its trail."""
         self._viewport, self._generation = Viewport(0, 0, 0, 0), 0
         self._setting: Setting | None = None
 
     def apply(self, squares: Array, viewport: Viewport, world: Subject | PatternData) -> Setting:
-        """Recolour the squares of the next frame, and give the setting whose colours they then have."""
-        setting, passed = setting_of_subject(world), world.generation - self._generation
+        """Recolour the next frame's `squares` in place, and return the setting whose palette they now index."""
+        setting = setting_of_subject(world)
+        elapsed = world.generation - self._generation
         colouring, trails = self._colouring.under(setting), self._trails
-        forgotten = (setting, viewport.level) != (self._setting, self._viewport.level) or passed < 0
+        restart = (setting, viewport.level) != (self._setting, self._viewport.level) or elapsed < 0
         self._setting, self._generation = setting, world.generation
         if colouring == Colouring.STATE and not trails:
             return setting
         by_age = colouring == Colouring.AGE
-        if forgotten or viewport != self._viewport:
-            # What has not been watched is taken to be as old as the run, and at rest.
+        if restart or viewport != self._viewport:
+            # A square that has not been in view is taken to be as old as the run, and inactive.
             age = min(world.generation - self._start + 1, OLDEST) if by_age else 0
-            self._move_to(viewport, squares, age, forgotten)
-        passed = 0 if forgotten else min(passed, OLDEST)
-        last, warmth, trail = (layer.reshape(-1) for layer in self._memory)
+            self._move_to(viewport, squares, age, restart)
+        elapsed = 0 if restart else min(elapsed, OLDEST)
+        last, measure, trail = (layer.reshape(-1) for layer in self._history)
         flat = squares.reshape(-1)
         if by_age:
-            _grow_older(last, warmth, passed)
-        elif colouring == Colouring.ACTIVITY and passed:
-            _stir(flat, last, warmth)
+            _grow_older(last, measure, elapsed)
+        elif colouring == Colouring.ACTIVITY and elapsed:
+            _update_activity(flat, last, measure)
         if trails:
-            _fade(last, trail, min(passed, 1))
+            _fade_trails(last, trail, min(elapsed, 1))
         last[:] = flat
         if colouring != Colouring.STATE:
-            _tint(flat, warmth, _hues(by_age), _strengths(setting))
+            _colour_by_measure(flat, measure, _measure_colours(by_age), _shades_of_indices(setting))
         if trails:
-            _leave_trails(flat, trail)
-        return setting if colouring == Colouring.STATE else _SCALE
+            _draw_trails(flat, trail)
+        return setting if colouring == Colouring.STATE else _AGE_SETTING
 
-    def _move_to(self, viewport: Viewport, squares: Array, warmth: int, forgotten: bool) -> None:
-        memory = np.stack([squares, np.full_like(squares, warmth), np.zeros_like(squares)])
+    def _move_to(self, viewport: Viewport, squares: Array, measure: int, restart: bool) -> None:
+        """Move the history to a new viewport.
+
+        Squares new to the view, or all if `restart`, get `measure`.
+        """
+        history = np.stack([squares, np.full_like(squares, measure), np.zeros_like(squares)])
         old, new = (each.box.in_units(viewport.level) for each in (self._viewport, viewport))
-        if not forgotten and (both := old.overlap(new)).area:
+        if not restart and (both := old.overlap(new)).area:
             target, source = both.moved(-new.x, -new.y), both.moved(-old.x, -old.y)
-            memory[:, target.y : target.bottom, target.x : target.right] = self._memory[
+            history[:, target.y : target.bottom, target.x : target.right] = self._history[
                 :, source.y : source.bottom, source.x : source.right
             ]
-        self._memory, self._viewport = memory, viewport
+        self._history, self._viewport = history, viewport
 
 
 @cache
-def _hues(by_age: bool) -> Array:
-    """For each warmth, the index of its colour's faintest shade. The busiest look the youngest."""
-    warmths = np.arange(256)
-    ages = warmths if by_age else OLDEST ** (1 - warmths / _HOTTEST)
+def _measure_colours(by_age: bool) -> Array:
+    """Return the palette index of the faintest shade for each measure. High activity looks like youth."""
+    measures = np.arange(256)
+    ages = measures if by_age else OLDEST ** (1 - measures / _MAX_ACTIVITY)
     return np.asarray(
-        shading(_SCALE)[0][_SCALE.effective_rule.codes[ages.clip(1, OLDEST).astype(int)]]
+        shading(_AGE_SETTING)[0][
+            _AGE_SETTING.effective_rule.codes[ages.clip(1, OLDEST).astype(int)]
+        ]
     )
 
 
-def _strengths(setting: Setting) -> Array:
-    """For each index of a setting's colours, which of `SHADES` it is."""
+def _shades_of_indices(setting: Setting) -> Array:
+    """Return the shade, from 0 to `SHADES` - 1, of each index in a setting's palette."""
     shades = shading(setting)[1]
     return (((np.arange(256) - FIRST_LIVE) % shades + 1) * SHADES // shades - 1).astype(np.uint8)
 
@@ -120,42 +133,51 @@ def _strengths(setting: Setting) -> Array:
 
 
 @compiled
-def _grow_older(last: Array, ages: Array, passed: int) -> None:
-    step, oldest = np.uint8(passed), np.uint8(OLDEST)
-    for at in range(len(last)):
-        older = min(np.uint8(ages[at] + step), oldest)
-        ages[at] = older if last[at] else np.uint8(1)
+def _grow_older(last: Array, ages: Array, elapsed: int) -> None:
+    """Add `elapsed` generations to the age of each square that was alive, and reset the others to 1."""
+    step, oldest = np.uint8(elapsed), np.uint8(OLDEST)
+    for square in range(len(last)):
+        older = min(np.uint8(ages[square] + step), oldest)
+        ages[square] = older if last[square] else np.uint8(1)
 
 
 @compiled
-def _stir(squares: Array, last: Array, heats: Array) -> None:
-    for at in range(len(squares)):
-        heat = heats[at]
-        cooler = np.uint8(heat - np.uint8(heat >> _COOLING) - (heat > 0))
-        warmer = np.uint8(min(cooler, np.uint8(_HOTTEST - _WARMING)) + _WARMING)
-        heats[at] = warmer if squares[at] != last[at] else cooler
+def _update_activity(squares: Array, last: Array, activities: Array) -> None:
+    """Decay the activity of every square, and raise it where the square changed since the last frame."""
+    for square in range(len(squares)):
+        activity = activities[square]
+        decayed = np.uint8(activity - np.uint8(activity >> _DECAY_SHIFT) - (activity > 0))
+        raised = np.uint8(
+            min(decayed, np.uint8(_MAX_ACTIVITY - _ACTIVITY_PER_CHANGE)) + _ACTIVITY_PER_CHANGE
+        )
+        activities[square] = raised if squares[square] != last[square] else decayed
 
 
 @compiled
-def _fade(last: Array, trails: Array, frames: int) -> None:
-    """A cell that is rubbed out between generations leaves no trail."""
+def _fade_trails(last: Array, trails: Array, frames: int) -> None:
+    """Fade each trail by `frames` (0 or 1), and renew it where the square was alive in the last frame.
+
+    With `frames` of 0 nothing is renewed, so a cell that is erased between generations leaves no trail.
+    """
     fresh, fall = np.uint8(_TRAIL_FRAMES * frames), np.uint8(frames)
-    for at in range(len(last)):
-        fainter = np.uint8(max(trails[at], fall) - fall)
-        trails[at] = fresh if last[at] else fainter
+    for square in range(len(last)):
+        fainter = np.uint8(max(trails[square], fall) - fall)
+        trails[square] = fresh if last[square] else fainter
 
 
 @compiled
-def _tint(squares: Array, warmths: Array, hues: Array, strengths: Array) -> None:
-    for at in range(len(squares)):
-        index = squares[at]
-        tinted = np.uint8(hues[warmths[at]] + strengths[index])
-        squares[at] = tinted & np.uint8(-(index != BACKGROUND))
+def _colour_by_measure(squares: Array, measures: Array, hues: Array, strengths: Array) -> None:
+    """Give each live square the colour of its measure, keeping its shade."""
+    for square in range(len(squares)):
+        index = squares[square]
+        tinted = np.uint8(hues[measures[square]] + strengths[index])
+        squares[square] = tinted & np.uint8(-(index != BACKGROUND))
 
 
 @compiled
-def _leave_trails(squares: Array, trails: Array) -> None:
-    for at in range(len(squares)):
-        index, level = squares[at], np.uint8(np.uint8(trails[at] + 1) >> 1)
+def _draw_trails(squares: Array, trails: Array) -> None:
+    """Give each empty square the shade of its trail."""
+    for square in range(len(squares)):
+        index, level = squares[square], np.uint8(np.uint8(trails[square] + 1) >> 1)
         shade = np.uint8(level + (FIRST_TRAIL - 1)) if level else level
-        squares[at] = index if index != BACKGROUND else shade
+        squares[square] = index if index != BACKGROUND else shade

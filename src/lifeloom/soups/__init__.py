@@ -1,1 +1,1 @@
-"""The census: running many random soups, and counting what they leave."""
+"""The census: running many random soups, and counting the objects that they leave."""

@@ -1,7 +1,8 @@
-"""The census: what do random starts turn into?
+"""The census: counting the objects that random starting patterns, or *soups*, turn into.
 
-Soups go out in batches, a window of them at a time, and are added up in order. So memory does not
-grow with their number, and a checkpoint is just the tally of the first so many.
+Soups are run in batches. Only a limited number of batches are pending at once, and their totals are
+added in order. So memory does not grow with the number of soups, and a checkpoint is just the totals of
+the first N soups.
 """
 
 import time
@@ -30,13 +31,15 @@ from lifeloom.runtime.threads import signals_deferred, thread_count
 from lifeloom.soups import checkpoints, workers
 from lifeloom.soups.batches import GENERATIONS
 from lifeloom.soups.soup_sources import Given, Seeded, SoupSource
-from lifeloom.soups.tally import Census, Tally, by_time
+from lifeloom.soups.tally import Census, Tally, slowest_first
 from lifeloom.text import printable
 
 BATCHES_PER_WORKER = 8
-"""The size of the window. The others go on this far while the oldest batch is slow."""
+"""This many batches per worker may be pending, so workers stay busy while the oldest batch is slow."""
 CHECKPOINT_SECONDS = 2
+"""A checkpoint is saved about this often."""
 LONGEST_LIVED = 5
+"""A census lists this many of the longest-lived soups."""
 
 
 def census(
@@ -51,51 +54,56 @@ def census(
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Census:
-    """Run soups until they settle, and count what they leave.
+    """Run soups until they settle, and count the objects that they leave.
 
-    `soups` is a number of Catagolue's, of a `seed` and a `symmetry`. Or it is your own: patterns or worlds
-    in a list or by name, or a `[soup, y, x]` array. All run on the plane, by default under their own rule.
+    `soups` is either a number of random soups, made as Catagolue makes them from a `seed` and a
+    `symmetry`, or your own soups: patterns or worlds in a list or a dict by name, or a `[soup, y, x]`
+    array. All soups run on the plane, by default under their own rule.
 
-    It uses `threads` of this machine (all, by default), or the Dask `scheduler` that is given as an
-    address or a `distributed.Client`. A `checkpoint` file is kept up to date, and resumed from.
+    The work runs on `threads` threads of this machine (by default one per core), or on the Dask
+    `scheduler`, which is an address or a `distributed.Client`. A `checkpoint` file is kept up to date,
+    and the census resumes from it if it exists.
     """
     threads = thread_count(threads)
-    supply, count = _supply(soups, seed, None if rule is None else _rule(rule, rules), symmetry)
-    if supply.rule.fills_empty_space:
+    source, count = _soup_source(
+        soups, seed, None if rule is None else _plane_rule(rule, rules), symmetry
+    )
+    if source.rule.fills_empty_space:
         raise CustomLifeException(
-            f"{supply.rule} is a B0 rule, whose soups fill the plane; it has no census"
+            f"{source.rule} is a B0 rule, whose soups fill the plane; it has no census"
         )
-    if not can_settle(supply.rule):
+    if not can_settle(source.rule):
         raise CustomLifeException(
-            f"a census is of a rule on the 3 x 3 square that leaves no marks, not of {supply.rule}"
+            f"a census needs a rule on the 3 x 3 square that leaves no marks, not {source.rule}"
         )
-    tally = Tally() if checkpoint is None else checkpoints.restore(checkpoint, supply)
-    if tally.soups > count:
+    totals = Tally() if checkpoint is None else checkpoints.restore(checkpoint, source)
+    if totals.soups > count:
         raise CustomLifeException(
-            f"the checkpoint {checkpoint} already has {tally.soups:,} soups; ask for that many or more"
+            f"the checkpoint {checkpoint} already has {totals.soups:,} soups; ask for that many or more"
         )
 
     def save() -> float:
         if checkpoint is not None:
-            checkpoints.save(checkpoint, tally, supply)
+            checkpoints.save(checkpoint, totals, source)
         return time.monotonic()
 
     saved = save()
     try:
-        with workers.local(threads) if scheduler is None else workers.cluster(scheduler) as team:
-            for batch in _batches(team, supply, range(tally.soups, count)):
+        with workers.local(threads) if scheduler is None else workers.cluster(scheduler) as pool:
+            for batch in _run_batches(pool, source, range(totals.soups, count)):
                 with signals_deferred():
-                    tally.add(batch)
+                    totals.add(batch)
                 if progress:
-                    progress(tally.soups / count)
+                    progress(totals.soups / count)
                 if time.monotonic() - saved > CHECKPOINT_SECONDS:
                     saved = save()
     finally:
         save()
-    return Census.of(tally, supply, _longest_lived(tally, supply))
+    return Census.from_totals(totals, source, _longest_lived(totals, source))
 
 
-def _rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
+def _plane_rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
+    """Return the rule that the user named, or raise an error if it names a finite surface."""
     setting = setting_with(Setting(), {"rule": rule, "rules": rules})
     if setting.surface.size:
         raise CustomLifeException(
@@ -105,7 +113,8 @@ def _rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | N
     return setting.rule
 
 
-def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[SoupSource, int]:
+def _soup_source(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[SoupSource, int]:
+    """Return the source of the soups that the arguments of `census` describe, and the number of soups."""
     if isinstance(soups, CellQueries):
         soups = [soups]
     if isinstance(soups, str) or not isinstance(soups, Iterable):
@@ -114,7 +123,9 @@ def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[So
             raise CustomLifeException(f"the seed must be one line of text, not {seed!r:.60}")
         return Seeded(seed, rule or LIFE, symmetry), count
     if symmetry != ASYMMETRIC:
-        raise CustomLifeException("a symmetry is for numbered soups; your own are run as they are")
+        raise CustomLifeException(
+            "a symmetry is only for random soups; your own soups are run as they are"
+        )
     named = (
         soups if isinstance(soups, Mapping) else {f"soups[{n}]": one for n, one in enumerate(soups)}
     )
@@ -135,27 +146,36 @@ def _supply(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[So
     return Given(cells, [printable(str(name)) for name in given], setting.rule), len(cells)
 
 
-def _batches(team: workers.Workers, supply: SoupSource, numbers: range) -> Iterator[Tally]:
-    """The tallies of the batches in order, and an empty one now and then while waiting."""
-    window: deque[Future[Tally]] = deque()
-    size, sized = 0, 0.0
-    while numbers or window:
-        if time.monotonic() - sized > 1:  # a cluster can grow
-            size, sized = BATCHES_PER_WORKER * max(team.count(), 1), time.monotonic()
-        while numbers and len(window) < size:
-            batch = numbers[: team.batch]
-            window.append(team.submit(supply.part(batch), batch))
-            numbers = numbers[team.batch :]
-        yield window.popleft().result() if wait([window[0]], 0.1).done else Tally()
+def _run_batches(pool: workers.Workers, source: SoupSource, numbers: range) -> Iterator[Tally]:
+    """Run the soups with these numbers, and yield the totals of each batch in order.
+
+    While waiting, this yields empty totals ten times a second, so the caller can report progress and
+    save.
+    """
+    pending: deque[Future[Tally]] = deque()
+    max_pending, counted_at = 0, 0.0
+    while numbers or pending:
+        if (
+            time.monotonic() - counted_at > 1
+        ):  # A cluster can grow, so its workers are counted again.
+            max_pending, counted_at = BATCHES_PER_WORKER * max(pool.count(), 1), time.monotonic()
+        while numbers and len(pending) < max_pending:
+            batch = numbers[: pool.batch_size]
+            pending.append(pool.submit(source.part(batch), batch))
+            numbers = numbers[pool.batch_size :]
+        yield pending.popleft().result() if wait([pending[0]], 0.1).done else Tally()
 
 
-def _longest_lived(tally: Tally, supply: SoupSource) -> list[tuple[int, int]]:
-    """Exact lifespans, worked out only for the soups whose rough ones could put them on the list."""
+def _longest_lived(totals: Tally, source: SoupSource) -> list[tuple[int, int]]:
+    """Return `(lifespan, soup number)` for the longest-lived soups, longest first.
+
+    An exact lifespan is worked out only for a soup whose rough lifespan could put it on the list.
+    """
     best: list[tuple[int, int]] = []
-    for settled_by, number in tally.slowest:
+    for settled_by, number in totals.slowest:
         if len(best) == LONGEST_LIVED and settled_by < best[-1][0]:
             break
-        lifespan = identify(supply.soup(number), Resources(), GENERATIONS, None).settled_at
+        lifespan = identify(source.soup(number), Resources(), GENERATIONS, None).settled_at
         best.append((settled_by if lifespan is None else lifespan, number))
-        best = sorted(best, key=by_time)[:LONGEST_LIVED]
+        best = sorted(best, key=slowest_first)[:LONGEST_LIVED]
     return best

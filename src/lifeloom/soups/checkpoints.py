@@ -1,4 +1,4 @@
-"""A census's progress on disk: the tally of its first soups, with none missing."""
+"""Census checkpoints: files that hold the totals of a census's first N soups, with none missing."""
 
 import json
 from collections import Counter
@@ -8,33 +8,35 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.formats.soups import ASYMMETRIC
 from lifeloom.rules.public import Rule
 from lifeloom.runtime.files import PathLike, as_path, is_stream, replacing
+from lifeloom.runtime.progress import do_nothing
 from lifeloom.soups.batches import count_slowly
 from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.soups.tally import Tally
 
-_KIND, _VERSION = "lifeloom census checkpoint", 2
+_FORMAT_NAME, _VERSION = "lifeloom census checkpoint", 2
 
 
-def _identity(supply: SoupSource) -> dict[str, str]:
-    return {"seed": supply.seed, "rule": str(supply.rule), "symmetry": supply.symmetry}
+def _identity(source: SoupSource) -> dict[str, str]:
+    """Return the fields that must match for a checkpoint to belong to these soups."""
+    return {"seed": source.seed, "rule": str(source.rule), "symmetry": source.symmetry}
 
 
-def save(path: PathLike, tally: Tally, supply: SoupSource) -> None:
-    """Write a checkpoint, atomically."""
-    content = {"format": _KIND, "version": _VERSION, **_identity(supply), **vars(tally)}
+def save(path: PathLike, totals: Tally, source: SoupSource) -> None:
+    """Write a checkpoint atomically. The names of the fields of `totals` are keys of the file."""
+    content = {"format": _FORMAT_NAME, "version": _VERSION, **_identity(source), **vars(totals)}
     with replacing(path) as file:
         file.write(json.dumps(content).encode())
 
 
-def restore(path: PathLike, supply: SoupSource) -> Tally:
-    """The tally in a checkpoint of these soups; an empty one if there is no file."""
+def restore(path: PathLike, source: SoupSource) -> Tally:
+    """Return the totals in a checkpoint of these soups, or empty totals if the file does not exist."""
     try:
         if is_stream(path):
             raise ValueError("not a file")
         content = json.loads(as_path(path).read_bytes())
-        if content["format"] != _KIND or content["version"] not in (1, _VERSION):
+        if content["format"] != _FORMAT_NAME or content["version"] not in (1, _VERSION):
             raise ValueError("another format")
-        tally = Tally(
+        totals = Tally(
             whole_number(content["soups"], "soups", 0),
             Counter({code: int(count) for code, count in content["counts"].items()}),
             {code: int(content["samples"][code]) for code in content["counts"]},
@@ -57,18 +59,20 @@ def restore(path: PathLike, supply: SoupSource) -> Tally:
         raise CustomLifeException(
             f"{path} cannot be read as a census checkpoint; choose another file"
         ) from None
-    if made_with["seed"] != supply.seed and "" in (symmetry, supply.symmetry):  # a user's own
+    # A user's own soups have an empty symmetry.
+    if made_with["seed"] != source.seed and "" in (symmetry, source.symmetry):
         raise CustomLifeException(
-            f"the checkpoint {path} is of other soups; give those, in the same order, or another file"
+            f"the checkpoint {path} is a census of other soups; "
+            "give those soups in the same order, or choose another file"
         )
-    for key, wanted in _identity(supply).items():
-        if made_with[key] != (Rule(supply.rule) if key == "rule" else wanted):
+    for key, wanted in _identity(source).items():
+        if made_with[key] != (Rule(source.rule) if key == "rule" else wanted):
             raise CustomLifeException(
-                f"the checkpoint {path} is of {key} {made_with[key]!r:.60}, not {wanted!r:.60}; "
-                "use that, or another file"
+                f"the checkpoint {path} was made with {key} {made_with[key]!r:.60}, not {wanted!r:.60}; "
+                f"use the same {key}, or choose another file"
             )
-    if content["version"] == 1:  # which left every growing soup unresolved
-        again, tally.unresolved = tally.unresolved, []
-        for number in again:
-            count_slowly(tally, supply, number, tuple)
-    return tally
+    if content["version"] == 1:  # Version 1 left every growing soup unresolved, so they are rerun.
+        to_rerun, totals.unresolved = totals.unresolved, []
+        for number in to_rerun:
+            count_slowly(totals, source, number, do_nothing)
+    return totals

@@ -1,4 +1,4 @@
-"""The result of a census: counts that can be added up, shown, and kept in a checkpoint."""
+"""The results of a census: running totals that can be added up and saved, and the finished `Census`."""
 
 import csv
 import io
@@ -15,32 +15,39 @@ from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.text import format_table
 
 CANDIDATES = 32
-"""How many of the soups that took longest are kept, to find the longest-lived among."""
+"""This many of the slowest soups to settle are kept, as candidates for the longest-lived."""
 
 
 @dataclass
 class Tally:
-    """What some soups left. Soups are known by number, and the order of adding makes no difference."""
+    """The running totals of a set of soups, which are known by their numbers.
+
+    The order in which soups are added makes no difference. The field names are keys of a checkpoint
+    file, so they must not change.
+    """
 
     soups: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     samples: dict[str, int] = field(default_factory=dict)
-    """The first soup that left each object."""
+    """The number of the first soup that left each apgcode."""
     slowest: list[tuple[int, int]] = field(default_factory=list)
-    """A generation by which a soup had settled, and the soup."""
+    """For each of the slowest soups, a generation by which it had settled, and its number."""
     unresolved: list[int] = field(default_factory=list)
 
     def count(self, code: str, times: int, soup: int) -> None:
-        """Add an object, and the first of the soups that left it."""
+        """Count `times` copies of the object with apgcode `code`.
+
+        `soup` is the first soup that left any.
+        """
         self.counts[code] += times
         self.samples[code] = min(soup, self.samples.get(code, soup))
 
     def note_times(self, times: list[tuple[int, int]]) -> None:
-        """Keep the slowest of these and of the earlier soups."""
-        self.slowest = sorted([*self.slowest, *times], key=by_time)[:CANDIDATES]
+        """Add `(generation, soup)` settling times, keeping only the slowest soups seen so far."""
+        self.slowest = sorted([*self.slowest, *times], key=slowest_first)[:CANDIDATES]
 
     def add(self, other: "Tally") -> None:
-        """Add other soups."""
+        """Add the totals of another set of soups to these totals."""
         self.soups += other.soups
         for code, times in other.counts.items():
             self.count(code, times, other.samples[code])
@@ -48,13 +55,13 @@ class Tally:
         self.unresolved += other.unresolved
 
 
-def by_time(entry: tuple[int, int]) -> tuple[int, int]:
-    """Sorts `(generation, soup)` with the latest generation first."""
+def slowest_first(entry: tuple[int, int]) -> tuple[int, int]:
+    """Return the key that sorts `(generation, soup)` pairs with the latest generation first."""
     return -entry[0], entry[1]
 
 
-class Row(NamedTuple):
-    """One line of a census table."""
+class CensusRow(NamedTuple):
+    """One object's line in a census table: its count (`number`), share of all objects, and first soup."""
 
     apgcode: str
     name: str
@@ -65,50 +72,52 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Census:
-    """What a run of soups left. Soups are given by ids that `lifeloom.load` opens."""
+    """The objects that a set of soups left. Each soup is named by an id that `lifeloom.load` opens."""
 
     soups: int
     seed: str
     rule: Rule
     objects: dict[str, int]
-    """How many there were of each apgcode, commonest first."""
+    """The number of objects with each apgcode, commonest first."""
     samples: dict[str, str]
     """The first soup that left each apgcode."""
     longest_lived: dict[str, int]
-    """The soups that settled last, and when."""
+    """The soups that settled last, with the generation at which each settled."""
     unresolved: list[str]
     """The soups that did not settle within the budget. Their objects are not counted."""
     symmetry: str = ASYMMETRIC
-    """That of Catagolue's soups; empty for your own."""
+    """The symmetry of the random soups. It is empty for your own soups."""
 
     @classmethod
-    def of(cls, tally: Tally, supply: SoupSource, lifespans: list[tuple[int, int]]) -> "Census":
-        """The census that a tally comes to."""
-        objects = ranked(tally.counts)
-        samples = {code: supply.label(tally.samples[code]) for code in objects}
-        longest = {supply.label(number): lifespan for lifespan, number in lifespans}
-        unresolved = [supply.label(number) for number in sorted(tally.unresolved)]
+    def from_totals(
+        cls, totals: Tally, source: SoupSource, lifespans: list[tuple[int, int]]
+    ) -> "Census":
+        """Return the finished census for some totals, given `(lifespan, soup)` of the longest-lived soups."""
+        objects = ranked(totals.counts)
+        samples = {code: source.label(totals.samples[code]) for code in objects}
+        longest = {source.label(number): lifespan for lifespan, number in lifespans}
+        unresolved = [source.label(number) for number in sorted(totals.unresolved)]
         return cls(
-            tally.soups,
-            supply.seed,
-            Rule(supply.rule),
+            totals.soups,
+            source.seed,
+            Rule(source.rule),
             objects,
             samples,
             longest,
             unresolved,
-            supply.symmetry,
+            source.symmetry,
         )
 
-    def rows(self) -> list[Row]:
-        """The objects, with their common names and their shares of all objects."""
+    def rows(self) -> list[CensusRow]:
+        """Return a row for each apgcode, with its common name and its share of all objects."""
         total = sum(self.objects.values())
         return [
-            Row(code, name_of(code) or "", count, count / total, self.samples[code])
+            CensusRow(code, name_of(code) or "", count, count / total, self.samples[code])
             for code, count in self.objects.items()
         ]
 
     def to_json(self) -> str:
-        """Everything, as one JSON object."""
+        """Return the whole census as the text of one JSON object."""
         content: dict[str, Any] = {"soups": self.soups, "seed": self.seed, "rule": str(self.rule)}
         content["symmetry"] = self.symmetry
         content["objects"] = [dict(zip(_COLUMNS, row, strict=True)) for row in self.rows()]
@@ -118,18 +127,19 @@ class Census:
         return json.dumps(content | {"unresolved": self.unresolved}, indent=2)
 
     def to_csv(self) -> str:
-        """The table, then a row for each unresolved soup."""
+        """Return the table of objects as CSV text, followed by a row for each unresolved soup."""
         text = io.StringIO()
         unresolved = [("unresolved", "", 1, "", soup) for soup in self.unresolved]
         csv.writer(text, lineterminator="\n").writerows([_COLUMNS, *self.rows(), *unresolved])
         return text.getvalue()
 
     def __str__(self) -> str:
-        kind = f"{self.symmetry} " * (self.symmetry not in ("", ASYMMETRIC))
+        symmetry = "" if self.symmetry in ("", ASYMMETRIC) else f"{self.symmetry} "
         total = sum(self.objects.values())
+        soups = "soup" if self.soups == 1 else "soups"
+        objects = "object" if total == 1 else "objects"
         lines = [
-            f"{self.soups:,} {kind}soup{'s' * (self.soups != 1)} of {self.rule} "
-            f"left {total:,} object{'s' * (total != 1)}.",
+            f"{self.soups:,} {symmetry}{soups} of {self.rule} left {total:,} {objects}.",
             "",
         ]
         table = [("count", "share", "name", "sample soup", "apgcode")]

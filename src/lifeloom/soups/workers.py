@@ -20,19 +20,20 @@ CONNECT_SECONDS = 5
 
 @dataclass(frozen=True)
 class Workers:
-    """Something that runs batches."""
+    """A pool of threads or of Dask workers, to which batches of soups are submitted."""
 
     submit: Callable[[SoupSource, range], Future[Tally]]
     count: Callable[[], int]
-    """How many batches it can run at once, just now."""
-    batch: int = 1000
-    """Soups in a batch: enough that handing it over costs little beside running it."""
+    """A function that returns how many batches the pool can run at once at present."""
+    batch_size: int = 1000
+    """The soups in one batch: enough that submitting a batch costs little beside running it."""
 
 
 @contextmanager
 def local(threads: int) -> Iterator[Workers]:
-    """Threads of this process, which stop promptly when the block ends."""
-    ended, pool = threading.Event(), ThreadPoolExecutor(threads, "lifeloom-census")
+    """Yield a pool of threads in this process. They stop promptly when the block ends."""
+    ended = threading.Event()
+    pool = ThreadPoolExecutor(threads, "lifeloom-census")
 
     def poll() -> None:
         if ended.is_set():
@@ -40,7 +41,7 @@ def local(threads: int) -> Iterator[Workers]:
 
     try:
         yield Workers(
-            lambda supply, numbers: pool.submit(count_batch, supply, numbers, poll),
+            lambda source, numbers: pool.submit(count_batch, source, numbers, poll),
             lambda: threads,
         )
     finally:
@@ -49,23 +50,26 @@ def local(threads: int) -> Iterator[Workers]:
 
 
 @dataclass(frozen=True)
-class _Parcel:
-    """A batch that runs when it is unpickled.
+class _PickledBatch:
+    """A batch of soups that runs when it is unpickled.
 
-    Dask waits for ever on a task that a worker cannot import. Sent as bytes, a batch imports lifeloom
-    only once it is running, and a failure comes back like any other.
+    Dask waits for ever on a task that a worker cannot import. A batch that is sent as bytes imports
+    lifeloom only once it is running, so a failed import comes back like any other error.
     """
 
-    supply: SoupSource
+    source: SoupSource
     numbers: range
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return count_batch, (self.supply, self.numbers)
+        return count_batch, (self.source, self.numbers)
 
 
 @contextmanager
 def cluster(scheduler: Any) -> Iterator[Workers]:
-    """The workers of a `distributed.Client`, or of the scheduler at an address. Dask redoes lost work."""
+    """Yield the workers of a `distributed.Client`, or of the scheduler at an address.
+
+    Dask redoes lost work.
+    """
     distributed = import_extra("distributed", "cluster")
     with ExitStack() as stack:
         try:
@@ -87,9 +91,9 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
         stack.callback(executor.shutdown, wait=False)
         try:
             yield Workers(
-                lambda *batch: executor.submit(pickle.loads, pickle.dumps(_Parcel(*batch))),
+                lambda *batch: executor.submit(pickle.loads, pickle.dumps(_PickledBatch(*batch))),
                 lambda: sum(client.nthreads().values()),
-                batch=2500,
+                batch_size=2500,
             )
         except ImportError as error:
             raise CustomLifeException(

@@ -1,9 +1,10 @@
-"""Many worlds of one size at once, from an array and into one.
+"""Running a *stack*: many finite worlds of one size, given as one array and returned as one.
 
-A `Stack` is sorted into groups that can share a kernel, and each group is cut into batches. A `Batch`
-puts one world in each bit of a vector, so a cell's neighbours are simply other vectors: there are no
-shifts, and no width is wasted. With the 18 bits of a B/S rule as further inputs, one kernel runs a
-different rule in every bit. Worlds that are too few, too large or no circuit's go one by one instead.
+A `Stack` is sorted into groups of worlds that can share a kernel, and each group is split into batches.
+A `Batch` puts one world in each bit of a SIMD vector, so a cell's neighbours are simply other vectors:
+there are no shifts, and no bits are wasted. With the 18 bits of a B/S rule as further inputs, one
+kernel runs a different rule in every bit. Worlds that are too few or too large, or whose rule is not a
+circuit, are run one at a time instead.
 """
 
 from lifeloom.stacks.finite_outcomes import outcomes_of

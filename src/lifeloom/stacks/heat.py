@@ -1,4 +1,4 @@
-"""`envelope` and `heat_map`: where a run has been, and where it was busy."""
+"""`envelope` and `heat_map`: which cells are ever alive in a run, and how often each cell changes."""
 
 from collections.abc import Iterator
 from typing import Unpack
@@ -15,13 +15,15 @@ from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.setting import setting_of
-from lifeloom.render.stops import visit
-from lifeloom.stacks.planning import result_array, run
+from lifeloom.render.stops import scaled_progress, union_of_extents, visit
+from lifeloom.stacks.planning import result_array, run_job
 from lifeloom.stacks.runner import Load, Runner
-from lifeloom.stacks.stack import Source, Stack, StackOptions, world_of
+from lifeloom.stacks.stack import Source, Stack, StackOptions, single_world
 
-_SCOUTING = 0.25  # of the progress, where a first run has to find the region
-_TALLIED = 255  # the changes that a byte can count
+_MEASURING_SHARE = 0.25  # The share of the progress for a first run that finds the region.
+_GENERATIONS_PER_BYTE = (
+    255  # Changes are counted in bytes, so they are added up after this many generations.
+)
 
 
 def envelope(
@@ -32,19 +34,20 @@ def envelope(
     progress: Progress | None = None,
     **options: Unpack[StackOptions],
 ) -> Array:
-    """Whether each cell is alive now or in any of the next `generations`, as bools.
+    """Return whether each cell is alive now or in any of the next `generations`, as an array of bools.
 
-    An array is taken as by `evolve`, and gives the same shape. A world or a pattern gives `[y, x]` for
-    a `region`, `(x, y, width, height)`: by default a finite world, or else all that the run touches.
+    An array of cells is read as `evolve` reads it, and the result has its shape. For a world or a
+    pattern, the result is `[y, x]` over a `region`, `(x, y, width, height)`. The default region is the
+    whole of a finite world, or else everything that the run touches.
     """
     generations = generation_count(generations, "generations")
-    if world := world_of(cells, options):
-        walk = _Walk(world, generations, region, progress)
-        ever = walk.zeros(bool)
-        for places, states in walk:
-            ever.flat[places[setting_of(world).rule.codes[states] & 1 == 1]] = True
+    if world := single_world(cells, options):
+        run_in_box = _RunInBox(world, generations, region, progress)
+        ever = run_in_box.zeros(bool)
+        for indices, states in run_in_box:
+            ever.flat[indices[setting_of(world).rule.codes[states] & 1 == 1]] = True
         return ever
-    stack, ever = _stack(cells, options, region, bool)
+    stack, ever = _stack_and_result(cells, options, region, bool)
 
     def job(runner: Runner, worlds: slice | Array, poll: Progress) -> None:
         seen = runner.alive().copy()
@@ -53,7 +56,7 @@ def envelope(
             seen |= runner.alive()
         ever[worlds] = seen
 
-    run(stack, Load(generations, generations), job, progress)
+    run_job(stack, Load(generations, generations), job, progress)
     return ever.reshape(stack.shape)
 
 
@@ -65,82 +68,86 @@ def heat_map(
     progress: Progress | None = None,
     **options: Unpack[StackOptions],
 ) -> Array:
-    """How often each cell changes its state in the next `generations`, as int64, laid out as `envelope`."""
+    """Return how often each cell changes state in the next `generations`, as an array of int64.
+
+    The arguments and the shape of the result are the same as for `envelope`.
+    """
     generations = generation_count(generations, "generations")
-    if world := world_of(cells, options):
-        return _Walk(world, generations, region, progress).changes()
-    stack, heat = _stack(cells, options, region, np.int64)
+    if world := single_world(cells, options):
+        return _RunInBox(world, generations, region, progress).changes()
+    stack, heat = _stack_and_result(cells, options, region, np.int64)
 
     def job(runner: Runner, worlds: slice | Array, poll: Progress) -> None:
-        now, heat[worlds] = runner.states(), 0
-        for done in range(0, generations, _TALLIED):
-            tally = np.zeros(now.shape, np.uint8)
-            for _ in range(min(generations - done, _TALLIED)):
+        now = runner.states()
+        heat[worlds] = 0
+        for done in range(0, generations, _GENERATIONS_PER_BYTE):
+            changes = np.zeros(now.shape, np.uint8)
+            for _ in range(min(generations - done, _GENERATIONS_PER_BYTE)):
                 runner.step(1, poll)
                 before, now = now, runner.states()
-                tally += (now != before).view(np.uint8)
-            heat[worlds] += tally
+                changes += (now != before).view(np.uint8)
+            heat[worlds] += changes
 
-    run(stack, Load(generations, generations), job, progress)
+    run_job(stack, Load(generations, generations), job, progress)
     return heat.reshape(stack.shape)
 
 
-def _stack(
+def _stack_and_result(
     cells: Source, options: StackOptions, region: Region | None, dtype: DTypeLike
 ) -> tuple[Stack, Array]:
+    """Return the stack of an array of cells, and an uninitialised result with one value for each cell."""
     if region is not None:
-        raise CustomLifeException("region is for a world or a pattern; slice an array's result")
+        raise CustomLifeException(
+            "region is only for a world or a pattern; for an array, slice the result"
+        )
     stack = Stack(cells, options)
     return stack, result_array(stack.cells.shape, dtype, "use fewer worlds at a time")
 
 
-class _Walk:
-    """A world's run, seen in one box. A generation costs as its cells do, however large the box is."""
+class _RunInBox:
+    """The run of one world, seen in one box.
+
+    A generation's cost depends on its cells, not on the box's area.
+    """
 
     def __init__(
         self, world: World, generations: int, region: Region | None, progress: Progress | None
     ) -> None:
         self._world, self._generations, self._progress = world, generations, progress
         box = world.surface.box if region is None else checked_box(region)
-        self._scouted = 0 if box else _SCOUTING
-        self._box = box or self._scout()
+        self._progress_before = 0 if box else _MEASURING_SHARE
+        self._box = box or union_of_extents(self._run(0, _MEASURING_SHARE)) or Box(0, 0, 0, 0)
 
     def _run(self, first: float, last: float) -> Iterator[World]:
-        progress = self._progress
-        report = progress and (lambda done: progress(first + (last - first) * done))
+        """Yield each generation of a copy of the world, as the progress rises from `first` to `last`."""
+        report = scaled_progress(self._progress, first, last - first)
         return visit(self._world.copy(), range(self._generations + 1), self._generations, report)
 
-    def _scout(self) -> Box:
-        box = None
-        for world in self._run(0, _SCOUTING):
-            if extent := world.extent:
-                box = extent.union(box or extent)
-        return box or Box(0, 0, 0, 0)
-
     def zeros(self, dtype: DTypeLike) -> Array:
-        """A `[y, x]` array of the box."""
+        """Return a `[y, x]` array of zeros with the size of the box."""
         zeros = result_array((self._box.height, self._box.width), dtype, "give a smaller region")
         zeros.fill(0)
         return zeros
 
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
-        """For each generation, where in such an array the cells that are not 0 are; and their states."""
+        """For each generation, yield the flat indices in the box of the non-zero cells, and their states."""
         box = self._box
-        for world in self._run(self._scouted, 1):
+        for world in self._run(self._progress_before, 1):
             blocks = as_pattern_data(world).content.blocks(box).moved(-box.x, -box.y)
             points, codes = blocks.coded_offsets()
             x, y = blocks.placed(points).T
             yield y * box.width + x, setting_of(world).state_of(codes)
 
     def changes(self) -> Array:
-        """How often each cell of the box changes its state."""
+        """Return how often each cell of the box changes state, as a `[y, x]` array."""
         heat, present = self.zeros(np.int64), self.zeros(np.uint8).ravel()
         counts, before = heat.ravel(), None
-        for places, states in self:
+        for indices, states in self:
             if before is not None:
-                counts[places[present[places] != states]] += 1
-                present[places] = 0
-                counts[before[present[before] != 0]] += 1  # those that are now empty
+                counts[indices[present[indices] != states]] += 1
+                present[indices] = 0
+                counts[before[present[before] != 0]] += 1  # These cells have become empty.
                 present[before] = 0
-            present[places], before = states, places
+            present[indices] = states
+            before = indices
         return heat

@@ -1,4 +1,4 @@
-"""The outcomes of many worlds in one call."""
+"""`outcomes`: identifying what many patterns or worlds become, in one call."""
 
 from collections.abc import Iterable
 from typing import Any, Unpack, cast
@@ -23,9 +23,9 @@ def outcomes(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> list[Outcome]:
-    """What each of some patterns or worlds becomes, as its `outcome()` would say, but far sooner.
+    """Return the outcome of each pattern or world. This is far faster than calling `outcome()` on each.
 
-    An array is a stack of finite worlds, which is taken as by `evolve`, with the options of that.
+    An array is a stack of finite worlds. It is read as `evolve` reads it, and takes the same options.
     """
     if isinstance(worlds, CellQueries | str) or not isinstance(worlds, Iterable):
         raise CustomLifeException(
@@ -41,6 +41,7 @@ def outcomes(
 
 
 def _is_stack(given: Array | list[object]) -> bool:
+    """Return whether the input is an array of cells (or nested lists), and not patterns or worlds."""
     if isinstance(given, np.ndarray):
         return given.dtype != object
-    return any(isinstance(first, np.ndarray | list) for first in given[:1])
+    return bool(given) and isinstance(given[0], np.ndarray | list)

@@ -1,4 +1,4 @@
-"""Doing a job for every world of a stack: the choice of a runner for each group, and of threads."""
+"""Running a job on every world of a stack, with the cheapest runner for each group, and on threads."""
 
 import math
 from collections.abc import Callable
@@ -12,47 +12,53 @@ from lifeloom.jit import Array
 from lifeloom.stacks.batch import Batch
 from lifeloom.stacks.per_world import ByteRunner, WorldRunner
 from lifeloom.stacks.progress import SharedProgress
-from lifeloom.stacks.runner import FURTHEST, Load, Runner
-from lifeloom.stacks.stack import Group, Stack, index
+from lifeloom.stacks.runner import MAX_COSTED_GENERATIONS, Load, Runner
+from lifeloom.stacks.stack import Group, Stack, as_index
 
 Job = Callable[[Runner, slice | Array, Progress], None]
-"""What to do with some worlds that have been started, given their index in the stack."""
+"""A function of a runner with worlds loaded, those worlds' index in the stack, and a progress callback."""
 
 _RUNNERS: tuple[type[Runner], ...] = (WorldRunner, Batch, ByteRunner)
-_WORTH_A_THREAD = 50_000  # nanoseconds a task; threads would spend shorter ones waiting for the GIL
+_MIN_THREADED_TASK_NS = (
+    50_000  # On tasks of fewer nanoseconds, threads would mostly wait for the GIL.
+)
 _MACHINE = Resources()
 
 
 def result_array(shape: tuple[int, ...], dtype: DTypeLike, advice: str) -> Array:
-    """Room for a result, unless it is past the memory limit."""
+    """Return an uninitialised array, or raise an error with `advice` if it would pass the memory limit."""
     size = math.prod(side or 1 for side in shape) * np.dtype(dtype).itemsize
     if not _MACHINE.allows(size):
         limits.check(size, _MACHINE.cap, "bytes in the result", advice)
     return np.empty(shape, dtype)
 
 
-def run(stack: Stack, load: Load, job: Job, progress: Progress | None) -> None:
-    """Do a job for every world."""
-    if load.generations > FURTHEST:
-        load = load._replace(generations=FURTHEST)
-    team = SharedProgress(len(stack.cells) * load.generations, progress)
+def run_job(stack: Stack, workload: Load, job: Job, progress: Progress | None) -> None:
+    """Call `job` for all the worlds of a stack, as many at a time as their runner holds."""
+    if workload.generations > MAX_COSTED_GENERATIONS:
+        workload = workload._replace(generations=MAX_COSTED_GENERATIONS)
+    shared = SharedProgress(len(stack.cells) * workload.generations, progress)
     for group in stack.groups:
         if len(group.worlds):
-            _run_group(stack, group, load, job, team)
+            _run_group(stack, group, workload, job, shared)
 
 
-def _run_group(stack: Stack, group: Group, load: Load, job: Job, team: SharedProgress) -> None:
-    costs = [kind.cost(stack, group, load) for kind in _RUNNERS]
-    kind = _RUNNERS[costs.index(cost := min(costs))]
-    starts = range(0, len(group.worlds), kind.capacity)
-    threads = min(stack.threads, len(starts)) if cost > _WORTH_A_THREAD * len(starts) else 1
+def _run_group(
+    stack: Stack, group: Group, workload: Load, job: Job, shared: SharedProgress
+) -> None:
+    """Call `job` for all the worlds of one group, with one runner of the cheapest class on each thread."""
+    costs = [runner_class.cost(stack, group, workload) for runner_class in _RUNNERS]
+    cost = min(costs)
+    runner_class = _RUNNERS[costs.index(cost)]
+    starts = range(0, len(group.worlds), runner_class.capacity)
+    threads = min(stack.threads, len(starts)) if cost > _MIN_THREADED_TASK_NS * len(starts) else 1
     runners: dict[int, Runner] = {}
 
     def work(thread: int, start: int) -> None:
         if thread not in runners:
-            runners[thread] = kind(stack, group, load, stack.threads // threads)
-        worlds = group.worlds[start : start + kind.capacity]
+            runners[thread] = runner_class(stack, group, workload, stack.threads // threads)
+        worlds = group.worlds[start : start + runner_class.capacity]
         runners[thread].start(worlds)
-        job(runners[thread], index(worlds), lambda steps: team.poll(steps * len(worlds)))
+        job(runners[thread], as_index(worlds), lambda steps: shared.poll(steps * len(worlds)))
 
-    team.share(work, starts, threads)
+    shared.share(work, starts, threads)

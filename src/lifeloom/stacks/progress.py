@@ -1,4 +1,4 @@
-"""Threads that share a long call, tell its progress, and all stop when one does."""
+"""Sharing a job among threads, which report one progress and all stop when one of them fails."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -11,19 +11,25 @@ Task = TypeVar("Task")
 
 
 class _Stopped(Exception):
-    """Another thread has failed or been interrupted."""
+    """Raised in a thread to stop it, after another thread has failed or been interrupted."""
 
 
 class SharedProgress:
-    """A job of `total` units of work. Only the thread that made it calls `progress`."""
+    """The progress of a job of `total` units of work. Only the thread that made this calls `progress`."""
 
     def __init__(self, total: float, progress: Progress | None) -> None:
-        self._total, self._progress, self._done = total or 1, progress, 0.0
-        self._caller, self._stopped = threading.get_ident(), False
+        self._total = total or 1
+        self._done = 0.0
+        self._progress = progress
+        self._caller = threading.get_ident()
+        self._stopped = False
         self._lock = threading.Lock()
 
     def poll(self, work: float) -> None:
-        """Note some more work as done. This is where a thread is stopped."""
+        """Add `work` units to the work done.
+
+        If another thread has failed, this raises to stop the caller.
+        """
         if self._stopped:
             raise _Stopped
         with self._lock:  # Without the GIL, two threads that add at once would lose one addition.
@@ -34,7 +40,7 @@ class SharedProgress:
     def share(
         self, work: Callable[[int, Task], object], tasks: Iterable[Task], threads: int
     ) -> None:
-        """Call `work(thread, task)` for every task."""
+        """Call `work(thread, task)` for every task, on up to `threads` threads that are numbered from 0."""
         if threads == 1:
             for task in tasks:
                 work(0, task)
@@ -52,7 +58,7 @@ class SharedProgress:
 
         try:
             run_tasks(guarded, tasks, threads)
-        except BaseException:  # Ctrl-C may come while this thread only waits
+        except BaseException:  # Ctrl-C may arrive while this thread is only waiting.
             self._stopped = True
             raise
         self.poll(0)

@@ -1,4 +1,4 @@
-"""What every way of running a stack's worlds can do."""
+"""The interface of a runner: one way of stepping the worlds of a stack."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
@@ -7,54 +7,60 @@ from lifeloom.engines import Progress
 from lifeloom.jit import Array
 from lifeloom.stacks.stack import Group, Stack
 
-FURTHEST = 2**64
-"""More generations count as this many in costs and progress, which are floats."""
+MAX_COSTED_GENERATIONS = 2**64
+"""A longer run counts as this many generations in costs and progress, which are floats."""
 
 
 class Load(NamedTuple):
-    """What a call asks of each world: to go so far, and to give its cells so many times."""
+    """The work asked of each world: the generations to step, and how many times its cells are read out."""
 
     generations: int
     reads: int
 
 
 class Runner(ABC):
-    """Room for some of a group's worlds at a time. Methods tell `poll` how many generations they step."""
+    """A way of stepping a group's worlds, up to `capacity` of them at a time.
+
+    Methods that step call `poll` with the number of generations done since its last call.
+    """
 
     capacity: ClassVar[int] = 1
-    """The most worlds at a time."""
+    """The most worlds that the runner holds at a time."""
 
-    def __init__(self, stack: Stack, group: Group, load: Load, threads: int = 1) -> None:
+    def __init__(self, stack: Stack, group: Group, workload: Load, threads: int = 1) -> None:
         self._stack, self._group, self._threads = stack, group, threads
 
     @staticmethod
     @abstractmethod
-    def cost(stack: Stack, group: Group, load: Load) -> float:
-        """Roughly the nanoseconds for a whole group; infinite if it cannot be run this way.
+    def cost(stack: Stack, group: Group, workload: Load) -> float:
+        """Return roughly how many nanoseconds a whole group would take, or infinity if it cannot be run.
 
-        Only the ratios matter, and results never depend on them.
+        Only the ratios between runners matter, and results never depend on them.
         """
 
     @abstractmethod
     def start(self, worlds: range | Array) -> None:
-        """Take some of the stack's worlds, as they are at first."""
+        """Load the starting cells of the stack's worlds with these indices."""
 
     @abstractmethod
     def states(self) -> Array:
-        """The present `[world, y, x]`. Later steps leave it as it is."""
+        """Return the present states as `[world, y, x]`. Later steps do not change the array."""
 
-    def put(self, result: Array, worlds: slice | Array) -> None:
-        """Write those to `result[worlds]`."""
+    def write_states(self, result: Array, worlds: slice | Array) -> None:
+        """Write the present states to `result[worlds]`."""
         result[worlds] = self.states()
 
     @abstractmethod
     def alive(self) -> Array:
-        """The same for which cells are alive, as bools."""
+        """Return which cells are alive now, as `[world, y, x]` bools.
+
+        Later steps do not change the array.
+        """
 
     @abstractmethod
     def step(self, generations: int, poll: Progress) -> None:
-        """Advance."""
+        """Step the loaded worlds by `generations`."""
 
     @abstractmethod
     def count(self, populations: Array, worlds: slice | Array, poll: Progress) -> None:
-        """Fill `populations[generation, worlds]`, from the present generation on."""
+        """Fill `populations[generation, worlds]` from the present generation on, stepping the worlds."""

@@ -1,4 +1,4 @@
-"""`evolve` and `populations`: the cells of a stack's later generations, and how many there are."""
+"""`evolve` and `populations`: the later cells of a stack's worlds, and their counts of live cells."""
 
 from typing import Unpack
 
@@ -9,11 +9,11 @@ from lifeloom.checks import generation_count
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
-from lifeloom.stacks.per_world import count_world
-from lifeloom.stacks.planning import result_array, run
+from lifeloom.stacks.per_world import fill_populations
+from lifeloom.stacks.planning import result_array, run_job
 from lifeloom.stacks.progress import SharedProgress
 from lifeloom.stacks.runner import Load, Runner
-from lifeloom.stacks.stack import Source, Stack, StackOptions, world_of
+from lifeloom.stacks.stack import Source, Stack, StackOptions, single_world
 
 
 def evolve(
@@ -24,33 +24,38 @@ def evolve(
     progress: Progress | None = None,
     **options: Unpack[StackOptions],
 ) -> Array:
-    """The worlds of an array of states, `(..., height, width)`, so many generations later.
+    """Return an array of worlds, `(..., height, width)` states, as they are `generations` later.
 
     The result has the same shape and dtype. With `every`, it has a new first axis for generations 0,
-    `every`, twice that and so on, as far as `generations`.
+    `every`, 2 * `every` and so on, up to `generations`.
     """
     stack = Stack(cells, options)
     _check_dtype(stack)
     generations = generation_count(generations, "generations")
     stride = generations if every is None else generation_count(every, "every", 1)
-    first, steps = (0, 1) if every is None else (1, generations // stride)
+    # With `every`, the first frame is the start, and the stepped frames follow it.
+    first = 0 if every is None else 1
+    steps = 1 if every is None else generations // stride
     advice = "use fewer worlds at a time, or a larger every"
-    film = result_array((first + steps, *stack.cells.shape), stack.cells.dtype, advice)
+    frames = result_array((first + steps, *stack.cells.shape), stack.cells.dtype, advice)
     if first:
-        film[0] = stack.cells
+        frames[0] = stack.cells
 
     def job(runner: Runner, worlds: slice | Array, poll: Progress) -> None:
-        for stop in range(first, len(film)):
+        for frame in range(first, len(frames)):
             runner.step(stride, poll)
-            runner.put(film[stop], worlds)
+            runner.write_states(frames[frame], worlds)
 
-    run(stack, Load(steps * stride, steps), job, progress)
-    return film.reshape(stack.shape if every is None else (len(film), *stack.shape))
+    run_job(stack, Load(steps * stride, steps), job, progress)
+    return frames.reshape(stack.shape if every is None else (len(frames), *stack.shape))
 
 
 def _check_dtype(stack: Stack) -> None:
+    """Raise an error if the dtype of the cells cannot hold every state of their rules."""
     dtype = stack.cells.dtype
-    for group in stack.groups if dtype.kind in "bi" else ():
+    if dtype.kind not in "bi":
+        return
+    for group in stack.groups:
         if group.states > 2 and (dtype.kind == "b" or group.states - 1 > np.iinfo(dtype).max):
             raise CustomLifeException(
                 f"cells is {dtype}, which cannot hold the {group.states} states of "
@@ -65,14 +70,15 @@ def populations(
     progress: Progress | None = None,
     **options: Unpack[StackOptions],
 ) -> Array:
-    """How many cells of each world are alive now and in each later generation: `(generations + 1, ...)`.
+    """Return the population of each world now and in each later generation, as `(generations + 1, ...)`.
 
-    An array is taken as by `evolve`. A world or a pattern gives one series, and stays as it is.
+    An array of cells is read as `evolve` reads it. A world or a pattern gives one series, and is not
+    changed.
     """
     generations = generation_count(generations, "generations")
-    if world := world_of(cells, options):
+    if world := single_world(cells, options):
         series = result_array((generations + 1,), np.int64, "use fewer generations")
-        count_world(world, series, SharedProgress(generations, progress).poll)
+        fill_populations(world, series, SharedProgress(generations, progress).poll)
         return series
     stack = Stack(cells, options)
     advice = "use fewer worlds at a time, or fewer generations"
@@ -81,5 +87,5 @@ def populations(
     def job(runner: Runner, worlds: slice | Array, poll: Progress) -> None:
         runner.count(counts, worlds, poll)
 
-    run(stack, Load(generations, 0), job, progress)
+    run_job(stack, Load(generations, 0), job, progress)
     return counts.reshape(generations + 1, *stack.shape[:-2])
