@@ -76,8 +76,9 @@ class Camera:
         )
 
     def zoomed(self, factor: float, about: tuple[float, float] | None = None) -> Self:
-        """Return this camera zoomed in by `factor`, keeping the position `about` (by default the centre)
-        still.
+        """Return this camera zoomed in by `factor`.
+
+        The point shown at the position `about`, by default the centre, stays there.
         """
         across, down = about or (self.width / 2, self.height / 2)
         x, y = self.point_at(across, down)

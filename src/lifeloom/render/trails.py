@@ -27,9 +27,7 @@ from lifeloom.render.subject import Subject, setting_of_subject
 
 OLDEST = 100
 """Older cells have the colour of this age."""
-_AGE_SETTING = Setting(
-    max_age=OLDEST
-)  # Ages and activity are both drawn in this setting's palette.
+_AGE_SETTING = Setting(max_age=OLDEST)  # Ages and activity both use this setting's palette.
 _TRAIL_FRAMES = 2 * TRAIL_SHADES  # A trail fades away over this many frames.
 _DECAY_SHIFT = 4  # In each frame, activity falls by one part in 2 to this power.
 _ACTIVITY_PER_CHANGE = 26  # A square that changes gains this much activity.
@@ -66,7 +64,7 @@ class Trails:
         self._setting: Setting | None = None
 
     def apply(self, squares: Array, viewport: Viewport, world: Subject | PatternData) -> Setting:
-        """Recolour the next frame's `squares` in place, and return the setting whose palette they now index."""
+        """Recolour the next frame's `squares` in place, and return the setting whose palette they use."""
         setting = setting_of_subject(world)
         elapsed = world.generation - self._generation
         colouring, trails = self._colouring.under(setting), self._trails

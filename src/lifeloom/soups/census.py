@@ -114,7 +114,7 @@ def _plane_rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLik
 
 
 def _soup_source(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[SoupSource, int]:
-    """Return the source of the soups that the arguments of `census` describe, and the number of soups."""
+    """Return the source of the soups that the arguments of `census` describe, and their number."""
     if isinstance(soups, CellQueries):
         soups = [soups]
     if isinstance(soups, str) or not isinstance(soups, Iterable):
@@ -155,10 +155,10 @@ def _run_batches(pool: workers.Workers, source: SoupSource, numbers: range) -> I
     pending: deque[Future[Tally]] = deque()
     max_pending, counted_at = 0, 0.0
     while numbers or pending:
-        if (
-            time.monotonic() - counted_at > 1
-        ):  # A cluster can grow, so its workers are counted again.
-            max_pending, counted_at = BATCHES_PER_WORKER * max(pool.count(), 1), time.monotonic()
+        # A cluster can grow, so its workers are counted again every second.
+        if time.monotonic() - counted_at > 1:
+            max_pending = BATCHES_PER_WORKER * max(pool.count(), 1)
+            counted_at = time.monotonic()
         while numbers and len(pending) < max_pending:
             batch = numbers[: pool.batch_size]
             pending.append(pool.submit(source.part(batch), batch))

@@ -22,9 +22,7 @@ NEVER = -1
 """What `Batch.steps_until_equal` gives for a world that did not become equal."""
 
 _SLICE_VECTORS = 2**22  # About this many vectors are stepped between two progress reports.
-_UPDATES_WORTH_COMPILING = (
-    2**32
-)  # From this many cell updates, compiling a rule's own kernel pays for itself.
+_UPDATES_WORTH_COMPILING = 2**32  # From this many cell updates, a rule's own kernel pays off.
 _LONGEST_RUN = 2**22  # Longer runs go to a `World`, which notices a repeat and skips the rest.
 _ROWS_COUNTED = 512  # The populations of at most this many generations are buffered.
 
@@ -90,9 +88,7 @@ class Batch(Runner):
         )
 
     def _own_circuit(self, generations: int) -> Circuit | None:
-        """Return the circuit to compile for the group, or None to use the kernel that reads B/S rules as
-        data.
-        """
+        """Return the circuit to compile, or None to use the kernel that reads B/S rules as data."""
         stack, group = self._stack, self._group
         is_long = len(group.worlds) * stack.area * generations >= _UPDATES_WORTH_COMPILING
         has_one_rule = isinstance(group.rule_bits, int)
@@ -129,7 +125,8 @@ class Batch(Runner):
 
         Planes from number `planes` up are cleared.
         """
-        self._world_count, buffer = len(worlds), self._present
+        self._world_count = len(worlds)
+        buffer = self._present
         codes = loops.contiguous(codes)
         for plane in range(planes):
             loops.pack(codes, plane, buffer[plane], self._scratch)

@@ -190,7 +190,7 @@ class Stack:
         return list(array.flat)
 
     def _group_by_rule(self, rules: list[str | Rule]) -> list[Group]:
-        """Return one group for all the B/S worlds, and one for each other setting, given each world's rule."""
+        """Return one group for all the B/S worlds, and one group for each other setting."""
         rule_bits = np.fromiter(map(rule_bits_of, rules), np.int64, len(rules))
         others: dict[Setting, list[int]] = {}
         for world in (rule_bits == NO_RULE_BITS).nonzero()[0].tolist():
