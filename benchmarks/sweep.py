@@ -24,7 +24,7 @@ from lifeloom import (
 )
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures
-from lifeloom.app.model.projector import Projector
+from lifeloom.app.model.scene_renderer import SceneRenderer
 from lifeloom.app.model.scenes import Framing, View
 from lifeloom.app.model.selection import Mode
 from lifeloom.app.model.tools import Kit
@@ -198,7 +198,7 @@ def _window(side: int) -> Jobs:
         workspace.go_to(19)
 
     return {
-        "window: a frame": partial(Projector(workspace).scene, view),
+        "window: a frame": partial(SceneRenderer(workspace).render, view),
         "window: a click, and undo": lambda: (
             gestures.press(workspace, Kit(), (3, 3)),
             workspace.undo(),

@@ -1,3 +1,5 @@
+"""The window's model, without Qt: editing, undo, Identify and the player's thread."""
+
 import queue
 import time
 from pathlib import Path
@@ -11,8 +13,8 @@ from lifeloom import Box, CustomLifeException, Kind, Outcome, Pattern, World, lo
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures, identifying, undo
 from lifeloom.app.model.pacing import SPEEDS
-from lifeloom.app.model.projector import Projector
 from lifeloom.app.model.remote import Remote
+from lifeloom.app.model.scene_renderer import SceneRenderer
 from lifeloom.app.model.scenes import Framing, View
 from lifeloom.app.model.selection import Mode, Selection
 from lifeloom.app.model.tools import Kit
@@ -25,21 +27,22 @@ from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 
 
-def bench(world, selected=None):
+def workspace_of(world, selected=None):
     workspace = Workspace(as_pattern_data(world))
-    workspace.selection = selected and Selection(Box(*selected))
+    if selected:
+        workspace.selection = Selection(Box(*selected))
     return workspace
 
 
-def draw(workspace, first, *places):
+def draw(workspace, first, *positions):
     gestures.press(workspace, Kit(), first)
-    for place in places:
-        gestures.drag(workspace, place)
+    for position in positions:
+        gestures.drag(workspace, position)
     gestures.release(workspace)
 
 
 def test_a_stroke_is_unbroken_stays_inside_and_is_one_undo():
-    workspace = bench(World(size=(9, 9)))
+    workspace = workspace_of(World(size=(9, 9)))
     draw(workspace, (-3, -3), (4, 4), (20, 4))
     assert live(workspace.world) == {(i, i) for i in range(5)} | {(x, 4) for x in range(5, 9)}
     draw(workspace, (1, 1), (3, 3))
@@ -54,7 +57,7 @@ def test_a_stroke_is_unbroken_stays_inside_and_is_one_undo():
 def test_going_back_shows_what_really_was_even_before_an_edit(monkeypatch):
     monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr("lifeloom.app.model.workspace._CHECKPOINT_SHARE", 1e9)
-    workspace, seen = bench(load("acorn", max_age=9)), []
+    workspace, seen = workspace_of(load("acorn", max_age=9)), []
     for generation in range(14):
         if generation == 4:
             draw(workspace, (0, 5), (3, 5))
@@ -72,7 +75,7 @@ def test_going_back_shows_what_really_was_even_before_an_edit(monkeypatch):
 
 
 def test_undo_covers_runs_resets_and_settings():
-    workspace = bench(load("glider"))
+    workspace = workspace_of(load("glider"))
     workspace.advance(4)
     workspace.advance(4)
     edits.reconfigure(workspace, Setting.parse("B3/S23:T10,10"))
@@ -87,7 +90,7 @@ def test_undo_covers_runs_resets_and_settings():
 
 def test_undo_keeps_to_its_budget(monkeypatch):
     monkeypatch.setattr(undo, "BUDGET", 50_000)
-    workspace = bench(World.random(256, seed=1))
+    workspace = workspace_of(World.random(256, seed=1))
     for step in range(30):
         draw(workspace, (step, 0))
         workspace.advance(1)
@@ -106,13 +109,13 @@ def test_undo_keeps_to_its_budget(monkeypatch):
     ],
 )
 def test_turning_a_selection(turn, picture, corner):
-    workspace = bench(World.from_cells(drawn("****/*", 10, 10) | {(0, 0)}), (10, 10, 4, 2))
+    workspace = workspace_of(World.from_cells(drawn("****/*", 10, 10) | {(0, 0)}), (10, 10, 4, 2))
     edits.turn(workspace, turn)
     assert live(workspace.world) == drawn(picture, *corner) | {(0, 0)}
 
 
 def test_an_edit_that_does_not_fit_changes_nothing():
-    workspace = bench(World.from_cells(drawn("*****"), size=(5, 2)), (0, 0, 5, 1))
+    workspace = workspace_of(World.from_cells(drawn("*****"), size=(5, 2)), (0, 0, 5, 1))
     with pytest.raises(CustomLifeException):
         edits.turn(workspace, QUARTER_TURNS[1])
     assert (live(workspace.world), workspace.modified, workspace.undo_stack.past) == (
@@ -123,17 +126,15 @@ def test_an_edit_that_does_not_fit_changes_nothing():
 
 
 CELLS = st.sets(st.tuples(st.integers(0, 8), st.integers(0, 6)), min_size=1, max_size=20)
-PLACES = st.tuples(st.integers(-30, 30), st.integers(-30, 30))
+POSITIONS = st.tuples(st.integers(-30, 30), st.integers(-30, 30))
 
 
-@given(CELLS, CELLS, PLACES, PLACES, st.sampled_from(Mode))
+@given(CELLS, CELLS, POSITIONS, POSITIONS, st.sampled_from(Mode))
 def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
-    there, new, place, way, mode
+    there, new, position, offset, mode
 ):
-    workspace, pattern = (
-        bench(World.from_cells(there, size=(9, 7), wrap=True)),
-        Pattern.from_cells(new),
-    )
+    workspace = workspace_of(World.from_cells(there, size=(9, 7), wrap=True))
+    pattern = Pattern.from_cells(new)
     left, top, width, height = pattern.bounding_box
 
     def expected(x, y):
@@ -147,10 +148,10 @@ def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
         return kept | (wrapped(new) - there if mode == Mode.XOR else wrapped(new))
 
     edits.pick_up(workspace, as_pattern_data(pattern))
-    edits.put_down(workspace, place, mode)
-    assert live(workspace.world) == expected(*place)
-    edits.move(workspace, *way)
-    assert live(workspace.world) == expected(place[0] + way[0], place[1] + way[1])
+    edits.put_down(workspace, position, mode)
+    assert live(workspace.world) == expected(*position)
+    edits.move(workspace, *offset)
+    assert live(workspace.world) == expected(position[0] + offset[0], position[1] + offset[1])
     edits.clear(workspace)
     assert live(workspace.world) == there
 
@@ -158,33 +159,33 @@ def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
 @pytest.mark.parametrize("surface", ["T12,10", "T12+3,10", "K12*,10", "K12,10*", "T0,10"])
 def test_a_glider_that_is_nudged_across_an_edge_is_where_it_would_have_flown(surface):
     world = World.from_cells({(x + 3, y + 6) for x, y in GLIDER}, surface=surface)
-    workspace = bench(world, (3, 6, 3, 3))
+    workspace = workspace_of(world, (3, 6, 3, 3))
     edits.move(workspace, 2, 2)
     world.step(8)
     assert workspace.world == world
-    workspace.selection = Selection(workspace.selection.box)  # and it is lifted in one piece
-    assert edits.lifted(workspace).piece.cells.content.bounding_box[2:] == (3, 3)
+    workspace.selection = Selection(workspace.selection.box)  # A new selection unwraps it whole.
+    assert edits.selected_placement(workspace).boxed.pattern.content.bounding_box[2:] == (3, 3)
 
 
 def test_a_tree_far_too_large_to_list_is_edited_whole():
     gun = Pattern.load("gosper-glider-gun").after(2**50)
-    workspace, camera = bench(gun), Camera(60, 40).fitted(gun.bounding_box)
+    workspace, camera = workspace_of(gun), Camera(60, 40).fitted(gun.bounding_box)
     edits.select_all(workspace)
     edits.turn(workspace, QUARTER_TURNS[1])
     edits.move(workspace, 3, 0)
     assert workspace.world.pattern().normalized() == gun.rotate().normalized()
     edits.pick_up(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
-    scene = Projector(workspace).scene(View(Framing(camera), pointer=(2**47, 2**47)))
+    scene = SceneRenderer(workspace).render(View(Framing(camera), pointer=(2**47, 2**47)))
     assert (scene.population, scene.pixels.any()) == (0, True)
     edits.put_down(workspace, (0, 0), Mode.XOR)
     assert workspace.world.population == gun.population > 10**14
 
 
 def test_the_garden_plays_for_ever():
-    findings = identifying.identify(bench(World(garden())))
-    rows = {row.label: row.value for _, rows in findings.sections for row in rows}
-    assert (findings.headline, rows["Settles at"]) == ("Oscillator", "generation 0")
-    assert "Heat" not in rows  # its period is 33,360
+    report = identifying.identify(workspace_of(World(garden())))
+    rows = {row.label: row.value for _, rows in report.sections for row in rows}
+    assert (report.headline, rows["Settles at"]) == ("Oscillator", "generation 0")
+    assert "Heat" not in rows  # The garden's period, 33,360, is too long to measure.
 
 
 @pytest.mark.parametrize(
@@ -205,7 +206,7 @@ def test_messages_lose_the_advice_that_is_for_programmers(fail, kept):
 
 
 def test_only_a_full_save_clears_the_edits():
-    workspace = bench(World())
+    workspace = workspace_of(World())
     draw(workspace, (0, 0))
     workspace.export(Path("a.rle"), format_of("a.rle"), cells_only=True)
     assert (workspace.modified, workspace.path) == (True, None)
@@ -214,14 +215,16 @@ def test_only_a_full_save_clears_the_edits():
     assert (workspace.modified, workspace.path) == (False, Path("a.rle"))
 
 
-class Audience:
-    """Listens to a player without a window."""
+class Recorder:
+    """Records the reports of a player, in place of a window."""
 
     def __init__(self, world):
-        self.rings, self.errors, self.reasons, self.scene = queue.SimpleQueue(), [], [], None
+        self.notifications = queue.SimpleQueue()
+        self.errors, self.reasons = [], []
+        self.scene = None
         self.failed, self.stopped = self.errors.append, self.reasons.append
-        self.remote = Remote(bench(world), self, lambda: self.rings.put(None))
-        self.remote.look(View(Framing(Camera(40, 30))))
+        self.client = Remote(workspace_of(world), self, lambda: self.notifications.put(None))
+        self.client.look(View(Framing(Camera(40, 30))))
 
     def shown(self, scene):
         self.scene = scene
@@ -229,57 +232,62 @@ class Audience:
     def wait(self, condition):
         deadline = time.monotonic() + 120
         while not (self.scene and condition(self.scene)):
-            assert time.monotonic() < deadline  # a playing world rings for ever
-            self.rings.get(timeout=120)
-            self.remote.receive()
+            assert time.monotonic() < deadline  # A playing world sends scenes for ever.
+            self.notifications.get(timeout=120)
+            self.client.receive()
 
 
 @pytest.fixture
-def audience():
+def recorder_of():
     made = []
-    yield lambda world: made.append(Audience(world)) or made[-1]
+
+    def make(world):
+        made.append(Recorder(world))
+        return made[-1]
+
+    yield make
     for each in made:
-        each.remote.close()
+        each.client.close()
 
 
 @pytest.mark.parametrize("speed", [SPEEDS[10], SPEEDS[-1]], ids=str)
-def test_playing_stops_when_settled_and_can_go_on(audience, speed):
-    listening = audience(load("r-pentomino"))
-    listening.remote.set_pace(stop_when_settled=True, speed=speed)
-    listening.remote.set_pace(playing=True)
-    listening.wait(lambda scene: listening.reasons and scene.generation >= 1103)
-    assert (listening.scene.generation, listening.remote.pace.playing) == (1103, False)
-    listening.remote.set_pace(playing=True)
-    listening.wait(lambda scene: scene.generation > 1103)
+def test_playing_stops_when_settled_and_can_go_on(recorder_of, speed):
+    recorder = recorder_of(load("r-pentomino"))
+    recorder.client.set_pace(stop_when_settled=True, speed=speed)
+    recorder.client.set_pace(playing=True)
+    recorder.wait(lambda scene: recorder.reasons and scene.generation >= 1103)
+    assert (recorder.scene.generation, recorder.client.pace.playing) == (1103, False)
+    recorder.client.set_pace(playing=True)
+    recorder.wait(lambda scene: scene.generation > 1103)
 
 
-def test_a_long_job_shows_scenes_and_can_be_cancelled(audience):
+def test_a_long_job_shows_scenes_and_can_be_cancelled(recorder_of):
     def run(workspace):
-        while True:  # one long step might skip to its end; closing the player ends this too
+        while True:  # One long step might skip to its end. Closing the player ends the loop.
             workspace.advance(1)
 
-    listening = audience(load("glider"))
-    listening.remote.do("Running", run)
-    listening.wait(lambda scene: scene.generation > 0)
-    listening.remote.cancel()
-    listening.remote.do("Selecting", edits.select_all)
-    listening.remote.do("Clearing", edits.clear)
-    listening.wait(lambda scene: scene.population == 0)
-    assert listening.errors == []
+    recorder = recorder_of(load("glider"))
+    recorder.client.do("Running", run)
+    recorder.wait(lambda scene: scene.generation > 0)
+    recorder.client.cancel()
+    recorder.client.do("Selecting", edits.select_all)
+    recorder.client.do("Clearing", edits.clear)
+    recorder.wait(lambda scene: scene.population == 0)
+    assert recorder.errors == []
 
 
-def test_a_command_that_fails_is_reported_and_the_player_goes_on(audience):
-    listening = audience(World.from_cells(GLIDER))
-    listening.remote.do(
+def test_a_command_that_fails_is_reported_and_the_player_goes_on(recorder_of):
+    recorder = recorder_of(World.from_cells(GLIDER))
+    recorder.client.do(
         "Changing", lambda workspace: edits.reconfigure(workspace, Setting.parse("Life:P2"))
     )
-    listening.remote.do("Running", lambda workspace: workspace.go_to(4))
-    listening.wait(lambda scene: scene.generation == 4 and listening.errors)
-    assert "does not fit" in str(listening.errors[0])
+    recorder.client.do("Running", lambda workspace: workspace.go_to(4))
+    recorder.wait(lambda scene: scene.generation == 4 and recorder.errors)
+    assert "does not fit" in str(recorder.errors[0])
 
 
 def test_the_counting_of_objects_can_be_cancelled(monkeypatch):
-    workspace, settle = bench(load("r-pentomino")), identifying.settle
+    workspace, settle = workspace_of(load("r-pentomino")), identifying.settle
     outcomes = []
 
     def cancel_once_settled(_):
@@ -298,7 +306,7 @@ def test_the_counting_of_objects_can_be_cancelled(monkeypatch):
 
 
 def test_an_empty_selection_that_is_moved_off_the_world_is_dropped():
-    workspace = bench(World(size=(9, 9)), (0, 0, 3, 3))
+    workspace = workspace_of(World(size=(9, 9)), (0, 0, 3, 3))
     edits.move(workspace, -2, 0)
     assert workspace.selection
     edits.move(workspace, -1, 0)
@@ -308,6 +316,6 @@ def test_an_empty_selection_that_is_moved_off_the_world_is_dropped():
 def test_identify_names_the_limit_that_it_reached_in_the_windows_words(monkeypatch):
     undecided = Outcome(Kind.UNDECIDED, budget="work", advice="giving max_generations lifts that")
     monkeypatch.setattr(identifying, "settle", lambda *_: (undecided, None))
-    findings = identifying.identify(bench(load("glider")))
-    rows = {row.label: row.value for _, section in findings.sections for row in section}
+    report = identifying.identify(workspace_of(load("glider")))
+    rows = {row.label: row.value for _, section in report.sections for row in section}
     assert rows == {"Stopped at": "the limit on how much work Identify does"}

@@ -1,1 +1,1 @@
-"""The desktop app: a model that knows no toolkit, and thin Qt views of it."""
+"""The desktop app: `model` holds its logic and imports no Qt, and `views` shows the model in Qt."""

@@ -1,7 +1,7 @@
-"""Finding out whether a window can open, and whether there is hardware for OpenGL.
+"""Finds out whether a window can open, and whether OpenGL has graphics hardware behind it.
 
-Qt ends the whole process when it cannot start, and so can a graphics driver. So a second process
-tries first: this module, run as a program.
+Qt ends the whole process when it cannot start, and so can a graphics driver. A child process
+therefore tries first, by running this module as a program. It prints `name=value` lines.
 """
 
 import ctypes
@@ -20,9 +20,9 @@ PACKAGES = (
     "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libsm6 libice6"
 )
-"""What Qt needs on Debian and Ubuntu, beside what those bring."""
+"""The system packages that Qt needs on Debian and Ubuntu, leaving out their own dependencies."""
 
-_SOFTWARE = (
+_SOFTWARE_RENDERERS = (
     "llvmpipe",
     "softpipe",
     "swrast",
@@ -31,38 +31,41 @@ _SOFTWARE = (
     "gdi generic",
     "basic render",
 )
+"""Parts of the names of the OpenGL renderers that run on the CPU."""
 _GL_RENDERER = 0x1F01
-_PATIENCE = 20
+_TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Display:
-    """What the probe found."""
+    """What a `Probe` found out about the display."""
 
     problem: str = ""
-    """Why there can be no window; empty if there can."""
+    """The reason why no window can open, or an empty string if a window can open."""
     opengl: str = ""
-    """The name of the OpenGL renderer, if there is one."""
+    """The name of the OpenGL renderer, or an empty string if there is no OpenGL."""
 
     def uses_opengl(self, renderer: str) -> bool:
-        """Whether to draw through OpenGL, given `auto`, `opengl` or `raster`."""
+        """Return whether to draw with OpenGL, for a `renderer` option of `auto`, `opengl` or `raster`."""
         if renderer == "opengl" and not self.opengl:
             raise CustomLifeException(
                 "this display has no OpenGL", for_programs="; use --renderer raster"
             )
-        hardware = bool(self.opengl) and not any(name in self.opengl.lower() for name in _SOFTWARE)
+        hardware = bool(self.opengl) and not any(
+            name in self.opengl.lower() for name in _SOFTWARE_RENDERERS
+        )
         return renderer == "opengl" or (renderer == "auto" and hardware)
 
 
 class Probe:
-    """The second process, which works while this one loads the world."""
+    """A child process that tries to start Qt while the main process loads the world."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
-        named = any(
+        has_display = any(
             os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
         )
-        if named or sys.platform in ("win32", "darwin"):
+        if has_display or sys.platform in ("win32", "darwin"):
             self._process = subprocess.Popen(
                 child_python.command(__name__, "PySide6"),
                 env=child_python.environment(),
@@ -74,15 +77,15 @@ class Probe:
 
     @cached_property
     def display(self) -> Display:
-        """What it found, once it has."""
+        """The result of the probe. The first read waits for the child process to finish."""
         if self._process is None:
             return Display("there is no display")
         try:
-            printed = self._process.communicate(timeout=_PATIENCE)[0]
+            printed = self._process.communicate(timeout=_TIMEOUT_SECONDS)[0]
         except subprocess.TimeoutExpired:
             return Display("the display does not answer")
-        found = dict(line.partition("=")[::2] for line in printed.splitlines())
-        return Display(found.get("problem", "Qt could not start"), found.get("opengl", ""))
+        answers = dict(line.partition("=")[::2] for line in printed.splitlines())
+        return Display(answers.get("problem", "Qt could not start"), answers.get("opengl", ""))
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +96,8 @@ class Probe:
                 self._process.kill()
 
 
-def _give_up(problem: str) -> None:
+def _exit_with_problem(problem: str) -> None:
+    """Tell the parent process why no window can open, and exit at once."""
     print(f"problem={problem}", flush=True)
     os._exit(0)
 
@@ -115,30 +119,32 @@ def advice(error: Exception, platform: str = sys.platform) -> str:
 
 
 def _try_qt() -> None:
+    """In the child process, start Qt and OpenGL, print the results, and exit."""
     try:
         from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
     except ModuleNotFoundError:
-        return _give_up("Qt is not installed; run: pip install PySide6-Essentials")
+        return _exit_with_problem("Qt is not installed; run: pip install PySide6-Essentials")
     except ImportError as error:
-        return _give_up(advice(error))
+        return _exit_with_problem(advice(error))
 
-    def on_message(kind: QtMsgType, _: object, message: str) -> None:
-        if kind != QtMsgType.QtFatalMsg:
+    def on_message(severity: QtMsgType, _: object, message: str) -> None:
+        if severity != QtMsgType.QtFatalMsg:
             return
-        # Qt's own message blames one library whichever is missing; the loader knows better.
+        # Qt's message always blames the same library. Loading the plugin names the missing library.
         plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
         for plugin in plugins.glob("platforms/libqxcb.so"):
             try:
                 ctypes.CDLL(str(plugin))
             except OSError as error:
-                _give_up(advice(error))
-        _give_up("there is no display that Qt can open")
+                _exit_with_problem(advice(error))
+        _exit_with_problem("there is no display that Qt can open")
 
     qInstallMessageHandler(on_message)
     application = QGuiApplication([])
     print("problem=", flush=True)
-    if application.platformName() not in ("offscreen", "minimal"):  # their contexts only pretend
+    # These two platforms hand out OpenGL contexts that cannot really draw.
+    if application.platformName() not in ("offscreen", "minimal"):
         context, offscreen = QOpenGLContext(), QOffscreenSurface()
         offscreen.create()
         if context.create() and context.makeCurrent(offscreen):

@@ -1,4 +1,4 @@
-"""What the library lists: the bundled patterns by kind, and folders and zips of files."""
+"""The contents of the library panel: bundled patterns by category, and folders and zips of files."""
 
 import os
 from collections import deque
@@ -15,68 +15,72 @@ from lifeloom.rules import LIFE, rule_paths
 from lifeloom.text import printable
 
 MOST_SEARCHED = 50_000
-"""Files and folders that one search looks at."""
+"""The most files and folders that one search looks at."""
 MOST_FOUND = 300
+"""The most files that one search returns."""
 
 Source = str | Path
-"""A bundled pattern's name, or a file."""
+"""The name of a bundled pattern or category, or the path of a file or folder."""
 
 
 @dataclass(frozen=True)
 class Item:
-    """A pattern, or a group of them."""
+    """One entry in the library panel: a pattern, or a group (a category, a folder or a zip)."""
 
     title: str
     source: Source
     detail: str = ""
-    """A second line for the list."""
+    """The second line of the entry in the list."""
     description: str = ""
     is_group: bool = False
     pictured: str = ""
-    """The bundled pattern whose thumbnail it has."""
+    """The name of the bundled pattern that is drawn as the entry's thumbnail, if there is any."""
 
 
 def groups(folders: Sequence[Path]) -> list[Item]:
-    """The kinds of bundled pattern; then any installed Golly's patterns, and the user's folders."""
-    kinds = dict.fromkeys(entry.kind for entry in library.patterns())
+    """Return the top-level groups: bundled categories, an installed Golly's patterns, and `folders`."""
+    categories = dict.fromkeys(entry.kind for entry in library.patterns())
     candidates = [home / "Patterns" for home in rule_paths.gollys_homes()]
-    gollys = [each for each in candidates if os.path.isdir(each)]  # noqa: PTH112
+    golly_folders = [each for each in candidates if os.path.isdir(each)]  # noqa: PTH112
     return [
-        *map(_kind, kinds),
-        *(_group(path, "Golly's patterns") for path in dict.fromkeys(gollys)),
-        *(_group(path, path.name or str(path)) for path in folders),
+        *map(_category_item, categories),
+        *(_folder_item(path, "Golly's patterns") for path in dict.fromkeys(golly_folders)),
+        *(_folder_item(path, path.name or str(path)) for path in folders),
     ]
 
 
 def inside(group: Item) -> list[Item]:
-    """What a group has: folders and zips first."""
+    """Return the items in a group. In a folder, the subfolders and zips come first."""
     source = group.source
     if isinstance(source, str):
-        return [_bundled(entry) for entry in library.patterns() if entry.kind == source]
+        return [_bundled_item(entry) for entry in library.patterns() if entry.kind == source]
     if _is_zip(source.name):
         return [Item(printable(name), Path(f"{source}#{name}")) for name in patterns_in(source)]
     with os.scandir(source) as entries:
         shown = [entry for entry in entries if not entry.name.startswith(".")]
-    items = [
-        _group(Path(entry), entry.name) if is_group else Item(printable(entry.name), Path(entry))
-        for entry in shown
-        if (is_group := entry.is_dir() or (entry.is_file() and _is_zip(entry.name)))
-        or (entry.is_file() and is_named_like_a_pattern(entry.name))
-    ]
+    items = []
+    for entry in shown:
+        if entry.is_dir() or (entry.is_file() and _is_zip(entry.name)):
+            items.append(_folder_item(Path(entry), entry.name))
+        elif entry.is_file() and is_named_like_a_pattern(entry.name):
+            items.append(Item(printable(entry.name), Path(entry)))
     return sorted(items, key=lambda item: (not item.is_group, item.title.lower()))
 
 
 def bundled_matching(text: str) -> list[Item]:
-    """The bundled patterns with every word of a search: that of that name first, then any with it."""
+    """Return the bundled patterns that match every word of a search.
+
+    A pattern with exactly that name comes first, and then the patterns whose names contain it.
+    """
     name = library.as_name(text)
     entries = sorted(
         library.patterns(text), key=lambda each: (name not in each.names, name not in each.name)
     )
-    return [_bundled(entry) for entry in entries]
+    return [_bundled_item(entry) for entry in entries]
 
 
 def files_matching(text: str, within: Sequence[Item]) -> list[Item]:
-    """The files in some groups whose names have every word of a search."""
+    """Return the files, anywhere below the groups `within`, whose names have every word of a search."""
     words = text.lower().split()
     found = (
         Item(item.title, item.source, group.title, printable(str(item.source)))
@@ -87,8 +91,9 @@ def files_matching(text: str, within: Sequence[Item]) -> list[Item]:
 
 
 def _walk(tops: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
-    """Each item and its group, the shallowest first. What cannot be read is passed over."""
-    waiting, seen = deque(top for top in tops if isinstance(top.source, Path)), set()
+    """Yield (group, item) for all items below `tops`, breadth first. Unreadable groups are skipped."""
+    waiting = deque(top for top in tops if isinstance(top.source, Path))
+    seen = set()  # Symbolic links can lead round in a circle.
     while waiting:
         group = waiting.popleft()
         if (real := os.path.realpath(group.source)) in seen:
@@ -102,14 +107,15 @@ def _walk(tops: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
         yield from ((group, item) for item in items)
 
 
-def _kind(kind: str) -> Item:
-    entries = [entry for entry in library.patterns() if entry.kind == kind]
+def _category_item(category: str) -> Item:
+    """Return the group for a category of bundled patterns, with its simplest pattern as thumbnail."""
+    entries = [entry for entry in library.patterns() if entry.kind == category]
     simplest = min(entries, key=lambda entry: (entry.rule != str(LIFE), len(entry.cells)))
-    title = kind if kind == "Growth" else f"{kind}s"
-    return Item(f"{title} ({len(entries)})", kind, is_group=True, pictured=simplest.name)
+    title = category if category == "Growth" else f"{category}s"
+    return Item(f"{title} ({len(entries)})", category, is_group=True, pictured=simplest.name)
 
 
-def _bundled(entry: library.Entry) -> Item:
+def _bundled_item(entry: library.Entry) -> Item:
     rule = "" if entry.rule == str(LIFE) else f"{entry.rule}: "
     by = f" By {entry.author}." if entry.author else ""
     description = f"{entry.kind}: {entry.description}{by}"
@@ -122,7 +128,7 @@ def _bundled(entry: library.Entry) -> Item:
     )
 
 
-def _group(path: Path, title: str) -> Item:
+def _folder_item(path: Path, title: str) -> Item:
     return Item(printable(title), path, description=printable(str(path)), is_group=True)
 
 

@@ -1,4 +1,4 @@
-"""Noticing that a file has changed since the window read or wrote it."""
+"""Detects that a file has changed on disk since the window read or wrote it."""
 
 import hashlib
 import stat
@@ -12,18 +12,18 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.text import printable
 
 _OUTDATED = (-1, -1)
-"""A status that no file has."""
+"""A (time, size) status that no real file has, so that it never matches the disk."""
 
 
 @dataclass(frozen=True)
 class FileVersion:
-    """What a file held at one time."""
+    """A fingerprint of a file's content at one time."""
 
     path: Path
     status: tuple[int, int] | None
     """The file's modification time and size, or None if there was no file."""
     digest: str | None
-    """A hash of the file's bytes. It is empty if there was no file, and None if it is not known."""
+    """A hash of the file's bytes: an empty string if there was no file, and None if it is unknown."""
 
     @classmethod
     def of(cls, path: Path) -> Self:
@@ -34,14 +34,14 @@ class FileVersion:
         if status[1] <= limits.FILE_BYTES:
             with suppress(OSError), path.open("rb") as file:
                 return cls(path, status, hashlib.file_digest(file, "sha256").hexdigest())
-        return cls(path, status, str(status))  # nothing more can be known of this file
+        return cls(path, status, str(status))  # The file is too large or cannot be read.
 
     def seems_current(self) -> bool:
-        """Return whether the file still has this version's time and size, which is quick to tell."""
+        """Return whether the file still has this version's time and size. No bytes are read."""
         return _status(self.path) == self.status
 
     def rechecked(self) -> Self:
-        """Return this version, made to seem current just if the file still has its bytes."""
+        """Hash the file again, and return this version with `seems_current` true only if it matches."""
         found = self.of(self.path)
         return found if found.digest == self.digest else replace(self, status=_OUTDATED)
 
@@ -66,8 +66,9 @@ class FileChanged(CustomLifeException):
 
 
 def _status(path: Path) -> tuple[int, int] | None:
+    """Return the modification time and size of a regular file, or None for anything else."""
     with suppress(OSError):
         status = path.stat()
-        if stat.S_ISREG(status.st_mode):  # to hash a pipe would take its bytes from the reader
+        if stat.S_ISREG(status.st_mode):  # Hashing a pipe would take its bytes from the reader.
             return status.st_mtime_ns, status.st_size
     return None

@@ -1,7 +1,9 @@
-"""A tab's unsaved designs on disk: a folder, with one file for each design.
+"""Drafts: automatic copies of unsaved designs, from which a tab is recovered after a crash.
 
-Blocks are written as the arrays that they are. No pattern format holds the ages of a large world, and
-to spell out its cells would take seconds from the thread that plays.
+Each tab has a folder, with one `.npz` file for each design. `Blocks` are stored as their raw
+arrays, because no pattern format holds the ages of a large world, and encoding every cell as text
+would take seconds from the player's thread. The names inside a file must stay as they are, so that
+the drafts of earlier releases still open.
 """
 
 import json
@@ -28,19 +30,19 @@ from lifeloom.runtime.files import replacing
 
 @dataclass(frozen=True)
 class Draft:
-    """An unsaved design, and the file that it came from."""
+    """An unsaved design, and the version of the file that the design came from."""
 
     design: PatternData
     source: FileVersion | None
     revision: int
     parent: int | None
-    """The revision of the design that ran until this one was made by an edit in mid-run."""
+    """If an edit in mid-run made this design, the revision of the design that was running."""
 
     @classmethod
     def of(cls, design: KeptDesign, source: FileVersion | None) -> Self:
-        """Return a copy of a design that any thread may write."""
+        """Return a draft of a design, copied so that any thread may write it to disk."""
         parent = design.earlier[-1].revision if design.earlier else None
-        pattern = detached(design.pattern)  # writing a tree adds to its store
+        pattern = detached(design.pattern)  # Writing a tree adds nodes to its store.
         return cls(pattern, source, design.revision, parent)
 
     @classmethod
@@ -57,7 +59,11 @@ class Draft:
             return cls(design, source, notes.get("revision", 0), notes.get("parent"))
 
     def write(self, path: Path) -> None:
-        """Save it atomically: a tree as macrocell; else a snapshot with no cells, and the blocks."""
+        """Write the draft to a file atomically.
+
+        A HashLife tree is stored as macrocell text. `Blocks` are stored as arrays, beside a JSON
+        snapshot that has everything but the cells.
+        """
         design, cells, source = self.design, self.design.content, self.source
         notes: dict[str, object] = {
             "name": source.path.name if source else design.about.name,
@@ -68,7 +74,8 @@ class Draft:
         }
         arrays: dict[str, Any] = {}
         if isinstance(cells, Blocks):
-            notes["origin"], arrays = cells.origin, {"keys": cells.keys, "planes": cells.planes}
+            notes["origin"] = cells.origin
+            arrays = {"keys": cells.keys, "planes": cells.planes}
             design = replace(design, content=Blocks.empty())
         text = b"".join(writing.encode(design, format_of("", "json" if arrays else "mc")))
         with replacing(path) as file:
@@ -76,7 +83,7 @@ class Draft:
 
 
 def file_of(folder: Path, revision: int) -> Path:
-    """Return where a tab's folder holds the draft of one revision."""
+    """Return the path of the draft of one revision, in a tab's folder."""
     return folder / f"design-{revision:012}.npz"
 
 
@@ -86,7 +93,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def recover(workspace: Workspace, drafts: Sequence[Draft]) -> None:
-    """Open the last of a tab's drafts, and keep the others as they were kept in that tab."""
+    """Open the last of a tab's drafts in a workspace, and restore the others as kept designs."""
     designs: dict[int, KeptDesign] = {}
     workspace.open(drafts[-1].design, drafts[-1].source, unsaved=True)
     for draft in drafts:
@@ -99,13 +106,14 @@ def recover(workspace: Workspace, drafts: Sequence[Draft]) -> None:
 
 
 def name_in(path: Path) -> str:
-    """What the draft in a file was called, without reading its cells."""
+    """Return the name of the design in a draft file, without reading the cells."""
     with _opened(path) as (notes, _):
         return str(notes["name"])
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Array]]]:
+    """Open a draft file, and yield its JSON notes and its arrays."""
     try:
         with path.open("rb") as file, np.load(file) as arrays:
             yield json.loads(arrays["notes"].item()), arrays

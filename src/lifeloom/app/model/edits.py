@@ -1,4 +1,4 @@
-"""The editing commands. Each is a few operations of the pattern algebra, and one step of undo."""
+"""The editing commands. Each is built from operations on `Pattern`, and is one step of undo."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,15 +9,15 @@ from lifeloom.api.pattern import Pattern, simplified
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model.selection import (
-    Layer,
+    BoxedPattern,
     Mode,
-    Piece,
     Place,
+    Placement,
     Selection,
-    ageless,
-    covered,
-    middle_of,
-    room_for,
+    cells_under,
+    part_that_fits,
+    shrunk_to_fit,
+    without_aging,
 )
 from lifeloom.app.model.wording import size_of, title_of
 from lifeloom.app.model.workspace import Workspace
@@ -31,50 +31,53 @@ from lifeloom.rules import LifeLike, Rule
 
 
 class Remedy(Enum):
-    """What to do about cells that do not fit."""
+    """The user's choice of what to do when a pattern does not fit the world."""
 
     ENLARGE = auto()
     CROP = auto()
 
 
 class DoesNotFit(CustomLifeException):
-    """An edit that would lose cells at the world's edges. It can be tried again with a remedy."""
+    """An edit was refused, because it would lose cells at the world's edges. See `retry`."""
 
     def __init__(
-        self, extent: Box, surface: Surface, again: Callable[[Remedy], None], revision: int
+        self, extent: Box, surface: Surface, try_again: Callable[[Remedy], None], revision: int
     ) -> None:
-        where = "there, in" if middle_of(extent, surface) == extent else "in"
+        where = "at that position in" if shrunk_to_fit(extent, surface) == extent else "in"
         super().__init__(
             f"a pattern of {size_of(extent)} cells does not fit {where} the {title_of(surface)}"
         )
-        self._again, self._revision = again, revision
+        self._try_again, self._revision = try_again, revision
 
     def retry(self, workspace: Workspace, remedy: Remedy) -> None:
-        """Make the edit after all, unless another has come between."""
+        """Make the refused edit with a remedy, unless the workspace has been edited since."""
         if workspace.revision == self._revision:
-            self._again(remedy)
+            self._try_again(remedy)
 
 
 # The selection
 
 
 def select_all(workspace: Workspace) -> None:
-    """Select a finite world, or all its cells."""
+    """Select the whole of a finite world, or the bounding box of an unbounded world's cells."""
     box = workspace.world.extent
     workspace.selection = Selection(box) if box and box.area else None
 
 
-def lifted(workspace: Workspace) -> Layer | None:
-    """The selected cells, if there is a selection."""
+def selected_placement(workspace: Workspace) -> Placement | None:
+    """Return the selected cells as they lie in the world, or None if there is no selection."""
     selection = workspace.selection
-    return selection.lifted(as_pattern_data(workspace.world)) if selection else None
+    return selection.placement_in(as_pattern_data(workspace.world)) if selection else None
 
 
 def copy(workspace: Workspace, cut: bool = False) -> str:
-    """The selected cells as RLE; or as macrocell, if they are a tree. Empty if there is no selection."""
-    if not (layer := lifted(workspace)):
+    """Return the selected cells as RLE, or as macrocell if they are a HashLife tree.
+
+    With `cut`, the cells are also cleared. If there is no selection, the text is empty.
+    """
+    if not (placement := selected_placement(workspace)):
         return ""
-    cells = simplified(layer.piece.cells)
+    cells = simplified(placement.boxed.pattern)
     cells = replace(cells, generation=cells.generation % len(cells.setting.phases))
     format_name = "rle" if isinstance(cells.content, Blocks) else "mc"
     workspace.copied = Pattern(cells).dumps(format_name, cells_only=True)
@@ -84,169 +87,182 @@ def copy(workspace: Workspace, cut: bool = False) -> str:
 
 
 def clear(workspace: Workspace) -> None:
-    """Empty the selection."""
-    if layer := lifted(workspace):
+    """Remove the selected cells from the world, and keep their box selected."""
+    if placement := selected_placement(workspace):
         with workspace.editing() as world:
-            rewrite(world, layer.result, layer.beneath)
-            workspace.selection = Selection(layer.piece.box)
+            _replace_cells(world, placement.result, placement.beneath)
+            workspace.selection = Selection(placement.boxed.box)
 
 
 def clear_outside(workspace: Workspace) -> None:
-    """Empty all but the selection's box."""
+    """Remove every cell that is outside the selection's box."""
     if workspace.selection:
         present = as_pattern_data(workspace.world)
         with workspace.editing():
-            inside = Pattern(present) & Pattern(covered(present, workspace.selection.box))
-            workspace.restart(replace(as_pattern_data(inside), about=present.about))
+            inside = Pattern(present) & Pattern(cells_under(present, workspace.selection.box))
+            workspace.replace_world(replace(as_pattern_data(inside), about=present.about))
 
 
 def shrink(workspace: Workspace) -> None:
-    """Select just the box around the selected cells."""
-    if layer := lifted(workspace):
-        piece = layer.piece.shrunk()
-        parts = (covered(each, piece.box) for each in (layer.beneath, layer.result))
-        workspace.selection = Selection(piece.box, Layer(piece, *parts))
+    """Shrink the selection to the bounding box of the selected cells."""
+    if placement := selected_placement(workspace):
+        boxed = placement.boxed.shrunk()
+        parts = (cells_under(each, boxed.box) for each in (placement.beneath, placement.result))
+        workspace.selection = Selection(boxed.box, Placement(boxed, *parts))
 
 
 def move(workspace: Workspace, dx: int, dy: int) -> None:
-    """Move the selected cells."""
-    _change(workspace, lambda piece: piece.moved(dx, dy))
+    """Move the selected cells by (dx, dy)."""
+    _change_selection(workspace, lambda boxed: boxed.moved(dx, dy))
 
 
 def turn(workspace: Workspace, symmetry: Symmetry) -> None:
-    """Rotate or flip what is in hand, or else the selected cells."""
-    if workspace.hand:
-        workspace.hand = workspace.hand.turned(symmetry)
+    """Rotate or flip the floating pattern, or the selected cells if no pattern is floating."""
+    if workspace.floating:
+        workspace.floating = workspace.floating.turned(symmetry)
     else:
-        _change(workspace, lambda piece: piece.turned(symmetry))
+        _change_selection(workspace, lambda boxed: boxed.turned(symmetry))
 
 
 def advance(workspace: Workspace, generations: int = 1) -> None:
-    """Run what is in hand, or else the selected cells, while the rest of the world stands still."""
-    if workspace.hand:
-        workspace.hand = workspace.hand.advanced(generations, workspace.poll).shrunk()
+    """Run the floating pattern, or else the selected cells, while the rest of the world stands still."""
+    if workspace.floating:
+        workspace.floating = workspace.floating.advanced(generations, workspace.poll).shrunk()
     else:
-        _change(workspace, lambda piece: piece.advanced(generations, workspace.poll))
+        _change_selection(workspace, lambda boxed: boxed.advanced(generations, workspace.poll))
 
 
-def fillable(selected: Box | None, middle: Box, surface: Surface) -> Box:
-    """What a random fill is for: the selection, or else a finite world, or else a box in mid-view."""
-    return room_for(selected, surface) if selected else surface.frame(middle) or middle
+def fillable(selected: Box | None, default: Box, surface: Surface) -> Box:
+    """Return the box for a random fill: the selection, or else a finite world, or else `default`."""
+    return part_that_fits(selected, surface) if selected else surface.frame(default) or default
 
 
 def fill(
     workspace: Workspace, box: Box, density: float | None, count: int | None, seed: int | None
 ) -> None:
-    """Replace a region with random cells."""
+    """Replace the cells in a box with random cells, given a density or a count of live cells."""
     soup = World.random((box.width, box.height), density, count=count, seed=seed, size=None)
-    cells = as_pattern_data(soup).moved(box.x, box.y).under(ageless(setting_of(workspace.world)))
+    cells = (
+        as_pattern_data(soup).moved(box.x, box.y).under(without_aging(setting_of(workspace.world)))
+    )
     with workspace.editing() as world:
-        rewrite(
-            world, covered(as_pattern_data(world), box), Piece(box, cells).folded(world.surface)
-        )
+        old = cells_under(as_pattern_data(world), box)
+        _replace_cells(world, old, BoxedPattern(box, cells).folded(world.surface))
 
 
-def _change(workspace: Workspace, change: Callable[[Piece], Piece]) -> None:
-    if layer := lifted(workspace):
-        _lay(workspace, change(layer.piece), layer)
+def _change_selection(workspace: Workspace, change: Callable[[BoxedPattern], BoxedPattern]) -> None:
+    """Replace the selected cells, if there are any, with what `change` makes of them."""
+    if placement := selected_placement(workspace):
+        _place(workspace, change(placement.boxed), placement)
 
 
-# The hand
+# Pasting. A pasted pattern floats under the pointer until the user puts it in the world.
 
 
 def pick_up(workspace: Workspace, pattern: PatternData) -> None:
-    """Take a pattern in hand."""
-    workspace.hand = Piece.centred(pattern)
+    """Start a paste: make a pattern float under the pointer, outside the world."""
+    workspace.floating = BoxedPattern.centred(pattern)
 
 
 def put_down(workspace: Workspace, place: Place, mode: Mode) -> None:
-    """Paste what is in hand, with its centre at a place. It becomes the selection."""
-    if hand := workspace.hand:
-        cells = hand.cells.under(ageless(setting_of(workspace.world)))
-        _lay(workspace, Piece(hand.box, cells, mode).moved(*place), None)
+    """Paste the floating pattern into the world with its centre at `place`, and select it."""
+    if floating := workspace.floating:
+        cells = floating.pattern.under(without_aging(setting_of(workspace.world)))
+        _place(workspace, BoxedPattern(floating.box, cells, mode).moved(*place), None)
 
 
 def empty_hand(workspace: Workspace) -> None:
-    """Drop what is in hand."""
-    workspace.hand = None
+    """Discard the floating pattern without pasting it."""
+    workspace.floating = None
 
 
 def let_go(workspace: Workspace) -> None:
-    """Drop what is in hand; or else the selection; or else what was found."""
-    if workspace.hand:
+    """Dismiss the floating pattern, or else the selection, or else the highlights, as Esc does."""
+    if workspace.floating:
         empty_hand(workspace)
     elif workspace.selection:
         workspace.selection = workspace.drag = None
     else:
-        workspace.finds = None
+        workspace.highlights = None
 
 
-def _lay(
-    workspace: Workspace, piece: Piece, replaced: Layer | None, remedy: Remedy | None = None
+def _place(
+    workspace: Workspace,
+    boxed: BoxedPattern,
+    replaced: Placement | None,
+    remedy: Remedy | None = None,
 ) -> None:
-    """Put a piece in the world and select it, in place of a layer that is taken up."""
-    surface, extent = workspace.world.surface, piece.shrunk().box
-    if not (remedy or piece.fits(surface)):
-        again = partial(_lay, workspace, piece, replaced)
-        raise DoesNotFit(extent, surface, again, workspace.revision)
+    """Put a pattern in the world and select it, after taking out the placement `replaced`.
+
+    If the pattern does not fit and no `remedy` is given, this raises `DoesNotFit`.
+    """
+    surface = workspace.world.surface
+    extent = boxed.shrunk().box
+    if not (remedy or boxed.fits(surface)):
+        try_again = partial(_place, workspace, boxed, replaced)
+        raise DoesNotFit(extent, surface, try_again, workspace.revision)
     with workspace.editing() as world:
         if replaced:
-            rewrite(world, replaced.result, replaced.beneath)
+            _replace_cells(world, replaced.result, replaced.beneath)
         if remedy is Remedy.CROP:
-            piece = piece.cropped(room_for(extent, surface))
+            boxed = boxed.cropped(part_that_fits(extent, surface))
         elif remedy:
             surface, shift = _enlarged(surface, extent.union(surface.frame(extent) or extent))
             setting = replace(setting_of(world), surface=surface)
-            workspace.restart(as_pattern_data(world).moved(*shift).under(setting))
-            piece = replace(piece, cells=piece.cells.under(ageless(setting))).moved(*shift)
-        piece = piece.onto(surface)
-        beneath = covered(as_pattern_data(workspace.world), piece.box)
-        result = piece.mode.combined(beneath, piece.folded(surface))
-        rewrite(workspace.world, beneath, result)
-        workspace.hand = None
-        selection = Selection(piece.box, Layer(piece, beneath, result))
-        workspace.selection = selection if room_for(piece.box, surface).area else None
+            workspace.replace_world(as_pattern_data(world).moved(*shift).under(setting))
+            boxed = replace(boxed, pattern=boxed.pattern.under(without_aging(setting))).moved(
+                *shift
+            )
+        boxed = boxed.wrapped_onto(surface)
+        beneath = cells_under(as_pattern_data(workspace.world), boxed.box)
+        result = boxed.mode.combined(beneath, boxed.folded(surface))
+        _replace_cells(workspace.world, beneath, result)
+        workspace.floating = None
+        selection = Selection(boxed.box, Placement(boxed, beneath, result))
+        workspace.selection = selection if part_that_fits(boxed.box, surface).area else None
 
 
-def rewrite(world: World, old: PatternData, new: PatternData) -> None:
-    """Put some cells in place of others. One that stays alive keeps its age."""
+def _replace_cells(world: World, old: PatternData, new: PatternData) -> None:
+    """Remove the `old` cells from a world and add the `new` cells. A cell in both keeps its age."""
     world.clear(Pattern(old) - Pattern(new) if world.max_age else Pattern(old))
     world.paste(Pattern(new))
 
 
-# The setting
+# The world's setting: its rule, surface and aging
 
 
 def reconfigure(workspace: Workspace, setting: Setting, remedy: Remedy | None = None) -> None:
-    """Change the world's edges, size, rule or aging. Cells that new edges would cut are centred."""
+    """Change the world's edges, size, rule or aging. A pattern that new edges would cut is centred."""
     pattern, surface = as_pattern_data(workspace.world), setting.surface
     resized = surface.size != pattern.size
     if (extent := pattern.content.extent) and resized:
         if remedy is Remedy.CROP:
-            extent = middle_of(extent, surface)
+            extent = shrunk_to_fit(extent, surface)
             pattern = replace(as_pattern_data(Pattern(pattern).crop(extent)), about=pattern.about)
         elif remedy:
             surface, _ = _enlarged(surface, extent)
-        elif middle_of(extent, surface) != extent:
-            again = partial(reconfigure, workspace, setting)
-            raise DoesNotFit(extent, surface, again, workspace.revision)
+        elif shrunk_to_fit(extent, surface) != extent:
+            try_again = partial(reconfigure, workspace, setting)
+            raise DoesNotFit(extent, surface, try_again, workspace.revision)
         if surface.part_of(extent) != extent or not pattern.size:
             pattern = pattern.moved(*surface.centring(extent))
     with workspace.editing():
-        workspace.restart(pattern.under(replace(setting, surface=surface)))
-        workspace.selection = None if resized else workspace.selection
+        workspace.replace_world(pattern.under(replace(setting, surface=surface)))
+        if resized:
+            workspace.selection = None
 
 
 def use_rule(workspace: Workspace, rule: Rule) -> None:
-    """Change just the rule. Aging goes, unless the rule can have it."""
+    """Change the world's rule. Aging is turned off unless the new rule supports it."""
     world = workspace.world
     max_age = world.max_age if isinstance(rule, LifeLike) else None
     reconfigure(workspace, Setting(rule, world.surface, max_age))
 
 
 def _enlarged(surface: Surface, box: Box) -> tuple[Surface, Place]:
-    """A surface of the same kind with room for a box, and the shift that takes the box onto it."""
-    width = surface.width and max(surface.width, box.width)
-    height = surface.height and max(surface.height, box.height)
+    """Return a surface enlarged to hold a box, and the offset that moves the box onto the surface."""
+    # An unbounded direction stays unbounded.
+    width = max(surface.width, box.width) if surface.width else surface.width
+    height = max(surface.height, box.height) if surface.height else surface.height
     size = max(width or 0, height or 0) if surface.kind == SPHERE else (width, height)
     return surface.resized(size), (-box.x if width else 0, -box.y if height else 0)

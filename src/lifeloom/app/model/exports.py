@@ -1,4 +1,4 @@
-"""Pictures and animations of a workspace, as the export dialog describes them."""
+"""Exports a workspace as a picture or an animation, with the settings of the export dialog."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,30 +14,34 @@ from lifeloom.render.animations import Animation
 from lifeloom.render.pictures import Style, save_picture
 
 PREVIEWED_FRAMES = 120
+"""The most frames that the export dialog's preview shows."""
 
 
 @dataclass(frozen=True)
 class Shoot:
-    """What to picture. A still picture has no generations."""
+    """The settings for one exported picture or animation."""
 
     size: tuple[int, int]
+    """The width and height of the image, in pixels."""
     region: Box | None
     theme: str
     appearance: Appearance
     generations: int | None = None
+    """The length of an animation in generations, or None for a still picture."""
     stride: int = 1
+    """The number of generations from one frame to the next."""
     fps: float = 20
 
     def save(self, workspace: Workspace, path: Path) -> None:
-        """Write a PNG, a GIF or an MP4."""
+        """Write the workspace's world to `path` as a PNG, a GIF or an MP4."""
         if self.generations is None:
             save_picture(workspace.world, path, **self._style())
         else:
             self._animation(workspace).save(path, workspace.poll)
 
-    def preview(self, workspace: Workspace, room: tuple[int, int]) -> tuple[Image.Image, ...]:
-        """The first frames, made small enough for some room."""
-        scale = min(1, *(most / side for most, side in zip(room, self.size, strict=True)))
+    def preview(self, workspace: Workspace, max_size: tuple[int, int]) -> tuple[Image.Image, ...]:
+        """Return the first frames, scaled down to fit a (width, height) of `max_size` pixels."""
+        scale = min(1, *(most / side for most, side in zip(max_size, self.size, strict=True)))
         width, height = (max(round(side * scale), 1) for side in self.size)
         frames = replace(self, size=(width, height))._animation(workspace).frames(workspace.poll)
         return tuple(frame.convert("RGB") for frame in islice(frames, PREVIEWED_FRAMES))
@@ -47,13 +51,13 @@ class Shoot:
         return Style(size=self.size, region=self.region, theme=self.theme, grid=grid)
 
     def _animation(self, workspace: Workspace) -> Animation:
-        glow = Appearance() if self.generations is None else self.appearance
+        appearance = Appearance() if self.generations is None else self.appearance
         return animate(
             workspace.world,
             self.generations or 0,
             stride=self.stride,
             fps=self.fps,
-            colouring=glow.colouring,
-            trails=glow.trails,
+            colouring=appearance.colouring,
+            trails=appearance.trails,
             **self._style(),
         )

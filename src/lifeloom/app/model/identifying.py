@@ -1,4 +1,4 @@
-"""What a world or its selection becomes, in words for a panel; and finding copies of things."""
+"""The Identify and Find commands: what a world or its selection becomes, and where its copies are."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from lifeloom.api.options import hints_of, resources
 from lifeloom.api.pattern import simplified
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
-from lifeloom.app.model.finding import Highlights
+from lifeloom.app.model.highlights import Highlights
 from lifeloom.app.model.wording import counted, explained, short, size_of, title_of
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
@@ -20,10 +20,10 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting, setting_of
 from lifeloom.text import format_number
 
-MOST_KINDS = 200
-"""Of objects, that are listed."""
-LONGEST_MEASURED = 2000
-"""The statistics of a longer period would keep the rest of the findings waiting."""
+MAX_LISTED_OBJECTS = 200
+"""The most different objects that a section of the report lists."""
+MAX_MEASURED_PERIOD = 2000
+"""The longest period that gets statistics. A longer period would delay the rest of the report."""
 
 _HEADLINES = {
     Kind.EXTINCT: "Dies out",
@@ -32,24 +32,24 @@ _HEADLINES = {
     Kind.UNDECIDED: "Undecided",
     Kind.CHAOTIC: "Still chaotic",
 }
-_SPELT_OUT = ("xs", "xp", "xq")
-"""The apgcodes that give their objects' cells."""
-_GROWTHS = {"quadratic": "Grows ever faster", "other": "Grows for ever"}
+_DECODABLE_PREFIXES = ("xs", "xp", "xq")
+"""The prefixes of the apgcodes that encode an object's cells, so that Find can search for them."""
+_GROWTH_HEADLINES = {"quadratic": "Grows ever faster", "other": "Grows for ever"}
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A line of the findings."""
+    """One row of the Identify panel."""
 
     label: str
     value: str
     apgcode: str = ""
-    """That of the object which it counts, if that can be looked for."""
+    """The apgcode of the object that the row counts, if Find can search for that object."""
 
 
 @dataclass(frozen=True)
 class Findings:
-    """All that was learnt, in titled sections."""
+    """The contents of the Identify panel: what was identified, the verdict, and titled lists of rows."""
 
     subject: str
     headline: str
@@ -57,60 +57,68 @@ class Findings:
 
 
 def identify(workspace: Workspace) -> Findings:
-    """Of the selected cells, by themselves; or else of the world, from the start of its run."""
+    """Report what the selected cells become by themselves, or else what the world's design becomes."""
     pattern, subject = _subject(workspace)
-    machine, present = resources(workspace.world.options), workspace.world.generation
+    machine = resources(workspace.world.options)
+    present = workspace.world.generation
     poll = partial(workspace.poll, 0)
-    outcome, shown_by = settle(pattern, machine, None, workspace.poll, poll)
-    if outcome.budget and pattern.generation < present:  # the run may have outlasted the budget
+    outcome, motion = settle(pattern, machine, None, workspace.poll, poll)
+    if outcome.budget and pattern.generation < present:
+        # The user may have played further than the search could go, so try again from there.
         subject = f"The world, from generation {short(present)}"
-        outcome, shown_by = settle(
+        outcome, motion = settle(
             as_pattern_data(workspace.world), machine, None, workspace.poll, poll
         )
-    sections = {"Behaviour": _behaviour(outcome, pattern)}
+    sections = {"Behaviour": _behaviour_rows(outcome, pattern)}
     try:
-        sections["Emits each period"] = _objects(outcome.emits)
-        sections["Objects"] = _objects(outcome.objects)
-        if outcome.kind in MEASURABLE and (outcome.period or 0) > LONGEST_MEASURED:
-            sections["Statistics"] = (Finding("None", "the period is too long"),)
+        sections["Emits each period"] = _object_rows(outcome.emits)
+        sections["Objects"] = _object_rows(outcome.objects)
+        if outcome.kind in MEASURABLE and (outcome.period or 0) > MAX_MEASURED_PERIOD:
+            sections["Statistics"] = (
+                Finding("Not measured", f"The period is over {MAX_MEASURED_PERIOD:,}."),
+            )
         elif outcome.kind in MEASURABLE:
-            rows = statistics_of(outcome, shown_by, machine, poll).rows()[1:]
+            rows = statistics_of(outcome, motion, machine, poll).rows()[1:]
             sections["Statistics"] = tuple(Finding(name.capitalize(), text) for name, text in rows)
     except CustomLifeException as error:
-        sections["Not counted"] = (Finding("Why", explained(error)),)
-    headline = (
-        _GROWTHS.get(outcome.mechanism, outcome.mechanism.capitalize())
-        if outcome.mechanism
-        else _HEADLINES.get(outcome.kind, outcome.kind.capitalize())
-    )
-    return Findings(subject, headline, tuple(each for each in sections.items() if each[1]))
+        sections["Not counted"] = (Finding("Reason", explained(error)),)
+    if outcome.mechanism:
+        headline = _GROWTH_HEADLINES.get(outcome.mechanism, outcome.mechanism.capitalize())
+    else:
+        headline = _HEADLINES.get(outcome.kind, outcome.kind.capitalize())
+    return Findings(subject, headline, tuple(section for section in sections.items() if section[1]))
 
 
 def _subject(workspace: Workspace) -> tuple[PatternData, str]:
-    layer, world = edits.lifted(workspace), workspace.world
-    if not layer or layer.piece.box == world.extent:
+    """Return the pattern that Identify is to run, and the words that describe it to the user."""
+    world = workspace.world
+    placement = edits.selected_placement(workspace)
+    if not placement or placement.boxed.box == world.extent:
         return workspace.design(), f"The world, from generation {short(workspace.start)}"
-    subject = f"The {size_of(layer.piece.box)} selection, by itself"
+    subject = f"The {size_of(placement.boxed.box)} selection, by itself"
     if setting_of(world).rule.fills_empty_space:
-        return layer.result, subject
-    return layer.piece.cells.under(Setting(setting_of(world).rule)), subject
+        return placement.result, subject
+    return placement.boxed.pattern.under(Setting(setting_of(world).rule)), subject
 
 
-def _behaviour(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
-    repeats = outcome.period and outcome.kind not in (Kind.EXTINCT, Kind.STABLE)
-    growth = f"{round(outcome.growth, 2):,} cells a period"
-    rows = {
-        "Name": outcome.apgcode and name_of(outcome.apgcode),
-        "Period": repeats and counted(outcome.period or 0, "generation"),
-        "Settles at": outcome.settled_at is not None
-        and f"generation {format_number(outcome.settled_at)}",
-        "Mechanism": outcome.mechanism,
-        "Speed": outcome.speed,
-        "Growth": outcome.growth and growth,
-        "Stopped at": outcome.budget and _limit_reached(outcome.budget),
-        "World": pattern.size and title_of(pattern.surface),
-        "apgcode": outcome.apgcode,
-    }
+def _behaviour_rows(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
+    """Return the rows of the Behaviour section, leaving out those that do not apply."""
+    rows: dict[str, object] = {}
+    if outcome.apgcode:
+        rows["Name"] = name_of(outcome.apgcode)
+    if outcome.period and outcome.kind not in (Kind.EXTINCT, Kind.STABLE):
+        rows["Period"] = counted(outcome.period, "generation")
+    if outcome.settled_at is not None:
+        rows["Settles at"] = f"generation {format_number(outcome.settled_at)}"
+    rows["Mechanism"] = outcome.mechanism
+    rows["Speed"] = outcome.speed
+    if outcome.growth:
+        rows["Growth"] = f"{round(outcome.growth, 2):,} cells a period"
+    if outcome.budget:
+        rows["Stopped at"] = _limit_reached(outcome.budget)
+    if pattern.size:
+        rows["World"] = title_of(pattern.surface)
+    rows["apgcode"] = outcome.apgcode
     return tuple(Finding(label, str(value)) for label, value in rows.items() if value)
 
 
@@ -121,36 +129,45 @@ def _limit_reached(budget: str) -> str:
     return f"the limit of {budget}"
 
 
-def _objects(counts: dict[str, int]) -> tuple[Finding, ...]:
-    listed = list(counts.items())[:MOST_KINDS]
+def _object_rows(counts: dict[str, int]) -> tuple[Finding, ...]:
+    """Return one row for each of the commonest objects, given their counts by apgcode."""
+    listed = list(counts.items())[:MAX_LISTED_OBJECTS]
     rows = [
         Finding(
             f"{format_number(count)} \u00d7",
             name_of(code) or code,
-            code * code.startswith(_SPELT_OUT),
+            code if code.startswith(_DECODABLE_PREFIXES) else "",
         )
         for code, count in listed
     ]
-    more = len(counts) - len(listed)
-    return (*rows, Finding("and", counted(more, "rarer kind"))) if more else tuple(rows)
+    if unlisted := len(counts) - len(listed):
+        rows.append(
+            Finding("and", counted(unlisted, "rarer type of object", "rarer types of object"))
+        )
+    return tuple(rows)
 
 
 def find(workspace: Workspace, source: str, name: str = "") -> None:
-    """Highlight the copies of a bundled pattern, an apgcode, RLE or a file; or else of the selection."""
+    """Highlight the copies of `source`: a bundled pattern's name, an apgcode, RLE or a file.
+
+    If `source` is empty, the selected cells are searched for. `name` is what the panel calls them.
+    """
     world = workspace.world
     if source:
-        needle = simplified(reading.read(source, hints_of(world.options | {"rule": world.rule})))
-    elif layer := edits.lifted(workspace):
-        needle, name = layer.piece.cells, "the selection"
+        target = simplified(reading.read(source, hints_of(world.options | {"rule": world.rule})))
+    elif placement := edits.selected_placement(workspace):
+        target, name = placement.boxed.pattern, "the selection"
     else:
         raise CustomLifeException("select the cells to find, or type the name of a pattern")
-    needle = replace(needle, generation=world.generation)
-    workspace.finds = Highlights.of(
-        name or source, needle, as_pattern_data(world), workspace.revision
+    target = replace(target, generation=world.generation)
+    workspace.highlights = Highlights.of(
+        name or source, target, as_pattern_data(world), workspace.revision
     )
 
 
 def match(workspace: Workspace, index: int) -> Box | None:
-    """The box of one of the matches, counting round."""
-    finds = workspace.finds
-    return finds.matches[index % finds.matches.total].box if finds and finds.matches else None
+    """Return the box of the highlighted match with an index, which wraps round, or None if none."""
+    highlights = workspace.highlights
+    if not highlights or not highlights.matches:
+        return None
+    return highlights.matches[index % highlights.matches.total].box

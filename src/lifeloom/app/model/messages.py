@@ -1,4 +1,4 @@
-"""All that passes between the window's thread and a player's. Each message is frozen."""
+"""The immutable messages that pass between the window's thread and a player's, and their mailbox."""
 
 import threading
 from collections import deque
@@ -9,11 +9,12 @@ from typing import Generic, TypeVar
 from lifeloom.app.model.pacing import Pace
 from lifeloom.app.model.scenes import Scene, View
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.runtime.progress import do_nothing
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """A command. Jobs are numbered from 1, and run in that order."""
+    """A command for the player to run on the workspace. Jobs are numbered from 1, and run in order."""
 
     number: int
     title: str
@@ -22,19 +23,19 @@ class Job:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Stop these jobs at their next report of progress. An edit makes none, and so still runs."""
+    """A request to stop jobs when they next report progress. An edit reports none, so it still runs."""
 
     numbers: frozenset[int]
 
 
 @dataclass(frozen=True)
 class Close:
-    """End the thread."""
+    """A request to end the player's thread."""
 
 
 @dataclass(frozen=True)
-class Progress:
-    """How much of a job is done."""
+class JobProgress:
+    """A report of the fraction of a job that is done, from 0 to 1."""
 
     number: int
     done: float
@@ -42,12 +43,12 @@ class Progress:
 
 @dataclass(frozen=True)
 class Compiling:
-    """Until the next report, the player waits for machine code."""
+    """A report that the player is waiting for the compiler, which lasts until the next report."""
 
 
 @dataclass(frozen=True)
 class Finished:
-    """A job is over. If it was cancelled, it has no result."""
+    """A report that a job has ended. A job that failed or was cancelled has no result."""
 
     number: int
     result: object = None
@@ -56,46 +57,53 @@ class Finished:
 
 @dataclass(frozen=True)
 class Failed:
-    """Something could not be done, and changed nothing."""
+    """A report that a job, a step or a drawing raised an error."""
 
     error: Exception
 
 
 @dataclass(frozen=True)
 class Stopped:
-    """Playing has stopped by itself; and why, if it was not for an error."""
+    """A report that playing has stopped by itself. The reason is empty if an error stopped it."""
 
     reason: str = ""
 
 
 Request = Job | View | Pace | Cancel | Close
-Report = Scene | Progress | Compiling | Finished | Failed | Stopped
+"""A message from the window to the player."""
+Report = Scene | JobProgress | Compiling | Finished | Failed | Stopped
+"""A message from the player to the window."""
 Message = TypeVar("Message")
 
 
 class Mailbox(Generic[Message]):
-    """Messages in order. Of a view, a scene or progress, only the latest is of use, and is kept."""
+    """A thread-safe queue of messages.
 
-    def __init__(self, ring: Callable[[], object] = lambda: None) -> None:
-        """`ring` is called on the sender's thread, once for each message that will be taken."""
+    A new `View`, `Scene` or `JobProgress` replaces a waiting message of the same type, because only
+    the latest is of use.
+    """
+
+    def __init__(self, notify: Callable[[], object] = do_nothing) -> None:
+        """Make an empty mailbox. The sender's thread calls `notify` once for each message to take."""
         self._messages: deque[Message] = deque()
-        self._filled, self._ring = threading.Condition(), ring
+        self._condition = threading.Condition()
+        self._notify = notify
 
     def post(self, message: Message) -> None:
-        """Add one."""
-        with self._filled:
+        """Add a message to the end of the queue."""
+        with self._condition:
             before = len(self._messages)
-            if isinstance(message, View | Scene | Progress):
+            if isinstance(message, View | Scene | JobProgress):
                 self._messages = deque(m for m in self._messages if type(m) is not type(message))
             self._messages.append(message)
             grown = len(self._messages) > before
-            self._filled.notify()
+            self._condition.notify()
         if grown:
-            self._ring()
+            self._notify()
 
-    def take(self, patience: float = 0) -> Message | None:
-        """The first, if there is one within some seconds."""
-        with self._filled:
-            if patience > 0 and not self._messages:
-                self._filled.wait(patience)
+    def take(self, timeout: float = 0) -> Message | None:
+        """Remove and return the oldest message, or return None if none comes within `timeout` seconds."""
+        with self._condition:
+            if timeout > 0 and not self._messages:
+                self._condition.wait(timeout)
             return self._messages.popleft() if self._messages else None

@@ -1,4 +1,4 @@
-"""Reading a pattern for the window, and deciding where it opens."""
+"""Reads a pattern for the window, and decides whether it opens in the present tab or a new tab."""
 
 import threading
 import warnings
@@ -20,22 +20,25 @@ from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.rules import Rule
 
 Reader = Callable[[Hints], PatternData]
+"""A function that reads one pattern, from a file, the library or the clipboard."""
 _POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
 class Remark:
-    """What a file's reader had to say; and the rule that the file names, if it was not applied."""
+    """A warning about a pattern that was read, to be shown to the user."""
 
     text: str
     rule: Rule | None = None
+    """The rule that the pattern names, if that rule was not applied. The window offers to use it."""
 
     @classmethod
     def first_of(cls, caught: Sequence[warnings.WarningMessage]) -> "Remark | None":
-        """That of some warnings."""
+        """Return a notice for the first of the caught warnings that concerns the user, or None."""
         for message in (each.message for each in caught):
             if isinstance(message, IgnoredRule) and isinstance(rule := message.rule, Rule):
-                return cls(f"The pattern names the rule {rule}, but its format runs as Life.", rule)
+                text = f"The pattern names the rule {rule}, but files of this format run as Life."
+                return cls(text, rule)
             if isinstance(message, UserWarning):
                 return cls(explained(message))
         return None
@@ -43,28 +46,28 @@ class Remark:
 
 @dataclass(frozen=True)
 class Opened:
-    """A pattern has been opened."""
+    """The result of opening a pattern."""
 
     remark: Remark | None
     is_empty: bool
     elsewhere: Workspace | None
-    """A new workspace, which no thread has yet, if the old one was to be kept."""
+    """The new workspace that holds the pattern, if it needs a new tab. No thread owns it yet."""
 
 
 def source_reader(source: str | Path) -> Reader:
-    """That of a file, or of a bundled pattern by name."""
+    """Return a reader for a file, given a path, or for a bundled pattern, given a name."""
     if isinstance(source, Path):
         return lambda hints: reading.read(source, hints)
     return lambda hints: reading.read_bundled(source, hints)
 
 
 def clipboard_reader(text: str) -> Reader:
-    """That of pasted text."""
+    """Return a reader for text that was pasted from the clipboard."""
     return lambda hints: reading.read_bytes(text.encode(errors="replace"), "the clipboard", hints)
 
 
 def read(workspace: Workspace, reader: Reader) -> tuple[PatternData, Remark | None]:
-    """A pattern, and any remark on it."""
+    """Run a reader with the workspace's options, and return the pattern and any warning about it."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         pattern = reader(hints_of(workspace.options))
     return pattern, Remark.first_of(caught or [])
@@ -74,38 +77,44 @@ def open_in(
     workspace: Workspace,
     reader: Reader,
     path: Path | None,
-    apart: bool = False,
+    new_tab: bool = False,
     unsaved: bool = False,
 ) -> Opened:
-    """Read a pattern and open it. An `unsaved` one, such as a random world, is nowhere else."""
-    file = _before_reading(path)
-    pattern, remark = read(workspace, reader)
-    return open_with(workspace, lambda target: target.open(pattern, file, unsaved), remark, apart)
+    """Read a pattern and open it, as `open_with` does.
+
+    `unsaved` marks a pattern that has no other copy, such as a random world.
+    """
+    file = _version_before_reading(path)
+    pattern, notice = read(workspace, reader)
+    return open_with(workspace, lambda target: target.open(pattern, file, unsaved), notice, new_tab)
 
 
 def open_with(
     workspace: Workspace,
     start: Callable[[Workspace], None],
-    remark: Remark | None,
-    apart: bool = False,
+    notice: Remark | None,
+    new_tab: bool = False,
 ) -> Opened:
-    """Have `start` open a pattern in a workspace; or in a new one, if `apart` or that holds work."""
-    if apart or workspace.is_precious:
+    """Call `start` to open a pattern in a workspace.
+
+    A new workspace is used if `new_tab` is true, or if the given workspace holds the user's work.
+    """
+    if new_tab or workspace.holds_users_work:
         other = Workspace(PatternData(), options=workspace.options)
-        start(other)  # so that a failure is this job's
+        start(other)  # Opening here, not in the new tab, lets this job report any error.
         workspace.poll(1)
-        return Opened(remark, other.opened.content.extent is None, other)
+        return Opened(notice, other.opened.content.extent is None, other)
     start(workspace)
-    return Opened(remark, workspace.opened.content.extent is None, None)
+    return Opened(notice, workspace.opened.content.extent is None, None)
 
 
-def _before_reading(path: Path | None) -> FileVersion | None:
-    """Return a file's version. Taken after reading, it would hide a change that came meanwhile."""
+def _version_before_reading(path: Path | None) -> FileVersion | None:
+    """Return a file's version. Call this before reading, or a change during the read goes unnoticed."""
     return FileVersion.of(path) if path else None
 
 
 class Arrival:
-    """The world that lifeloom was started with, which a thread reads while the window opens."""
+    """Loads the world that the command line asked for, on a thread, while the window opens."""
 
     def __init__(
         self,
@@ -113,33 +122,34 @@ class Arrival:
         path: Path | None,
         random: About | None = None,
     ) -> None:
-        """If the world is a random one, `random` has the words that give its seed."""
+        """Start calling `read`. For a random world, `random` has the name and notes that give its seed."""
 
         def work() -> None:
             try:
-                file = _before_reading(path)
-                world, remark = read()
+                file = _version_before_reading(path)
+                world, notice = read()
                 pattern = replace(as_pattern_data(world), about=random or world.about)
-                self._result.set_result((pattern, file, remark))
-            except BaseException as error:  # a usage error is a SystemExit
+                self._result.set_result((pattern, file, notice))
+            except BaseException as error:  # A usage error is a SystemExit.
                 self._result.set_exception(error)
 
-        self.path, self._is_random = path, random is not None
+        self.path = path
+        self._is_random = random is not None
         self._result: Future[tuple[PatternData, FileVersion | None, Remark | None]] = Future()
         threading.Thread(target=work, name="lifeloom-reader", daemon=True).start()
 
-    def check(self, patience: float = 0) -> None:
-        """Raise the reader's error, if there is one within some seconds."""
-        if wait([self._result], patience).done:
+    def check(self, timeout: float = 0) -> None:
+        """Wait up to `timeout` seconds for the loading to end, and raise its error if it has failed."""
+        if wait([self._result], timeout).done:
             self._result.result()
 
     def open_in(self, workspace: Workspace) -> Opened | None:
-        """Wait for the world, and open it; or give None if it could not be read."""
+        """Wait for the world and open it in a workspace. Return None if it could not be read."""
         while not wait([self._result], _POLL_SECONDS).done:
             workspace.poll(0)
         if self._result.exception():
             return None
-        pattern, file, remark = self._result.result()
+        pattern, file, notice = self._result.result()
         return open_with(
-            workspace, lambda target: target.open(pattern, file, self._is_random), remark
+            workspace, lambda target: target.open(pattern, file, self._is_random), notice
         )

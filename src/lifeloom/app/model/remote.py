@@ -1,4 +1,4 @@
-"""The window's end of a player: it sends requests, and keeps what the reports say. Nothing here waits."""
+"""The window's side of a player: it sends requests and handles reports. Only closing ever waits."""
 
 import threading
 import time
@@ -13,8 +13,8 @@ from lifeloom.app.model.messages import (
     Failed,
     Finished,
     Job,
+    JobProgress,
     Mailbox,
-    Progress,
     Report,
     Request,
     Stopped,
@@ -23,62 +23,69 @@ from lifeloom.app.model.pacing import Pace
 from lifeloom.app.model.player import Player, Watcher
 from lifeloom.app.model.scenes import Scene, View
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.runtime.progress import do_nothing
 
 Result = TypeVar("Result")
 
 
 class Listener(Protocol):
-    """Whoever is told what happens."""
+    """The callbacks through which a `PlayerClient` passes on the player's reports."""
 
     def shown(self, scene: Scene) -> None:
-        """There is a new scene."""
+        """Show a new scene."""
 
     def failed(self, error: Exception) -> None:
-        """A job could not be done, and changed nothing."""
+        """Show the error of a job that could not be done."""
 
     def stopped(self, reason: str) -> None:
-        """Playing has stopped by itself."""
+        """Tell the user that playing has stopped by itself, and why, if a reason is given."""
 
 
 @dataclass(frozen=True)
 class Backlog:
-    """What the player has yet to finish."""
+    """The jobs that the player has yet to finish, for the window's progress strip."""
 
     titles: tuple[str, ...]
-    """The running job's, and then those of the ones that wait."""
+    """The title of the running job, followed by the titles of the waiting jobs."""
     done: float
+    """The fraction of the running job that is done."""
     seconds: float
-    """For how long the first has been the first."""
+    """How long the running job has been at the front of the queue."""
     compiling: float
-    """For how long it has been waiting for machine code."""
+    """The seconds for which the player has been waiting for the compiler, or 0 if it is not."""
 
 
 @dataclass(frozen=True)
-class _Pending:
+class _PendingJob:
+    """What the client remembers of a job until the player reports that the job has ended."""
+
     title: str
     then: Callable[[Any], object] | None
     vital: bool
 
 
 class Remote:
-    """Starts a player on a thread of its own. `ring` asks, from there, for a call of `receive`."""
+    """Starts a `Player` on its own thread, and talks to the player from the window's thread."""
 
     def __init__(
         self,
         workspace: Workspace,
         listener: Listener,
-        ring: Callable[[], object],
-        watch: Watcher = lambda _: None,
+        notify: Callable[[], object],
+        watch: Watcher = do_nothing,
     ) -> None:
+        """Start the player. Its thread calls `notify` to ask the window's thread to call `receive`."""
         self.pace = Pace()
         self.last_job = 0
         """The number of the latest job that was sent."""
-        self._listener, self._closed = listener, False
-        self._pending: dict[int, _Pending] = {}
-        self._progress = Progress(0, 0)
-        self._started, self._compiling_since = time.monotonic(), 0.0
+        self._listener = listener
+        self._closed = False
+        self._pending: dict[int, _PendingJob] = {}
+        self._progress = JobProgress(0, 0)
+        self._started = time.monotonic()
+        self._compiling_since = 0.0
         self._requests: Mailbox[Request] = Mailbox()
-        self._reports: Mailbox[Report] = Mailbox(ring)
+        self._reports: Mailbox[Report] = Mailbox(notify)
         player = Player(workspace, self._requests, self._reports, watch)
         self._thread = threading.Thread(target=player.serve, name="lifeloom-player", daemon=True)
         self._thread.start()
@@ -90,45 +97,45 @@ class Remote:
         then: Callable[[Result], object] | None = None,
         vital: bool = False,
     ) -> int:
-        """Queue a job, and give its number. If it succeeds, `then` gets its result on this thread.
+        """Queue a job, and return its number. If it succeeds, `then` gets its result on this thread.
 
-        A `vital` one, such as a save, is cancelled only by its own button.
+        `cancel_all` leaves a `vital` job, such as a save, running.
         """
         if not self._pending:
             self._started = time.monotonic()
         self.last_job += 1
-        self._pending[self.last_job] = _Pending(title, then, vital)
+        self._pending[self.last_job] = _PendingJob(title, then, vital)
         self._requests.post(Job(self.last_job, title, work))
         return self.last_job
 
     def look(self, view: View) -> None:
-        """Ask for scenes of another view."""
+        """Tell the player which view to render from now on."""
         self._requests.post(view)
 
     def set_pace(self, **changes: Any) -> None:
-        """Change fields of the pace."""
+        """Change fields of the `Pace`, such as `playing` or `speed`, and tell the player."""
         if changes.get("playing") and not self.pace.playing:
             self.do("Starting", Workspace.begin_run)
         if (pace := replace(self.pace, **changes)) != self.pace:
             self.pace = pace
             self._requests.post(pace)
 
-    def hold(self, holder: str, held: bool) -> None:
-        """Keep a playing world still, as under the pencil; or let go. It plays once all have."""
-        holders = self.pace.holders
-        self.set_pace(holders=holders | {holder} if held else holders - {holder})
+    def hold(self, reason: str, suspended: bool) -> None:
+        """Suspend playing for a reason, or withdraw that reason. Playing resumes when none is left."""
+        reasons = self.pace.suspended_by
+        self.set_pace(suspended_by=reasons | {reason} if suspended else reasons - {reason})
 
     def cancel(self, number: int | None = None) -> None:
-        """Stop a job: by default, the running one."""
+        """Cancel the job with a number, or by default the running job."""
         self._requests.post(Cancel(frozenset([number or next(iter(self._pending), 0)])))
 
     def cancel_all(self) -> None:
-        """Stop every long job that is not vital."""
+        """Cancel every unfinished job that is not vital."""
         numbers = (number for number, job in self._pending.items() if not job.vital)
         self._requests.post(Cancel(frozenset(numbers)))
 
     def backlog(self) -> Backlog:
-        """How things stand now."""
+        """Return the unfinished jobs, and the progress of the running job."""
         now, progress = time.monotonic(), self._progress
         return Backlog(
             tuple(job.title for job in self._pending.values()),
@@ -138,16 +145,21 @@ class Remote:
         )
 
     def receive(self) -> None:
-        """Act on the next report."""
-        report, now = None if self._closed else self._reports.take(), time.monotonic()
-        self._compiling_since = (self._compiling_since or now) * isinstance(report, Compiling)
+        """Take the player's next report, and pass it to the listener or to the job's callback."""
+        report = None if self._closed else self._reports.take()
+        now = time.monotonic()
+        if not isinstance(report, Compiling):
+            self._compiling_since = 0.0
+        elif not self._compiling_since:
+            self._compiling_since = now
         match report:
             case Scene():
                 self._listener.shown(report)
-            case Progress():
+            case JobProgress():
                 self._progress = report
             case Finished():
-                then, self._started = self._pending.pop(report.number).then, now
+                then = self._pending.pop(report.number).then
+                self._started = now
                 if then and report.succeeded:
                     then(report.result)
             case Failed():
@@ -157,7 +169,7 @@ class Remote:
                 self._listener.stopped(report.reason)
 
     def close(self) -> None:
-        """End the thread, and ignore whatever it has yet to tell."""
+        """End the player's thread and wait for it. Reports that are still waiting are ignored."""
         self._closed = True
         self._requests.post(Close())
         self._thread.join()

@@ -1,4 +1,4 @@
-"""What the window asks to see, and what it is given."""
+"""The `View` that the window asks the player for, and the `Scene` that the player sends back."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,12 +15,13 @@ from lifeloom.render.trails import Colouring
 
 @dataclass(frozen=True, eq=False)
 class Framing:
-    """Where the user has put the camera, and how far the player may take it from there."""
+    """The camera as the user set it, and whether the player is to fit or follow the pattern."""
 
     camera: Camera
     fit: Fraction | None = None
-    """If it is first to be fitted to the pattern: with no more pixels a cell than this."""
+    """If set, the camera is first fitted to the pattern, with at most this many pixels a cell."""
     follow: bool = False
+    """Whether the camera keeps the pattern in view as generations pass."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +35,17 @@ class Appearance:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """How the world is being looked at."""
+    """What the window wants to see: the camera, the appearance of cells, and the pointer."""
 
     framing: Framing
     appearance: Appearance = Appearance()
     pointer: Place = (0, 0)
-    """Where to show the centre of what is in hand."""
+    """The cell at which to show the centre of the floating pattern during a paste."""
 
 
 @dataclass(frozen=True)
 class Selected:
-    """The figures of a selection."""
+    """The box of the selection, and the number of live cells that are selected."""
 
     box: Box
     population: int
@@ -52,7 +53,7 @@ class Selected:
 
 @dataclass(frozen=True)
 class Found:
-    """The figures of a search."""
+    """The name of the pattern that Find searched for, and the number of matches."""
 
     name: str
     total: int
@@ -60,34 +61,37 @@ class Found:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """A picture of the world, and the figures that go with it."""
+    """One rendered frame of the world, with everything else that the window shows about the world."""
 
     view: View
     after_job: int
-    """The number of the last job whose work it shows."""
+    """The number of the last job whose result the scene shows."""
     camera: Camera
     """The view's camera, wherever fitting and following have taken it."""
     pixels: Array
+    """The picture, as a (height, width) array of indices into the palette."""
     palette: Setting
-    """That whose colours the pixels have."""
+    """The setting whose colours `pixels` refers to. Colouring by age or trails may change it."""
     outlines: tuple[Box, ...]
-    """Around the selection, or what is in hand. Joined edges cut that in parts."""
+    """The outline of the selection or the floating pattern, in parts if it crosses joined edges."""
     is_blank: bool
     """Whether no cell is in view, and none is being drawn."""
     setting: Setting
     about: About
     revision: int
     opening: int
-    """The revision that was opened. Those before it were another pattern's."""
+    """The revision that was opened. Lower revisions belong to a pattern that the tab had before."""
     generation: int
     start: int
-    """The design's generation."""
+    """The generation of the design, from which the present run started."""
     first: int
+    """The generation at which the world was opened."""
     population: int
     populations: tuple[int, ...]
+    """The populations of the latest scenes, oldest first, for the plot."""
     selected: Selected | None
     held: Box | None
-    """That of what is in hand."""
+    """The box of the floating pattern, centred on (0, 0), if a paste is in progress."""
     found: Found | None
     path: Path | None
     modified: bool
@@ -96,11 +100,11 @@ class Scene:
 
     @property
     def name(self) -> str:
-        """That of its file, or else of its pattern."""
+        """The name for the tab: the name of the file, or else of the pattern, or else "Untitled"."""
         return (self.path.name if self.path else self.about.name) or "Untitled"
 
     @property
     def is_lifeless(self) -> bool:
-        """Whether nothing is there, and nothing can come."""
+        """Whether the world is empty, and its rule will keep it empty."""
         rule = self.setting.rule
         return not (self.population or rule.has_marks or rule.fills_empty_space)

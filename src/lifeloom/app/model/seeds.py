@@ -6,7 +6,7 @@ from lifeloom.app.model.wording import counted
 from lifeloom.model.pattern_data import About
 
 _SEEDS = 10**9
-"""Nine digits are easy to copy, and fit in the title of a tab."""
+"""The number of different seeds. Nine digits are easy to copy, and fit in the title of a tab."""
 
 
 def new_seed() -> int:
@@ -26,6 +26,6 @@ def about_random_world(
         f"Random world, seed {seed}",
         comments=(
             f"It began as {area[0]} x {area[1]} random cells, with {amount} and the seed {seed}.",
-            "The same size, cells and seed in File > New world make it again.",
+            "To make it again, enter the same size, random cells and seed in File > New world.",
         ),
     )

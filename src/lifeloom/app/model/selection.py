@@ -1,7 +1,8 @@
-"""Cells in a box, as values: what is selected, carried or pasted.
+"""Selected, dragged and pasted cells, as immutable values.
 
-Their patterns have no ages, and may reach past the world's edges. Across joined ones they are folded onto
-the world when they are laid down, and unfolded when they are lifted.
+The patterns here have no ages, and may reach past the world's edges. Where the edges are joined, as
+on a torus, cells are wrapped (folded) onto the world when they are pasted, and unwrapped when they
+are selected.
 """
 
 from dataclasses import dataclass, replace
@@ -23,143 +24,161 @@ from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, Surface
 
 Place = tuple[int, int]
+"""The (x, y) coordinates of a cell, or an offset in cells."""
 
 
 class Mode(Enum):
-    """What pasted cells do to those beneath."""
+    """How pasted cells combine with the cells beneath them. Each value is the text for a menu."""
 
     OR = "adds to the cells there"
     XOR = "flips the cells there"
-    COPY = "replaces all in its box"
+    COPY = "replaces the cells in its box"
 
     def combined(self, beneath: PatternData, over: PatternData) -> PatternData:
-        """What is then in the box."""
+        """Return the cells that result from pasting `over` onto `beneath` in this mode."""
         if self is Mode.OR:
             return replace(over, content=algebra.pasted(beneath.content, over.content))
         return as_pattern_data(Pattern(beneath) ^ Pattern(over)) if self is Mode.XOR else over
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    """Cells, and a box that holds them."""
+class BoxedPattern:
+    """A pattern with a box around it, which may be larger than its bounding box, and a paste mode."""
 
     box: Box
-    cells: PatternData
+    pattern: PatternData
     mode: Mode = Mode.OR
 
     @classmethod
     def centred(cls, pattern: PatternData) -> Self:
-        """A pattern's cells, about (0, 0)."""
+        """Return a pattern in its bounding box, moved so that its centre is at (0, 0)."""
         if not (box := pattern.content.extent):
-            raise CustomLifeException("that pattern has no cells")
+            raise CustomLifeException("that pattern has no cells to paste")
         return cls(box, simplified(pattern)).moved(*(-each for each in centre_of(box)))
 
     def moved(self, dx: int, dy: int) -> Self:
-        """Elsewhere."""
-        return self._after(Move(dx=dx, dy=dy))
+        """Return the pattern and its box, shifted by (dx, dy)."""
+        return self._transformed(Move(dx=dx, dy=dy))
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """About its centre. Rounding towards zero brings it back after four quarter turns."""
+        """Return the pattern and its box, rotated or flipped about the centre of the box."""
         box = self.box
         spare = box.width - image(box, symmetry).width
+        # Rounding towards zero brings the box back to where it was after four quarter turns.
         shift = abs(spare) // 2 * (1 if spare > 0 else -1)
-        return self._after(Move.placing(box, symmetry, box.x + shift, box.y - shift))
+        return self._transformed(Move.placing(box, symmetry, box.x + shift, box.y - shift))
 
     def advanced(self, generations: int, progress: Progress) -> Self:
-        """As it would be later if it were alone, in a box that has grown to hold it."""
-        if (rule := self.cells.rule).fills_empty_space:
-            raise CustomLifeException(f"{rule} fills all empty space, so no part can run by itself")
-        alone = Pattern(self.cells.under(Setting(rule)))
+        """Return the pattern after it has run alone on the plane, in a box that has grown to hold it."""
+        if (rule := self.pattern.rule).fills_empty_space:
+            raise CustomLifeException(
+                f"the rule {rule} fills all empty space, so part of a world cannot run by itself"
+            )
+        alone = Pattern(self.pattern.under(Setting(rule)))
         later = as_pattern_data(alone.after(generations, progress)).content
         box = self.box.union(later.extent or self.box)
-        return replace(self, box=box, cells=replace(self.cells, content=later))
+        return replace(self, box=box, pattern=replace(self.pattern, content=later))
 
     def cropped(self, box: Box) -> Self:
-        """As much as lies in another box."""
+        """Return the part of the pattern, and of its box, that lies inside `box`."""
         return replace(
-            self, box=self.box.overlap(box), cells=as_pattern_data(Pattern(self.cells).crop(box))
+            self,
+            box=self.box.overlap(box),
+            pattern=as_pattern_data(Pattern(self.pattern).crop(box)),
         )
 
     def shrunk(self) -> Self:
-        """In the smallest box."""
-        return replace(self, box=self.cells.content.extent or self.box)
+        """Return the pattern in the smallest box that holds its cells. An empty box stays as it is."""
+        return replace(self, box=self.pattern.content.extent or self.box)
 
     def fits(self, surface: Surface) -> bool:
-        """Whether each cell has a place of its own in a world."""
-        extent = self.cells.content.extent
-        return not extent or room_for(extent, surface) == extent
+        """Return whether the cells fit a surface without crossing a dead edge or overlapping themselves."""
+        extent = self.pattern.content.extent
+        return not extent or part_that_fits(extent, surface) == extent
 
-    def onto(self, surface: Surface) -> Self:
-        """The same place in a world, named as near to that as can be."""
+    def wrapped_onto(self, surface: Surface) -> Self:
+        """Return the pattern moved across joined edges until the centre of its box is on the surface."""
         if surface.kind == DEAD_EDGES:
             return self
-        piece = self if room_for(self.box, surface) == self.box else self.shrunk()
-        piece = replace(piece, box=room_for(piece.box, surface))
-        copy = next(surface.copies(Box(*centre_of(piece.box), 1, 1)))
-        return piece._after(copy.undone())
+        boxed = self if part_that_fits(self.box, surface) == self.box else self.shrunk()
+        boxed = replace(boxed, box=part_that_fits(boxed.box, surface))
+        copy = next(surface.copies(Box(*centre_of(boxed.box), 1, 1)))
+        return boxed._transformed(copy.undone())
 
     def folded(self, surface: Surface) -> PatternData:
-        """Its cells, where they lie in a world that they fit."""
-        return replace(self.cells, content=folding.folded(self.cells.content, surface))
+        """Return the cells wrapped onto a surface, which they must fit."""
+        return replace(self.pattern, content=folding.folded(self.pattern.content, surface))
 
-    def _after(self, move: Move) -> Self:
-        cells = replace(self.cells, content=move.of(self.cells.content))
-        return replace(self, box=move.of_box(self.box), cells=cells)
+    def _transformed(self, move: Move) -> Self:
+        cells = replace(self.pattern, content=move.of(self.pattern.content))
+        return replace(self, box=move.of_box(self.box), pattern=cells)
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
-    """A piece as it lies in a world: what was `beneath` its box, and the `result` there."""
+class Placement:
+    """A `BoxedPattern` as it lies in a world, with enough detail to take it out again."""
 
-    piece: Piece
+    boxed: BoxedPattern
     beneath: PatternData
+    """The cells that were in the box before the pattern was put there."""
     result: PatternData
+    """The cells that are in the box with the pattern in place."""
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A box; and the layer that was last put there, whose neighbours stay out of the selection."""
+    """A selected box, and the pattern that was last pasted or moved into the box, if any.
+
+    Remembering the placement lets the pattern move on without the cells that it came to lie over.
+    """
 
     box: Box
-    layer: Layer | None = None
+    placement: Placement | None = None
 
-    def lifted(self, present: PatternData) -> Layer:
-        """That layer; or, if anything in the box has changed since, all that is there."""
-        inside = covered(present, self.box)
-        if self.layer and self.layer.result == inside:
-            return self.layer
-        cells = replace(inside, content=folding.seen(inside.content, present.surface, self.box))
-        return Layer(Piece(self.box, cells), replace(inside, content=Blocks.empty()), inside)
+    def placement_in(self, pattern: PatternData) -> Placement:
+        """Return the selected cells of a world's `pattern`.
+
+        The result is the remembered placement if nothing in the box has changed since it was made.
+        Otherwise it holds every cell in the box.
+        """
+        inside = cells_under(pattern, self.box)
+        if self.placement and self.placement.result == inside:
+            return self.placement
+        cells = replace(inside, content=folding.seen(inside.content, pattern.surface, self.box))
+        return Placement(
+            BoxedPattern(self.box, cells), replace(inside, content=Blocks.empty()), inside
+        )
 
 
-def covered(pattern: PatternData, box: Box) -> PatternData:
-    """The cells under a box, where they are in the world and without their ages."""
+def cells_under(pattern: PatternData, box: Box) -> PatternData:
+    """Return the cells of a pattern that lie under a box, at their own coordinates and without ages."""
     parts = [Pattern(pattern).crop(part) for part in folding.boxes(box, pattern.surface)]
-    inside = (
-        as_pattern_data(reduce(or_, parts)) if parts else replace(pattern, content=Blocks.empty())
-    )
-    return replace(inside, about=About()).under(ageless(pattern.setting))
+    if parts:
+        inside = as_pattern_data(reduce(or_, parts))
+    else:
+        inside = replace(pattern, content=Blocks.empty())
+    return replace(inside, about=About()).under(without_aging(pattern.setting))
 
 
-def ageless(setting: Setting) -> Setting:
-    """That of a world's pieces."""
+def without_aging(setting: Setting) -> Setting:
+    """Return a setting with aging turned off, as selected and pasted cells have."""
     return replace(setting, max_age=None)
 
 
 def centre_of(box: Box) -> Place:
-    """The middle cell."""
+    """Return the position of the middle cell of a box."""
     return box.x + box.width // 2, box.y + box.height // 2
 
 
-def room_for(box: Box, surface: Surface) -> Box:
-    """As much of a box as a world can hold: what is within dead edges, or else its middle."""
+def part_that_fits(box: Box, surface: Surface) -> Box:
+    """Return as much of a box as a surface can hold: the part within dead edges, or else its middle."""
     if surface.kind == DEAD_EDGES:
         return surface.part_of(box)
-    return middle_of(box, surface)
+    return shrunk_to_fit(box, surface)
 
 
-def middle_of(box: Box, surface: Surface) -> Box:
-    """The largest box about the same centre that is no larger than a world."""
+def shrunk_to_fit(box: Box, surface: Surface) -> Box:
+    """Return a box shrunk about its centre until it is no wider or taller than a surface."""
     width = min(box.width, surface.width or box.width)
     height = min(box.height, surface.height or box.height)
     return Box(box.x + (box.width - width) // 2, box.y + (box.height - height) // 2, width, height)

@@ -1,4 +1,4 @@
-"""What the pointer can do, and the shapes that it draws."""
+"""The mouse tools, and the lines and rectangles that they draw."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -6,18 +6,18 @@ from enum import Enum, auto
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.app.model.selection import Mode, Piece, Place, ageless
+from lifeloom.app.model.selection import BoxedPattern, Mode, Place, without_aging
 from lifeloom.cells import Blocks, Box, algebra
 from lifeloom.cells.merging import ONLY_LEFT
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 
 LONGEST_SIDE = 2**14
-"""Of a shape, in cells: more than any screen has pixels."""
+"""The longest side of a drawn shape, in cells. No screen has this many pixels across."""
 
 
 class Tool(Enum):
-    """What the left button does."""
+    """What the left mouse button does. `MOVE` pans the view."""
 
     DRAW = auto()
     LINE = auto()
@@ -27,13 +27,13 @@ class Tool(Enum):
 
     @property
     def draws(self) -> bool:
-        """Whether it gives cells a state."""
+        """Whether the tool sets the states of cells."""
         return self not in (Tool.SELECT, Tool.MOVE)
 
 
 @dataclass(frozen=True)
 class Kit:
-    """The tool, the state that it draws, and the way to paste."""
+    """The chosen tool, the cell state that it draws, and the paste mode."""
 
     tool: Tool = Tool.DRAW
     state: int = 1
@@ -42,42 +42,45 @@ class Kit:
 
 @dataclass(frozen=True)
 class Drag:
-    """The left button, held down."""
+    """A drag with the left mouse button, from the cell `start` to the cell `end` so far."""
 
-    kit: Kit
+    options: Kit
     start: Place
     end: Place
     revision: int
-    """The workspace's, when it began."""
-    carried: Piece | None = None
-    """The selection, if it began in that."""
+    """The workspace's revision when the drag began."""
+    moving: BoxedPattern | None = None
+    """The selected cells that are being dragged, if the drag began inside the selection."""
     shift: bool = False
     """Whether Shift is held: a line keeps to eight directions, and a rectangle is filled."""
 
     @property
     def box(self) -> Box:
-        """That from its start to its end."""
+        """The smallest box that holds both the start and the end of the drag."""
         return Box(*self.start, 1, 1).union(Box(*self.end, 1, 1))
 
     @property
     def offset(self) -> Place:
-        """How far it has gone."""
+        """The (dx, dy) from the start of the drag to its end."""
         return self.end[0] - self.start[0], self.end[1] - self.start[1]
 
     def shape(self, setting: Setting) -> PatternData:
-        """Its line or rectangle, as far as that is in the world. State 0 is drawn as 1."""
+        """Return the drag's line or rectangle as a pattern, cropped to the world.
+
+        An erasing drag, whose state is 0, gives cells of state 1 so that the shape is not empty.
+        """
         box = self.box
         limits.check(max(box.width, box.height), LONGEST_SIDE, "cells across", "zoom in to draw")
-        if self.kit.tool == Tool.RECTANGLE:
+        if self.options.tool == Tool.RECTANGLE:
             cells = _solid(box)
             if not self.shift and min(box.width, box.height) > 2:
                 cells = algebra.combined(cells, _solid(box.grown(-1)), ONLY_LEFT)
         else:
-            snapped = self.shift and self.kit.tool == Tool.LINE
+            snapped = self.shift and self.options.tool == Tool.LINE
             cells = _line(self.start, _snapped(self.offset) if snapped else self.offset)
-        cells = cells.recoded(np.array([0, setting.rule.codes[self.kit.state or 1]]))
+        cells = cells.recoded(np.array([0, setting.rule.codes[self.options.state or 1]]))
         inside = setting.surface.part_of(cells.extent or box)
-        return PatternData(algebra.cropped(cells, inside), ageless(setting))
+        return PatternData(algebra.cropped(cells, inside), without_aging(setting))
 
 
 def _solid(box: Box) -> algebra.Cells:
@@ -85,13 +88,19 @@ def _solid(box: Box) -> algebra.Cells:
 
 
 def _line(start: Place, offset: Place) -> Blocks:
+    """Return an unbroken straight line of cells from `start` to `start + offset`."""
     steps = max(*map(abs, offset), 1)
     points = (2 * np.arange(steps + 1)[:, None] * offset + steps) // (2 * steps)
     return Blocks.from_points(points, start)
 
 
 def _snapped(offset: Place) -> Place:
-    """The nearest of the directions in which gliders and spaceships fly."""
+    """Return an offset snapped to the nearest horizontal, vertical or diagonal direction."""
     length = max(map(abs, offset))
-    dx, dy = (0 if 2 * abs(each) < length else length * (1 if each > 0 else -1) for each in offset)
-    return dx, dy
+
+    def snap(distance: int) -> int:
+        if 2 * abs(distance) < length:
+            return 0
+        return length if distance > 0 else -length
+
+    return snap(offset[0]), snap(offset[1])

@@ -1,4 +1,7 @@
-"""The past of a world: the way back to earlier generations, and the undo stack."""
+"""A world's history: the snapshots from which earlier generations are recomputed, and the undo stack.
+
+The module `workspace` explains the words *design*, *revision* and *kept*.
+"""
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,15 +12,17 @@ from lifeloom.cells import Blocks
 from lifeloom.model.pattern_data import PatternData
 
 BUDGET = 2**28
-"""The bytes of snapshots that undo may keep."""
+"""The most bytes of snapshots that the undo stack may hold."""
 KEPT_BUDGET = 2**29
-"""The bytes of unsaved designs that a tab may keep, before the user must give some up."""
+"""The most bytes of unsaved designs that a tab may keep before the user must discard some."""
 MOST_STEPS = 500
+"""The most steps that can be undone."""
 RECENT_CHECKPOINTS = 2
+"""The number of snapshots that a timeline keeps between its first and its latest."""
 
 
-def size_of(patterns: Iterable[PatternData]) -> int:
-    """Roughly the memory that some snapshots take together."""
+def memory_of(patterns: Iterable[PatternData]) -> int:
+    """Return roughly the bytes that patterns take together. Shared cells are counted once."""
     distinct = {id(pattern.content): pattern.content for pattern in patterns}.values()
     return sum(
         cells.planes.nbytes + cells.keys.nbytes
@@ -36,7 +41,7 @@ def detached(pattern: PatternData) -> PatternData:
 
 @dataclass(frozen=True)
 class Design:
-    """A world as it was opened or edited, and the number that names it."""
+    """A world as it was opened or edited, before it ran, and the revision that identifies it."""
 
     pattern: PatternData
     revision: int
@@ -44,7 +49,7 @@ class Design:
 
 @dataclass(frozen=True)
 class KeptDesign:
-    """A design that can be brought back, with its own way back to earlier generations."""
+    """A design that the user can bring back, with the `earlier` designs that led to it."""
 
     pattern: PatternData
     revision: int
@@ -53,21 +58,22 @@ class KeptDesign:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Snapshots of the run since the last edit, in order, from which its generations can be made again."""
+    """The snapshots and designs from which any earlier generation of a world can be recomputed."""
 
     snapshots: tuple[PatternData, ...] = ()
+    """Snapshots of the run since the last edit, in order. The first is the design."""
     earlier: tuple[Design, ...] = ()
-    """The designs that ran until an edit in mid-run, from the first."""
+    """The designs that led to the present design, oldest first. An edit in mid-run ended each."""
     kept: tuple[KeptDesign, ...] = ()
     """The designs that the user has left, by an edit in mid-run or by going back past an edit."""
 
     def until(self, generation: int) -> Self:
-        """Without the snapshots that come after a generation."""
+        """Return this timeline without the snapshots that come after a generation."""
         kept = tuple(each for each in self.snapshots if each.generation <= generation)
         return replace(self, snapshots=kept)
 
     def extended(self, pattern: PatternData) -> Self:
-        """With the present. Only the start and a few recent snapshots are kept."""
+        """Return this timeline with a new last snapshot. Only the first and a few recent ones stay."""
         before = self.until(pattern.generation - 1).snapshots
         return replace(self, snapshots=(*before[:1], *before[1:][-RECENT_CHECKPOINTS:], pattern))
 
@@ -81,16 +87,16 @@ class Timeline:
         return replace(self, kept=kept)
 
     def edited_in_place(self, revision: int) -> Self:
-        """Return the timeline after an edit to a design's own generation, which supersedes it."""
+        """Return the timeline after an edit at the design's own generation, which replaces the design."""
         return replace(self.without({revision}), snapshots=())
 
     def edited_in_mid_run(self, leaving: KeptDesign) -> Self:
-        """Return the timeline after an edit to a later generation of a design, which is kept.
+        """Return the timeline after an edit in mid-run. The design that was running is kept.
 
-        The way back may skip some designs, to keep within the budget, but never the first.
+        To stay within the memory budget, `earlier` may lose some designs, but never the first.
         """
         designs = [*self.earlier, Design(leaving.pattern, leaving.revision)]
-        while len(designs) > 1 and size_of(each.pattern for each in designs) > BUDGET // 2:
+        while len(designs) > 1 and memory_of(each.pattern for each in designs) > BUDGET // 2:
             del designs[1]
         return replace(self.keeping(leaving), snapshots=(), earlier=tuple(designs))
 
@@ -102,7 +108,7 @@ class Timeline:
 
 @dataclass(frozen=True)
 class UndoPoint:
-    """All that undo brings back."""
+    """The state of a workspace that one step of undo or redo restores."""
 
     pattern: PatternData
     revision: int
@@ -113,35 +119,39 @@ class UndoPoint:
         """Yield the snapshots that count against undo's budget. Kept designs have their own."""
         yield from (self.pattern, *self.timeline.snapshots)
         yield from (design.pattern for design in self.timeline.earlier)
-        if self.selection and (layer := self.selection.layer):
-            yield from (layer.piece.cells, layer.beneath, layer.result)
+        if self.selection and (placement := self.selection.placement):
+            yield from (placement.boxed.pattern, placement.beneath, placement.result)
 
 
 class UndoStack:
-    """Points to go back to, and forward again. The oldest are forgotten to keep within the budget."""
+    """The states that undo and redo can restore. The oldest are dropped to stay within `BUDGET`."""
 
     def __init__(self) -> None:
         self.past: list[UndoPoint] = []
         self.future: list[UndoPoint] = []
 
     def record(self, point: UndoPoint) -> None:
-        """Remember what there was before a change."""
+        """Remember the state before a change, and clear the states that redo could restore."""
         self.past.append(point)
         self.future.clear()
-        self._forget()
+        self._trim()
 
     def move(self, present: UndoPoint, forward: bool) -> None:
-        """Swap the present for the nearest point in one direction, which must be there."""
+        """Record an undo, or a redo if `forward`: pop the restored state, and remember `present`."""
         source, target = (self.future, self.past) if forward else (self.past, self.future)
         source.pop()
         target.append(present)
-        self._forget()
+        self._trim()
 
-    def _forget(self) -> None:
+    def _trim(self) -> None:
+        """Drop the states furthest from the present until the stack is within its limits."""
         del self.past[:-MOST_STEPS]
         while len(self.past) + len(self.future) > 1 and self._size() > BUDGET:
-            del (self.past if len(self.past) > 1 or not self.future else self.future)[0]
+            if len(self.past) > 1 or not self.future:
+                del self.past[0]
+            else:
+                del self.future[0]
 
     def _size(self) -> int:
         points = self.past + self.future
-        return size_of(each for point in points for each in point.patterns())
+        return memory_of(each for point in points for each in point.patterns())

@@ -1,4 +1,4 @@
-"""The first screen: a garden of bundled patterns, which plays for ever until it is touched."""
+"""The welcome screen: a garden of bundled patterns, which plays for ever unless it is disturbed."""
 
 from dataclasses import replace
 from functools import reduce
@@ -12,32 +12,35 @@ from lifeloom.model.setting import Setting
 from lifeloom.model.surface import TORUS, Surface
 
 _SETTING = Setting(surface=Surface(TORUS, 139, 97))
-_GUN, _RANGE = (8, 17), 22
-_WARMED_UP = 120
-"""Generations, by which the gliders have reached the eaters."""
+_GUN = (8, 17)
+"""The position of the top left gun. The other three guns are its mirror images."""
+_RANGE = 22
+"""How far an eater lies from its gun, in cells along the diagonal."""
+_WARM_UP_GENERATIONS = 120
+"""The generations that the garden runs before it is shown, so that gliders reach the eaters."""
 _EATER_LANE = 14
-"""An eater so far to the right of a Gosper gun's diagonal stops its gliders."""
+"""How many cells to the right of a Gosper gun's diagonal an eater must be to stop its gliders."""
 _ABOUT = About(
     "A garden",
     comments=(
         "Four guns fire gliders into eaters. Oscillators turn between them, and spaceships fly "
         "round the world, whose edges are joined.",
         "",
-        "One stray cell can bring it all down. Click near something and see. Home, twice, "
-        "puts it back, and F1 explains the game.",
+        "One stray cell can destroy it all: click near an object to see. Press Home twice to "
+        "restore the garden, or press F1 to learn how the game works.",
     ),
 )
 
 
 def garden() -> PatternData:
-    """On a torus. The ships of a lane have one speed, so none catches another."""
-    quarter = _together(
+    """Return the welcome pattern, on a torus. Spaceships in a row share a speed, so they never meet."""
+    quarter = _union(
         _placed("gosper-glider-gun", *_GUN),
         _placed("eater", _GUN[0] + _EATER_LANE + _RANGE, _GUN[1] + _RANGE),
         _placed("kok-galaxy", 6, 33),
     )
     half = quarter | quarter.flip("x") | _placed("achims-p16", 63, 19)
-    whole = _together(
+    whole = _union(
         half,
         half.flip("y"),
         _placed("pulsar", 63, 42),
@@ -47,13 +50,14 @@ def garden() -> PatternData:
         *(_placed("copperhead", x, 86, quarter_turns=-1) for x in (14, 84)),
         *(_placed("fireship", x, 85, quarter_turns=-1) for x in (44, 114)),
     )
-    return replace(as_pattern_data(whole.after(_WARMED_UP)), generation=0, about=_ABOUT)
+    return replace(as_pattern_data(whole.after(_WARM_UP_GENERATIONS)), generation=0, about=_ABOUT)
 
 
 def _placed(name: str, x: int, y: int, quarter_turns: int = 0) -> Pattern:
+    """Return a bundled pattern, rotated and with its top left corner at (x, y) of the garden."""
     pattern = Pattern(simplified(read_bundled(name))).rotate(quarter_turns).normalized().shift(x, y)
     return Pattern(as_pattern_data(pattern).under(_SETTING))
 
 
-def _together(*patterns: Pattern) -> Pattern:
+def _union(*patterns: Pattern) -> Pattern:
     return reduce(or_, patterns)

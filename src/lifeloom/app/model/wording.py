@@ -1,4 +1,4 @@
-"""Numbers and messages, as the window words them."""
+"""Formats numbers, sizes and error messages for the window."""
 
 import re
 
@@ -9,7 +9,7 @@ from lifeloom.text import format_number
 
 
 def sentence(message: object) -> str:
-    """A message with a capital letter, unless it starts with a file's name."""
+    """Return a message with its first letter in upper case, unless it starts with a file's name."""
     return re.sub(r"^[a-z]+\b(?![./\\])", lambda word: word[0].capitalize(), str(message))
 
 
@@ -20,23 +20,26 @@ def explained(error: object) -> str:
 
 
 def short(number: int) -> str:
-    """A figure that fits a status bar."""
+    """Return a number as text that fits the status bar, in scientific notation from 10^19 up."""
     if abs(number) < 10**19:
         return format_number(number)
     digits = str(abs(number))
-    return f"{'-' * (number < 0)}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
+    sign = "-" if number < 0 else ""
+    return f"{sign}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """Such as `1 cell` or `1,200 cells`."""
-    return f"{short(number)} {noun if number == 1 else plural or noun + 's'}"
+    """Return a number followed by a singular or plural noun, such as `1 cell` or `1,200 cells`."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{short(number)} {noun}"
 
 
 def size_of(box: Box) -> str:
-    """A width and a height."""
+    """Return the width and height of a box as text, with a multiplication sign between them."""
     return f"{short(box.width)} \u00d7 {short(box.height)}"
 
 
 def title_of(surface: Surface) -> str:
-    """A surface's size and kind."""
+    """Return the size and topology of a surface as text, with a true multiplication sign."""
     return surface.title.replace(" x ", " \u00d7 ")

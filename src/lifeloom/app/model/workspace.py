@@ -1,8 +1,11 @@
-"""The world that the window has open, with its file and its past. One thread uses it at a time.
+"""The state of one tab: its world, its file and its history. One thread uses it at a time.
 
-Its *design* is the start of the run: the world as it was opened, or last edited. An edit in mid-run
-makes a new design. The design that it follows is *kept*, as is one that the user goes back past. A kept
-design that is not saved goes only when the user says so, or undoes the edit that made it.
+The *design* is the world as it was opened or last edited: the start of the present run, and what
+Save writes. A *revision* is a number that identifies a design. Running does not change it.
+
+An edit in mid-run makes a new design, and the tab *keeps* the design that was running. The tab also
+keeps a design when the user goes back to a generation before it. An unsaved kept design is
+discarded only when the user says so, or undoes the edit that made it.
 """
 
 import itertools
@@ -19,8 +22,8 @@ from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model import undo
 from lifeloom.app.model.disk import FileChanged, FileVersion
-from lifeloom.app.model.finding import Highlights
-from lifeloom.app.model.selection import Piece, Selection
+from lifeloom.app.model.highlights import Highlights
+from lifeloom.app.model.selection import BoxedPattern, Selection
 from lifeloom.app.model.tools import Drag
 from lifeloom.app.model.undo import Design, KeptDesign, Timeline, UndoPoint, UndoStack
 from lifeloom.engines import Progress
@@ -29,12 +32,19 @@ from lifeloom.formats import writing
 from lifeloom.formats.registry import Format
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.runtime.lazy import lazy
+from lifeloom.runtime.progress import do_nothing
 from lifeloom.text import format_number
 
-PLOTTED = 200
+MAX_PLOTTED_POPULATIONS = 200
+"""The number of recent populations that the plot shows."""
 HASHLIFE_MEMORY = 2**30
-"""HashLife would go on remembering until half the machine was full; a window plays for too long."""
-_CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 1.0, 0.005
+"""The default bytes for HashLife's cache. A window plays long enough to fill any larger limit, and
+HashLife's own limit is half of the machine's memory.
+"""
+_CHECKPOINT_SECONDS = 1.0
+"""The shortest time between two snapshots of a running world."""
+_CHECKPOINT_SHARE = 0.005
+"""The largest fraction of the running time that taking snapshots may use."""
 
 
 class TooManyDesigns(CustomLifeException):
@@ -48,72 +58,83 @@ class TooManyDesigns(CustomLifeException):
 
 
 class Workspace:
-    """A world, and what has been done to it. A command that fails changes nothing."""
+    """A world with its file, selection and undo history. A command that fails changes nothing."""
 
     def __init__(
         self, pattern: PatternData, path: Path | None = None, options: Options | None = None
     ) -> None:
-        """`options` are the `World.options` of all its worlds."""
+        """Start from a pattern that was read from `path`. Each `World` is made with `options`."""
         self.options = options or {}
         self.copied = ""
-        """The text of the last copy."""
+        """The text that the last Copy or Cut command produced."""
         self._revisions = itertools.count()
-        self.poll: Progress = lambda _: None
-        """Called during long work; it raises to cancel."""
+        self.poll: Progress = do_nothing
+        """The callback that long work calls with the fraction done. It raises to cancel the work."""
         self._begin(pattern, FileVersion.of(path) if path else None)
 
     @lazy
     def world(self) -> World:
-        """The first is made by the thread that uses it, so no window waits for the compiler."""
+        """The world at the generation that is shown.
+
+        The first world is made on first use, by the player, so the window never waits for the
+        compiler.
+        """
         return self._world_of(self.opened)
 
     def open(
         self, pattern: PatternData, file: FileVersion | None = None, unsaved: bool = False
     ) -> None:
-        """Start afresh from a pattern. An `unsaved` one, such as a random world, is nowhere else."""
+        """Replace the world with a pattern, and clear the history.
+
+        `unsaved` marks a pattern that has no other copy, such as a random world.
+        """
         world = self._world_of(pattern)
         self.poll(1)
         self.world = world
         self._begin(pattern, file, unsaved)
 
     def resume(self, designs: Sequence[KeptDesign]) -> None:
-        """Keep the designs of a recovered tab. The last of them is the one that has been opened."""
+        """Restore the designs of a recovered tab. The last design must be the one that is open."""
         *others, present = designs
-        self.revision, self._timeline = present.revision, Timeline((), present.earlier, (*others,))
+        self.revision = present.revision
+        self._timeline = Timeline((), present.earlier, tuple(others))
 
     def new_revision(self) -> int:
-        """Return a number for a new design, which is greater than those of all before it."""
+        """Return a revision for a new design, which is greater than every earlier revision."""
         return next(self._revisions)
 
     def _begin(self, pattern: PatternData, file: FileVersion | None, unsaved: bool = False) -> None:
+        """Reset everything but the world itself, for a pattern that has just been opened."""
         self.opened = pattern
+        """The pattern as it was opened."""
         self.file = file
         """The world's file, as it was when it was opened or last saved."""
         self.format: Format | None = None
-        """That of the last save."""
+        """The file format of the last save, or None if the world has not been saved."""
         self.revision = self.new_revision()
-        """Names the design. Running does not change it."""
+        """The number that identifies the present design. Running does not change it."""
         self.opening = self.revision
         """The revision that was opened."""
         self.original: Design | None = None if unsaved else Design(pattern, self.revision)
         """The design that was opened or last saved."""
-        self._released: set[int] = set()
-        """The revisions that need no keeping: they were saved before, or have been given up."""
-        self.undo_stack, self._timeline = UndoStack(), Timeline()
-        self._running, self._next_checkpoint = False, 0.0
-        self.populations: deque[tuple[int, int]] = deque(maxlen=PLOTTED)
+        self._disposable: set[int] = set()
+        """The revisions that need not be kept, because they were once saved or the user discarded them."""
+        self.undo_stack = UndoStack()
+        self._timeline = Timeline()
+        self._run_has_undo_point = False
+        self._next_checkpoint = 0.0
+        self.populations: deque[tuple[int, int]] = deque(maxlen=MAX_PLOTTED_POPULATIONS)
         """The generation and population of the latest scenes."""
         self.selection: Selection | None = None
-        self.hand: Piece | None = None
-        """Cells that go with the pointer until they are put down, centred on (0, 0)."""
+        self.floating: BoxedPattern | None = None
+        """The pattern being pasted, centred on (0, 0). It follows the pointer until the user clicks."""
         self.drag: Drag | None = None
-        self.finds: Highlights | None = None
+        self.highlights: Highlights | None = None
 
     def design(self) -> PatternData:
-        """The start of the run."""
-        return (
-            self._timeline.snapshots[0] if self._timeline.snapshots else as_pattern_data(self.world)
-        )
+        """Return the pattern from which the present run started."""
+        snapshots = self._timeline.snapshots
+        return snapshots[0] if snapshots else as_pattern_data(self.world)
 
     # What is saved, and what is not
 
@@ -129,7 +150,7 @@ class Workspace:
         return None
 
     def check_file(self) -> None:
-        """Compare the file's bytes too, as a change can leave its time and size as they were."""
+        """Compare the file's bytes with those last seen, as a change can keep its time and size."""
         if self.file:
             self.file = self.file.rechecked()
 
@@ -140,7 +161,7 @@ class Workspace:
 
     def other_unsaved(self) -> list[KeptDesign]:
         """Return the unsaved designs besides the present one, oldest first."""
-        safe = {self.revision, self._saved_revision(), *self._released}
+        safe = {self.revision, self._saved_revision(), *self._disposable}
         unsaved = (design for design in self._timeline.kept if design.revision not in safe)
         return sorted(unsaved, key=lambda design: design.revision)
 
@@ -157,7 +178,7 @@ class Workspace:
 
     @property
     def has_left_saved_design(self) -> bool:
-        """Whether the present design is another than the saved one, and not just that one edited."""
+        """Whether the present design is separate from the saved design, and not just an edit of it."""
         original = self.original
         if not original or original.revision == self.revision:
             return False
@@ -165,77 +186,81 @@ class Workspace:
         return is_kept or original.pattern.generation != self.start
 
     @property
-    def is_precious(self) -> bool:
-        """Whether it is the user's own work, which opening another pattern must not replace."""
+    def holds_users_work(self) -> bool:
+        """Whether the user has edited or saved here, so that another pattern must open in a new tab."""
         revisions = {point.revision for point in self.undo_stack.past + self.undo_stack.future}
         edited = revisions - {self.opening} or self._timeline.kept
         return self.modified or self.format is not None or bool(edited)
 
     def present_design(self) -> KeptDesign:
-        """Return the present design, with its revision and its way back."""
+        """Return the present design, with its revision and the earlier designs that led to it."""
         return KeptDesign(self.design(), self.revision, self._timeline.earlier)
 
     def give_up_all_but_first(self) -> None:
-        """Stop keeping the other unsaved designs, except for the oldest."""
-        self._released |= {design.revision for design in self.other_unsaved()[1:]}
-        self._timeline = self._timeline.without(self._released)
+        """Discard the other unsaved designs, except for the oldest."""
+        self._disposable |= {design.revision for design in self.other_unsaved()[1:]}
+        self._timeline = self._timeline.without(self._disposable)
 
-    def save(self, path: Path, chosen: Format, agreed: FileVersion | None = None) -> None:
-        """Save the design, in what becomes the world's file.
+    def save(self, path: Path, file_format: Format, agreed: FileVersion | None = None) -> None:
+        """Save the design to `path`, which becomes the world's file.
 
-        If the world's file has changed on disk, this raises `FileChanged` in place of writing over
-        it, unless the user has `agreed` to replace that very version.
+        If the world's file has changed on disk, this raises `FileChanged` and writes nothing,
+        unless the user has `agreed` to replace that very version.
         """
         design, saved_before = self.design(), self._saved_revision()
-        self._write(design, path, chosen, False, agreed)
+        self._write(design, path, file_format, False, agreed)
         if saved_before is not None:
-            self._released.add(saved_before)
-        self._released.discard(self.revision)
-        self.file, self.format = FileVersion.of(path), chosen
+            self._disposable.add(saved_before)
+        self._disposable.discard(self.revision)
+        self.file, self.format = FileVersion.of(path), file_format
         self.original = Design(design, self.revision)
 
     def export(
         self,
         path: Path,
-        chosen: Format,
+        file_format: Format,
         cells_only: bool = False,
         agreed: FileVersion | None = None,
     ) -> None:
         """Save a copy of the present generation. A changed file is refused, as by `save`."""
-        self._write(as_pattern_data(self.world), path, chosen, cells_only, agreed)
+        self._write(as_pattern_data(self.world), path, file_format, cells_only, agreed)
 
     def _write(
         self,
         pattern: PatternData,
         path: Path,
-        chosen: Format,
+        file_format: Format,
         cells_only: bool,
         agreed: FileVersion | None,
     ) -> None:
+        """Write a pattern, or raise `FileChanged` if that would replace content that is unseen."""
+
         def poll() -> None:
             self.poll(0)
-            if not found.seems_current():  # a large file takes seconds to write
+            if not found.seems_current():  # A large file takes seconds to write.
                 raise FileChanged(FileVersion.of(path))
 
-        found, known = FileVersion.of(path), agreed or self.file
+        found = FileVersion.of(path)
+        known = agreed or self.file
         if known and known.is_of(path) and found.status and found.digest != known.digest:
             raise FileChanged(found, certain=known.digest is not None)
-        writing.write(pattern, path, chosen, cells_only, poll)
+        writing.write(pattern, path, file_format, cells_only, poll)
 
     # Editing and running
 
     @contextmanager
     def editing(self, continued: bool = False) -> Iterator[World]:
-        """The world, to be changed as one step of undo; or as part of the last, if `continued`.
+        """Yield the world for an edit that is one step of undo, or part of the last if `continued`.
 
-        It becomes the design, unless nothing was changed.
+        If the world has changed, it becomes the new design. If the edit raises, a step that is not
+        `continued` is rolled back.
         """
         if self.world.generation > self.start:
             self._check_room_to_keep()
             timeline = self._timeline.edited_in_mid_run(self._leave_design())
         else:
             timeline = self._timeline.edited_in_place(self.revision)
-        before = None if continued else self._point()
+        before = None if continued else self._undo_point()
         try:
             yield self.world
         except BaseException:
@@ -243,72 +268,74 @@ class Workspace:
                 self._restore(before)
             raise
         if before:
-            if self._shows(before.pattern):
+            if self._world_equals(before.pattern):
                 return
             self.undo_stack.record(before)
-        self._timeline = timeline.without(self._released)
-        self.revision, self._running = self.new_revision(), False
-        if self.original and self._shows(self.original.pattern):
+        self._timeline = timeline.without(self._disposable)
+        self.revision = self.new_revision()
+        self._run_has_undo_point = False
+        if self.original and self._world_equals(self.original.pattern):
             self.revision = self.original.revision
 
     def _check_room_to_keep(self) -> None:
         others = self.other_unsaved()
-        if len(others) > 1 and undo.size_of(each.pattern for each in others) > undo.KEPT_BUDGET:
+        if len(others) > 1 and undo.memory_of(each.pattern for each in others) > undo.KEPT_BUDGET:
             raise TooManyDesigns(len(others))
 
     def _leave_design(self) -> KeptDesign:
         """Return the present design, as it is to be kept when another takes its place."""
-        self._released.discard(self.revision)
+        self._disposable.discard(self.revision)
         design = self.present_design()
         return replace(design, pattern=undo.detached(design.pattern)) if self.modified else design
 
-    def restart(self, pattern: PatternData) -> None:
-        """Within an edit: go on with the same generation in another setting."""
+    def replace_world(self, pattern: PatternData) -> None:
+        """Within `editing`, replace the world with a pattern, which may have another setting."""
         self.world = self._world_of(pattern)
 
     def begin_run(self) -> None:
         """Make the generations that follow one new step of undo."""
-        self._running = False
+        self._run_has_undo_point = False
 
     def advance(self, generations: int) -> None:
-        """Step forward. If it is cancelled, the world stays at whatever generation it had reached."""
-        if not self._running:
+        """Step the world forward. If this is cancelled, the world stays at the generation reached."""
+        if not self._run_has_undo_point:
             self._checkpoint()
-            self.undo_stack.record(self._point(self._timeline.snapshots[-1]))
-            self._running = True
-        self._tick(0)
-        self.world.step(generations, self._tick)
+            self.undo_stack.record(self._undo_point(self._timeline.snapshots[-1]))
+            self._run_has_undo_point = True
+        self._on_step_progress(0)
+        self.world.step(generations, self._on_step_progress)
 
     def go_to(self, generation: int) -> None:
-        """Go to any generation from the first. Edits to later ones are left behind, for undo."""
+        """Go forward or back to a generation. Going back past an edit keeps the edited design."""
         self.begin_run()
         if generation < self.first:
             raise CustomLifeException(
-                f"this world was opened at generation {format_number(self.first)}, and has none before that"
+                f"this world was opened at generation {format_number(self.first)}, "
+                "so it cannot go back to an earlier generation"
             )
         if generation > self.world.generation:
             self.advance(generation - self.world.generation)
         elif generation < self.world.generation:
             if generation < self.start:
-                timeline, revision = self._timeline.keeping(self._leave_design()).rewound(
-                    generation
-                )
+                timeline = self._timeline.keeping(self._leave_design())
+                timeline, revision = timeline.rewound(generation)
             else:
                 timeline, revision = self._timeline.until(generation), self.revision
             world = self._world_of(timeline.snapshots[-1])
             world.step(generation - world.generation, self.poll)
-            self.undo_stack.record(self._point())
+            self.undo_stack.record(self._undo_point())
             self.world, self._timeline, self.revision = world, timeline, revision
 
     def reset(self) -> None:
-        """Go back to the design; or, from there, to the first generation."""
+        """Go back to the design's generation or, if the world is already there, to the first."""
         self.go_to(self.start if self.world.generation > self.start else self.first)
 
     def bring_back(self, revision: int) -> None:
-        """Return to a kept design, as a step of undo. The present design is kept in its turn."""
+        """Return to a kept design, as one step of undo. The present design is kept in its turn."""
         for design in self._timeline.kept:
             if design.revision == revision != self.revision:
-                present, kept = self._point(), self._timeline.keeping(self._leave_design()).kept
+                present = self._undo_point()
+                kept = self._timeline.keeping(self._leave_design()).kept
                 timeline = Timeline((), design.earlier, kept)
                 self._restore(UndoPoint(design.pattern, revision, timeline, None))
                 self.undo_stack.record(present)
@@ -321,56 +348,64 @@ class Workspace:
 
     @property
     def start(self) -> int:
-        """The design's generation."""
+        """The generation of the design, from which the present run started."""
         return (self._timeline.snapshots[0] if self._timeline.snapshots else self.world).generation
 
     def undo(self, redo: bool = False) -> None:
-        """Take back the last edit or run; or, if `redo`, do it again."""
+        """Undo the last edit or run or, if `redo` is true, redo the last that was undone."""
         points = self.undo_stack.future if redo else self.undo_stack.past
         if points:
-            present = self._point()
+            present = self._undo_point()
             self._restore(points[-1])
             self.undo_stack.move(present, forward=redo)
 
-    def note_population(self) -> int:
-        """The population, which is also added to the plot."""
+    def record_population(self) -> int:
+        """Add the present population to the plot, and return it."""
         generation, population = self.world.generation, self.world.population
         while self.populations and self.populations[-1][0] >= generation:
             self.populations.pop()
         self.populations.append((generation, population))
         return population
 
-    def _shows(self, pattern: PatternData) -> bool:
-        """Whether the world is exactly this pattern."""
+    def _world_equals(self, pattern: PatternData) -> bool:
+        """Return whether the world is exactly a pattern. The cheap comparisons come first."""
         world = self.world
-        alike = (world.generation, world.population) == (
-            pattern.generation,
-            pattern.content.population,
+        return (
+            world.generation == pattern.generation
+            and world.population == pattern.content.population
+            and as_pattern_data(world) == pattern
         )
-        return alike and as_pattern_data(world) == pattern
 
-    def _tick(self, done: float) -> None:
+    def _on_step_progress(self, done: float) -> None:
+        """Take a snapshot if one is due, and pass on the progress of a step."""
         due = time.monotonic() > self._next_checkpoint
         if due and self.world.generation > self._timeline.snapshots[-1].generation:
             self._checkpoint()
         self.poll(done)
 
     def _checkpoint(self) -> None:
+        """Add a snapshot of the world to the timeline, and set the time of the next snapshot."""
         start = time.monotonic()
         self._timeline = self._timeline.extended(as_pattern_data(self.world))
         pause = (time.monotonic() - start) / _CHECKPOINT_SHARE
         self._next_checkpoint = start + max(_CHECKPOINT_SECONDS, pause)
 
-    def _point(self, present: PatternData | None = None) -> UndoPoint:
+    def _undo_point(self, present: PatternData | None = None) -> UndoPoint:
+        """Return the state for undo to restore. `present` saves taking a new snapshot of the world."""
         pattern = as_pattern_data(self.world) if present is None else present
         return UndoPoint(pattern, self.revision, self._timeline, self.selection)
 
     def _restore(self, point: UndoPoint) -> None:
-        self.world, self.selection = self._world_of(point.pattern), point.selection
-        self.revision, self._timeline, self._running = point.revision, point.timeline, False
+        self.world = self._world_of(point.pattern)
+        self.selection = point.selection
+        self.revision = point.revision
+        self._timeline = point.timeline
+        self._run_has_undo_point = False
 
     def _world_of(self, pattern: PatternData) -> World:
-        able, options = engines.able(pattern.setting), self.options.copy()
+        """Return a new world for a pattern, with `auto` if the chosen engine cannot run its setting."""
+        able = engines.able(pattern.setting)
+        options = self.options.copy()
         if options.get("engine") not in able:
             options["engine"] = "auto"
         if "hashlife" in able:
