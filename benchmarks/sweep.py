@@ -26,8 +26,8 @@ from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures
 from lifeloom.app.model.scene_renderer import SceneRenderer
 from lifeloom.app.model.scenes import Framing, View
-from lifeloom.app.model.selection import Mode
-from lifeloom.app.model.tools import Kit
+from lifeloom.app.model.selection import PasteMode
+from lifeloom.app.model.tools import ToolOptions
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells.geometry import QUARTER_TURNS
 from lifeloom.formats.registry import WRITABLE
@@ -184,8 +184,10 @@ def _window(side: int) -> Jobs:
 
     def cut_and_paste() -> None:
         edits.select_all(workspace)
-        edits.pick_up(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
-        edits.put_down(workspace, (side // 2, side // 2), Mode.OR)
+        edits.start_paste(
+            workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True)))
+        )
+        edits.finish_paste(workspace, (side // 2, side // 2), PasteMode.OR)
 
     def rotate() -> None:
         edits.select_all(workspace)
@@ -198,7 +200,7 @@ def _window(side: int) -> Jobs:
     return {
         "window: a frame": partial(SceneRenderer(workspace).render, view),
         "window: a click, and undo": lambda: (
-            gestures.press(workspace, Kit(), (3, 3)),
+            gestures.press(workspace, ToolOptions(), (3, 3)),
             workspace.undo(),
         ),
         "window: cut and paste all": cut_and_paste,

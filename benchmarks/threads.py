@@ -11,7 +11,14 @@ from benchmarks import golly
 from benchmarks.hashlife import TARGETED, peak_memory
 from benchmarks.measure import Result, best
 from lifeloom import World, load
-from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, run_in_parallel, take_task
+from lifeloom.engines.rounds import (
+    Rounds,
+    finish_tasks,
+    open_next_round,
+    run_in_parallel,
+    take_task,
+    wait_for_round,
+)
 from lifeloom.jit import Array, compiled, signed
 
 ROUND_COUNT = 50_000
@@ -83,13 +90,13 @@ def _run_rounds(sums: Array, rounds: Rounds) -> None:
 
     Each task takes a few microseconds, or one thread would do them all.
     """
-    number = round_after(rounds, signed(-1))
+    number = wait_for_round(rounds, signed(-1))
     while number >= 0:
         done = 0
         while take_task(rounds, number) >= 0:
             for _ in range(2000):
-                sums[rounds.me, 0] = (sums[rounds.me, 0] ^ sums[rounds.me, 0] >> 7) * 77
+                sums[rounds.thread, 0] = (sums[rounds.thread, 0] ^ sums[rounds.thread, 0] >> 7) * 77
             done += 1
-        if is_last(rounds, number, done):
-            go_on(rounds, number, number < ROUND_COUNT)
-        number = round_after(rounds, number)
+        if finish_tasks(rounds, number, done):
+            open_next_round(rounds, number, number < ROUND_COUNT)
+        number = wait_for_round(rounds, number)

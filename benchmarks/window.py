@@ -62,7 +62,7 @@ def playing(world: World, speed: Speed) -> Iterator[Canvas]:
     canvas.setFixedSize(1600, 900)
     window.resize(1900, 1100)
     window.show()
-    tab.remote.set_pace(speed=speed, playing=True)
+    tab.client.set_pace(speed=speed, playing=True)
     wait(60, lambda: canvas.scene and canvas.scene.generation > world.generation)
     wait(SECONDS / 3)
     yield canvas

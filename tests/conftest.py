@@ -57,8 +57,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_shelves(tmp_path, monkeypatch):
     """Rule files come from folders of the test's own, and not from the user's or an installed Golly's."""
-    monkeypatch.setattr(rule_paths, "users_folder", lambda: tmp_path / "users")
-    monkeypatch.setattr(rule_paths, "gollys_folders", lambda: [tmp_path / "gollys"])
+    monkeypatch.setattr(rule_paths, "user_rule_folder", lambda: tmp_path / "users")
+    monkeypatch.setattr(rule_paths, "golly_rule_folders", lambda: [tmp_path / "gollys"])
 
 
 @pytest.fixture(autouse=True)

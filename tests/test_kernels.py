@@ -12,7 +12,7 @@ from lifeloom.jit import vectors
 from lifeloom.jit.machine import Machine
 from lifeloom.jit.vectors import BYTE, INT64, KernelBuilder, Vector
 from lifeloom.rules import LIFE, Aging
-from lifeloom.rules.logic import Square, add
+from lifeloom.rules.logic import Stencil, full_adder
 from lifeloom.rules.public import unwrap_rule
 from lifeloom.stacks.kernel import step_module
 
@@ -77,7 +77,7 @@ def test_the_circuit_for_avx512_is_life(compiling_for):
         return Vector(kernel.builder, ir.VectorType(INT64, 8)(words))
 
     cells = [vector(lambda square, place=place: square >> place & 1) for place in range(9)]
-    alive = LIFE.lives(Square([add(*cells[start : start + 3]) for start in (0, 3, 6)]))
+    alive = LIFE.lives(Stencil([full_adder(*cells[start : start + 3]) for start in (0, 3, 6)]))
     wanted = vector(lambda square: (square & ~16).bit_count() | square >> 4 & 1 == 3)
     wrong = kernel.builder.icmp_unsigned("!=", alive.value, wanted.value)
     kernel.builder.ret(kernel.builder.zext(kernel.builder.bitcast(wrong, BYTE), INT64))

@@ -16,10 +16,10 @@ class Sparks(Circuit):
     spelling, states, colours = "EastwardSparks", 3, ((1, 200, 3), (200, 5, 6))
 
     @classmethod
-    def spelt(cls, text):
+    def from_rulestring(cls, text):
         return cls() if text == cls.spelling else None
 
-    def shown(self, planes):
+    def visible_bits(self, planes):
         return [planes[0] & ~planes[1]]
 
     def next(self, around, planes):

@@ -10,7 +10,8 @@ from oracle import Automaton, copied_cell, states
 
 from lifeloom import Pattern, World, load
 from lifeloom.api.queries import as_pattern_data
-from lifeloom.cells import Quadtree, nodes
+from lifeloom.cells import Quadtree
+from lifeloom.cells.quadtree import nodes
 
 
 def wireworld(state, at):
@@ -23,7 +24,7 @@ ORACLES = FAMILIES | {"WireWorld": wireworld}
 
 def check_tree(tree):
     """All leaves are at one depth, no square is stored twice or is empty, and results are half the size."""
-    tables, squares = tree.store.tables, np.array([tree.root])
+    tables, squares = tree.store.arrays, np.array([tree.root])
     for level in range(tree.level, nodes.LEAF_LEVEL, -1):
         squares = np.unique(squares[squares != 0])
         assert (squares < tables.used[nodes.NODES]).all()
@@ -38,7 +39,7 @@ def check_tree(tree):
     assert (squares >= nodes.LEAF).all()
     leaves = tables.leaves[squares & nodes.INDEX]
     assert leaves.any(axis=1).all()
-    assert np.array_equal(tree.store.keep_leaves(leaves), squares)
+    assert np.array_equal(tree.store.intern_leaves(leaves), squares)
 
 
 class Pair:
@@ -128,7 +129,7 @@ def test_sequences(rule):
             action(pair)
             assert states(pair.world) == pair.oracle.states, (suffix, engine, action)
             assert pair.world.generation == pair.oracle.generation
-            if isinstance(cells := as_pattern_data(pair.world).content, Quadtree):
+            if isinstance(cells := as_pattern_data(pair.world).cells, Quadtree):
                 check_tree(cells)
                 trees += 1
     assert trees
@@ -140,4 +141,4 @@ def test_the_tree_of_a_long_run_is_sound(options):
     for generations in (700, 1024, 333):
         world.step(generations)
         check_tree(world._engine.tree)
-        check_tree(Quadtree.of(as_pattern_data(world.pattern().shift(3, 2**65).rotate()).content))
+        check_tree(Quadtree.of(as_pattern_data(world.pattern().shift(3, 2**65).rotate()).cells))

@@ -370,7 +370,7 @@ def test_kernels_come_back_from_disk_unless_damaged(monkeypatch, tmp_path):
 
     monkeypatch.setenv("LIFELOOM_CACHE", str(tmp_path))
     monkeypatch.setattr(disk, "_SECONDS_WORTH_KEEPING", -1)
-    written, write = [], kernel.for_one_module
+    written, write = [], kernel.step_for_module
     monkeypatch.setattr(kernel, write.__name__, lambda *a: written.append(1) or write(*a))
 
     def run():

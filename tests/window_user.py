@@ -93,8 +93,8 @@ class User:
         return self.window.current_tab.canvas
 
     @property
-    def remote(self):
-        return self.window.current_tab.remote
+    def client(self):
+        return self.window.current_tab.client
 
     @property
     def banner(self):
@@ -120,22 +120,22 @@ class User:
 
     def _is_idle(self):
         scene = self.scene
-        shown = scene and scene.view is self.canvas.view and scene.after_job == self.remote.last_job
-        return shown and not any(each.remote.backlog().titles for each in self.window.tabs.all_tabs)
+        shown = scene and scene.view is self.canvas.view and scene.after_job == self.client.last_job
+        return shown and not any(each.client.backlog().titles for each in self.window.tabs.all_tabs)
 
     def wait(self):
         """Wait until every job is done and drawn, and return a copy of the current tab's world."""
         worlds = []
         until(self._is_idle)
-        self.remote.do("Looking", lambda workspace: workspace.world.copy(), worlds.append)
+        self.client.do("Looking", lambda workspace: workspace.world.copy(), worlds.append)
         until(self._is_idle)
         return worlds[0]
 
     def ask(self, question, tab=None):
         """Return `question(workspace)` for a tab, computed on its player's thread with no events handled."""
         answers = queue.SimpleQueue()
-        remote = (tab or self.window.current_tab).remote
-        remote.do("Looking", lambda workspace: answers.put(question(workspace)))
+        client = (tab or self.window.current_tab).client
+        client.do("Looking", lambda workspace: answers.put(question(workspace)))
         return answers.get(timeout=TIMEOUT_SECONDS)
 
     def generation(self, tab=None):
@@ -148,7 +148,7 @@ class User:
             self.window.current_tab.draft_keeper,
             self.ask(Workspace.unsaved_revisions),
         )
-        until(lambda: draft_keeper.written == unsaved)
+        until(lambda: draft_keeper.written == unsaved and not draft_keeper._recovered_from)
 
     def crash(self):
         """Leave the drafts of the tab in front as a crash would, once they have been written."""
@@ -163,7 +163,7 @@ class User:
     def player_blocked(self):
         """Block the player inside the `with` block, so that the commands given there queue up."""
         gate = threading.Event()
-        self.remote.do("Waiting", lambda _: gate.wait(TIMEOUT_SECONDS))
+        self.client.do("Waiting", lambda _: gate.wait(TIMEOUT_SECONDS))
         try:
             yield
         finally:

@@ -20,7 +20,7 @@ from lifeloom.errors import (
 )
 
 if TYPE_CHECKING:
-    from lifeloom.analysis.outcome.identify import Kind, Outcome
+    from lifeloom.analysis.outcome.result import Kind, Outcome
     from lifeloom.analysis.statistics import Statistics
     from lifeloom.api.grid import Cell, Grid
     from lifeloom.api.options import Options
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from lifeloom.render.animations import Animation
     from lifeloom.rules.public import Rule
     from lifeloom.soups.census import census
-    from lifeloom.soups.tally import Census
+    from lifeloom.soups.results import Census
     from lifeloom.stacks.heat import envelope, heat_map
     from lifeloom.stacks.outcomes import outcomes
     from lifeloom.stacks.runs import evolve, populations
@@ -82,8 +82,8 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "soups.census": ["census"],
-    "analysis.outcome.identify": ["Kind", "Outcome"],
-    "soups.tally": ["Census"],
+    "analysis.outcome.result": ["Kind", "Outcome"],
+    "soups.results": ["Census"],
     "cells": ["Box", "Viewport"],
     "api.grid": ["Cell", "Grid"],
     "library": ["name_of", "patterns"],

@@ -41,7 +41,7 @@ def generation_count(value: Any, name: str, least: int = 0, most: int | None = N
     return whole_number(value, name, least, most)
 
 
-def check_names(given: Iterable[str], known: type) -> None:
+def check_option_names(given: Iterable[str], known: type) -> None:
     """Refuse any keyword in `given` that is not a key of `known`, a `TypedDict` of options."""
     for name in given:
         if name not in known.__annotations__:

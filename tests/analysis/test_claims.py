@@ -110,26 +110,26 @@ def test_an_old_gun_is_the_same_gun():
     ids=["period", "gain", "displacement"],
 )
 def test_a_wrong_guess_at_a_mechanism_is_never_reported(mistake, monkeypatch):
-    guess = growth.mechanism_of
-    monkeypatch.setattr(growth, "mechanism_of", lambda *given: mistake(guess(*given)))
+    guess = growth.guess_mechanism
+    monkeypatch.setattr(growth, "guess_mechanism", lambda *given: mistake(guess(*given)))
     assert said_of(load("space-rake").outcome()) == ["growing", "other", 20, (0, 0), 5, {}]
 
 
 def test_a_puffer_whose_front_repeats_sooner_than_its_debris_has_the_longer_period(monkeypatch):
-    guess, expected = growth.mechanism_of, said_of(load("blinker-puffer").outcome())
+    guess, expected = growth.guess_mechanism, said_of(load("blinker-puffer").outcome())
 
     def too_short(*given):
         found = guess(*given)
-        (front,) = found.works
+        (front,) = found.active_regions
         half = front._replace(displacement=(front.displacement[0] // 2, front.displacement[1] // 2))
-        return replace(found, period=found.period // 2, works=(half,))
+        return replace(found, period=found.period // 2, active_regions=(half,))
 
-    monkeypatch.setattr(growth, "mechanism_of", too_short)
+    monkeypatch.setattr(growth, "guess_mechanism", too_short)
     assert said_of(load("blinker-puffer").outcome()) == expected
 
 
 def test_a_wrong_guess_at_a_repeat_is_undecided(monkeypatch):
-    monkeypatch.setattr(detect, "as_a_whole", lambda start, *_: cycles.Cycle(start, 7, (0, 0)))
+    monkeypatch.setattr(detect, "find_cycle", lambda start, *_: cycles.Cycle(start, 7, (0, 0)))
     assert load("pentadecathlon").outcome().kind == "undecided"
 
 

@@ -32,7 +32,7 @@ def test_components_are_the_connected_groups_and_have_exclusive_boxes(distance):
         (rng.randrange(-40, 40), rng.randrange(-40, 40)): rng.randint(1, 3) for _ in range(700)
     }
     cells = Blocks.from_points(np.array(list(codes)), codes=np.array(list(codes.values())))
-    components = components_of(cells, cells.places(), distance, lambda _: True)
+    components = components_of(cells, cells.occupancy(), distance, lambda _: True)
     groups = [list(map(tuple, components.points_of(n).tolist())) for n in range(components.count)]
     assert set(map(frozenset, groups)) == connected_groups(codes, distance)
     for index, group in enumerate(groups):

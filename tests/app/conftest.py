@@ -14,7 +14,7 @@ def user_of(qtbot, tmp_path, monkeypatch):
     from PySide6.QtWidgets import QApplication
     from window_user import User
 
-    monkeypatch.setattr(rule_paths, "gollys_homes", lambda: [tmp_path / "golly"])
+    monkeypatch.setattr(rule_paths, "golly_homes", lambda: [tmp_path / "golly"])
     QApplication.setOrganizationName("lifeloom-tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(

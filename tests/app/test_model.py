@@ -13,16 +13,16 @@ from lifeloom import Box, CustomLifeException, Kind, Outcome, Pattern, World, lo
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, gestures, identifying, undo
 from lifeloom.app.model.pacing import SPEEDS
-from lifeloom.app.model.remote import Remote
+from lifeloom.app.model.player_client import PlayerClient
 from lifeloom.app.model.scene_renderer import SceneRenderer
 from lifeloom.app.model.scenes import Framing, View
-from lifeloom.app.model.selection import Mode, Selection
-from lifeloom.app.model.tools import Kit
+from lifeloom.app.model.selection import PasteMode, Selection
+from lifeloom.app.model.tools import ToolOptions
 from lifeloom.app.model.welcome import garden
-from lifeloom.app.model.wording import explained
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells.geometry import FLIP_X, FLIP_Y, QUARTER_TURNS
-from lifeloom.formats.registry import format_of
+from lifeloom.formats.registry import output_format
 from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 
@@ -35,7 +35,7 @@ def workspace_of(world, selected=None):
 
 
 def draw(workspace, first, *positions):
-    gestures.press(workspace, Kit(), first)
+    gestures.press(workspace, ToolOptions(), first)
     for position in positions:
         gestures.drag(workspace, position)
     gestures.release(workspace)
@@ -69,7 +69,7 @@ def test_going_back_shows_what_really_was_even_before_an_edit(monkeypatch):
     workspace.go_to(3)
     assert (ages(workspace.world), workspace.modified) == (seen[3], False)
     workspace.undo()
-    assert (workspace.start, workspace.modified) == (4, True)
+    assert (workspace.design_generation, workspace.modified) == (4, True)
     workspace.go_to(30)
     assert ages(workspace.world) == Oracle(seen[4], max_age=9).step(26).ages
 
@@ -80,7 +80,7 @@ def test_undo_covers_runs_resets_and_settings():
     workspace.advance(4)
     edits.reconfigure(workspace, Setting.parse("B3/S23:T10,10"))
     workspace.advance(3)
-    workspace.go_to(workspace.start)
+    workspace.go_to(workspace.design_generation)
     states = []
     for _ in range(5):
         states.append((workspace.world.generation, workspace.world.size))
@@ -129,7 +129,7 @@ CELLS = st.sets(st.tuples(st.integers(0, 8), st.integers(0, 6)), min_size=1, max
 POSITIONS = st.tuples(st.integers(-30, 30), st.integers(-30, 30))
 
 
-@given(CELLS, CELLS, POSITIONS, POSITIONS, st.sampled_from(Mode))
+@given(CELLS, CELLS, POSITIONS, POSITIONS, st.sampled_from(PasteMode))
 def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
     there, new, position, offset, mode
 ):
@@ -144,11 +144,15 @@ def test_what_is_pasted_wraps_on_a_torus_and_moves_without_its_neighbours(
             }
 
         box = wrapped((left + u, top + v) for u in range(width) for v in range(height))
-        kept = {Mode.OR: there, Mode.XOR: there - wrapped(new), Mode.COPY: there - box}[mode]
-        return kept | (wrapped(new) - there if mode == Mode.XOR else wrapped(new))
+        kept = {
+            PasteMode.OR: there,
+            PasteMode.XOR: there - wrapped(new),
+            PasteMode.COPY: there - box,
+        }[mode]
+        return kept | (wrapped(new) - there if mode == PasteMode.XOR else wrapped(new))
 
-    edits.pick_up(workspace, as_pattern_data(pattern))
-    edits.put_down(workspace, position, mode)
+    edits.start_paste(workspace, as_pattern_data(pattern))
+    edits.finish_paste(workspace, position, mode)
     assert live(workspace.world) == expected(*position)
     edits.move(workspace, *offset)
     assert live(workspace.world) == expected(position[0] + offset[0], position[1] + offset[1])
@@ -164,7 +168,7 @@ def test_a_glider_that_is_nudged_across_an_edge_is_where_it_would_have_flown(sur
     world.step(8)
     assert workspace.world == world
     workspace.selection = Selection(workspace.selection.box)  # A new selection unwraps it whole.
-    assert edits.selected_placement(workspace).boxed.pattern.content.bounding_box[2:] == (3, 3)
+    assert edits.selected_placement(workspace).boxed.pattern.cells.bounding_box[2:] == (3, 3)
 
 
 def test_a_tree_far_too_large_to_list_is_edited_whole():
@@ -174,10 +178,10 @@ def test_a_tree_far_too_large_to_list_is_edited_whole():
     edits.turn(workspace, QUARTER_TURNS[1])
     edits.move(workspace, 3, 0)
     assert workspace.world.pattern().normalized() == gun.rotate().normalized()
-    edits.pick_up(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
+    edits.start_paste(workspace, as_pattern_data(Pattern.loads(edits.copy(workspace, cut=True))))
     scene = SceneRenderer(workspace).render(View(Framing(camera), pointer=(2**47, 2**47)))
     assert (scene.population, scene.pixels.any()) == (0, True)
-    edits.put_down(workspace, (0, 0), Mode.XOR)
+    edits.finish_paste(workspace, (0, 0), PasteMode.XOR)
     assert workspace.world.population == gun.population > 10**14
 
 
@@ -193,14 +197,14 @@ def test_the_garden_plays_for_ever():
     [
         (lambda: load("no-such.rle"), "Cannot read no-such.rle: No such file or directory"),
         (lambda: World(size=9999, memory=1), "; use a smaller one"),
-        (lambda: format_of("a.gif"), "use one of .rle"),
+        (lambda: output_format("a.gif"), "use one of .rle"),
         (lambda: load("--x=1.rle"), "--x=1.rle: No such file or directory"),
     ],
 )
 def test_messages_lose_the_advice_that_is_for_programmers(fail, kept):
     with pytest.raises(CustomLifeException) as caught:
         fail()
-    text = explained(caught.value)
+    text = error_text(caught.value)
     assert kept in text and len(text) < len(str(caught.value))
     assert not any(word in text for word in ("--memory", "'lifeloom", "Python"))
 
@@ -208,9 +212,9 @@ def test_messages_lose_the_advice_that_is_for_programmers(fail, kept):
 def test_only_a_full_save_clears_the_edits():
     workspace = workspace_of(World())
     draw(workspace, (0, 0))
-    workspace.export(Path("a.rle"), format_of("a.rle"), cells_only=True)
+    workspace.export(Path("a.rle"), output_format("a.rle"), cells_only=True)
     assert (workspace.modified, workspace.path) == (True, None)
-    workspace.save(Path("a.rle"), format_of("a.rle"))
+    workspace.save(Path("a.rle"), output_format("a.rle"))
     workspace.advance(3)
     assert (workspace.modified, workspace.path) == (False, Path("a.rle"))
 
@@ -223,8 +227,8 @@ class Recorder:
         self.errors, self.reasons = [], []
         self.scene = None
         self.failed, self.stopped = self.errors.append, self.reasons.append
-        self.client = Remote(workspace_of(world), self, lambda: self.notifications.put(None))
-        self.client.look(View(Framing(Camera(40, 30))))
+        self.client = PlayerClient(workspace_of(world), self, lambda: self.notifications.put(None))
+        self.client.set_view(View(Framing(Camera(40, 30))))
 
     def shown(self, scene):
         self.scene = scene
@@ -287,7 +291,7 @@ def test_a_command_that_fails_is_reported_and_the_player_goes_on(recorder_of):
 
 
 def test_the_counting_of_objects_can_be_cancelled(monkeypatch):
-    workspace, settle = workspace_of(load("r-pentomino")), identifying.settle
+    workspace, settle = workspace_of(load("r-pentomino")), identifying.identify_with_motion
     outcomes = []
 
     def cancel_once_settled(_):
@@ -300,7 +304,7 @@ def test_the_counting_of_objects_can_be_cancelled(monkeypatch):
         return found
 
     workspace.poll = cancel_once_settled
-    monkeypatch.setattr(identifying, "settle", settled)
+    monkeypatch.setattr(identifying, "identify_with_motion", settled)
     with pytest.raises(KeyboardInterrupt):
         identifying.identify(workspace)
 
@@ -315,7 +319,7 @@ def test_an_empty_selection_that_is_moved_off_the_world_is_dropped():
 
 def test_identify_names_the_limit_that_it_reached_in_the_windows_words(monkeypatch):
     undecided = Outcome(Kind.UNDECIDED, budget="work", advice="giving max_generations lifts that")
-    monkeypatch.setattr(identifying, "settle", lambda *_: (undecided, None))
+    monkeypatch.setattr(identifying, "identify_with_motion", lambda *_: (undecided, None))
     report = identifying.identify(workspace_of(load("glider")))
     rows = {row.label: row.value for _, section in report.sections for row in section}
     assert rows == {"Stopped at": "the limit on how much work Identify does"}

@@ -11,11 +11,11 @@ from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import gestures, undo
 from lifeloom.app.model.disk import FileChanged
 from lifeloom.app.model.opening import open_in, source_reader
-from lifeloom.app.model.tools import Kit
+from lifeloom.app.model.tools import ToolOptions
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.formats.registry import format_of
+from lifeloom.formats.registry import output_format
 
-FILE, RLE = Path("mine.rle"), format_of("mine.rle")
+FILE, RLE = Path("mine.rle"), output_format("mine.rle")
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -28,7 +28,7 @@ def test_every_drawing_is_saved_or_kept_whatever_the_user_does(seed, monkeypatch
         action = rng.choice(["click", "click", "run", "run", "back", "bring back", "save"])
         if action == "click":
             drawings.discard((workspace.world.generation, frozenset(live(workspace.world))))
-            gestures.press(workspace, Kit(), (step, 0))
+            gestures.press(workspace, ToolOptions(), (step, 0))
             drawings.add((workspace.world.generation, frozenset(live(workspace.world))))
         elif action == "run":
             workspace.advance(2)
@@ -38,7 +38,9 @@ def test_every_drawing_is_saved_or_kept_whatever_the_user_does(seed, monkeypatch
             workspace.bring_back(rng.choice(workspace.other_unsaved()).revision)
         elif action == "save":
             workspace.save(Path(f"{step}.rle"), RLE)
-            drawings.discard((workspace.start, frozenset(live(World(workspace.design())))))
+            drawings.discard(
+                (workspace.design_generation, frozenset(live(World(workspace.design()))))
+            )
         designs = [*workspace.other_unsaved(), workspace.present_design()]
         assert drawings <= {
             (each.pattern.generation, frozenset(live(World(each.pattern))))
@@ -49,10 +51,10 @@ def test_every_drawing_is_saved_or_kept_whatever_the_user_does(seed, monkeypatch
 
 def test_a_saved_design_is_unsaved_again_if_its_file_changes_after_an_edit_in_mid_run():
     workspace = Workspace(as_pattern_data(World()))
-    gestures.press(workspace, Kit(), (0, 0))
+    gestures.press(workspace, ToolOptions(), (0, 0))
     workspace.save(FILE, RLE)
     workspace.advance(1)
-    gestures.press(workspace, Kit(), (5, 5))
+    gestures.press(workspace, ToolOptions(), (5, 5))
     assert workspace.other_unsaved() == []
     FILE.write_text("2o!")
     assert [live(World(each.pattern)) for each in workspace.other_unsaved()] == [{(0, 0)}]

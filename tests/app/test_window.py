@@ -79,7 +79,7 @@ def test_playing_waits_behind_a_dialog(user_of, keys):
     user, seen = user_of(load("glider")), []
 
     def record_and_close(dialog):
-        seen.append((user.remote.pace.playing, user.remote.pace.running, user.generation()))
+        seen.append((user.client.pace.playing, user.client.pace.running, user.generation()))
         dialog.reject()
 
     user.click(5, 5)
@@ -143,11 +143,11 @@ def test_a_new_empty_world_is_paused_and_one_that_dies_stops(user_of):
     user = user_of(load("blinker"))
     user.answers.append(filling_in())
     assert user.press("Space", "Ctrl+N").population == 0
-    assert not user.remote.pace.playing
+    assert not user.client.pace.playing
     user.click(0, 0)
     user.press("Space")
     until(lambda: "No cell is alive" in user.banner.notice.label.text())
-    assert not user.remote.pace.playing
+    assert not user.client.pace.playing
     assert user.wait().generation >= 1
 
 
@@ -192,7 +192,7 @@ def test_each_tab_has_its_own_undo_and_only_the_front_one_plays(user_of):
     user.click(1, 1)
     stopped_at = user.generation(first)
     assert (user.press("Ctrl+Z", "Ctrl+Z").population, user.generation(first)) == (0, stopped_at)
-    assert not first.remote.pace.running
+    assert not first.client.pace.running
     user.press("Ctrl+W")
     assert user.window.tabs.all_tabs == [first]
     until(lambda: user.scene.generation > stopped_at)
@@ -201,7 +201,7 @@ def test_each_tab_has_its_own_undo_and_only_the_front_one_plays(user_of):
 
 def test_what_waits_says_so_and_opening_cancels_a_long_job(user_of):
     user = user_of(load("block"))
-    user.remote.do("Running", run_until_cancelled)
+    user.client.do("Running", run_until_cancelled)
     user.type("I")
     until(lambda: user.banner.busy.isVisible() and "identifying" in user.banner.busy.label.text())
     assert user.banner.busy.label.text().startswith("Running\u2026 Waiting")
@@ -217,7 +217,7 @@ def test_compiling_is_announced(user_of):
             listener()
         gate.wait(TIMEOUT_SECONDS)
 
-    user.remote.do("Opening", compile_slowly)
+    user.client.do("Opening", compile_slowly)
     until(lambda: user.banner.busy.isVisible() and "Compiling" in user.banner.busy.label.text())
     gate.set()
     until(user.banner.busy.isHidden)

@@ -51,8 +51,8 @@ def test_clicks_and_drags_change_cells_and_pixels(user_of, theme):
     assert live(user.click(3, 4)) == {(3, 4)}
     assert [user.colour(*cell) for cell in [(3, 4), (4, 4), (4, -2)]] == [
         colours.live,
-        colours.furniture[BACKGROUND],
-        colours.furniture[OUTSIDE],
+        colours.interface[BACKGROUND],
+        colours.interface[OUTSIDE],
     ]
     assert user.status_text("cell") == "Cell x 3  y 4"
     assert live(user.click(3, 4)) == set()
@@ -65,7 +65,7 @@ def test_drawing_while_playing(user_of):
     user = user_of(World.from_cells([(2, 2)], rule="B/S012345678"))
     user.press("Space")
     assert live(user.drag((0, 0), (4, 0))) == ROW | {(2, 2)}
-    assert user.remote.pace.playing
+    assert user.client.pace.playing
 
 
 def test_cut_turn_and_paste(user_of):
@@ -251,7 +251,7 @@ def test_a_stamp_that_does_not_fit_offers_to_enlarge_or_crop(user_of):
 def test_a_stamp_that_is_dropped_outside_the_world_is_forgotten(user_of):
     user = user_of(World())
     user.browse("Still lifes")
-    assert (user.stamp("Block", -45, 0).population, user.scene.held) == (0, None)
+    assert (user.stamp("Block", -45, 0).population, user.scene.floating_box) == (0, None)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from lifeloom import World
 from lifeloom.app.model.gestures import press
-from lifeloom.app.model.tools import Kit
+from lifeloom.app.model.tools import ToolOptions
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
 
@@ -43,15 +43,15 @@ from lifeloom.api.queries import as_pattern_data
 window = Window(Workspace(as_pattern_data(World.from_cells([(x, 0) for x in range(5)]))), drafts=drafts)
 
 def work(workspace):
-    press(workspace, Kit(), (3, 3))
+    press(workspace, ToolOptions(), (3, 3))
     workspace.go_to(2)
-    press(workspace, Kit(), (9, 9))
+    press(workspace, ToolOptions(), (9, 9))
     deadline = time.monotonic() + 120
     while len(list(drafts.glob("*/*.npz"))) < 2 and time.monotonic() < deadline:
         workspace.advance(1)
     os._exit(0)
 
-window.current_tab.remote.do("Running", work)
+window.current_tab.client.do("Running", work)
 threading.Event().wait(150)
 os._exit(1)
 """
@@ -205,7 +205,7 @@ def test_a_design_that_is_recovered_in_a_playing_tab_does_not_run_on(designer, u
     user.press("Space")
     user.answers.append(answering("Recover"))
     user.window.opener.offer_drafts(DRAFTS)
-    assert not user.remote.pace.playing
+    assert not user.client.pace.playing
     assert live(user.wait()) == ROW | {(9, 9)}
 
 

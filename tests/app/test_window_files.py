@@ -13,7 +13,7 @@ from rule_files import SEED, put, tint, tinted, zipped
 from window_user import LEFT, TIMEOUT_SECONDS, Button, answering, filling_in, pressing, until
 
 from lifeloom import CustomLifeException, World, load
-from lifeloom.app.model.opening import Arrival, Remark
+from lifeloom.app.model.opening import ReaderNotice, StartupLoader
 from lifeloom.app.views import paths
 
 ROW = drawn("*****")
@@ -221,8 +221,8 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
 @pytest.mark.parametrize("name", ["block", "no-such-pattern"])
 def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, name):
     gate, user = threading.Event(), user_of(World())
-    arrival = Arrival(
-        lambda: gate.wait(TIMEOUT_SECONDS) and (load(name), Remark("Mind you.")), None
+    arrival = StartupLoader(
+        lambda: gate.wait(TIMEOUT_SECONDS) and (load(name), ReaderNotice("Mind you.")), None
     )
     user.window.opener.receive(arrival)
     until(user.banner.busy.isVisible)

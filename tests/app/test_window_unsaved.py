@@ -10,7 +10,7 @@ from window_user import Button, answering, choosing_design, filling_in, pressing
 
 from lifeloom import World, load
 from lifeloom.app.model import undo
-from lifeloom.app.model.opening import Arrival
+from lifeloom.app.model.opening import StartupLoader
 from lifeloom.app.model.seeds import about_random_world
 from lifeloom.app.views.world_dialogs import COUNT, DENSITY
 
@@ -213,7 +213,7 @@ def test_a_random_fill_shows_its_seed(user_of):
 def test_a_random_world_that_the_window_was_started_with_keeps_its_tab(user_of):
     user, world = user_of(World()), World.random(30, count=200, seed=5)
     about = about_random_world((30, 30), None, 200, 5)
-    user.window.opener.receive(Arrival(lambda: (world, None), None, about))
+    user.window.opener.receive(StartupLoader(lambda: (world, None), None, about))
     user.wait()
     user.browse("Still lifes", "Block")
     user.press("Ctrl+PgUp", "Space")

@@ -8,7 +8,7 @@ from oracle import Oracle, ages, box_of, drawn, live, scattered
 
 from lifeloom import Viewport, World
 from lifeloom.api.queries import as_pattern_data
-from lifeloom.engines import Resources, tracing
+from lifeloom.engines import Resources, start_tracer
 
 GLIDER, LIGHTWEIGHT = drawn(".*./..*/***"), drawn("*..*./....*/*...*/.****")
 SETTINGS = [
@@ -100,7 +100,7 @@ def test_any_rule_learns_its_own_ships(options):
 def test_a_trace_counts_ships_in_flight(seed):
     rng = random.Random(seed)
     world = World.from_cells(traffic(rng, 300, 20), engine="hashlife")
-    engine, flown = tracing(as_pattern_data(world), Resources()), 0
+    engine, flown = start_tracer(as_pattern_data(world), Resources()), 0
     while engine.generation < 400:
         for population in engine.trace(rng.choice([1, 23, 24, 100])).tolist():
             world.step()

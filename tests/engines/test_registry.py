@@ -39,4 +39,4 @@ def test_one_line_in_the_list_adds_an_engine(monkeypatch):
     monkeypatch.setattr(registry, "_ENGINES", (("new", OnlyForLife), *registry._ENGINES))
     for rule, expected in (("B3/S23", OnlyForLife), ("B36/S23", HashLife)):
         pattern = World.from_cells(BLINKER, rule=rule).pattern()
-        assert type(engines.leaping(pattern, Resources())) is expected
+        assert type(engines.start_leaper(pattern, Resources())) is expected

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lifeloom import World
-from lifeloom.cells import nodes
+from lifeloom.cells.quadtree import nodes
 from lifeloom.engines.hashlife import engine, parallel
 from lifeloom.runtime import threads
 
@@ -61,7 +61,7 @@ def test_a_step_that_is_cancelled_among_threads_leaves_nothing_claimed(monkeypat
     world = start.copy(engine="hashlife", threads=3)
     with pytest.raises(InterruptedError):
         world.step(2**30, cancel_once_shared)
-    tables = world._engine.tree.store.tables
+    tables = world._engine.tree.store.arrays
     assert nodes.CLAIMED not in tables.nodes[: tables.used[nodes.NODES], nodes.RESULT]
     world.step(1500)
     assert world == later(start, [1500], engine="tiles", threads=1)

@@ -43,7 +43,7 @@ def snapshot(extension, cells, **world):
 def test_reading_takes_a_few_times_the_size_of_the_file(extension, side):
     world, path = World.random(side, seed=1), Path(f"soup.{extension}")
     world.save(path)
-    assert reading.read(path).content.matches(as_pattern_data(world).content.blocks())
+    assert reading.read(path).cells.same_cells(as_pattern_data(world).cells.to_blocks())
     assert peak_of(lambda: reading.read(path)) < 5 * path.stat().st_size
 
 
@@ -57,7 +57,7 @@ def test_a_file_that_needs_more_than_the_memory_given_is_refused(extension):
         lambda memory: reading.read_bytes(gzip.compress(data), "soup", Hints(memory)),
         lambda memory: reading.read_stream(io.BytesIO(data), "soup", Hints(memory)),
     ):
-        assert read(16 * MB).content.population == world.population
+        assert read(16 * MB).cells.population == world.population
         with pytest.raises(CustomLifeException, match=r"reading soup needs.*--memory"):
             read(len(data))
 
@@ -85,7 +85,7 @@ def test_a_small_address_space_opens_a_small_file_and_refuses_a_large_one(python
         "from lifeloom.formats import reading\n"
         "reading.read('glider')\n"
         "resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**25, -1))\n"
-        "print(reading.read('small.rle').content.population)\n"
+        "print(reading.read('small.rle').cells.population)\n"
         "try: reading.read('large.rle')\n"
         "except lifeloom.CustomLifeException as error: print(error)"
     )

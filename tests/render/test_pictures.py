@@ -35,7 +35,7 @@ def test_grid_lines_theme_and_edge():
     def colours(**style):
         return {colour for _, colour in picture(World(size=4), **style).getcolors()}
 
-    background, outside, grid, edge, _ = THEMES["light"].furniture
+    background, outside, grid, edge, _ = THEMES["light"].interface
     assert colours(size=40, theme="light") == {background, grid}
     assert colours(size=(60, 40), theme="light", grid=False) == {background, outside, edge}
 
@@ -167,14 +167,14 @@ def test_states_have_their_usual_colours():
 
     assert colours("x = 0, y = 0, rule = /2/4\nABC!") == [(255, 0, 0), (255, 128, 0), (255, 255, 0)]
     history = "x = 0, y = 0, rule = LifeHistory\nB.ADF!"
-    dark = THEMES["dark"].furniture[0]
+    dark = THEMES["dark"].interface[0]
     assert colours(history) == [(0, 0, 128), dark, (0, 255, 0), (255, 0, 0), (96, 96, 96)]
     assert len(set(colours(history, theme="light"))) == 5
     assert colours("x = 0, y = 0, rule = /2/256\nAyO!") == [(255, 0, 0), (255, 255, 0)]
 
 
 def test_a_tube_has_edges_on_its_bounded_sides_only():
-    _, outside, _, _, _ = THEMES["dark"].furniture
+    _, outside, _, _, _ = THEMES["dark"].interface
     image = picture(World(surface="T0,10"), size=40, region=(-15, -15, 40, 40))
     assert [
         image.getpixel(place) == outside for place in [(20, 2), (20, 37), (0, 20), (39, 20)]

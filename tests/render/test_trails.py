@@ -8,8 +8,8 @@ from lifeloom import CustomLifeException, World, animate, load
 from lifeloom.cells import Viewport
 from lifeloom.cli.arguments import THEME_NAMES
 from lifeloom.render.palette import BACKGROUND, THEMES
-from lifeloom.render.pixels import squares_of
-from lifeloom.render.trails import Colouring, Trails
+from lifeloom.render.pixels import paint_squares
+from lifeloom.render.trails import Colouring, FrameHistory
 
 DARK = THEMES["dark"]
 
@@ -40,15 +40,15 @@ def test_a_trail_fades_to_nothing_and_is_dimmer_than_any_cell():
     film = frames(World.from_cells([(1, 1)], size=3), 22, trails=True)
     lights = [sum(frame.getpixel((1, 1))) for frame in film]
     assert lights == sorted(lights, reverse=True) and len(set(lights)) > 8
-    assert sum(DARK.ages[-1]) > lights[1] > lights[-1] == sum(DARK.furniture[BACKGROUND])
+    assert sum(DARK.ages[-1]) > lights[1] > lights[-1] == sum(DARK.interface[BACKGROUND])
 
 
 def test_a_moving_view_remembers_what_it_has_seen():
     world = load("r-pentomino")
-    fixed, moving = (Trails(Colouring.AGE, True, 0) for _ in range(2))
+    fixed, moving = (FrameHistory(Colouring.AGE, True, 0) for _ in range(2))
     for step in range(12):
         views = Viewport(-20, -20, 40, 40), Viewport(-20 - step, -20 + step % 3, 60, 50)
-        still, moved = (squares_of(world, view) for view in views)
+        still, moved = (paint_squares(world, view) for view in views)
         fixed.apply(still, views[0], world)
         moving.apply(moved, views[1], world)
         assert np.array_equal(still[step % 3 :], moved[: 40 - step % 3, step : step + 40])

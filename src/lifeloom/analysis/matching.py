@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.analysis.outcome.identify import Kind, identify
+from lifeloom.analysis.outcome.identify import identify
+from lifeloom.analysis.outcome.result import Kind
 from lifeloom.analysis.simulator import Simulator
-from lifeloom.cells import Blocks, Cells, Quadtree, rebuilding
-from lifeloom.cells.algebra import Move, combined, pasted, simplest
-from lifeloom.cells.bitmaps import LEVEL
+from lifeloom.cells import Blocks, Cells, Quadtree
+from lifeloom.cells.algebra import Transform, as_blocks_if_small, combined, pasted
 from lifeloom.cells.blocks import check_listable, distinct_pairs
+from lifeloom.cells.blocks.bitmaps import LEVEL
+from lifeloom.cells.blocks.merging import ONLY_LEFT, SHARED
+from lifeloom.cells.blocks.shape_search import Shapes, find_shapes
 from lifeloom.cells.geometry import IDENTITY, Symmetry
-from lifeloom.cells.matching import Shapes, places_of
-from lifeloom.cells.merging import ONLY_LEFT, SHARED
+from lifeloom.cells.quadtree import rebuilding
 from lifeloom.engines import Resources
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
@@ -24,7 +26,7 @@ from lifeloom.model.folding import folded, unfolded
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, Surface
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 from lifeloom.runtime.lazy import lazy
 
 MOST_CELLS = 2**24
@@ -40,7 +42,7 @@ class Variant(NamedTuple):
     """A needle after some generations, turned, and then moved so that its first cell is at (0, 0)."""
 
     generations: int
-    move: Move
+    move: Transform
     cells: Blocks
 
 
@@ -57,7 +59,7 @@ class Needle:
     """All the distinct phases and orientations of a pattern that is searched for."""
 
     variants: tuple[Variant, ...]
-    rule: Rule
+    rule: BaseRule
 
     @lazy
     def shapes(self) -> Shapes:
@@ -73,8 +75,8 @@ class Needle:
         """Return an `(n, 3)` array of matches: the first cell's offset from the origin, and the
         variant.
         """
-        found = places_of(self.shapes, cells)
-        if self.rule.keeps_shift(1, 0):
+        found = find_shapes(self.shapes, cells)
+        if self.rule.is_invariant_under_shift(1, 0):
             return found
         # On triangles, the same cells one step to the side are upside down, and so do not match.
         moves = np.array([(each.move.dx + each.move.dy) % 2 for each in self.variants])
@@ -90,11 +92,11 @@ def _reach(shapes: Sequence[Blocks]) -> int:
     return 1 + max((max(-box.x, -box.y, box.right, box.bottom) for box in boxes), default=0)
 
 
-def needle_of(pattern: PatternData, rule: Rule, orientations: bool, phases: bool) -> Needle:
+def needle_of(pattern: PatternData, rule: BaseRule, orientations: bool, phases: bool) -> Needle:
     """Return the needle for a pattern, under the rule of the pattern that will be searched."""
-    if not pattern.content.population:
+    if not pattern.cells.population:
         raise CustomLifeException("the pattern to find has no live cells")
-    pattern = pattern.under(Setting(rule))
+    pattern = pattern.in_setting(Setting(rule))
     return _needle(pattern, pattern.generation % len(pattern.setting.phases), orientations, phases)
 
 
@@ -108,12 +110,12 @@ def _needle(
     variants: dict[tuple[PatternData, bool], Variant] = {}
     total = 0
     for generations, cells in enumerate(_generations(pattern, _period(pattern) if phases else 1)):
-        live = combined(cells, cells.alive(), SHARED).blocks()
+        live = combined(cells, cells.alive(), SHARED).to_blocks()
         for symmetry in dict.fromkeys([IDENTITY, *symmetries]):
             total += live.population
             limits.check(total, MOST_CELLS, "cells to find", "look for a part of the pattern")
             variant = _variant(live, generations, symmetry)
-            upright = rule.keeps_shift(variant.move.dx, variant.move.dy)
+            upright = rule.is_invariant_under_shift(variant.move.dx, variant.move.dy)
             variants.setdefault((PatternData(variant.cells), upright), variant)
     return Needle(tuple(variants.values()), rule)
 
@@ -127,15 +129,15 @@ def _period(pattern: PatternData) -> int:
 
 def _generations(pattern: PatternData, count: int) -> Iterator[Blocks]:
     """Yield a pattern's cells for `count` generations, starting with the present one."""
-    yield pattern.content.blocks()
-    yield from Simulator().generations(pattern, count - 1)
+    yield pattern.cells.to_blocks()
+    yield from Simulator().each_generation(pattern, count - 1)
 
 
 def _variant(cells: Blocks, generations: int, symmetry: Symmetry) -> Variant:
     """Return cells as a variant: turned, and moved so that the first cell is at (0, 0)."""
     cells = cells.turned(symmetry)
     x, y = (int(a) + b for a, b in zip(cells.offsets()[0], cells.origin, strict=True))
-    return Variant(generations, Move(symmetry, -x, -y), cells.moved(-x, -y).regridded(0, 0))
+    return Variant(generations, Transform(symmetry, -x, -y), cells.moved(-x, -y).with_origin(0, 0))
 
 
 class MatchIndex:
@@ -158,7 +160,7 @@ class MatchIndex:
         """Search each distinct 2 x 2 of a tree's squares once, and total the counts up to the root."""
         self._bottom_level = level = max(self._needle.reach.bit_length() + 1, LEVEL)
         half = 1 << (level - 1)
-        descent, blocks = rebuilding.fours(tree, -half, -half, level)
+        descent, blocks = rebuilding.distinct_2x2s(tree, -half, -half, level)
         found = self._needle.matches_in(blocks.moved(0, _SKEW))
         found[:, :2] -= half
         # Each 2 x 2 of squares answers for the square at its centre.
@@ -168,11 +170,11 @@ class MatchIndex:
         counts = np.bincount(rows, minlength=len(descent.rows))
         self._found = found[rows.argsort(kind="stable")]
         self._starts = counts.cumsum() - counts
-        self._children = descent.places
+        self._children = descent.child_rows
         self._counts = [counts.astype(object) if tree.population >= 2**63 else counts]
-        for children in reversed(descent.places):
+        for children in reversed(descent.child_rows):
             self._counts.insert(0, self._counts[0][children].sum(axis=1))
-        root = Quadtree(level=level + len(descent.places)).box
+        root = Quadtree(level=level + len(descent.child_rows)).box
         self._corner = root.x + half, root.y + half
 
     @property
@@ -199,13 +201,13 @@ class MatchIndex:
 
 def _searched(pattern: PatternData) -> Cells:
     """Return a pattern's cells without their ages: as blocks, unless a tree saves much work."""
-    cells = simplest(pattern.content.alive() if pattern.max_age else pattern.content)
+    cells = as_blocks_if_small(pattern.cells.alive() if pattern.max_age else pattern.cells)
     if isinstance(cells, Quadtree) and (box := cells.extent):
         sparse = cells.depth > 1 or max(box.width, box.height) > limits.SPAN
         if pattern.size or not (
             sparse or cells.population > _LEAST_CELLS_PER_BYTE * cells.store.bytes
         ):
-            return cells.blocks()
+            return cells.to_blocks()
     return cells
 
 
@@ -216,7 +218,7 @@ def _on_surface(cells: Blocks, surface: Surface, needle: Needle) -> tuple[Array,
         return needle.matches_in(cells), cells.origin
     if needle.reach > 1 + max(frame.width, frame.height):
         return np.zeros((0, 3), np.int64), cells.origin
-    around = unfolded(cells, surface, 2 * needle.reach).blocks().regridded(frame.x, frame.y)
+    around = unfolded(cells, surface, 2 * needle.reach).to_blocks().with_origin(frame.x, frame.y)
     found = needle.matches_in(around)
     x, y, _ = found.T
     inside = np.minimum.reduce([x, y, frame.width - 1 - x, frame.height - 1 - y])
@@ -227,9 +229,9 @@ def _on_surface(cells: Blocks, surface: Surface, needle: Needle) -> tuple[Array,
     for index in near[np.argsort(inside[near] < 0, kind="stable")].tolist():
         across, down, shape = found[index].tolist()
         shown = needle.variants[shape].cells.moved(frame.x + across, frame.y + down)
-        if shown.blocks(frame).population:
+        if shown.to_blocks(frame).population:
             match = PatternData(folded(shown, surface))
-            kept[index] = match not in seen and match.content.population == shown.population
+            kept[index] = match not in seen and match.cells.population == shown.population
             seen.add(match)
     return found[kept], around.origin
 
@@ -238,11 +240,12 @@ def replaced(pattern: PatternData, needle: Needle, new: PatternData) -> Cells:
     """Return a pattern's cells with each match swapped for `new`, placed as it lies beside the
     needle.
     """
-    new = new.under(Setting(needle.rule))
+    new = new.in_setting(Setting(needle.rule))
     later = list(_generations(new, 1 + max(each.generations for each in needle.variants)))
     olds = [each.cells for each in needle.variants]
     news = [
-        each.move.of(later[each.generations]).blocks().regridded(0, 0) for each in needle.variants
+        each.move.apply(later[each.generations]).to_blocks().with_origin(0, 0)
+        for each in needle.variants
     ]
 
     def swapped(cells: Blocks) -> Blocks:
@@ -252,15 +255,15 @@ def replaced(pattern: PatternData, needle: Needle, new: PatternData) -> Cells:
             folded(_stamped(found, shapes).moved(*origin), pattern.surface)
             for shapes in (olds, news)
         )
-        return pasted(combined(cells, old, ONLY_LEFT), fresh).blocks()
+        return pasted(combined(cells, old, ONLY_LEFT), fresh).to_blocks()
 
-    if isinstance(_searched(pattern), Quadtree) and isinstance(pattern.content, Quadtree):
-        return rebuilding.changed(
-            pattern.content,
+    if isinstance(_searched(pattern), Quadtree) and isinstance(pattern.cells, Quadtree):
+        return rebuilding.apply_locally(
+            pattern.cells,
             needle.reach + _reach(olds + news),
             lambda squares: swapped(squares.moved(0, _SKEW)).moved(0, -_SKEW),
         )
-    return swapped(pattern.content.blocks())
+    return swapped(pattern.cells.to_blocks())
 
 
 def _stamped(found: Array, shapes: Sequence[Blocks]) -> Blocks:

@@ -15,25 +15,25 @@ from lifeloom import limits
 from lifeloom.analysis.components.object_cache import FoundObject
 from lifeloom.analysis.components.separation import (
     WINDOW,
-    Finds,
-    amid_activity,
+    ObjectCopies,
     as_one_object,
     by_shape,
     components_within,
-    counted,
+    count_labels,
     each_object,
     envelope_of,
-    in_motion,
+    objects_amid_activity,
     objects_cover,
     objects_of_component,
+    objects_of_cycles,
     ships_within_edges,
     unfolded_on_plane,
 )
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.detection.detect import Search
+from lifeloom.analysis.detection.detect import Detector
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
-from lifeloom.cells.merging import SHARED
+from lifeloom.cells.blocks.merging import SHARED
 from lifeloom.jit import Array
 from lifeloom.model.folding import folded
 from lifeloom.model.pattern_data import PatternData
@@ -51,15 +51,15 @@ _EMPTY_BOX = Box(0, 0, 0, 0)
 
 def objects_in(pattern: PatternData, simulator: Simulator) -> list[FoundObject]:
     """Return the objects of any pattern in reading order, leaving out its marks and ages."""
-    limits.check(pattern.content.population, limits.SPLIT_CELLS, "cells to split", "crop it first")
+    limits.check(pattern.cells.population, limits.SPLIT_CELLS, "cells to split", "crop it first")
     pattern = pattern.unmarked()
-    pattern = pattern.under(Setting(pattern.rule, pattern.surface))
-    pattern = replace(pattern, content=pattern.content.blocks())
-    if not pattern.content.extent:
+    pattern = pattern.in_setting(Setting(pattern.rule, pattern.surface))
+    pattern = replace(pattern, cells=pattern.cells.to_blocks())
+    if not pattern.cells.extent:
         return []
     if pattern.size:
         return sorted(_objects_within_edges(pattern, simulator), key=_reading_order)
-    return sorted(each_object(on_plane(pattern, simulator)), key=_reading_order)
+    return sorted(each_object(objects_on_plane(pattern, simulator)), key=_reading_order)
 
 
 def _reading_order(found: FoundObject) -> tuple[int, int]:
@@ -67,35 +67,39 @@ def _reading_order(found: FoundObject) -> tuple[int, int]:
     return box.y, box.x
 
 
-def left_by(motion: Motion, simulator: Simulator) -> Counter[str]:
+def count_objects_of_motion(motion: Motion, simulator: Simulator) -> Counter[str]:
     """Return how many objects with each label a repeating pattern has."""
-    pattern = motion.moment
+    pattern = motion.start
     if pattern.size or pattern.max_age:
         return Counter(each.label for each in objects_in(pattern, simulator))
     counts: Counter[str] = Counter()
     for cycle in motion.cycles:
-        objects, cells = list(in_motion([cycle], simulator)), cycle.moment.content.blocks()
+        objects, cells = list(objects_of_cycles([cycle], simulator)), cycle.start.cells.to_blocks()
         if objects_cover(objects, cells):
-            counts += counted(objects)
+            counts += count_labels(objects)
         else:  # All that has been checked is that these cells repeat together.
             counts[FoundObject(cells, cycle.period, cycle.shift).label] += 1
     return counts
 
 
-def on_plane(pattern: PatternData, simulator: Simulator) -> Iterator[Finds]:
+def objects_on_plane(pattern: PatternData, simulator: Simulator) -> Iterator[ObjectCopies]:
     """Return the objects of any unbounded pattern."""
     motion = _motion_from_now(pattern, simulator)
-    return in_motion(motion.cycles, simulator) if motion else amid_activity(pattern, simulator)
+    return (
+        objects_of_cycles(motion.cycles, simulator)
+        if motion
+        else objects_amid_activity(pattern, simulator)
+    )
 
 
 def _motion_from_now(pattern: PatternData, simulator: Simulator) -> Motion | None:
     """Return how a pattern repeats from its present generation on, if a short run shows that it does."""
-    blocks = len(pattern.content.blocks().keys)
+    blocks = len(pattern.cells.to_blocks().keys)
     generations = min(max(_MAX_WORK // (blocks + 1), 2 * WINDOW), _MAX_GENERATIONS)
-    max_population = _MAX_GROWTH_FACTOR * (pattern.content.population + _SMALL_POPULATION)
-    motion = Search(
+    max_population = _MAX_GROWTH_FACTOR * (pattern.cells.population + _SMALL_POPULATION)
+    motion = Detector(
         pattern, simulator.resources, generations, lambda _: simulator.poll(), max_population
-    ).repeats()
+    ).find_repeat()
     if not (motion and motion.holds_at(pattern, simulator)):
         return None
     cycles = motion.shortest(simulator).cycles
@@ -112,7 +116,7 @@ def _objects_within_edges(pattern: PatternData, simulator: Simulator) -> Iterato
         yield as_one_object(pattern, motion.period if motion else 0, simulator)
         return
     if motion := _motion_clear_of_edges(pattern, simulator):
-        yield from each_object(in_motion(motion.cycles, simulator))
+        yield from each_object(objects_of_cycles(motion.cycles, simulator))
         return
     motion = _motion_from_now(pattern, simulator)
     has_dead_edges = surface.box and surface.kind == DEAD_EDGES
@@ -125,25 +129,25 @@ def _objects_within_edges(pattern: PatternData, simulator: Simulator) -> Iterato
             return
     if ships := ships_within_edges(pattern, simulator):
         ship_cells = Blocks.union([ship.cells for ship in ships])
-        rest = replace(pattern, content=pattern.content.blocks().without(ship_cells))
+        rest = replace(pattern, cells=pattern.cells.to_blocks().without(ship_cells))
         rest_motion = _motion_from_now(rest, simulator)
         # If the pattern repeats only with the spaceships in it, they are part of a larger object.
         if rest_motion or not motion:
             yield from ships
             pattern, motion = rest, rest_motion
-    if pattern.content.extent:
+    if pattern.cells.extent:
         yield from _UnfoldedWorld(pattern, motion, simulator).objects()
 
 
 def _motion_clear_of_edges(pattern: PatternData, simulator: Simulator) -> Motion | None:
     """Return a pattern's motion on the plane, if its edges make no difference during one period."""
-    near = (pattern.content.extent or _EMPTY_BOX).grown(pattern.rule.reach)
+    near = (pattern.cells.extent or _EMPTY_BOX).grown(pattern.rule.reach)
     if pattern.surface.part_of(near) != near:
         return None
     motion = _motion_from_now(replace(pattern, setting=Setting(pattern.rule)), simulator)
     if not motion:
         return None
-    later = simulator.later(pattern, max(cycle.period for cycle in motion.cycles))
+    later = simulator.after(pattern, max(cycle.period for cycle in motion.cycles))
     return motion if motion.holds_at(later, simulator) else None
 
 
@@ -162,9 +166,9 @@ class _UnfoldedWorld:
             displacement = motion.displacement or displacement
         envelope = envelope_of(pattern, self._period or WINDOW, simulator, displacement)
         self._frame = pattern.surface.frame(envelope.extent) or _EMPTY_BOX
-        self._unfolded = unfolded_on_plane(pattern, pattern.content.blocks())
-        self._origin = self._unfolded.content.blocks().origin
-        envelope = unfolded_on_plane(pattern, envelope).content.blocks()
+        self._unfolded = unfolded_on_plane(pattern, pattern.cells.to_blocks())
+        self._origin = self._unfolded.cells.to_blocks().origin
+        envelope = unfolded_on_plane(pattern, envelope).cells.to_blocks()
         self._components = components_within(self._unfolded, envelope, simulator, displacement)
 
     def objects(self) -> Iterator[FoundObject]:
@@ -204,7 +208,7 @@ class _UnfoldedWorld:
         for index in indices:
             self._simulator.poll()
             unfolded = Blocks.from_points(self._components.points_of(index), self._origin)
-            if not unfolded.blocks(self._frame).extent:
+            if not unfolded.to_blocks(self._frame).extent:
                 continue
             envelope, copies = self._folded(unfolded), [index]
             separate = []
@@ -225,13 +229,13 @@ class _UnfoldedWorld:
                 x, y = self._components.top_left[index].tolist()
                 placed = (each.moved(x, y).moved(*self._origin) for each in objects)
                 return [each._replace(cells=self._folded(each.cells)) for each in placed]
-        return [self._as_one_object(self._pattern.content.blocks().combined(envelope, SHARED))]
+        return [self._as_one_object(self._pattern.cells.to_blocks().combined(envelope, SHARED))]
 
     def _objects_of(self, index: int) -> tuple[FoundObject, ...]:
         return objects_of_component(self._unfolded, self._components, index, self._period or WINDOW)
 
     def _as_one_object(self, cells: Blocks) -> FoundObject:
-        return as_one_object(replace(self._pattern, content=cells), self._period, self._simulator)
+        return as_one_object(replace(self._pattern, cells=cells), self._period, self._simulator)
 
     def _folded(self, cells: Blocks) -> Blocks:
-        return folded(cells, self._pattern.surface).blocks()
+        return folded(cells, self._pattern.surface).to_blocks()

@@ -22,7 +22,7 @@ _MOST_DRIFT = 0.25  # A steady trace drifts by this share of its spread; a rando
 
 
 @dataclass(frozen=True)
-class Rhythm:
+class PeriodicSeries:
     """A series whose numbers, taken a period apart, stay the same, rise evenly, or rise ever faster."""
 
     generation: int
@@ -46,7 +46,7 @@ class Rhythm:
         periods, phase = divmod(generation - self.generation, self.period)
         return int(_extrapolate(self.differences[:, phase].tolist(), periods))
 
-    def run(self, start: int, count: int) -> Array:
+    def values(self, start: int, count: int) -> Array:
         """Return the series' numbers for `count` generations in a row, from `start` on."""
         periods, phase = divmod(start - self.generation, self.period)
         if len(self.differences) == 1:
@@ -57,7 +57,7 @@ class Rhythm:
     def shortest(self) -> Self:
         """Return this series with its least period."""
         period, order = self.period, len(self.differences)
-        numbers = self.run(self.generation, (order + 1) * period)
+        numbers = self.values(self.generation, (order + 1) * period)
         for factor in prime_factors(period):
             if not np.diff(numbers.reshape(-1, period // factor), order, axis=0).any():
                 period //= factor
@@ -74,52 +74,51 @@ def _extrapolate(differences: list[Any], periods: Any) -> Any:
 class Forecast:
     """A prediction of a trace, as a sum of periodic series: one for the pattern, or one for each part."""
 
-    rhythms: tuple[Rhythm, ...]
+    series: tuple[PeriodicSeries, ...]
 
     @property
     def period(self) -> int:
         """The common period of all the forecast's series."""
-        return math.lcm(*(series.period for series in self.rhythms))
+        return math.lcm(*(series.period for series in self.series))
 
     @property
     def longest_period(self) -> int:
         """The longest period of any one of the forecast's series."""
-        return max(series.period for series in self.rhythms)
+        return max(series.period for series in self.series)
 
     @property
     def degree(self) -> int:
         """The degree of growth: 0 if the numbers repeat, 1 if they change evenly, 2 if ever faster."""
-        return max(len(series.differences) for series in self.rhythms) - 1
+        return max(len(series.differences) for series in self.series) - 1
 
     @property
     def gain(self) -> Fraction:
         """The mean rise of the numbers in one period, for a forecast of degree 1."""
         rates = (
-            Fraction(int(series.differences[1:2].sum()), series.period**2)
-            for series in self.rhythms
+            Fraction(int(series.differences[1:2].sum()), series.period**2) for series in self.series
         )
         return sum(rates, Fraction()) * self.period
 
     def at(self, generation: int) -> int:
         """Return the predicted number for any generation, however far."""
-        return sum(series.at(generation) for series in self.rhythms)
+        return sum(series.at(generation) for series in self.series)
 
-    def run(self, start: int, count: int) -> Array:
+    def values(self, start: int, count: int) -> Array:
         """Return the predicted numbers for `count` generations in a row, from `start` on."""
-        return np.asarray(sum(series.run(start, count) for series in self.rhythms))
+        return np.asarray(sum(series.values(start, count) for series in self.series))
 
-    def without(self, parts: Sequence[Rhythm]) -> "Forecast":
+    def without(self, parts: Sequence[PeriodicSeries]) -> "Forecast":
         """Return the forecast that remains when some parts' populations are subtracted.
 
         Its period is the least one, unless the common period is too long to go through.
         """
-        negated = (Rhythm(series.generation, -series.differences) for series in parts)
-        rest = Forecast(tuple(series.shortest() for series in (*self.rhythms, *negated)))
+        negated = (PeriodicSeries(series.generation, -series.differences) for series in parts)
+        rest = Forecast(tuple(series.shortest() for series in (*self.series, *negated)))
         if rest.period > _LONGEST_SUMMED:
             return rest
-        start, order = self.rhythms[0].generation, self.degree + 1
-        numbers = rest.run(start, order * rest.period).reshape(order, -1)
-        return Forecast((Rhythm.through(numbers, start).shortest(),))
+        start, order = self.series[0].generation, self.degree + 1
+        numbers = rest.values(start, order * rest.period).reshape(order, -1)
+        return Forecast((PeriodicSeries.through(numbers, start).shortest(),))
 
 
 class Trace:
@@ -150,7 +149,7 @@ class Trace:
         """Extend the trace to a later generation with a forecast's numbers, which are certain if `proved`."""
         count = min(generation - self.now, TRACE_LENGTH)
         self.now = generation - count
-        self.extend(forecast.run(self.now + 1, count))
+        self.extend(forecast.values(self.now + 1, count))
         if not proved:
             self._certain_from = generation
 
@@ -168,15 +167,15 @@ class Trace:
         if not period:
             return None
         periods = numbers[-(degree + 1) * period :].reshape(-1, period)
-        series = Rhythm.through(periods, self.now + 1 - periods.size)
+        series = PeriodicSeries.through(periods, self.now + 1 - periods.size)
         return Forecast((series,)), len(numbers) - start
 
     def last_miss(self, forecast: Forecast) -> int | None:
         """Return the last generation whose number is known to differ from a forecast's, if any."""
-        predicted = forecast.run(self._first_generation, len(self._numbers))
+        predicted = forecast.values(self._first_generation, len(self._numbers))
         return self._last_certain(self._numbers != predicted)
 
-    def borne_out(self, forecast: Forecast) -> int:
+    def generations_predicted(self, forecast: Forecast) -> int:
         """Return for how many of the latest generations a forecast is known to have been right."""
         miss = self.last_miss(forecast)
         return self.now - (self._certain_from if miss is None else miss)

@@ -33,8 +33,8 @@ class Simulator:
 
     def start(self, pattern: PatternData) -> Tracer:
         """Return an engine for a pattern that gives every generation at little cost."""
-        self.work += _WORK_TO_START + _WORK_TO_LOAD_A_BLOCK * len(pattern.content.blocks().keys)
-        return engines.tracing(pattern, self.resources)
+        self.work += _WORK_TO_START + _WORK_TO_LOAD_A_BLOCK * len(pattern.cells.to_blocks().keys)
+        return engines.start_tracer(pattern, self.resources)
 
     def step(self, engine: Stepper, generations: int) -> None:
         """Advance an engine by some generations."""
@@ -51,35 +51,35 @@ class Simulator:
         self.work += _WORK_OF_A_CALL + engine.work - before
         self.poll()
 
-    def later(self, pattern: PatternData, generations: int) -> PatternData:
+    def after(self, pattern: PatternData, generations: int) -> PatternData:
         """Return a pattern some generations later, with its cells as blocks."""
         if not generations:
             return pattern
-        cells = self._stepped(pattern, generations).cells().blocks()
-        return replace(pattern, content=cells, generation=pattern.generation + generations)
+        cells = self._stepped(pattern, generations).cells().to_blocks()
+        return replace(pattern, cells=cells, generation=pattern.generation + generations)
 
     def cells_after(self, pattern: PatternData, generations: int) -> Cells:
         """Return a pattern's cells some generations later, even if they are too many to list."""
-        if not pattern.content.extent:
-            return pattern.content
+        if not pattern.cells.extent:
+            return pattern.cells
         return self._stepped(pattern, generations).cells()
 
     def _stepped(self, pattern: PatternData, generations: int) -> Stepper:
         engine: Stepper
         if generations > _SHORT_RUN and not pattern.size:
-            engine = engines.fastest(pattern, self.resources)
+            engine = engines.start_fastest(pattern, self.resources)
         else:
             engine = self.start(pattern)
         self.step(engine, generations)
         return engine
 
-    def generations(self, pattern: PatternData, count: int) -> Iterator[Blocks]:
+    def each_generation(self, pattern: PatternData, count: int) -> Iterator[Blocks]:
         """Yield the cells of each of a pattern's next `count` generations."""
         if count:
             engine = self.start(pattern)
             for _ in range(count):
                 self.step(engine, 1)
-                yield engine.cells().blocks()
+                yield engine.cells().to_blocks()
 
     def populations(self, pattern: PatternData, generations: int, most: float = math.inf) -> Array:
         """Return the populations of a pattern's next generations. Stop early if one passes `most`."""
@@ -107,7 +107,7 @@ class Simulator:
             return low.generation
         stride = 1
         while high - low.generation > 1:
-            probe = self.later(low, min(stride, (high - low.generation) // 2))
+            probe = self.after(low, min(stride, (high - low.generation) // 2))
             if holds(probe):
                 high = probe.generation
             else:

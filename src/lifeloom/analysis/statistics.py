@@ -7,18 +7,18 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.outcome.identify import Kind, Outcome
+from lifeloom.analysis.outcome.result import Kind, Outcome
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.blocks import distinct_pairs, grid_keys
-from lifeloom.cells.merging import DIFFERENT, EITHER
+from lifeloom.cells.blocks.merging import DIFFERENT, EITHER
 from lifeloom.engines import Resources
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.folding import unfolded
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.rules import LifeLike
-from lifeloom.rules.neighbourhoods import EVERYTHING, isotropic
+from lifeloom.rules.neighbourhoods import ALL_NEIGHBOURHOODS, isotropic_closure
 from lifeloom.rules.public import Rule
 from lifeloom.runtime.progress import do_nothing
 from lifeloom.text import format_number, format_table
@@ -87,16 +87,16 @@ def statistics_of(
             f"and this pattern is {outcome.kind}{_advice(outcome)}"
         )
     limits.check(motion.period, LONGEST_PERIOD, "generations in a period", "measure a part of it")
-    start = motion.moment
-    first = earlier = start.under(Setting(start.rule, start.surface)).content.blocks()
+    start = motion.start
+    first = earlier = start.in_setting(Setting(start.rule, start.surface)).cells.to_blocks()
     images = {_shape(first.turned(symmetry)) for symmetry in start.rule.symmetries}
     heat = mod = 0
     counts = []
     rotor = Blocks.empty()
     transitions = _Transitions(start)
-    for time, cells in enumerate(simulator.generations(start, motion.period), 1):
+    for time, cells in enumerate(simulator.each_generation(start, motion.period), 1):
         cells = cells.alive() if start.max_age else cells
-        changed = cells.combined(earlier, DIFFERENT).places()
+        changed = cells.combined(earlier, DIFFERENT).occupancy()
         heat += changed.population
         rotor = rotor.combined(changed, EITHER)
         # Under a B0 rule, only generations on the first one's background can be compared with it.
@@ -156,8 +156,8 @@ class _Transitions:
             return
         around = (earlier.extent or Box(0, 0, 0, 0)).grown(1)
         x, y, _, _ = box = self._surface.frame(around) or around
-        points = unfolded(earlier, self._surface, 1).blocks().regridded(x, y).offsets()
-        alive = later.regridded(x, y).offsets()
+        points = unfolded(earlier, self._surface, 1).to_blocks().with_origin(x, y).offsets()
+        alive = later.with_origin(x, y).offsets()
         cells, indices = distinct_pairs(
             *np.concatenate([(points - _NEIGHBOURHOOD[:, None]).reshape(-1, 2), alive]).T
         )
@@ -171,7 +171,7 @@ class _Transitions:
 
     def rules(self) -> tuple[Rule | None, Rule | None]:
         """Return the least and the greatest isotropic rule that agree with all that was recorded."""
-        dead, alive = (isotropic(np.flatnonzero(seen).tolist()) for seen in self._seen)
+        dead, alive = (isotropic_closure(np.flatnonzero(seen).tolist()) for seen in self._seen)
         if not self._is_life_like or dead & alive:
             return None, None
-        return Rule(LifeLike(alive)), Rule(LifeLike(EVERYTHING ^ dead))
+        return Rule(LifeLike(alive)), Rule(LifeLike(ALL_NEIGHBOURHOODS ^ dead))

@@ -14,7 +14,7 @@ from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException, NegativeCoordinateException
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.model.surface import finite
+from lifeloom.model.surface import finite_surface
 from lifeloom.rules.public import Rule
 from lifeloom.runtime.files import PathLike
 
@@ -247,7 +247,7 @@ def _world_with(items: list[Any], width: int, height: int, options: Options) -> 
     lengths = [len(item) if _is_list(item) and not _is_position(item) else 0 for item in items]
     if len(items) == height and set(lengths) == {width}:
         return World.from_array(items, **options)
-    states, surface = {}, finite((width, height))
+    states, surface = {}, finite_surface((width, height))
     for item in items:
         if not (isinstance(item, Cell) or (_is_list(item) and len(item) == 2)):
             raise CustomLifeException(

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from lifeloom import limits
-from lifeloom.checks import check_names, whole_number
+from lifeloom.checks import check_option_names, whole_number
 from lifeloom.engines import Resources
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.source_text import Hints
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, TORUS, Size, Surface
-from lifeloom.rules import Lookup, Rule, public
+from lifeloom.rules import BaseRule, Lookup, public
 from lifeloom.rules.lookup import rule_at
 from lifeloom.rules.public import unwrap_rule
 from lifeloom.rules.rule_paths import Folder
@@ -35,7 +35,7 @@ class Options(TypedDict, total=False):
     """Join opposite edges into a torus; or, if False, make them dead."""
     surface: str | Surface
     """Any of Golly's surfaces, such as `"K30*,20"`. The rule may also end in one."""
-    rule: PathLike | public.Rule | Rule
+    rule: PathLike | public.Rule | BaseRule
     """A rule such as `"B36/S23"`, `"345/2/4"` or `"WireWorld"`; or the path of a `.rule` file."""
     rules: PathLike | Sequence[PathLike] | None
     """A folder, or several, in which to look for `.rule` files."""
@@ -51,7 +51,7 @@ class Options(TypedDict, total=False):
 
 def setting_with(setting: Setting, options: Options) -> Setting:
     """Return a setting with its rule, surface and aging changed as the options say."""
-    check_names(options, Options)
+    check_option_names(options, Options)
     rule, suffix = split_rule(options.get("rule", setting.rule))
     if isinstance(rule, str):
         # A pattern's own rule file may be in no folder, so its name must not be looked up.
@@ -71,7 +71,7 @@ def setting_with(setting: Setting, options: Options) -> Setting:
     return Setting(rule, surface, max_age)
 
 
-def split_rule(rule: PathLike | public.Rule | Rule) -> tuple[str | Rule, str]:
+def split_rule(rule: PathLike | public.Rule | BaseRule) -> tuple[str | BaseRule, str]:
     """Split the `rule` option into a rule or its text, and any surface's suffix.
 
     This is the only function that follows a path to a rule file, so a pattern file cannot name one.
@@ -106,13 +106,13 @@ def with_options(pattern: PatternData, options: Options, centre: bool) -> Patter
     """
     setting, old = setting_with(pattern.setting, options), pattern.surface
     new = setting.surface
-    pattern = pattern.under(setting)
-    if new.size and (box := pattern.content.extent):
+    pattern = pattern.in_setting(setting)
+    if new.size and (box := pattern.cells.extent):
         bounded = Surface(
             DEAD_EDGES, None if old.width else new.width, None if old.height else new.height
         )
         dx, dy = bounded.centring(box) if centre else (0, 0)
-        if not setting.rule.keeps_shift(dx, dy):
+        if not setting.rule.is_invariant_under_shift(dx, dy):
             # On triangles, one cell off centre is better than upside down.
             beside = [(dx - 1, dy), (dx + 1, dy), (dx, dy - 1), (dx, dy + 1)]
             fitting = (

@@ -10,13 +10,15 @@ import numpy as np
 from lifeloom import engines, limits
 from lifeloom.analysis import matching
 from lifeloom.analysis.objects import objects_in
-from lifeloom.analysis.outcome.identify import Outcome, identify, settle
+from lifeloom.analysis.outcome.identify import identify, identify_with_motion
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.analysis.statistics import Statistics, statistics_of
 from lifeloom.api.options import Options, hints_of, resources, with_options
 from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
 from lifeloom.cells import Blocks, Box, Cells, algebra
-from lifeloom.cells.blocks import check_picturable
+from lifeloom.cells.blocks import check_grid_size
+from lifeloom.cells.blocks.merging import EITHER, ONLY_LEFT, ONLY_RIGHT, SHARED
 from lifeloom.cells.coordinates import cells_at, checked_box, coordinate
 from lifeloom.cells.geometry import (
     FLIP_X,
@@ -24,10 +26,9 @@ from lifeloom.cells.geometry import (
     QUARTER_TURNS,
     TRANSPOSE,
     Symmetry,
-    image,
-    is_square,
+    is_square_symmetry,
+    transformed_box,
 )
-from lifeloom.cells.merging import EITHER, ONLY_LEFT, ONLY_RIGHT, SHARED
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
@@ -100,11 +101,11 @@ class Pattern(CellQueries):
 
     @property
     def population(self) -> int:
-        return self._data.content.population
+        return self._data.cells.population
 
     @property
     def bounding_box(self) -> Box | None:
-        return self._data.content.bounding_box
+        return self._data.cells.bounding_box
 
     @property
     def extent(self) -> Box | None:
@@ -122,15 +123,15 @@ class Pattern(CellQueries):
 
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
         box = box or self._data.frame
-        check_picturable(box)
-        return box, self._data.content.blocks(box)
+        check_grid_size(box)
+        return box, self._data.cells.to_blocks(box)
 
     def _code(self, x: int, y: int) -> int:
-        return self._data.content.blocks(Box(x, y, 1, 1)).greatest_code()
+        return self._data.cells.to_blocks(Box(x, y, 1, 1)).greatest_code()
 
     def __bool__(self) -> bool:
         """Return whether the pattern has any cells, so `if a & b` asks whether two overlap."""
-        return self._data.content.extent is not None
+        return self._data.cells.extent is not None
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
@@ -153,7 +154,7 @@ class Pattern(CellQueries):
         """Return the pattern moved by `(dx, dy)`. Cells follow joined edges, but may not pass a
         dead edge.
         """
-        cells = algebra.moved(self._data.content, coordinate(dx, "dx"), coordinate(dy, "dy"))
+        cells = algebra.moved(self._data.cells, coordinate(dx, "dx"), coordinate(dy, "dy"))
         if self._data.setting.surface.size:
             cells, *others = folding.folded_parts(cells, self.surface)
             for part in others:
@@ -186,9 +187,9 @@ class Pattern(CellQueries):
         """
         if not (type(symmetry) is tuple and symmetry in _SQUARE_SYMMETRIES):
             symmetry = self._symmetry(symmetry)
-        cells, setting = algebra.turned(self._data.content, symmetry), self._data.setting
+        cells, setting = algebra.turned(self._data.cells, symmetry), self._data.setting
         if setting.surface.size:
-            if not is_square(symmetry):
+            if not is_square_symmetry(symmetry):
                 raise CustomLifeException(f"the {self.surface.title} cannot be sheared")
             surface = setting.surface.turned(symmetry)
             # An axis that the symmetry negates is moved back into the range from 0.
@@ -216,20 +217,22 @@ class Pattern(CellQueries):
 
         Under a rule on triangles the result lies one cell from (0, 0) if it would otherwise be upside down.
         """
-        rule, extent = self._data.rule, self._data.content.extent
-        symmetries = [each for each in rule.symmetries if is_square(each) or not self.size]
+        rule, extent = self._data.rule, self._data.cells.extent
+        symmetries = [each for each in rule.symmetries if is_square_symmetry(each) or not self.size]
         images = {each: self.turned(each)._data for each in symmetries}
 
         def outline(symmetry: Symmetry) -> tuple[str, int, int, bool]:
             """Return a cheap sort key, which leaves few images whose cells must be compared."""
-            box = images[symmetry].content.extent or Box(0, 0, 0, 0)
-            upright = not extent or rule.keeps_shift(*image(extent, symmetry)[:2])
+            box = images[symmetry].cells.extent or Box(0, 0, 0, 0)
+            upright = not extent or rule.is_invariant_under_shift(
+                *transformed_box(extent, symmetry)[:2]
+            )
             return str(images[symmetry].surface), box.height, box.width, not upright
 
         least_outline = min(map(outline, images))
         _, _, width, upside_down = least_outline
         best = [_normalized(images[each]) for each in images if outline(each) == least_outline]
-        least = replace(best[0], content=algebra.least([each.content for each in best]))
+        least = replace(best[0], cells=algebra.first_in_order([each.cells for each in best]))
         if upside_down:
             least = least.moved(0, 1) if width == least.surface.width else least.moved(1, 0)
         return type(self)(least)
@@ -238,7 +241,7 @@ class Pattern(CellQueries):
 
     def crop(self, box: Region) -> Self:
         """Return only the cells in `(x, y, width, height)`, where they are, on the same surface."""
-        return self._with(algebra.cropped(self._data.content, checked_box(box)))
+        return self._with(algebra.cropped(self._data.cells, checked_box(box)))
 
     def __or__(self, other: "Pattern") -> Self:
         """Return the cells of either pattern. A cell that is in both keeps the left pattern's
@@ -269,10 +272,10 @@ class Pattern(CellQueries):
                     f"one pattern is under {left.rule} and the other under {right.rule}",
                     for_programs="; give them one rule, as in pattern.copy(rule=...)",
                 )
-            right = right.under(left.setting)
+            right = right.in_setting(left.setting)
             if keep & ONLY_RIGHT:
-                left.surface.check_holds(right.content.extent)
-        return self._with(algebra.combined(left.content, right.content, keep))
+                left.surface.check_holds(right.cells.extent)
+        return self._with(algebra.combined(left.cells, right.cells, keep))
 
     def _with(self, cells: Cells) -> Self:
         """Return a pattern of other cells in this setting. It drops `about`, which would be untrue
@@ -298,8 +301,8 @@ class Pattern(CellQueries):
             return self
         engine = engines.start(self._data, "auto", resources({}))
         engine.step(generations, progress)
-        cells = algebra.simplest(engine.cells())
-        return type(self)(replace(self._data, content=cells, generation=engine.generation))
+        cells = algebra.as_blocks_if_small(engine.cells())
+        return type(self)(replace(self._data, cells=cells, generation=engine.generation))
 
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
@@ -311,7 +314,9 @@ class Pattern(CellQueries):
 
     def statistics(self) -> Statistics:
         """Return the statistics of the still life, oscillator or spaceship that this is or becomes."""
-        return statistics_of(*settle(self._data, resources({}), None, None), resources({}))
+        return statistics_of(
+            *identify_with_motion(self._data, resources({}), None, None), resources({})
+        )
 
     # Looking inside
 
@@ -346,7 +351,7 @@ class Pattern(CellQueries):
         """
         needle = self._needle(old, orientations, phases)
         return self._with(
-            algebra.simplest(matching.replaced(self._data, needle, as_pattern_data(new)))
+            algebra.as_blocks_if_small(matching.replaced(self._data, needle, as_pattern_data(new)))
         )
 
     def _needle(self, needle: CellSource, orientations: bool, phases: bool) -> matching.Needle:
@@ -355,11 +360,13 @@ class Pattern(CellQueries):
 
 def simplified(data: PatternData) -> PatternData:
     """Return a pattern with its cells in the form, blocks or a tree, that suits the algebra best."""
-    return PatternData(algebra.simplest(data.content), data.setting, data.generation, data.about)
+    return PatternData(
+        algebra.as_blocks_if_small(data.cells), data.setting, data.generation, data.about
+    )
 
 
 def _normalized(data: PatternData) -> PatternData:
-    box = data.content.extent
+    box = data.cells.extent
     return data.moved(-box.x, -box.y) if box else data
 
 

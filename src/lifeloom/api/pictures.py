@@ -14,10 +14,10 @@ from lifeloom.api.world import World
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.render.animations import FASTEST_VIDEO, MOST_FRAMES, USUAL_FRAMES, Animation
-from lifeloom.render.pictures import Look, Style, draw_picture
-from lifeloom.render.plots import PopulationPlot, label_of
-from lifeloom.render.stops import stops_of, visit
+from lifeloom.render.animations import DEFAULT_FRAMES, MAX_FRAMES, MAX_VIDEO_FPS, Animation
+from lifeloom.render.pictures import PictureOptions, PictureSpec, draw_picture
+from lifeloom.render.plots import PopulationPlot, default_label
+from lifeloom.render.stepping import sample_offsets, step_through
 from lifeloom.render.trails import Colouring
 from lifeloom.runtime.files import PathLike
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def picture(world: CellSource, **style: Unpack[Style]) -> Image.Image:
+def picture(world: CellSource, **style: Unpack[PictureOptions]) -> Image.Image:
     """Return the present generation as a Pillow image, which shows in a notebook and has `save`."""
     source = _world_or_pattern(world)
     return draw_picture(source if isinstance(source, World) else as_pattern_data(source), **style)
@@ -39,7 +39,7 @@ def animate(
     fps: float = 20,
     colouring: str = "state",
     trails: bool = False,
-    **style: Unpack[Style],
+    **style: Unpack[PictureOptions],
 ) -> Animation:
     """Return the next `generations` as an animation, with a frame every `stride`. The world is unchanged.
 
@@ -48,20 +48,20 @@ def animate(
     start = _as_world(world)
     generations = generation_count(generations, "the number of generations", 0, limits.GENERATION)
     stride = (
-        max(-(-generations // USUAL_FRAMES), 1)
+        max(-(-generations // DEFAULT_FRAMES), 1)
         if stride is None
         else whole_number(stride, "stride", 1)
     )
-    limits.check(generations // stride, MOST_FRAMES, "frames", "use a longer stride")
-    if not (isinstance(fps, Real) and 0.01 <= fps <= FASTEST_VIDEO):
+    limits.check(generations // stride, MAX_FRAMES, "frames", "use a longer stride")
+    if not (isinstance(fps, Real) and 0.01 <= fps <= MAX_VIDEO_FPS):
         raise CustomLifeException(
-            f"fps must be a number from 0.01 to {FASTEST_VIDEO}, not {fps!r:.60}"
+            f"fps must be a number from 0.01 to {MAX_VIDEO_FPS}, not {fps!r:.60}"
         )
     if colouring not in list(Colouring):
         raise CustomLifeException(
             f"unknown colouring {colouring!r:.60}; use one of {', '.join(Colouring)}"
         )
-    looks = Look.of(style), Colouring(colouring), bool(trails)
+    looks = PictureSpec.of(style), Colouring(colouring), bool(trails)
     return Animation(start.copy(), generations, stride, float(fps), *looks)
 
 
@@ -85,8 +85,11 @@ def plot(
             progress((done + part) / len(worlds))
 
     for label, each in zip(labels, worlds, strict=True):
-        record, stops = populations.curve(label), stops_of(generations, populations.stride)
-        for later in visit(each.copy(), stops, generations, report):
+        record, stops = (
+            populations.add_curve(label),
+            sample_offsets(generations, populations.stride),
+        )
+        for later in step_through(each.copy(), stops, generations, report):
             record(later)
         done += 1
     return populations.finish()
@@ -101,7 +104,7 @@ def _labelled(given: Any) -> tuple[list[str], list[World]]:
         if isinstance(given, str | Grid) or not isinstance(given, Iterable):
             given = [given]
         worlds = [_as_world(each) for each in given]
-        labels = [label_of(each) for each in worlds]
+        labels = [default_label(each) for each in worlds]
         if len(set(labels)) < len(labels):
             labels = [f"{index}: {label}" for index, label in enumerate(labels)]
     if not worlds:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lifeloom.cells import Blocks, Box
-from lifeloom.cells.blocks import check_listable, check_picturable
+from lifeloom.cells.blocks import check_grid_size, check_listable
 from lifeloom.cells.coordinates import checked_box, coordinate
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import writing
-from lifeloom.formats.registry import format_of, is_picture
-from lifeloom.formats.textgrid import draw
+from lifeloom.formats.registry import asks_for_png, output_format
+from lifeloom.formats.textgrid import format_rows
 from lifeloom.jit import Array
 from lifeloom.model.arrays import array_of
 from lifeloom.model.pattern_data import PatternData
@@ -22,7 +22,7 @@ from lifeloom.runtime.files import PathLike
 from lifeloom.text import format_number
 
 if TYPE_CHECKING:
-    from lifeloom.render.subject import Subject
+    from lifeloom.render.drawable import DrawableWorld
 
 Region = tuple[int, int, int, int]
 """A box as users give it: `(x, y, width, height)`."""
@@ -135,17 +135,17 @@ class CellQueries(CellSource):
     def cells(self) -> Array:
         """Return an `(n, 2)` int64 array of the live cells' x and y, in reading order."""
         check_listable(self.population)
-        blocks = self._pattern_data().content.alive().blocks()
-        return blocks.placed(blocks.offsets())
+        blocks = self._pattern_data().cells.alive().to_blocks()
+        return blocks.to_coordinates(blocks.offsets())
 
     def states(self) -> Array:
         """Return an `(n, 3)` int64 array of x, y and state for each cell that is not 0, in reading
         order.
         """
         check_listable(self.population)
-        blocks = self._pattern_data().content.blocks()
+        blocks = self._pattern_data().cells.to_blocks()
         points, codes = blocks.coded_offsets()
-        return np.column_stack([blocks.placed(points), self._setting.state_of(codes)])
+        return np.column_stack([blocks.to_coordinates(points), self._setting.state_of(codes)])
 
     def to_array(self, box: Region | None = None) -> Array:
         """Return a `[y, x]` bool array of which cells in a box are alive. The default box is
@@ -174,12 +174,12 @@ class CellQueries(CellSource):
         A format that cannot hold the rule, states, surface or aging is refused, unless `cells_only`.
         A `.png` is a picture.
         """
-        if is_picture(path, format):
+        if asks_for_png(path, format):
             from lifeloom.render.pictures import save_picture
 
             save_picture(self._pattern_data(), path)
         else:
-            writing.write(self._pattern_data(), path, format_of(path, format), cells_only)
+            writing.write(self._pattern_data(), path, output_format(path, format), cells_only)
 
     def show(self) -> None:
         """Draw the cells: as a picture in a notebook, or else in the terminal."""
@@ -193,16 +193,16 @@ class CellQueries(CellSource):
         return thumbnail(self._subject())
 
     @abstractmethod
-    def _subject(self) -> "Subject | PatternData":
+    def _subject(self) -> "DrawableWorld | PatternData":
         """Return what the renderer draws. A world is sampled in its engine, which copies no cells."""
 
     def dumps(self, format: str = "rle", cells_only: bool = False) -> str:
         """Return the text that `save` would write in a format."""
-        return writing.text(self._pattern_data(), format_of("", format), cells_only)
+        return writing.encode_as_text(self._pattern_data(), output_format("", format), cells_only)
 
     def __str__(self) -> str:
         """Return the `frame` as lines of text, with `*` for alive and `-` for dead."""
-        return draw(self.to_array())[:-1].decode()
+        return format_rows(self.to_array())[:-1].decode()
 
     def _summary(self) -> str:
         """Return the surface, rule, generation and population in words, for `repr`."""
@@ -228,5 +228,5 @@ def _checked_region(box: Region | None) -> Box | None:
     if box is None:
         return None
     checked = checked_box(box)
-    check_picturable(checked)
+    check_grid_size(checked)
     return checked

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, limits
-from lifeloom.analysis.outcome.identify import Outcome, identify
+from lifeloom.analysis.outcome.identify import identify
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.api.options import Options, hints_of, resources, setting_with, with_options
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
 from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport, algebra
-from lifeloom.cells.blocks import check_picturable
+from lifeloom.cells.blocks import check_grid_size
+from lifeloom.cells.blocks.merging import EITHER, ONLY_LEFT, SHARED
 from lifeloom.cells.coordinates import cells_at, checked_box, clusters, coordinate
-from lifeloom.cells.merging import EITHER, ONLY_LEFT, SHARED
 from lifeloom.cells.random_fill import random_cells
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
@@ -27,7 +28,7 @@ from lifeloom.jit import Array
 from lifeloom.model.arrays import as_array, blocks_of
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.model.surface import finite
+from lifeloom.model.surface import finite_surface
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.forking import ForkSafeLock
 from lifeloom.text import format_number
@@ -91,7 +92,7 @@ class World(CellQueries):
         With another `size`, or `size=None`, the random `area` lies in that world instead.
         """
         given = setting_with(Setting(), options) if area is None else None
-        surface = finite(given.surface.size if given else area)
+        surface = finite_surface(given.surface.size if given else area)
         _, _, width, height = box = surface.box or Box(0, 0, 0, 0)
         if count is not None and density is not None:
             raise CustomLifeException("give a density or a count, not both")
@@ -117,7 +118,7 @@ class World(CellQueries):
     def from_array(cls, array: ArrayLike, **options: Unpack[Options]) -> Self:
         """Return a finite world with the shape and the states of a `[y, x]` array."""
         cells = as_array(array, "the array")
-        setting = setting_with(Setting(surface=finite(cells.shape[::-1])), options)
+        setting = setting_with(Setting(surface=finite_surface(cells.shape[::-1])), options)
         blocks = blocks_of(cells, setting.rule, "the array")
         setting.surface.check_holds(blocks.extent)
         return cls(PatternData(blocks, setting), **options)
@@ -164,7 +165,10 @@ class World(CellQueries):
                     engine.generation + n, "the generation to reach", most=limits.GENERATION
                 )
             engine.step(
-                n, partial(self._guard.rest, progress=progress) if progress else self._guard.rest
+                n,
+                partial(self._guard.report_between_slices, progress=progress)
+                if progress
+                else self._guard.report_between_slices,
             )
 
     def outcome(
@@ -235,8 +239,8 @@ class World(CellQueries):
         The new cells replace those beneath, except that a live cell keeps its age and is never
         covered by a mark.
         """
-        pattern = as_pattern_data(other).under(replace(self._setting, max_age=None))
-        cells = algebra.moved(pattern.content, coordinate(dx, "dx"), coordinate(dy, "dy"))
+        pattern = as_pattern_data(other).in_setting(replace(self._setting, max_age=None))
+        cells = algebra.moved(pattern.cells, coordinate(dx, "dx"), coordinate(dy, "dy"))
         box = cells.extent
         self.surface.check_holds(box)
         with self._guard.lock:
@@ -250,7 +254,7 @@ class World(CellQueries):
         """Empty the cells in `(x, y, width, height)`, or those that a pattern occupies."""
         with self._guard.lock:
             if isinstance(box, Pattern):
-                cells = as_pattern_data(box).content
+                cells = as_pattern_data(box).cells
                 if cells.extent:
                     cells = algebra.cropped(cells, self.surface.part_of(cells.extent))
             else:
@@ -266,7 +270,7 @@ class World(CellQueries):
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
         with self._guard.lock:
             box = box or self.frame or Box(0, 0, 0, 0)
-            check_picturable(box)
+            check_grid_size(box)
             return box, self._flushed_engine().blocks(box)
 
     def _code(self, x: int, y: int) -> int:
@@ -286,7 +290,7 @@ class World(CellQueries):
         """Add cells to the engine or, if `erase`, remove them. A tree of cells needs a new engine."""
         engine = self._flushed_engine()
         if isinstance(cells, Blocks) or self.size:
-            engine.write(cells.blocks(), erase)
+            engine.write(cells.to_blocks(), erase)
             return
         old = engine.cells()
         if erase:

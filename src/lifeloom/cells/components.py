@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.cells.blocks import Blocks, distinct_pairs
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.cells.moving_boxes import MOVING_BOX_FIELDS
 from lifeloom.cells.square_index import fill_slots, find_square
 from lifeloom.jit import Array, compiled, inlined, signed, unsigned
@@ -140,7 +140,7 @@ def components_of(
 
     Return None if `allows` refuses the number of bytes that this would take.
     """
-    envelope = envelope.regridded(*cells.origin)
+    envelope = envelope.with_origin(*cells.origin)
     capacity = envelope.population + (2 * distance + 1) ** 2
     if not allows(capacity * BYTES_PER_POINT):
         return None

@@ -84,7 +84,7 @@ class Box(NamedTuple):
         return repr(tuple(self))
 
 
-def is_square(symmetry: Symmetry) -> bool:
+def is_square_symmetry(symmetry: Symmetry) -> bool:
     """Return whether a symmetry is one of the eight that a square has.
 
     The other symmetries belong to hexagonal rules, and shear the square grid.
@@ -100,7 +100,7 @@ def inverse(symmetry: Symmetry) -> Symmetry:
     return (determinant * d, -determinant * b), (-determinant * c, determinant * a)
 
 
-def image(box: Box, symmetry: Symmetry) -> Box:
+def transformed_box(box: Box, symmetry: Symmetry) -> Box:
     """Return the bounding box of a box's cells after a symmetry is applied about the cell (0, 0)."""
     corners = [(x, y) for x in (box.x, box.right - 1) for y in (box.y, box.bottom - 1)]
     xs, ys = ([a * x + b * y for x, y in corners] for a, b in symmetry)

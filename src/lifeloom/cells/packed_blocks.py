@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE
 from lifeloom.cells.blocks import Blocks
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.jit import Array
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import Blocks, grid_keys
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.cells.geometry import Box
 from lifeloom.jit import Array
 

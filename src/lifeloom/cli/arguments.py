@@ -368,7 +368,7 @@ def _add_json(parser: ArgumentParser) -> None:
 
 def _parse_count(text: str) -> int:
     try:
-        return typed_numbers.count(text)
+        return typed_numbers.parse_count(text)
     except CustomLifeException as error:
         raise ArgumentTypeError(str(error)) from None
 

@@ -8,7 +8,7 @@ from lifeloom.api.world import World
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.formats import writing
-from lifeloom.formats.registry import Format, format_of
+from lifeloom.formats.registry import Format, output_format
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def main(arguments: ConvertArguments) -> None:
 
 def chosen_format(path: str, arguments: SavingArguments) -> Format:
     """Return the format in which to write `path`. Standard output gets RLE unless `--format` is given."""
-    return format_of(path, arguments.format or ("rle" if path == "-" else None))
+    return output_format(path, arguments.format or ("rle" if path == "-" else None))
 
 
 def save(world: World, path: str, arguments: SavingArguments) -> None:

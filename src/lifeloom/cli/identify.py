@@ -5,7 +5,8 @@ from collections import deque
 from dataclasses import asdict, dataclass
 from textwrap import indent
 
-from lifeloom.analysis.outcome.identify import Outcome, settle
+from lifeloom.analysis.outcome.identify import identify_with_motion
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.analysis.statistics import MEASURABLE, Statistics, statistics_of
 from lifeloom.api.options import resources
 from lifeloom.api.queries import as_pattern_data
@@ -69,7 +70,7 @@ def main(arguments: IdentifyArguments) -> int:
 def _identify(name: str, world: World, arguments: IdentifyArguments) -> Report:
     """Identify one world, showing a progress bar."""
     with progress_bar(name) as progress:
-        outcome, motion = settle(
+        outcome, motion = identify_with_motion(
             as_pattern_data(world), resources(world.options), arguments.generations, progress
         )
     measurable = arguments.stats and outcome.kind in MEASURABLE

@@ -87,7 +87,7 @@ def _play_in_window(
 
     The window reads the world in the background, because it may be large or need a first compile.
     """
-    from lifeloom.app.model.opening import Arrival, Remark
+    from lifeloom.app.model.opening import ReaderNotice, StartupLoader
     from lifeloom.app.model.seeds import about_random_world, new_seed
     from lifeloom.app.views.application import open_window
 
@@ -98,16 +98,16 @@ def _play_in_window(
         arguments = replace(arguments, seed=seed)
 
     @cache
-    def read() -> tuple[World, Remark | None]:
+    def read() -> tuple[World, ReaderNotice | None]:
         with warnings.catch_warnings(record=True) as caught:
             world = open_world(arguments, source)
         for each in caught:
             warnings.showwarning(each.message, each.category, each.filename, each.lineno)
-        return world, None if arguments.rule else Remark.first_of(caught)
+        return world, None if arguments.rule else ReaderNotice.first_of(caught)
 
     if source == "-":
         read()  # Python aborts if it exits while another thread waits for standard input.
     path = as_path(source) if source and is_file(source) else None
     options = resource_options(arguments)
     hints_of(options)  # This refuses a bad option in the terminal, before the window opens.
-    open_window(options, None if welcome else Arrival(read, path, random), opengl)
+    open_window(options, None if welcome else StartupLoader(read, path, random), opengl)

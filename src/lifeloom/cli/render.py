@@ -7,7 +7,7 @@ from lifeloom.cli.feedback import progress_bar
 from lifeloom.cli.outputs import check_output, rescuing
 from lifeloom.cli.sources import WorldArguments, open_world
 from lifeloom.errors import CustomLifeException
-from lifeloom.render.pictures import Look, Style, save_picture
+from lifeloom.render.pictures import PictureOptions, PictureSpec, save_picture
 from lifeloom.runtime.files import as_path
 
 DEFAULT_ANIMATION_GENERATIONS = 100
@@ -36,10 +36,10 @@ def main(arguments: RenderArguments) -> None:
         raise CustomLifeException(
             f"cannot tell the picture's format from {path!r:.200}; use .png, .gif or .mp4"
         )
-    options = Style(
+    options = PictureOptions(
         size=arguments.pixels, region=arguments.region, theme=arguments.theme, grid=arguments.grid
     )
-    Look.of(options)  # This refuses bad options before a long run.
+    PictureSpec.from_options(options)  # This refuses bad options before a long run.
     check_output(path)
     world = open_world(arguments, arguments.source)
     with rescuing(world, lambda: path), progress_bar("Rendering") as progress:

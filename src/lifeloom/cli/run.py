@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from lifeloom import limits
-from lifeloom.analysis.outcome.identify import Kind
+from lifeloom.analysis.outcome.result import Kind
 from lifeloom.api.world import World
 from lifeloom.cli.convert import SavingArguments, chosen_format, save
 from lifeloom.cli.feedback import progress_bar, summary
@@ -21,8 +21,8 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.formats.writing import fitted_to_format
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import setting_of
-from lifeloom.render.plots import PopulationPlot, label_of
-from lifeloom.render.stops import stops_of, visit
+from lifeloom.render.plots import PopulationPlot, default_label
+from lifeloom.render.stepping import sample_offsets, step_through
 
 _PLACEHOLDER = re.compile(r"\{generation(?::0?([0-9]{1,2})d?)?\}")
 
@@ -157,7 +157,7 @@ def _run(world: World, generations: int, arguments: RunArguments, watching: bool
     )
     plot = PopulationPlot([world], generations, arguments.plot) if arguments.plot else None
     if plot:
-        observers.append((plot.stride, plot.curve(label_of(world))))
+        observers.append((plot.stride, plot.add_curve(default_label(world))))
     with rescuing(world, output), ExitStack() as stack:
         progress = (
             None if watching or prints_to_terminal else stack.enter_context(progress_bar("Running"))
@@ -168,9 +168,11 @@ def _run(world: World, generations: int, arguments: RunArguments, watching: bool
             observers.append((1, stack.enter_context(terminal_player(arguments.fps))))
         start = world.generation
         offsets = heapq.merge(
-            [generations], *(stops_of(generations, stride) for stride, _ in observers)
+            [generations], *(sample_offsets(generations, stride) for stride, _ in observers)
         )
-        for _ in visit(world, (offset for offset, _ in groupby(offsets)), generations, progress):
+        for _ in step_through(
+            world, (offset for offset, _ in groupby(offsets)), generations, progress
+        ):
             done = world.generation - start
             for stride, action in observers:
                 if done % stride == 0 or done == generations:

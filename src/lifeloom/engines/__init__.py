@@ -7,7 +7,15 @@ The names below are all that `analysis` and `soups` may use, and the import lint
 """
 
 from lifeloom.engines.base import Engine, Progress, Resources, Stepper, Tracer
-from lifeloom.engines.registry import NAMES, able, can_leap, fastest, leaping, start, tracing
+from lifeloom.engines.registry import (
+    NAMES,
+    can_leap,
+    engines_for,
+    start,
+    start_fastest,
+    start_leaper,
+    start_tracer,
+)
 from lifeloom.engines.tiles.envelope import can_find_components, find_components
 from lifeloom.engines.tiles.settling import GAVE_UP, BatchStepper
 
@@ -20,12 +28,12 @@ __all__ = [
     "Resources",
     "Stepper",
     "Tracer",
-    "able",
     "can_find_components",
     "can_leap",
-    "fastest",
+    "engines_for",
     "find_components",
-    "leaping",
     "start",
-    "tracing",
+    "start_fastest",
+    "start_leaper",
+    "start_tracer",
 ]

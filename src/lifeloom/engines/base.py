@@ -11,7 +11,7 @@ from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import Circuit, Rule
+from lifeloom.rules import BaseRule, Circuit
 from lifeloom.text import memory_shortfall
 
 Progress = Callable[[float], object]
@@ -169,6 +169,6 @@ class TracingEngine(Engine, Tracer):
     can_trace = True
 
 
-def circuits(phases: Sequence[Rule]) -> tuple[Circuit, ...]:
+def circuit_phases(phases: Sequence[BaseRule]) -> tuple[Circuit, ...]:
     """Return a setting's phases with the type `Circuit`, for an engine that runs only circuits."""
     return tuple(phase for phase in phases if isinstance(phase, Circuit))

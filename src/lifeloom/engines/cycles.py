@@ -93,7 +93,7 @@ class RepeatSkipper:
         self._lifetime *= _LIFETIME_GROWTH
         hashes_wanted = self._stride if self._setting.surface.box else 0
         return _Checkpoint(
-            now, engine.cells().blocks(), self._stride, now + lifetime, hashes_wanted
+            now, engine.cells().to_blocks(), self._stride, now + lifetime, hashes_wanted
         )
 
     def _advance_from(self, checkpoint: _Checkpoint, engine: Skippable, target: int) -> None:
@@ -118,14 +118,14 @@ class RepeatSkipper:
         if not self._skip_if_repeated(checkpoint, engine, target) and len(matches):
             # The hashes suggest a period, which a new checkpoint will confirm or refute.
             period = now - (checkpoint.generation + 1 + int(matches[-1]))
-            self._checkpoint = _Checkpoint(now, engine.cells().blocks(), period, now + period)
+            self._checkpoint = _Checkpoint(now, engine.cells().to_blocks(), period, now + period)
 
     def _skip_if_repeated(self, checkpoint: _Checkpoint, engine: Skippable, target: int) -> bool:
         """Return whether the cells repeat the checkpoint's. If so, skip all whole periods up to `target`."""
         period = engine.generation - checkpoint.generation
         if period % self._phase_count or engine.population != checkpoint.cells.population:
             return False
-        shift = shift_between(checkpoint.cells, engine.cells().blocks(), self._setting)
+        shift = shift_between(checkpoint.cells, engine.cells().to_blocks(), self._setting)
         if shift is None:
             return False
         self.forget()

@@ -41,7 +41,7 @@ NAMES = tuple(dict.fromkeys(name for name, _ in _ENGINES))
 """The values that the `engine` option accepts."""
 
 
-def able(setting: Setting) -> dict[str, Callable[[PatternData, Resources], Engine]]:
+def engines_for(setting: Setting) -> dict[str, Callable[[PatternData, Resources], Engine]]:
     """Return, for each engine name that can run a setting, the function that creates the engine."""
     creators: dict[str, Callable[[PatternData, Resources], Engine]] = {}
     for name, engine in _ENGINES:
@@ -55,7 +55,7 @@ def start(pattern: PatternData, name: str, resources: Resources) -> Engine:
     """Return a new engine of the given name that holds a pattern."""
     if name not in NAMES:
         raise CustomLifeException(f"unknown engine {name!r:.60}; choose from {', '.join(NAMES)}")
-    creators = able(pattern.setting)
+    creators = engines_for(pattern.setting)
     if name not in creators:
         raise CustomLifeException(
             f"the {name} engine cannot run {pattern.rule} on the {pattern.surface.title}; "
@@ -64,12 +64,12 @@ def start(pattern: PatternData, name: str, resources: Resources) -> Engine:
     return creators[name](pattern, resources)
 
 
-def fastest(pattern: PatternData, resources: Resources) -> Engine:
+def start_fastest(pattern: PatternData, resources: Resources) -> Engine:
     """Return a new engine of the type that is likely to be fastest over a long run."""
     return start(pattern, "auto", resources)
 
 
-def tracing(pattern: PatternData, resources: Resources) -> Tracer:
+def start_tracer(pattern: PatternData, resources: Resources) -> Tracer:
     """Return a new stepper that passes through every generation of a pattern at the least cost."""
     if is_worth_compacting(pattern):
         return Compacted(pattern, resources)
@@ -82,7 +82,7 @@ def can_leap(setting: Setting) -> bool:
     return any(engine.can_leap and engine.can_run(setting) for _, engine in _ENGINES)
 
 
-def leaping(pattern: PatternData, resources: Resources) -> Stepper:
+def start_leaper(pattern: PatternData, resources: Resources) -> Stepper:
     """Return a new engine that can leap, for a pattern whose setting passes `can_leap`.
 
     A shallow copy of the engine shares all the results that the engine has cached.

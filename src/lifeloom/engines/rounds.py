@@ -34,7 +34,7 @@ class Rounds(NamedTuple):
     """For each thread, how many tasks of that thread's share have been begun, in all rounds so far."""
     tasks_each: int
     """The size of each thread's share of a round. Thread 0 has the first tasks, thread 1 the next."""
-    me: int
+    thread: int
     """The index of the thread that has this view."""
 
 
@@ -60,7 +60,7 @@ def task_count(rounds: Rounds) -> int:
 
 
 @inlined
-def round_after(rounds: Rounds, number: int) -> int:
+def wait_for_round(rounds: Rounds, number: int) -> int:
     """Wait for a round later than `number`, and return its number. A negative result means: leave."""
     for _ in range(_MAX_SPINS):
         current = atomic_load(_address(rounds.current_round))
@@ -74,7 +74,7 @@ def take_task(rounds: Rounds, number: int) -> int:
     """Claim a task of round `number` that no thread has begun. Return its index, or -1 if there is none."""
     threads = len(rounds.tasks_taken)
     for offset in range(threads):
-        owner = (rounds.me + offset) % threads
+        owner = (rounds.thread + offset) % threads
         counter = _address(rounds.tasks_taken[owner])
         taken = atomic_load(counter)
         while taken < (number + 1) * rounds.tasks_each:
@@ -86,7 +86,7 @@ def take_task(rounds: Rounds, number: int) -> int:
 
 
 @inlined
-def is_last(rounds: Rounds, number: int, tasks: int) -> bool:
+def finish_tasks(rounds: Rounds, number: int, tasks: int) -> bool:
     """Report that `tasks` more tasks are done, and return whether that completes round `number`.
 
     If the round is complete, the caller must prepare the next round and open it.
@@ -96,6 +96,6 @@ def is_last(rounds: Rounds, number: int, tasks: int) -> bool:
 
 
 @inlined
-def go_on(rounds: Rounds, number: int, more: bool) -> None:
+def open_next_round(rounds: Rounds, number: int, more: bool) -> None:
     """Open the round after `number` if there is `more` to do. Otherwise end the slice."""
     atomic_exchange(_address(rounds.current_round), number + 1 if more else _SLICE_ENDED)

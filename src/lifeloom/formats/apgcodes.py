@@ -21,7 +21,7 @@ from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import lowest_bit
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 APGCODE = re.compile(r"x[spq][0-9]{1,20}_[0-9a-z][0-9a-z_]{0,2000000}")
 
@@ -44,7 +44,7 @@ def read(code: str, hints: Hints = NO_HINTS) -> PatternData:
             raise CustomLifeException(f"the apgcode {code:.60} has several states; give its rule")
         setting = Setting(hints.find_rule(rule) if isinstance(rule, str) else rule)
         cells = _layers_to_codes(code, cells, setting.rule)
-    count = cells.places().population
+    count = cells.occupancy().population
     if code.startswith("xs") and not code.startswith(f"xs{count}_"):
         raise CustomLifeException(
             f"the apgcode {code:.60} encodes {count} cells; check it for a typing mistake"
@@ -52,12 +52,12 @@ def read(code: str, hints: Hints = NO_HINTS) -> PatternData:
     return PatternData(cells, setting, about=About(code))
 
 
-def _layers_to_codes(code: str, layers: Blocks, rule: Rule) -> Blocks:
+def _layers_to_codes(code: str, layers: Blocks, rule: BaseRule) -> Blocks:
     """Convert cells whose planes are an apgcode's layers into the rule's own cell codes."""
     codes = np.zeros(1 << _MAX_LAYERS, np.uint32)
-    codes[list(rule.layers)] = rule.codes
+    codes[list(rule.apgcode_layers)] = rule.codes
     cells = layers.recoded(codes)
-    if cells.places().population < layers.places().population:
+    if cells.occupancy().population < layers.occupancy().population:
         raise CustomLifeException(
             f"the apgcode {code:.60} encodes a state that {rule.spelling:.100} lacks; check the rule"
         )
@@ -99,12 +99,12 @@ class ShortestCode:
     the rule's own symmetries are tried, as any other could give an object that behaves differently.
     """
 
-    def __init__(self, width: int, height: int, rule: Rule) -> None:
+    def __init__(self, width: int, height: int, rule: BaseRule) -> None:
         """Allocate the buffers for phases that are drawn on a `width` x `height` rectangle."""
         symmetries = rule.symmetries
         area = self.area(width + _STRIP_HEIGHT, height + _STRIP_HEIGHT, symmetries)
         max_columns = area // _STRIP_HEIGHT + width + height
-        self.layers = layers = max(rule.layers).bit_length()
+        self.layers = layers = max(rule.apgcode_layers).bit_length()
         self._size = width, height
         self._symmetries = np.array(symmetries)
         self._length = 2 * max_columns * layers

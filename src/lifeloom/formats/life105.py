@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE
 from lifeloom.cells.blocks import check_listable
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.parsing import row_scanner
 from lifeloom.formats.parsing.comments import about_from_labels, format_labels
@@ -86,8 +86,8 @@ def write(pattern: PatternData) -> Iterator[bytes]:
 
     The rows have no counts, which other programs cannot read.
     """
-    check_listable(pattern.content.population)
-    blocks = pattern.content.blocks()
+    check_listable(pattern.cells.population)
+    blocks = pattern.cells.to_blocks()
     yield f"#Life 1.05\n{format_labels(pattern.about, '#D ')}#N\n".encode()
     for start in range(0, len(blocks.keys), _BLOCKS_AT_ONCE):
         rows = blocks.planes[start : start + _BLOCKS_AT_ONCE, 0]

@@ -41,4 +41,4 @@ def read(source: SourceText, start: int) -> PatternData:
 def write(pattern: PatternData) -> Iterator[bytes]:
     """Yield a Life 1.06 file. The name and comments are left out, as the format does not define any."""
     yield b"#Life 1.06\n"
-    yield from cell_lines(pattern.content.blocks(), "%d %d\n")
+    yield from cell_lines(pattern.cells.to_blocks(), "%d %d\n")

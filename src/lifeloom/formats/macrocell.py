@@ -12,7 +12,8 @@ import numpy as np
 
 from lifeloom.cells import Blocks, Cells, Quadtree
 from lifeloom.cells.blocks import distinct_pairs
-from lifeloom.cells.nodes import (
+from lifeloom.cells.quadtree import CENTRE_Y
+from lifeloom.cells.quadtree.nodes import (
     INDEX,
     LEAF_LEVEL,
     LEAF_SIDE,
@@ -20,12 +21,11 @@ from lifeloom.cells.nodes import (
     NODES,
     PLANE_WORDS,
     SMALLEST_ROOT,
-    Tables,
+    NodeArrays,
+    intern_leaf,
     join,
-    keep_leaf,
 )
-from lifeloom.cells.quadtree import CENTRE_Y
-from lifeloom.cells.store import NodeStore
+from lifeloom.cells.quadtree.store import NodeStore
 from lifeloom.formats.parsing import passed_over
 from lifeloom.formats.parsing.centring import from_centred, to_centred
 from lifeloom.formats.parsing.comments import about_from_tags, format_tags
@@ -33,7 +33,7 @@ from lifeloom.formats.source_text import BYTES_PER_COMMENT, SourceText, parse_ge
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.limits import TREE_DEPTH
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 PICTURE_LEVEL = 3
 """A square up to this level is held as an 8 x 8 bitmap in one word, with a byte for each row."""
@@ -104,7 +104,7 @@ def read(source: SourceText, start: int) -> PatternData:
     characters = np.frombuffer(source.characters, np.uint8)
     is_child = np.zeros(count + 1, np.uint8)
     error, offset, last = _parse(
-        characters, body, setting.rule.codes, store.tables, squares, is_child
+        characters, body, setting.rule.codes, store.arrays, squares, is_child
     )
     if error:
         raise source.error(offset, _CAUSES[error])
@@ -126,7 +126,7 @@ def read(source: SourceText, start: int) -> PatternData:
         )
 
 
-def _warn_of_other_rules(source: SourceText, rule_at: int, rule: Rule) -> None:
+def _warn_of_other_rules(source: SourceText, rule_at: int, rule: BaseRule) -> None:
     """Warn of any `#R` line that names another rule than the header's last, which is at `rule_at`."""
     text = source.text
     named = [
@@ -154,7 +154,7 @@ def _root_cells(store: NodeStore, square: Array) -> Cells:
     if level > LEAF_LEVEL:
         return Quadtree(store, value, level).at_level(max(level, SMALLEST_ROOT))
     if level == LEAF_LEVEL:
-        words, side = store.tables.leaves[value & INDEX], LEAF_SIDE
+        words, side = store.arrays.leaves[value & INDEX], LEAF_SIDE
     else:
         words, side = square[_CONTENT:], 1 << PICTURE_LEVEL
     half = (1 << level) // 2
@@ -173,7 +173,12 @@ def _unpack_codes(squares: Array, side: int) -> Array:
 
 @compiled
 def _parse(
-    characters: Array, offset: int, codes: Array, tables: Tables, squares: Array, is_child: Array
+    characters: Array,
+    offset: int,
+    codes: Array,
+    tables: NodeArrays,
+    squares: Array,
+    is_child: Array,
 ) -> tuple[int, int, int]:
     """Parse the tree's lines into `squares`, and set `is_child` for each square that has a parent.
 
@@ -233,7 +238,7 @@ def _parse_number(line: Array, offset: int) -> tuple[int, int]:
 
 @inlined
 def _parse_node(
-    line: Array, codes: Array, tables: Tables, earlier: Array, square: Array, is_child: Array
+    line: Array, codes: Array, tables: NodeArrays, earlier: Array, square: Array, is_child: Array
 ) -> int:
     """Parse a line of a level and four children into `square`, and return an error code."""
     level, offset = _parse_number(line, signed(0))
@@ -285,7 +290,7 @@ def _parse_node(
                     _spread_bytes(west) | _spread_bytes(east) << 8
                 )
     if level == LEAF_LEVEL:
-        square[_CONTENT] = keep_leaf(tables)
+        square[_CONTENT] = intern_leaf(tables)
     return _GOOD
 
 
@@ -300,8 +305,8 @@ def write(pattern: PatternData) -> Iterator[bytes]:
 
     The tree is written node by node, so the population can be far too large to list.
     """
-    tree = Quadtree.of(to_centred(pattern).content)
-    tree = tree.at_level(tree.snug_level()).detached()
+    tree = Quadtree.of(to_centred(pattern).cells)
+    tree = tree.at_level(tree.smallest_level()).detached()
     generation_line = f"#G {pattern.generation}\n" if pattern.generation else ""
     yield f"[M2] (lifeloom)\n#R {pattern.setting}\n{generation_line}{format_tags(pattern.about)}".encode()
     rule_file = pattern.rule.definition.splitlines()
@@ -309,7 +314,7 @@ def write(pattern: PatternData) -> Iterator[bytes]:
     if not tree.root:
         yield b"$\n4 0 0 0 1\n" if pattern.rule.states == 2 else b"1 0 0 0 0\n"
         return
-    tables = tree.store.tables
+    tables = tree.store.arrays
     leaves = tables.leaves[: tables.used[LEAVES]]
     # `numbers` holds the line number of each square of the level below, starting with the square whose
     # index is `first`. It begins with an extra 0, which is the number of the empty square.
@@ -345,7 +350,7 @@ def _write_two_state_leaves(leaves: Array) -> Generator[bytes, None, Array]:
     return np.concatenate([[0], len(rows) + np.arange(1, len(leaves))])
 
 
-def _write_multi_state_leaves(leaves: Array, rule: Rule) -> Generator[bytes, None, Array]:
+def _write_multi_state_leaves(leaves: Array, rule: BaseRule) -> Generator[bytes, None, Array]:
     """Yield the lines of a multi-state tree's distinct squares, from 2 x 2 up to the leaves.
 
     `leaves[0]` must be the empty leaf. Return the line number of each leaf.

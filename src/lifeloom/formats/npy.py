@@ -12,7 +12,7 @@ from lifeloom.formats.source_text import SourceText, errors_located
 from lifeloom.model.arrays import array_of, as_array, blocks_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.model.surface import finite
+from lifeloom.model.surface import finite_surface
 
 _BAD_HEADER_ERRORS = ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenError
 """The errors that NumPy raises for a damaged header, which it parses as Python."""
@@ -37,7 +37,7 @@ def read(source: SourceText, start: int) -> PatternData:
             notice = "more arrays were saved after the first, and are not read"
             source.pass_over(source.name, "more arrays", notice)
         cells = as_array(array, "the array")
-        setting = Setting(source.parse_setting("").rule, finite(cells.shape[::-1]))
+        setting = Setting(source.parse_setting("").rule, finite_surface(cells.shape[::-1]))
         return PatternData(blocks_of(cells, setting.rule, "the array"), setting)
 
 
@@ -48,7 +48,7 @@ def write(pattern: PatternData) -> Iterator[bytes]:
     """
     box = pattern.frame
     limits.check(box.area, limits.FILE_BYTES, "bytes in a file", "save it as .rle or .mc")
-    cells = array_of(pattern.content.blocks(), box, pattern.rule)
+    cells = array_of(pattern.cells.to_blocks(), box, pattern.rule)
     with io.BytesIO() as file:
         np.save(file, cells if cells.size else np.zeros((1, 1), cells.dtype))
         yield file.getvalue()

@@ -15,12 +15,12 @@ from typing import BinaryIO
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import apgcodes, soups
+from lifeloom.formats import apgcodes, catagolue_soups
 from lifeloom.formats.detection import detect
 from lifeloom.formats.parsing import passed_over
 from lifeloom.formats.registry import FORMATS
 from lifeloom.formats.source_text import COPIES_IF_ASCII, NO_HINTS, Hints, SourceText, check_memory
-from lifeloom.library import as_name, bundled, name_of
+from lifeloom.library import bundled, name_of, normalise_name
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules.rule_paths import Folder, bundled_rules
 from lifeloom.runtime import partly_read
@@ -61,13 +61,13 @@ def read(source: PathLike, hints: Hints = NO_HINTS) -> PatternData:
         unreadable = isinstance(error, PermissionError)
 
     # A switch engine's apgcode does not encode its cells, so it is looked up among the bundled patterns.
-    bundled_name = as_name(name_of(name) or name)
+    bundled_name = normalise_name(name_of(name) or name)
     if not unreadable:
         if apgcodes.APGCODE.fullmatch(name):
             return apgcodes.read(name, hints)
         if bundled_name in bundled():
             return read_bundled(bundled_name, hints)
-        if soup := soups.read(name, hints.find_rule):
+        if soup := catagolue_soups.read(name, hints.find_rule):
             return soup
         if isinstance(source, str) and _RLE_TEXT.search(source):
             return read_bytes(source.encode(errors="replace"), "the RLE text", hints)
@@ -153,7 +153,7 @@ def _read_pattern(source_text: SourceText) -> PatternData:
     pattern = as_written
     # The user's rule is applied here, because it may name a rule file that is beside or inside this file.
     if (rule := source_text.hinted_rule()) and rule.definition and not pattern.max_age:
-        pattern = pattern.under(replace(pattern.setting, rule=rule))
+        pattern = pattern.in_setting(replace(pattern.setting, rule=rule))
     passed_over.warn_of_text_above(source_text, start, as_written.rule)
     passed_over.warn_of_rule_file(
         source_text, (as_written.rule, source_text.hinted_rule() or pattern.rule)

@@ -80,7 +80,7 @@ WRITABLE = tuple(each for each in FORMATS.values() if each.holds)
 """The formats that can be written, in the order in which they are offered to users."""
 
 
-def format_of(path: PathLike, name: str | None = None) -> Format:
+def output_format(path: PathLike, name: str | None = None) -> Format:
     """Return the format to write, chosen by `name` (`rle`, `Life 1.06`) or else by `path`'s extension."""
     file_name = (
         as_path(path).name.lower().removesuffix(".gz") if name is None else f".{name}".lower()
@@ -99,7 +99,7 @@ def format_of(path: PathLike, name: str | None = None) -> Format:
     )
 
 
-def is_picture(path: PathLike, name: str | None = None) -> bool:
+def asks_for_png(path: PathLike, name: str | None = None) -> bool:
     """Return whether the format's `name`, or else the extension of `path`, asks for a PNG."""
     return (as_path(path).suffix if name is None else f".{name}").lower() == ".png"
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lifeloom.cells import Blocks, Box
-from lifeloom.cells.bitmaps import SIDE, band_end
 from lifeloom.cells.blocks import check_listable
+from lifeloom.cells.blocks.bitmaps import SIDE, block_row_end
 from lifeloom.formats.parsing import row_scanner, state_letters
 from lifeloom.formats.parsing.centring import from_centred, to_centred
 from lifeloom.formats.parsing.comments import about_from_tags, format_tags
@@ -17,7 +17,7 @@ from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import lowest_bit
 from lifeloom.limits import LIVE_RUN
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 LINE_LENGTH = 70
 
@@ -88,8 +88,8 @@ def _is_picture(rows: str) -> bool:
 
 def write(pattern: PatternData) -> Iterator[bytes]:
     """Yield an RLE file with the position, generation, rule and surface, followed by any rule file."""
-    check_listable(pattern.content.population)
-    blocks = to_centred(pattern).content.blocks()
+    check_listable(pattern.cells.population)
+    blocks = to_centred(pattern).cells.to_blocks()
     box = blocks.extent or Box(0, 0, 0, 0)
     header = ""
     if box.x or box.y or pattern.generation or pattern.size:
@@ -107,7 +107,7 @@ def write(pattern: PatternData) -> Iterator[bytes]:
     yield f"!\n{pattern.rule.definition}".encode()
 
 
-def _multi_state_rows(blocks: Blocks, rule: Rule, left: int, top: int) -> bytes:
+def _multi_state_rows(blocks: Blocks, rule: BaseRule, left: int, top: int) -> bytes:
     """Return the rows of a pattern with more than two states. (`left`, `top`) is the rows' corner."""
     points, codes = blocks.coded_offsets()
     letters = np.zeros((1 << rule.planes, 2), np.uint8)
@@ -150,7 +150,7 @@ def _write_rows(keys: Array, planes: Array, left: int, top: int, text: Array) ->
     length = line_start = start = 0
     y = top
     while start < len(keys):
-        stop = band_end(keys, start)
+        stop = block_row_end(keys, start)
         for row in range(SIDE):
             # The row has been written up to x = `written`. The run of live cells from `first` up to
             # `last` has not, because it may continue in the next block.

@@ -13,7 +13,7 @@ from lifeloom.formats.source_text import (
     parse_generation,
     parse_integer,
 )
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 _FIELD = re.compile(
     r"[,;\s]*+(?:(?P<side>[xy])\s*=\s*(?P<length>[+-]?\d*)"
@@ -62,7 +62,7 @@ class Header:
             self._read_comment(offset, line)
         self.rule_at, self.rule = self._rules.pop()
 
-    def read_after(self, end: int, rule: Rule) -> None:
+    def read_after(self, end: int, rule: BaseRule) -> None:
         """Keep the text after the `!` at `end` as comments, up to any further pattern and its `#` lines.
 
         Warn of any cells after the `!`, and of any rule in the file other than `rule`.

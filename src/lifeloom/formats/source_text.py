@@ -13,7 +13,7 @@ from lifeloom import limits
 from lifeloom.errors import BadRuleFile, CustomLifeException, IgnoredRule, PassedOver, UnknownRule
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import Surface
-from lifeloom.rules import LIFE, Lookup, Rule
+from lifeloom.rules import LIFE, BaseRule, Lookup
 from lifeloom.rules.rule_paths import RuleDirectory, RuleText
 from lifeloom.runtime.lazy import lazy
 from lifeloom.text import memory_shortfall, printable
@@ -49,7 +49,7 @@ class Hints:
 
     memory: int | None = None
     """The most bytes that reading may use, or None for `limits.default_memory()`."""
-    rule: str | Rule | None = None
+    rule: str | BaseRule | None = None
     """The rule that the pattern will be run under. If the file names no rule, this decides its states."""
     rule_directories: tuple[RuleDirectory, ...] = ()
     """The directories to search for rule files, before the usual ones."""
@@ -58,7 +58,7 @@ class Hints:
         """Return a copy of these hints that searches `directory` for rule files first."""
         return replace(self, rule_directories=(directory, *self.rule_directories))
 
-    def find_rule(self, text: str) -> Rule:
+    def find_rule(self, text: str) -> BaseRule:
         """Return the rule that a text names, for a source such as a soup id that is not a file.
 
         If the rule is unknown, but the user's `rule` will replace it anyway, return the user's.
@@ -66,7 +66,7 @@ class Hints:
         try:
             return Lookup(self.rule_directories).find(text)
         except UnknownRule:
-            if isinstance(self.rule, Rule):
+            if isinstance(self.rule, BaseRule):
                 return self.rule
             raise
 
@@ -127,12 +127,12 @@ class SourceText:
         hinted = self.hinted_rule() or LIFE
         return Setting(hinted if hinted.states > 2 else LIFE)
 
-    def hinted_rule(self) -> Rule | None:
+    def hinted_rule(self) -> BaseRule | None:
         """Return the rule that the user wants to run the pattern under, or None if none was given."""
         rule = self.hints.rule
         return self.lookup.find(rule) if isinstance(rule, str) else rule
 
-    def _find_rule(self, text: str) -> Rule:
+    def _find_rule(self, text: str) -> BaseRule:
         """Return the rule that a text names.
 
         If it is unknown, return the user's rule, which will replace it.
@@ -152,7 +152,7 @@ class SourceText:
             return self.lookup.knows(rule.strip())
         return False
 
-    def names_rule(self, text: str, rule: Rule) -> bool:
+    def names_rule(self, text: str, rule: BaseRule) -> bool:
         """Return whether a text, with or without a surface, names `rule`."""
         with suppress(CustomLifeException):
             return self.lookup.find(text.partition(":")[0].strip()) == rule

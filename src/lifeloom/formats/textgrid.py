@@ -12,12 +12,12 @@ from lifeloom.formats.source_text import SourceText
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.model.surface import finite
+from lifeloom.model.surface import finite_surface
 
 LETTERS = "-*"
 
 
-def draw(cells: Array, letters: str = LETTERS) -> bytes:
+def format_rows(cells: Array, letters: str = LETTERS) -> bytes:
     """Return a `[y, x]` array of bools as lines of text.
 
     `letters` is the dead letter and then the live one.
@@ -35,7 +35,7 @@ def file_rows(pattern: PatternData, letters: str) -> bytes:
     limits.check(
         box.area + box.height, limits.FILE_BYTES, "bytes in a file", "save it as .rle or .mc"
     )
-    return draw(pattern.content.blocks().to_array(box), letters)
+    return format_rows(pattern.cells.to_blocks().to_array(box), letters)
 
 
 def read(source: SourceText, start: int) -> PatternData:
@@ -61,7 +61,7 @@ def read(source: SourceText, start: int) -> PatternData:
     source.warn_of_ignored_rules()
     letters = np.frombuffer("".join(rows).encode(), np.uint8)
     cells = letters.reshape(len(rows), -1) == ord(LETTERS[1])
-    return PatternData(Blocks.from_array(cells), Setting(surface=finite(cells.shape[::-1])))
+    return PatternData(Blocks.from_array(cells), Setting(surface=finite_surface(cells.shape[::-1])))
 
 
 def write(pattern: PatternData) -> Iterator[bytes]:

@@ -21,11 +21,11 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.rules import LIFE
-from lifeloom.runtime.files import PathLike, as_path, replacing
+from lifeloom.runtime.files import PathLike, as_path, atomic_write
 from lifeloom.runtime.progress import Poll, do_nothing
 
 
-def lost(setting: Setting, file_format: Format) -> list[str]:
+def lost_features(setting: Setting, file_format: Format) -> list[str]:
     """Return the features of a setting, such as "rule" or "aging", that a format cannot hold."""
     surface = setting.surface
     needs = {
@@ -50,12 +50,12 @@ def fitted_to_format(pattern: PatternData, file_format: Format, cells_only: bool
         return pattern
     if cells_only:
         needs_its_edges = pattern.rule.fills_empty_space and pattern.surface.box
-        return pattern.under(
+        return pattern.in_setting(
             Setting(pattern.rule if RULE in file_format.holds and not needs_its_edges else LIFE)
         )
-    if missing := lost(pattern.setting, file_format):
+    if missing := lost_features(pattern.setting, file_format):
         suitable = ", ".join(
-            other.extensions[0] for other in WRITABLE if not lost(pattern.setting, other)
+            other.extensions[0] for other in WRITABLE if not lost_features(pattern.setting, other)
         )
         raise CustomLifeException(
             f"{file_format.title} cannot hold this world's {' and '.join(missing)}; "
@@ -81,7 +81,7 @@ def encode(pattern: PatternData, file_format: Format, cells_only: bool = False) 
         yield chunk
 
 
-def text(pattern: PatternData, file_format: Format, cells_only: bool) -> str:
+def encode_as_text(pattern: PatternData, file_format: Format, cells_only: bool) -> str:
     """Return the content of a pattern's file as a string. Refuse a binary format."""
     if file_format.is_array:
         raise CustomLifeException(f"a {file_format.title} is not text; use save, or np.asarray")
@@ -98,7 +98,7 @@ def write(
     """Save a pattern atomically, gzipped if the file's name ends in `.gz`. `poll` may raise, to cancel."""
     zipped = as_path(path).suffix.lower() == ".gz"
     with (
-        replacing(path) as file,
+        atomic_write(path) as file,
         gzip.GzipFile("", "wb", 6, file, mtime=0) if zipped else nullcontext(file) as out,
     ):
         for chunk in encode(pattern, file_format, cells_only):

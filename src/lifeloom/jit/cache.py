@@ -20,7 +20,7 @@ import llvmlite
 import numpy as np
 
 from lifeloom.errors import CustomLifeException
-from lifeloom.runtime.files import replacing
+from lifeloom.runtime.files import atomic_write
 
 Value = TypeVar("Value")
 
@@ -74,7 +74,7 @@ def read(entry: str) -> Any:
 def write(entry: str, value: object) -> None:
     """Store a value as an entry. Do nothing if it is too large, or if the folder cannot be written."""
     if len(payload := pickle.dumps(value)) <= _MOST_ENTRY_BYTES:
-        with suppress(OSError, CustomLifeException), replacing(_path_to_write(entry)) as file:
+        with suppress(OSError, CustomLifeException), atomic_write(_path_to_write(entry)) as file:
             file.write(_checksum(entry, payload) + payload)
 
 

@@ -22,7 +22,7 @@ from lifeloom.jit import cache
 from lifeloom.jit.machine import BOUNDS_CHECKED, HOST, LLVM_LOCK, MachineCode
 from lifeloom.jit.protocol import READY, CannotCompile, Reply, Request
 from lifeloom.runtime import child_python
-from lifeloom.runtime.notebooks import status
+from lifeloom.runtime.notebooks import showing_status
 from lifeloom.runtime.threads import cores
 
 PRECOMPILED_CALLS = Path(__file__).with_name("precompile.jsonl")
@@ -51,7 +51,7 @@ def machine_code(call: str, entry: str, status_line: str) -> MachineCode:
         future = _pool.submit(call)
     except RuntimeError as error:  # No thread can start, as happens when Python is exiting.
         raise CannotCompile(error) from error
-    with nullcontext() if wait([future], _QUIET_SECONDS).done else status(status_line):
+    with nullcontext() if wait([future], _QUIET_SECONDS).done else showing_status(status_line):
         reply = future.result()
     if reply.code is None or reply.entry != entry:
         raise CannotCompile(reply.error or "its source has changed since it was imported")

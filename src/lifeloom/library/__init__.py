@@ -100,7 +100,7 @@ def bundled() -> dict[str, Entry]:
     return _index(BUNDLED).by_name
 
 
-def as_name(text: str) -> str:
+def normalise_name(text: str) -> str:
     """Convert a typed name or title to the form of the bundled names: `Noah's Ark` becomes `noahs-ark`."""
     return "-".join(re.sub("['\u2019]", "", text).lower().replace("_", " ").split())
 

@@ -5,7 +5,7 @@ import numpy as np
 from lifeloom.cells import Blocks, Box
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 _CELLS_AT_ONCE = 2**16
 
@@ -48,7 +48,7 @@ def check_states(cells: Array, states: int, name: str) -> None:
             )
 
 
-def blocks_of(cells: Array, rule: Rule, name: str) -> Blocks:
+def blocks_of(cells: Array, rule: BaseRule, name: str) -> Blocks:
     """Return the cells of a `[y, x]` array of a rule's states. `name` is what an error calls the
     array.
     """
@@ -58,7 +58,7 @@ def blocks_of(cells: Array, rule: Rule, name: str) -> Blocks:
     return Blocks.from_array(rule.codes[cells.astype(np.uint8, copy=False)])
 
 
-def array_of(blocks: Blocks, box: Box, rule: Rule) -> Array:
+def array_of(blocks: Blocks, box: Box, rule: BaseRule) -> Array:
     """Return the cells in a box as a `[y, x]` array: bools under a two-state rule, or else uint8
     states.
     """

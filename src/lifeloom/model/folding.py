@@ -9,7 +9,7 @@ from functools import reduce
 
 from lifeloom.cells import Blocks, Box, Cells
 from lifeloom.cells.algebra import combined, cropped
-from lifeloom.cells.merging import EITHER
+from lifeloom.cells.blocks.merging import EITHER
 from lifeloom.model.surface import DEAD_EDGES, Surface
 
 
@@ -24,7 +24,10 @@ def folded_parts(cells: Cells, surface: Surface) -> list[Cells]:
     if surface.kind == DEAD_EDGES:
         surface.check_holds(box)
     frame = surface.frame(box) or box
-    return [move.undone().of(cropped(cells, move.of_box(frame))) for move in surface.copies(box)]
+    return [
+        move.inverse().apply(cropped(cells, move.apply_to_box(frame)))
+        for move in surface.copies(box)
+    ]
 
 
 def folded(cells: Cells, surface: Surface) -> Cells:
@@ -37,10 +40,10 @@ def unfolded(cells: Cells, surface: Surface, margin: int) -> Cells:
     edges.
     """
     frame = surface.frame(cells.extent)
-    return seen(cells, surface, frame.grown(margin)) if frame else cells
+    return seen_in(cells, surface, frame.grown(margin)) if frame else cells
 
 
-def seen(cells: Cells, surface: Surface, box: Box) -> Cells:
+def seen_in(cells: Cells, surface: Surface, box: Box) -> Cells:
     """Return a world's cells as they appear in a box that may reach past joined edges.
 
     With dead edges, all the cells are returned as they are.
@@ -48,16 +51,19 @@ def seen(cells: Cells, surface: Surface, box: Box) -> Cells:
     if surface.kind == DEAD_EDGES:
         return cells
     return _union(
-        [move.of(cropped(cells, move.undone().of_box(box))) for move in surface.copies(box)]
+        [
+            move.apply(cropped(cells, move.inverse().apply_to_box(box)))
+            for move in surface.copies(box)
+        ]
     )
 
 
-def boxes(box: Box, surface: Surface) -> list[Box]:
+def covered_boxes(box: Box, surface: Surface) -> list[Box]:
     """Return the parts of a world that a box covers, following any joined edges."""
     if surface.kind == DEAD_EDGES:
         parts = [box]
     else:
-        parts = [move.undone().of_box(box) for move in surface.copies(box)]
+        parts = [move.inverse().apply_to_box(box) for move in surface.copies(box)]
     return [part for part in map(surface.part_of, parts) if part.area]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from lifeloom.cells import Blocks, Box, Cells, Sample, Viewport, algebra
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import Size, Surface
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 from lifeloom.text import printable
 
 
@@ -36,13 +36,13 @@ class PatternData:
     wraps one.
     """
 
-    content: Cells = field(default_factory=Blocks.empty)
+    cells: Cells = field(default_factory=Blocks.empty)
     setting: Setting = field(default_factory=Setting)
     generation: int = 0
     about: About = About()
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> BaseRule:
         """The rule, without any aging."""
         return self.setting.rule
 
@@ -69,7 +69,7 @@ class PatternData:
     @property
     def extent(self) -> Box | None:
         """The whole of each bounded side and, along an endless side, all cells, marks included."""
-        return self.surface.box or self.surface.frame(self.content.extent)
+        return self.surface.box or self.surface.frame(self.cells.extent)
 
     @property
     def frame(self) -> Box:
@@ -77,28 +77,28 @@ class PatternData:
 
         On the plane with no live cells, this is an empty box at (0, 0).
         """
-        return self.surface.box or self.surface.frame(self.content.bounding_box) or Box(0, 0, 0, 0)
+        return self.surface.box or self.surface.frame(self.cells.bounding_box) or Box(0, 0, 0, 0)
 
     def sample(self, viewport: Viewport) -> Sample:
         """Return the number of cells in each square of a viewport."""
         sample = Sample.blank(viewport)
-        self.content.add_to(sample)
+        self.cells.add_to(sample)
         return sample
 
     def moved(self, dx: int, dy: int) -> Self:
         """Return the pattern moved by `(dx, dy)`. Edges are ignored, so cells may leave the
         surface.
         """
-        return replace(self, content=algebra.moved(self.content, dx, dy)) if dx or dy else self
+        return replace(self, cells=algebra.moved(self.cells, dx, dy)) if dx or dy else self
 
-    def under(self, setting: Setting) -> Self:
+    def in_setting(self, setting: Setting) -> Self:
         """Return these cells in another setting, recoded for its rule and aging.
 
         A rule of two states keeps the live cells, and keeps ages up to its own maximum. Any other
         rule keeps the number of each state, and refuses a state that it lacks.
         """
         old, new = self.setting.effective_rule, setting.effective_rule
-        cells = self.content
+        cells = self.cells
         same_coding = (old.has_marks, bool(self.max_age)) == (new.has_marks, bool(setting.max_age))
         if cells.depth > 1 and not (same_coding and old.states <= new.states):
             states = old.state_of(np.arange(1 << cells.depth))
@@ -109,7 +109,7 @@ class PatternData:
             else:
                 new.check_state(int(states[cells.greatest_code()]))
             cells = cells.recoded(new.codes[states.clip(max=new.states - 1)])
-        return replace(self, content=cells, setting=setting)
+        return replace(self, cells=cells, setting=setting)
 
     def unmarked(self) -> Self:
         """Return the pattern without the marks that cannot affect live cells, under a rule that
@@ -117,10 +117,10 @@ class PatternData:
         """
         if not self.rule.has_marks:
             return self
-        codes = np.arange(1 << self.content.depth, dtype=np.uint32)
-        cells = self.content.recoded(np.where(np.isin(codes, self.rule.walls), codes, codes & 1))
+        codes = np.arange(1 << self.cells.depth, dtype=np.uint32)
+        cells = self.cells.recoded(np.where(np.isin(codes, self.rule.walls), codes, codes & 1))
         rule = self.rule.unmarked(walled=cells.greatest_code() > 1)
-        return replace(self, content=cells, setting=replace(self.setting, rule=rule))
+        return replace(self, cells=cells, setting=replace(self.setting, rule=rule))
 
     def __eq__(self, other: object) -> bool:
         """Return whether two patterns have the same setting and cells, whatever `generation` and
@@ -128,7 +128,7 @@ class PatternData:
         """
         if not isinstance(other, PatternData):
             return NotImplemented
-        return self.setting == other.setting and algebra.same_cells(self.content, other.content)
+        return self.setting == other.setting and algebra.same_cells(self.cells, other.cells)
 
     def __hash__(self) -> int:
-        return hash((self.setting, algebra.digest(self.content)))
+        return hash((self.setting, algebra.hash_live_cells(self.cells)))

@@ -16,10 +16,10 @@ def shift_between(earlier: Blocks, later: Blocks, setting: Setting) -> Shift | N
     if earlier.population != later.population:
         return None
     if surface.box:
-        if earlier.matches(later):
+        if earlier.same_cells(later):
             return 0, 0
         # Under a rule on triangles, cells that cross an odd side are turned upside down.
-        if not (is_torus(surface) and rule.keeps_shift(1, 0)):
+        if not (is_torus(surface) and rule.is_invariant_under_shift(1, 0)):
             return None
         shift = likely_shift(earlier, later, surface)
     else:
@@ -27,14 +27,16 @@ def shift_between(earlier: Blocks, later: Blocks, setting: Setting) -> Shift | N
         if not (old and new):
             return (0, 0) if old == new else None
         shift = new.x - old.x, new.y - old.y
-        if (old.width, old.height) != (new.width, new.height) or not rule.keeps_shift(*shift):
+        if (old.width, old.height) != (new.width, new.height) or not rule.is_invariant_under_shift(
+            *shift
+        ):
             return None
-    return shift if shifted(earlier, shift, setting).matches(later) else None
+    return shift if shifted(earlier, shift, setting).same_cells(later) else None
 
 
 def shifted(cells: Blocks, shift: Shift, setting: Setting) -> Blocks:
     """Return cells moved by a shift. On a torus, those that leave one edge enter at the other."""
     cells = cells.moved(*shift)
     if any(shift) and is_torus(setting.surface):
-        return folded(cells, setting.surface).blocks()
+        return folded(cells, setting.surface).to_blocks()
     return cells

@@ -6,14 +6,14 @@ from typing import Any, Protocol, Self
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.surface import DEAD_EDGES, PLANE, TORUS, Surface
-from lifeloom.rules import LIFE, Aging, LifeLike, Rule
+from lifeloom.rules import LIFE, Aging, BaseRule, LifeLike
 
 
 @dataclass(frozen=True)
 class Setting:
     """A world's rule, surface and aging. `str(setting)` is Golly's spelling, which omits aging."""
 
-    rule: Rule = LIFE
+    rule: BaseRule = LIFE
     surface: Surface = PLANE
     max_age: int | None = None
 
@@ -34,10 +34,10 @@ class Setting:
                 "has no twisted or shifted edges; use dead edges (P) or a plain torus (T)"
             )
         if self.hides_background:
-            self.rule.on_a_background()  # This refuses a B0 rule that needs a finite world.
+            self.rule.b0_phases()  # This refuses a B0 rule that needs a finite world.
 
     @classmethod
-    def parse(cls, text: str, find: Callable[[str], Rule] = Rule.parse) -> Self:
+    def parse(cls, text: str, find: Callable[[str], BaseRule] = BaseRule.parse) -> Self:
         """Return the setting for a text such as `B3/S23` or `LifeHistory:K40*,20`. `find` finds the
         rule.
         """
@@ -46,13 +46,13 @@ class Setting:
 
     def as_in_golly(self) -> Self:
         """Return the setting that Golly would use, with each side raised to the rule's least side."""
-        if not (self.surface.size and (least := self.rule.least_side)):
+        if not (self.surface.size and (least := self.rule.min_side)):
             return self
         size = [max(side or 0, least) for side in self.surface.size]
         return replace(self, surface=self.surface.resized(size))
 
     @property
-    def effective_rule(self) -> Rule:
+    def effective_rule(self) -> BaseRule:
         """The rule that the cells' codes belong to: `rule`, wrapped in `Aging` if aging is on."""
         if self.max_age and isinstance(self.rule, LifeLike):
             return Aging(self.rule, self.max_age)
@@ -66,9 +66,9 @@ class Setting:
         return self.rule.fills_empty_space and not self.surface.box
 
     @property
-    def phases(self) -> tuple[Rule, ...]:
+    def phases(self) -> tuple[BaseRule, ...]:
         """The one or two rules that engines apply in turn, from an even generation."""
-        return self.rule.on_a_background() if self.hides_background else (self.effective_rule,)
+        return self.rule.b0_phases() if self.hides_background else (self.effective_rule,)
 
     def state_of(self, code: Any) -> Any:
         """Return the state that users see for a code, or for each code in an array. Ages are not

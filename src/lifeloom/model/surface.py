@@ -14,7 +14,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Box
-from lifeloom.cells.algebra import Move
+from lifeloom.cells.algebra import Transform
 from lifeloom.cells.geometry import QUARTER_TURNS, Symmetry
 from lifeloom.checks import whole_number
 from lifeloom.errors import (
@@ -208,7 +208,7 @@ class Surface:
         dy = self.height // 2 - box.height // 2 - box.y if self.height else 0
         return dx, dy
 
-    def copies(self, box: Box) -> Iterator[Move]:
+    def copies(self, box: Box) -> Iterator[Transform]:
         """Yield the move that takes the world to each of its copies that a box touches.
 
         Joining edges is the same as covering the plane with copies of the world, some of them turned
@@ -217,7 +217,7 @@ class Surface:
         if self.axis:
             for move in self.transposed().copies(Box(box.y, box.x, box.height, box.width)):
                 (a, b), (c, d) = move.symmetry
-                yield Move(((d, c), (b, a)), move.dy, move.dx)
+                yield Transform(((d, c), (b, a)), move.dy, move.dx)
             return
         width, height = self.width or 0, self.height or 0
         for row in _copies_touched(box.y, box.height, height):
@@ -225,7 +225,7 @@ class Surface:
             for column in _copies_touched(box.x - left, box.width, width):
                 symmetry = _symmetry_of_copy(self.kind, column % 2, row % 2)
                 corner = left + column * width, row * height
-                yield Move.placing(Box(0, 0, width or 1, height or 1), symmetry, *corner)
+                yield Transform.placing(Box(0, 0, width or 1, height or 1), symmetry, *corner)
 
     def ghosts(self) -> tuple[Array, Array]:
         """Return the ghost cells around a finite surface with joined edges, and the cells they copy.
@@ -294,7 +294,7 @@ def _ghosts(surface: Surface) -> tuple[Array, Array]:
     source_x, source_y = np.empty_like(x), np.empty_like(y)
     world = Box(0, 0, width, height)
     for move in surface.copies(world.grown(1)):
-        box, back = move.of_box(world), move.undone()
+        box, back = move.apply_to_box(world), move.inverse()
         inside = np.flatnonzero((box.x <= x) & (x < box.right) & (box.y <= y) & (y < box.bottom))
         (a, b), (c, d) = back.symmetry
         source_x[inside] = a * x[inside] + b * y[inside] + back.dx
@@ -305,7 +305,7 @@ def _ghosts(surface: Surface) -> tuple[Array, Array]:
 _cached_ghosts = lru_cache(maxsize=16)(_ghosts)
 
 
-def finite(size: object) -> Surface:
+def finite_surface(size: object) -> Surface:
     """Return a surface with dead edges, for `(width, height)` or for one number that gives both."""
     surface = PLANE.resized(size)
     if not surface.box:

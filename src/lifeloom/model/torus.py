@@ -36,10 +36,10 @@ def likely_shift(earlier: Blocks, later: Blocks, torus: Surface) -> Shift:
 
 def _corner(cells: Blocks, torus: Surface) -> tuple[int, int]:
     """Return the column and the row that follow the widest gaps between a pattern's cells."""
-    top = _after_widest_gap(cells.regridded(0, 0).offsets()[:, 1], torus.height or 1)
+    top = _after_widest_gap(cells.with_origin(0, 0).offsets()[:, 1], torus.height or 1)
     # Once no part of the pattern crosses the shifted edge, its columns can be compared.
-    rolled = folded(cells.moved(0, -top), torus).blocks()
-    return _after_widest_gap(rolled.regridded(0, 0).offsets()[:, 0], torus.width or 1), top
+    rolled = folded(cells.moved(0, -top), torus).to_blocks()
+    return _after_widest_gap(rolled.with_origin(0, 0).offsets()[:, 0], torus.width or 1), top
 
 
 def _after_widest_gap(coordinates: Array, side: int) -> int:
@@ -47,10 +47,10 @@ def _after_widest_gap(coordinates: Array, side: int) -> int:
     return int(occupied[np.diff(occupied, prepend=occupied[-1] - side).argmax()])
 
 
-def moves_in_a_lap(shift: Shift, torus: Surface) -> int:
+def moves_to_return(shift: Shift, torus: Surface) -> int:
     """Return the least number of moves by `shift` that brings every cell back to its place."""
     if torus.axis:
-        return moves_in_a_lap((shift[1], shift[0]), torus.transposed())
+        return moves_to_return((shift[1], shift[0]), torus.transposed())
     moves, drift = _back_to_the_same_row(shift, torus)
     return moves * (torus.width or 1) // math.gcd(drift, torus.width or 1)
 

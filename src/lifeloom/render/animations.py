@@ -12,17 +12,17 @@ from PIL import GifImagePlugin, Image, ImageOps
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.setting import setting_of
-from lifeloom.render.pictures import Look
-from lifeloom.render.stops import scaled_progress, stops_of, union_of_extents, visit
-from lifeloom.render.subject import Subject
-from lifeloom.render.trails import Colouring, Trails
+from lifeloom.render.drawable import DrawableWorld
+from lifeloom.render.pictures import PictureSpec
+from lifeloom.render.stepping import sample_offsets, scaled_progress, step_through, union_of_extents
+from lifeloom.render.trails import Colouring, FrameHistory
 from lifeloom.runtime.extras import import_extra
-from lifeloom.runtime.files import PathLike, as_path, replacing
+from lifeloom.runtime.files import PathLike, as_path, atomic_write
 
-USUAL_FRAMES = 500
+DEFAULT_FRAMES = 500
 """The default stride is the shortest that gives no more frames than this."""
-MOST_FRAMES = 1_000_000
-FASTEST_GIF, FASTEST_VIDEO = 50, 240
+MAX_FRAMES = 1_000_000
+MAX_GIF_FPS, MAX_VIDEO_FPS = 50, 240
 """The most frames per second of a GIF and of a video. Viewers slow down a GIF that asks for more."""
 _MEASURING_SHARE = (
     0.25  # The share of the progress bar for a first run that finds the region to show.
@@ -33,11 +33,11 @@ _MEASURING_SHARE = (
 class Animation:
     """A run that can be saved, and that plays in a notebook. `animate` makes one."""
 
-    _start: Subject
+    _start: DrawableWorld
     _generations: int
     _stride: int
     _fps: float
-    _spec: Look
+    _spec: PictureSpec
     _colouring: Colouring
     _trails: bool
 
@@ -49,16 +49,16 @@ class Animation:
         """
         start, spec = self._start, self._spec
 
-        def run(done_before: float, share: float) -> Iterator[Subject]:
-            offsets = stops_of(self._generations, self._stride)
+        def run(done_before: float, share: float) -> Iterator[DrawableWorld]:
+            offsets = sample_offsets(self._generations, self._stride)
             report = scaled_progress(progress, done_before, share)
-            return visit(start.copy(), offsets, self._generations, report)
+            return step_through(start.copy(), offsets, self._generations, report)
 
         box, done = start.extent, 0.0
         if not (spec.region or setting_of(start).surface.box):
             box, done = union_of_extents(run(0, _MEASURING_SHARE)), _MEASURING_SHARE
         camera = spec.camera(start, box)
-        history = Trails(self._colouring, self._trails, start.generation)
+        history = FrameHistory(self._colouring, self._trails, start.generation)
         return (spec.image(world, camera, history) for world in run(done, 1 - done))
 
     def save(self, path: PathLike, progress: Progress | None = None) -> None:
@@ -68,16 +68,16 @@ class Animation:
             raise CustomLifeException(
                 f"an animation is saved as .gif or .mp4, not as {str(path)!r:.200}"
             )
-        with replacing(path) as file:
+        with atomic_write(path) as file:
             if extension == ".gif":
                 self._write_gif(file, progress)
             else:
                 self._write_video(file, progress)
 
     def _write_gif(self, file: BinaryIO, progress: Progress | None = None) -> None:
-        if self._fps > FASTEST_GIF:
+        if self._fps > MAX_GIF_FPS:
             raise CustomLifeException(
-                f"a GIF plays at most {FASTEST_GIF} frames a second; use .mp4"
+                f"a GIF plays at most {MAX_GIF_FPS} frames a second; use .mp4"
             )
         for index, frame in enumerate(self.frames(progress)):
             if index == 0:

@@ -13,7 +13,7 @@ import numpy as np
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.setting import Setting
-from lifeloom.rules.rule import Colour, Rule
+from lifeloom.rules.rule import BaseRule, Colour
 
 BACKGROUND, OUTSIDE, GRID, EDGE, ACCENT, BOLD_GRID, FIRST_TRAIL = range(7)
 TRAIL_SHADES = 10
@@ -41,7 +41,7 @@ _FRESHEST_TRAIL = (
 class Theme:
     """The colours from which a palette is made, each as red, green and blue from 0 to 255."""
 
-    furniture: tuple[Colour, Colour, Colour, Colour, Colour]
+    interface: tuple[Colour, Colour, Colour, Colour, Colour]
     """The colours of `BACKGROUND`, `OUTSIDE`, `GRID`, `EDGE` and `ACCENT`, in that order."""
     live: Colour
     ages: tuple[Colour, ...]
@@ -140,7 +140,7 @@ def _build_palette(theme: Theme, setting: Setting, _definition: str) -> Array:
     `_definition` is only a cache key: two rule files can be equal but differ in colours.
     """
     (hues, count), (_, shades) = _colour_numbers(setting), shading(setting)
-    background = np.array(theme.furniture[BACKGROUND])
+    background = np.array(theme.interface[BACKGROUND])
     full = np.tile(np.array(theme.live, float), (count, 1))
     if setting.max_age:
         positions = np.linspace(0, len(theme.ages) - 1, AGE_COLOURS)
@@ -150,18 +150,18 @@ def _build_palette(theme: Theme, setting: Setting, _definition: str) -> Array:
         full[hues[::-1]] = _legible_colours(setting.rule, theme)[::-1]
     strengths = np.linspace(1, _FAINTEST, shades)[::-1]
     shaded = background + (full - background)[:, None] * strengths[:, None]
-    grid, edge = np.array(theme.furniture)[[GRID, EDGE]]
+    grid, edge = np.array(theme.interface)[[GRID, EDGE]]
     tint = theme.ages[-2] - background
     fading = np.linspace(0, 1, TRAIL_SHADES + 1)[1:, None] ** 1.5
     trails = background + fading * tint * _FRESHEST_TRAIL / abs(tint.mean())
-    rows = [theme.furniture, grid + _BOLDNESS * (edge - grid), trails, shaded.reshape(-1, 3)]
+    rows = [theme.interface, grid + _BOLDNESS * (edge - grid), trails, shaded.reshape(-1, 3)]
     table = np.vstack(rows).round().astype(np.uint8)
     return np.pad(table, ((0, 256 - len(table)), (0, 0)))
 
 
-def _legible_colours(rule: Rule, theme: Theme) -> Array:
+def _legible_colours(rule: BaseRule, theme: Theme) -> Array:
     """Return a rule's colours, which are meant for a dark background, adjusted to show on a theme's."""
-    original, background = np.array(rule.colours, float), np.array(theme.furniture[BACKGROUND])
+    original, background = np.array(rule.colours, float), np.array(theme.interface[BACKGROUND])
     if background.mean() < 128:
         too_dark = np.abs(original - background).max(axis=1, keepdims=True) < _DIMMEST
         return np.where(too_dark, original + _DIMMEST, original)

@@ -10,23 +10,23 @@ from PIL import Image
 
 from lifeloom.cells import Box
 from lifeloom.cells.coordinates import checked_box
-from lifeloom.checks import check_names, whole_number
+from lifeloom.checks import check_option_names, whole_number
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.render.camera import Camera
+from lifeloom.render.drawable import DrawableWorld, setting_of_drawable
 from lifeloom.render.palette import Theme, colours, theme_named
-from lifeloom.render.pixels import enlarged, squares_of
-from lifeloom.render.subject import Subject, setting_of_subject
-from lifeloom.render.trails import Trails
-from lifeloom.runtime.files import PathLike, replacing
+from lifeloom.render.pixels import paint_squares, squares_to_pixels
+from lifeloom.render.trails import FrameHistory
+from lifeloom.runtime.files import PathLike, atomic_write
 
-LONGEST_SIDE = 16384
+MAX_SIDE = 16384
 """The most pixels on a side of a picture."""
 DEFAULT_SIDE = 640
 """The most pixels on a side of a picture whose size is not given."""
 _LARGEST_CELL = 24  # In a picture whose size is not given, a cell is at most this many pixels wide.
 
 
-class Style(TypedDict, total=False):
+class PictureOptions(TypedDict, total=False):
     """The keyword options that set how a picture or an animation looks."""
 
     size: tuple[int, int] | int | None
@@ -40,7 +40,7 @@ class Style(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Look:
+class PictureSpec:
     """The options of a picture, checked and with their defaults filled in."""
 
     size: tuple[int, int] | None
@@ -49,27 +49,27 @@ class Look:
     grid: bool | None
 
     @classmethod
-    def of(cls, options: Style) -> "Look":
+    def from_options(cls, options: PictureOptions) -> "PictureSpec":
         """Return the specification that the options describe, or raise an error if an option is invalid."""
-        check_names(options, Style)
+        check_option_names(options, PictureOptions)
         size, region = options.get("size"), options.get("region")
         if size is not None:
             sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
-            width, height = (
-                whole_number(side, "a picture's side", 1, LONGEST_SIDE) for side in sides
-            )
+            width, height = (whole_number(side, "a picture's side", 1, MAX_SIDE) for side in sides)
             size = width, height
         box = None if region is None else checked_box(region, least=1)
         return cls(size, box, theme_named(options.get("theme", "dark")), options.get("grid"))
 
-    def camera(self, world: Subject | PatternData, extent: Box | None) -> Camera:
+    def camera(self, world: DrawableWorld | PatternData, extent: Box | None) -> Camera:
         """Return a camera on the chosen region or, if there is none, on `extent` with a margin."""
         if self.region:
             box = self.region
         else:
-            box = setting_of_subject(world).surface.part_of(_with_margin(extent or Box(0, 0, 1, 1)))
+            box = setting_of_drawable(world).surface.part_of(
+                _with_margin(extent or Box(0, 0, 1, 1))
+            )
         if self.size:
-            return Camera(*self.size).fitted(box, closest=Fraction(LONGEST_SIDE))
+            return Camera(*self.size).fitted(box, closest=Fraction(MAX_SIDE))
         scale = Fraction(DEFAULT_SIDE, max(box.width, box.height))
         if scale >= 1:
             scale = Fraction(min(math.floor(scale), _LARGEST_CELL))
@@ -80,18 +80,23 @@ class Look:
         return Camera(width, height).fitted(box)
 
     def image(
-        self, world: Subject | PatternData, camera: Camera, history: Trails | None = None
+        self,
+        world: DrawableWorld | PatternData,
+        camera: Camera,
+        history: FrameHistory | None = None,
     ) -> Image.Image:
         """Return a world as a palette image.
 
         `history` colours it from the earlier frames of an animation.
         """
-        squares = squares_of(world, camera.viewport)
+        squares = paint_squares(world, camera.viewport)
         palette_setting = (
-            history.apply(squares, camera.viewport, world) if history else setting_of_subject(world)
+            history.apply(squares, camera.viewport, world)
+            if history
+            else setting_of_drawable(world)
         )
         image = Image.fromarray(
-            enlarged(squares, camera, setting_of_subject(world).surface, self.grid)
+            squares_to_pixels(squares, camera, setting_of_drawable(world).surface, self.grid)
         )
         image.putpalette(colours(self.theme, palette_setting).tobytes())
         return image
@@ -102,20 +107,24 @@ def _with_margin(box: Box) -> Box:
     return Box.between(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
 
 
-def draw_picture(world: Subject | PatternData, **options: Unpack[Style]) -> Image.Image:
+def draw_picture(
+    world: DrawableWorld | PatternData, **options: Unpack[PictureOptions]
+) -> Image.Image:
     """Return the present generation as an RGB Pillow image."""
-    spec = Look.of(options)
+    spec = PictureSpec.from_options(options)
     return spec.image(world, spec.camera(world, world.extent)).convert("RGB")
 
 
-def save_picture(world: Subject | PatternData, path: PathLike, **options: Unpack[Style]) -> None:
+def save_picture(
+    world: DrawableWorld | PatternData, path: PathLike, **options: Unpack[PictureOptions]
+) -> None:
     """Write the present generation to a PNG file, atomically."""
     image = draw_picture(world, **options)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         image.save(file, "PNG")
 
 
-def thumbnail(world: Subject | PatternData) -> bytes:
+def thumbnail(world: DrawableWorld | PatternData) -> bytes:
     """Return the bytes of a PNG of the present generation, for a notebook to show."""
     data = io.BytesIO()
     draw_picture(world).save(data, "PNG")

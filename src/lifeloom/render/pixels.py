@@ -13,8 +13,8 @@ from lifeloom.jit import Array, compiled
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import Surface
 from lifeloom.render.camera import Camera
+from lifeloom.render.drawable import DrawableWorld, setting_of_drawable
 from lifeloom.render.palette import BACKGROUND, BOLD_GRID, EDGE, GRID, OUTSIDE, shading
-from lifeloom.render.subject import Subject, setting_of_subject
 
 GRID_SCALE = 6
 """By default, grid lines appear from this many pixels per cell."""
@@ -25,17 +25,17 @@ _NEAR_LEVEL = 4  # Up to this level, a square's shade depends on its own density
 _FULL_DENSITY = 0.45  # Up to `_NEAR_LEVEL`, a square of this density gets the strongest shade.
 
 
-def paint(world: Subject | PatternData, camera: Camera, grid: bool | None = None) -> Array:
+def paint(world: DrawableWorld | PatternData, camera: Camera, grid: bool | None = None) -> Array:
     """Return a camera's view of a world as `[y, x]` uint8 palette indices.
 
     Grid lines are drawn if `grid` is true or, if it is None, when cells are large.
     """
-    return enlarged(
-        squares_of(world, camera.viewport), camera, setting_of_subject(world).surface, grid
+    return squares_to_pixels(
+        paint_squares(world, camera.viewport), camera, setting_of_drawable(world).surface, grid
     )
 
 
-def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
+def paint_squares(world: DrawableWorld | PatternData, viewport: Viewport) -> Array:
     """Return the palette index of each square of a viewport, as a `[y, x]` uint8 array."""
     sample = world.sample(viewport)
     squares = np.empty(sample.counts.shape, np.uint8)
@@ -49,13 +49,13 @@ def squares_of(world: Subject | PatternData, viewport: Viewport) -> Array:
         sample.counts,
         sample.codes,
         np.float32(weight),
-        *shading(setting_of_subject(world)),
+        *shading(setting_of_drawable(world)),
         squares,
     )
     return squares
 
 
-def enlarged(
+def squares_to_pixels(
     squares: Array, camera: Camera, surface: Surface, grid: bool | None, bold: bool = False
 ) -> Array:
     """Return the `[y, x]` pixels for the squares of a camera's viewport, with grid lines and edges.

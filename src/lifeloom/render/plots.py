@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.model.setting import setting_of
-from lifeloom.render.subject import Subject
+from lifeloom.render.drawable import DrawableWorld
 from lifeloom.runtime.extras import import_extra
-from lifeloom.runtime.files import PathLike, as_path, check_writable, replacing
+from lifeloom.runtime.files import PathLike, as_path, atomic_write, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +29,7 @@ class PopulationPlot:
     """
 
     def __init__(
-        self, worlds: Sequence[Subject], generations: int, path: PathLike | None = None
+        self, worlds: Sequence[DrawableWorld], generations: int, path: PathLike | None = None
     ) -> None:
         import_extra("matplotlib", "plot")
         if path is not None and as_path(path).suffix.lower() not in _EXTENSIONS:
@@ -44,12 +44,12 @@ class PopulationPlot:
         self._path = path
         self._curves: list[tuple[str, list[tuple[float, float]]]] = []
 
-    def curve(self, label: str) -> Callable[[Subject], None]:
+    def add_curve(self, label: str) -> Callable[[DrawableWorld], None]:
         """Start a curve, and return a function that adds a world's present population to it."""
         points: list[tuple[float, float]] = []
         self._curves.append((label[:100], points))
 
-        def add_point(world: Subject) -> None:
+        def add_point(world: DrawableWorld) -> None:
             count = whole_number(world.population, "a population to plot", most=LAST_GENERATION**2)
             points.append((float(world.generation), float(count)))
 
@@ -81,11 +81,11 @@ class PopulationPlot:
         axes.locator_params(integer=True)
         axes.grid(alpha=0.3)
         if self._path is not None:
-            with replacing(self._path) as file:
+            with atomic_write(self._path) as file:
                 figure.savefig(file, format=as_path(self._path).suffix[1:].lower())
         return figure
 
 
-def label_of(world: Subject) -> str:
+def default_label(world: DrawableWorld) -> str:
     """Return the default label of a world's curve: the world's name, or else its rule."""
     return world.about.name or str(setting_of(world).rule)

@@ -13,14 +13,14 @@ from rich.style import Style
 from rich.text import Text
 
 from lifeloom.cells import Box, Viewport
-from lifeloom.formats.textgrid import draw
+from lifeloom.formats.textgrid import format_rows
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
+from lifeloom.render.drawable import DrawableWorld, setting_of_drawable
 from lifeloom.render.palette import FIRST_LIVE, THEMES, colours, legend_ages
 from lifeloom.render.pixels import paint
-from lifeloom.render.subject import Subject, setting_of_subject
 from lifeloom.runtime.notebooks import display, in_notebook
 from lifeloom.text import format_number
 
@@ -28,7 +28,7 @@ _THEME = THEMES["dark"]
 _PLAIN_TEXT_SIZE = (200, 200)  # Plain text has at most about this many columns and rows.
 
 
-def show(world: Subject | PatternData, given: object) -> None:
+def show(world: DrawableWorld | PatternData, given: object) -> None:
     """Draw a world: as a picture in a notebook, in colour in a terminal, or else in `*` and `-`.
 
     `given` is the user's own object, which a notebook displays and whose `repr` is the caption.
@@ -47,15 +47,15 @@ def show(world: Subject | PatternData, given: object) -> None:
         width, height = min(squares.width, size[0]), squares.height + squares.height % 2
         x, y = Fraction(2 * squares.x + width, 2), Fraction(2 * squares.y + height, 2)
         camera = Camera(width, height, x * 2**level, y * 2**level, Fraction(1, 2**level))
-        console.print(to_half_blocks(paint(world, camera), setting_of_subject(world)), end="")
+        console.print(to_half_blocks(paint(world, camera), setting_of_drawable(world)), end="")
     else:
         viewport = Viewport(squares.x << level, squares.y << level, *squares[2:], level)
-        print(draw(world.sample(viewport).counts > 0).decode(), end="")
+        print(format_rows(world.sample(viewport).counts > 0).decode(), end="")
     print(repr(given) + (f" at 1:{format_number(2**level)}" if level else ""))
 
 
 def terminal_camera(
-    camera: Camera | None, world: Subject | PatternData, width: int, height: int
+    camera: Camera | None, world: DrawableWorld | PatternData, width: int, height: int
 ) -> Camera:
     """Return a camera of `width` x `height` pixels that shows the whole world.
 
@@ -65,7 +65,7 @@ def terminal_camera(
     box = world.extent
     if camera is None or (camera.width, camera.height) != (width, height):
         camera = Camera(width, height).fitted(box or Box(0, 0, 1, 1), closest=Fraction(1))
-    elif box and not setting_of_subject(world).surface.box:
+    elif box and not setting_of_drawable(world).surface.box:
         camera = camera.following(box)
     return replace(camera, scale=Fraction(1, 1 << camera.viewport.level))
 

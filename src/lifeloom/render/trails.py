@@ -15,6 +15,7 @@ from lifeloom.cells import Viewport
 from lifeloom.jit import Array, compiled
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
+from lifeloom.render.drawable import DrawableWorld, setting_of_drawable
 from lifeloom.render.palette import (
     BACKGROUND,
     FIRST_LIVE,
@@ -23,7 +24,6 @@ from lifeloom.render.palette import (
     TRAIL_SHADES,
     shading,
 )
-from lifeloom.render.subject import Subject, setting_of_subject
 
 OLDEST = 100
 """Older cells have the colour of this age."""
@@ -43,7 +43,7 @@ class Colouring(StrEnum):
     ACTIVITY = "activity"
     """The colour shows how often the cell has changed recently."""
 
-    def under(self, setting: Setting) -> "Colouring":
+    def effective_in(self, setting: Setting) -> "Colouring":
         """Return the colouring to use in a setting.
 
         A cell's true age or state is shown in preference to an estimate.
@@ -52,7 +52,7 @@ class Colouring(StrEnum):
         return Colouring.STATE if has_own else self
 
 
-class Trails:
+class FrameHistory:
     """The ages, activity and trails that are remembered from one frame of a run to the next."""
 
     def __init__(self, colouring: Colouring, trails: bool, start: int) -> None:
@@ -63,11 +63,13 @@ class Trails:
         self._viewport, self._generation = Viewport(0, 0, 0, 0), 0
         self._setting: Setting | None = None
 
-    def apply(self, squares: Array, viewport: Viewport, world: Subject | PatternData) -> Setting:
+    def apply(
+        self, squares: Array, viewport: Viewport, world: DrawableWorld | PatternData
+    ) -> Setting:
         """Recolour the next frame's `squares` in place, and return the setting whose palette they use."""
-        setting = setting_of_subject(world)
+        setting = setting_of_drawable(world)
         elapsed = world.generation - self._generation
-        colouring, trails = self._colouring.under(setting), self._trails
+        colouring, trails = self._colouring.effective_in(setting), self._trails
         restart = (setting, viewport.level) != (self._setting, self._viewport.level) or elapsed < 0
         self._setting, self._generation = setting, world.generation
         if colouring == Colouring.STATE and not trails:

@@ -12,12 +12,13 @@ from lifeloom.rules.jvn import Hutton32, JvN29, Nobili32
 from lifeloom.rules.lifelike import LIFE, LifeLike
 from lifeloom.rules.lookup import Lookup
 from lifeloom.rules.ltl.family import LargerThanLifeRule
-from lifeloom.rules.rule import Rule
+from lifeloom.rules.rule import BaseRule
 from lifeloom.rules.tables.table import Table
 
 __all__ = [
     "LIFE",
     "Aging",
+    "BaseRule",
     "Circuit",
     "Generations",
     "History",
@@ -28,7 +29,6 @@ __all__ = [
     "LifeLike",
     "Lookup",
     "Nobili32",
-    "Rule",
     "Super",
     "Table",
 ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.logic import Bits, Square, counter_equals, incremented
+from lifeloom.rules.logic import Bits, Stencil, counter_equals, incremented
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,13 +39,13 @@ class Aging(Circuit):
         return self.rule.fills_empty_space
 
     @property
-    def seen(self) -> int:
+    def visible_planes(self) -> int:
         return 1
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         return [planes[0]]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         was_alive, counter = around[0].centre, planes[1:]
         alive = self.rule.lives(around[0]) & ~counter_equals(self.max_age - 1, counter, was_alive)
         return [alive, *incremented(counter, alive & was_alive)]

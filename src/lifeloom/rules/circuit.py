@@ -9,9 +9,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 
-from lifeloom.rules.logic import Bits, Square, add
+from lifeloom.rules.logic import Bits, Stencil, full_adder
 from lifeloom.rules.matcher import Matcher
-from lifeloom.rules.rule import Rule
+from lifeloom.rules.rule import BaseRule
 from lifeloom.rules.stages import Stage
 
 _GATES_PER_STAGE = 600
@@ -22,11 +22,11 @@ _GATES_OF_LIFE = 25
 """The number of gates that is counted for Conway's Life."""
 
 
-class Circuit(Rule):
+class Circuit(BaseRule):
     """A rule that steps many cells at once with bitwise operations, in which each bit is one cell."""
 
     @property
-    def seen(self) -> int:
+    def visible_planes(self) -> int:
         """The number of leading planes that a cell's neighbours depend on.
 
         The other planes are private.
@@ -65,18 +65,18 @@ class Circuit(Rule):
         return f"{family.__name__} {self}"
 
     @abstractmethod
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return the bits of a cell that its neighbours can see, given the cell's visible planes."""
 
     @abstractmethod
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         """Return a cell's next planes, given a 3 x 3 stencil of each visible bit and the cell's
         planes.
         """
 
 
 @lru_cache(maxsize=64)
-def gates(circuit: Circuit) -> int:
+def count_gates(circuit: Circuit) -> int:
     """Return roughly how many operations one step of one vector of cells takes. Life takes 25."""
     if circuit.matcher:
         return _GATES_FOR_MATCHER
@@ -95,14 +95,17 @@ def gates(circuit: Circuit) -> int:
         __and__ = __or__ = __xor__ = __invert__
 
     planes = [Wire()] * circuit.planes
-    rows = [add(wire, wire, wire) for wire in circuit.shown(planes[: circuit.seen])]
-    circuit.next([Square([row] * 3) for row in rows], planes)
+    rows = [
+        full_adder(wire, wire, wire)
+        for wire in circuit.visible_bits(planes[: circuit.visible_planes])
+    ]
+    circuit.next([Stencil([row] * 3) for row in rows], planes)
     return count
 
 
-def effort(circuit: Circuit) -> float:
+def relative_step_cost(circuit: Circuit) -> float:
     """Return roughly how long a step takes under a rule, as a multiple of the time under Life.
 
     Under Life, half of the time goes on moving the planes through memory and half on the gates.
     """
-    return (circuit.planes + gates(circuit) / _GATES_OF_LIFE) / 2
+    return (circuit.planes + count_gates(circuit) / _GATES_OF_LIFE) / 2

@@ -18,7 +18,7 @@ from lifeloom.jit import Array
 from lifeloom.rules.neighbourhoods import symmetries_of_offsets
 from lifeloom.runtime.lazy import lazy
 
-Place = tuple[int, int]
+Offset = tuple[int, int]
 """The `(dx, dy)` of a cell from the centre of a neighbourhood."""
 
 NW, N, NE, W, CENTRE, E, SW, S, SE = ((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
@@ -35,11 +35,11 @@ class Diagram:
     it too.
     """
 
-    places: tuple[Place, ...]
+    offsets: tuple[Offset, ...]
     levels: tuple[Array, ...]
 
     @classmethod
-    def of(cls, offsets: Sequence[Place], levels: Sequence[Array], root: int = 0) -> Self:
+    def of(cls, offsets: Sequence[Offset], levels: Sequence[Array], root: int = 0) -> Self:
         """Return the reduced diagram of levels that read the cells at `offsets`, starting at node
         `root`. Repeated nodes, unused nodes and the levels of cells that make no difference are
         removed.
@@ -48,7 +48,7 @@ class Diagram:
         for level in levels:
             reached.append(used)
             used = np.unique(level[used])
-        kept: list[tuple[Place, Array]] = []
+        kept: list[tuple[Offset, Array]] = []
         new_numbers = np.arange(levels[0].shape[1])
         for offset, level, used in reversed(list(zip(offsets, levels, reached, strict=True))):
             rows, indices = _distinct_rows(new_numbers[level[used]])
@@ -66,14 +66,14 @@ class Diagram:
         return int(self.levels[0].shape[1])
 
     @property
-    def nodes(self) -> int:
+    def node_count(self) -> int:
         """The number of nodes in all the levels."""
         return sum(map(len, self.levels))
 
     @lazy
     def digest(self) -> str:
         """A hash that two diagrams share only if they compute the same function."""
-        shapes = repr((self.places, [level.shape for level in self.levels])).encode()
+        shapes = repr((self.offsets, [level.shape for level in self.levels])).encode()
         return hashlib.sha256(shapes + b"".join(map(np.ndarray.tobytes, self.levels))).hexdigest()
 
     @property
@@ -89,7 +89,7 @@ class Diagram:
         """The rotations and reflections that are proved to leave the function unchanged."""
         return tuple(
             symmetry
-            for symmetry, images in symmetries_of_offsets(self.places)
+            for symmetry, images in symmetries_of_offsets(self.offsets)
             if self._is_unchanged_by(images)
         )
 
@@ -97,20 +97,20 @@ class Diagram:
         """Return an equal diagram that reads the centre only in its last level, or None if that is too
         large.
         """
-        if CENTRE not in self.places[:-1]:
+        if CENTRE not in self.offsets[:-1]:
             return self
-        count = len(self.places)
+        count = len(self.offsets)
         if not (levels := self._reordered([count - 1, *range(1, count - 1), count])):
             return None
         *upper, first, second = levels
-        return Diagram.of(self.places[1:], [*upper, second[first, np.arange(self.states)]])
+        return Diagram.of(self.offsets[1:], [*upper, second[first, np.arange(self.states)]])
 
-    def _is_unchanged_by(self, images: Sequence[Place]) -> bool:
+    def _is_unchanged_by(self, images: Sequence[Offset]) -> bool:
         """Return whether the function is proved to stay the same when the levels read `images`
         instead.
         """
-        levels = self._reordered([*map(self.places.index, images[:-1]), len(images)])
-        return bool(levels) and Diagram.of(self.places, levels).digest == self.digest
+        levels = self._reordered([*map(self.offsets.index, images[:-1]), len(images)])
+        return bool(levels) and Diagram.of(self.offsets, levels).digest == self.digest
 
     def _reordered(self, ranks: list[int]) -> list[Array]:
         """Return the levels swapped into the order of their `ranks`, or no levels if a swap is too

@@ -9,9 +9,9 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.rules import rulestrings
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.lifelike import LIFE, LifeLike
-from lifeloom.rules.logic import Bits, Square
-from lifeloom.rules.neighbourhoods import BIT, NEIGHBOURS_BY_SUFFIX, PLACES, symmetries, with_count
-from lifeloom.rules.rule import Colour, Rule
+from lifeloom.rules.logic import Bits, Stencil
+from lifeloom.rules.neighbourhoods import BIT, NEIGHBOURS_BY_SUFFIX, OFFSETS, symmetries, with_count
+from lifeloom.rules.rule import BaseRule, Colour
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +32,7 @@ class ExtendedLifeLike(Circuit):
         """The name and the colour, as 0xRRGGBB, of each state from 1."""
 
     @classmethod
-    def spelt(cls, text: str) -> Self | None:
+    def from_rulestring(cls, text: str) -> Self | None:
         """Return the rule for a rulestring that ends in this family's name, or else None."""
         if not (cls.family_name and text.lower().endswith(cls.family_name.lower())):
             return None
@@ -40,7 +40,7 @@ class ExtendedLifeLike(Circuit):
         if not (parsed := rulestrings.parse(base) or rulestrings.parse(base.removesuffix("/"))):
             return None
         rule = cls(LifeLike(parsed.table), parsed.suffix)
-        if rule.fills_empty_space and len(rule.base.on_a_background()) > 1:
+        if rule.fills_empty_space and len(rule.base.b0_phases()) > 1:
             raise CustomLifeException(
                 f"with B0, {cls.family_name} needs a rule in which a full square survives"
             )
@@ -58,11 +58,11 @@ class ExtendedLifeLike(Circuit):
         return 1 + len(self.legend)
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         return tuple((colour >> 16, colour >> 8 & 255, colour & 255) for _, colour in self.legend)
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         return ("dead", *(name for name, _ in self.legend))
 
     @property
@@ -74,14 +74,14 @@ class ExtendedLifeLike(Circuit):
     def fills_empty_space(self) -> bool:
         return self.base.fills_empty_space
 
-    def on_a_background(self) -> tuple[Rule, ...]:
-        return tuple(replace(self, base=base) for base in self.base.on_a_background())
+    def b0_phases(self) -> tuple[BaseRule, ...]:
+        return tuple(replace(self, base=base) for base in self.base.b0_phases())
 
-    def any_neighbour(self, square: Square) -> Bits:
+    def any_neighbour(self, square: Stencil) -> Bits:
         """Return whether a bit is set in any neighbour or in the cell itself, which costs less to
         include.
         """
         counted = NEIGHBOURS_BY_SUFFIX[self.neighbourhood_suffix] | BIT["C"]
         return square.any_of_offsets(
-            [offset for offset, bit in zip(PLACES, BIT.values(), strict=True) if bit & counted]
+            [offset for offset, bit in zip(OFFSETS, BIT.values(), strict=True) if bit & counted]
         )

@@ -13,8 +13,8 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.rules import rulestrings
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.logic import Bits, Square, counter_equals, either, incremented
-from lifeloom.rules.rule import MOST_STATES, Colour, Rule, gradient
+from lifeloom.rules.logic import Bits, Stencil, any_of, counter_equals, incremented
+from lifeloom.rules.rule import MAX_STATES, BaseRule, Colour, gradient
 
 NAMED = {
     "Brian's Brain": "/2/3",
@@ -67,7 +67,7 @@ class Generations(Circuit):
     heading = "Generations"
 
     @classmethod
-    def spelt(cls, text: str) -> Rule | None:
+    def from_rulestring(cls, text: str) -> BaseRule | None:
         if len(text) >= rulestrings.MAX_LENGTH:
             return None
         for form in _FORMS:
@@ -76,8 +76,8 @@ class Generations(Circuit):
             if not (parsed := rulestrings.parse(match["base"].replace("_", "/") + match["suffix"])):
                 continue
             base, states = LifeLike(parsed.table), int(match["states"])
-            if not 2 <= states <= MOST_STATES:
-                raise CustomLifeException(f"a Generations rule has from 2 to {MOST_STATES} states")
+            if not 2 <= states <= MAX_STATES:
+                raise CustomLifeException(f"a Generations rule has from 2 to {MAX_STATES} states")
             if states == 2:
                 return base
             if base.fills_empty_space:
@@ -97,11 +97,11 @@ class Generations(Circuit):
         return self.state_count
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         return gradient((255, 0, 0), (255, 255, 0), self.state_count - 1)
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         return ("dead", "alive", *["dying"] * (self.state_count - 2))
 
     @property
@@ -109,13 +109,13 @@ class Generations(Circuit):
         return self.base.symmetries
 
     @property
-    def layers(self) -> tuple[int, ...]:
+    def apgcode_layers(self) -> tuple[int, ...]:
         return dying_layers(self.state_count)
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        return [planes[0] & ~either(planes[1:])]
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
+        return [planes[0] & ~any_of(planes[1:])]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         occupied, counter = planes[0], planes[1:]
         firing = self.base.lives(around[0]) & (around[0].centre | ~occupied)
         dying = occupied & ~(firing | counter_equals(self.state_count - 2, counter, occupied))

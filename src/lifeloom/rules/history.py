@@ -6,8 +6,8 @@ History has the first seven states of Super. State 6 is a wall, which kills the 
 from collections.abc import Sequence
 
 from lifeloom.rules.extended import ExtendedLifeLike
-from lifeloom.rules.logic import Bits, Square, StateDecoder, either, select
-from lifeloom.rules.rule import Rule
+from lifeloom.rules.logic import Bits, StateDecoder, Stencil, any_of, select
+from lifeloom.rules.rule import BaseRule
 
 WALL = 6
 
@@ -62,14 +62,14 @@ class History(ExtendedLifeLike):
     def walls(self) -> tuple[int, ...]:
         return (WALL,)
 
-    def unmarked(self, walled: bool) -> Rule:
+    def unmarked(self, walled: bool) -> BaseRule:
         return _Walled(self.base, self.neighbourhood_suffix) if walled else self.base
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return whether a cell is alive, and whether it is a wall."""
         return [planes[0], planes[1] & planes[2]]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         alive, lives = around[0].centre, self._lives(around)
         _, low, high = planes
         if_dying = ~(low | high), low | high  # State 1 becomes 2, and 3 and 5 become 4.
@@ -80,7 +80,7 @@ class History(ExtendedLifeLike):
             *(select(alive ^ lives, select(alive, *change), same) for *change, same in changes),
         ]
 
-    def _lives(self, around: Sequence[Square]) -> Bits:
+    def _lives(self, around: Sequence[Stencil]) -> Bits:
         """Return whether a cell is alive in the next generation, allowing for walls."""
         live, wall = around[:2]
         return self.base.lives(live) & ~select(live.centre, self.any_neighbour(wall), wall.centre)
@@ -91,7 +91,7 @@ class _Walled(History):
 
     family_name = "History, without marks"
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         return [self._lives(around), around[1].centre, around[1].centre]
 
 
@@ -121,7 +121,7 @@ class Super(History):
     def legend(self) -> tuple[tuple[str, int], ...]:
         return _LEGEND
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return the bits of a cell that its neighbours need.
 
         They say whether the cell is alive, is a wall, and is in each of five groups of parent states.
@@ -137,7 +137,7 @@ class Super(History):
         triggers = [cell.is_any_of(*states) for states in _LABEL_CHANGES.values()]
         return [planes[0], cell.is_any_of(WALL), *parent_groups, *digits, *triggers]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         cell, alive, lives = StateDecoder(planes, _STATES), planes[0], self._lives(around)
         _, wall, *nearby = map(self.any_neighbour, around)
         parents, triggers = nearby[: -len(_LABEL_CHANGES)], nearby[-len(_LABEL_CHANGES) :]
@@ -163,7 +163,7 @@ class Super(History):
         """
         plain, three, seven, trailing, traceless, *digits = parents
         ones, zeros = digits[::2], digits[1::2]
-        mixed = either(one & zero for one, zero in zip(ones, zeros, strict=True))
+        mixed = any_of(one & zero for one, zero in zip(ones, zeros, strict=True))
         inherits = ~(plain | mixed) & (trailing & ~three | traceless & ~seven)
         takes_13 = (seven | traceless) & ~(plain | three | trailing)
         planes = cell.with_state(13, takes_13, [cell.never] * 5)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lifeloom.rules.extended import ExtendedLifeLike
-from lifeloom.rules.logic import Bits, Square, StateDecoder, select
+from lifeloom.rules.logic import Bits, StateDecoder, Stencil, select
 
 _LEGEND = (
     ("alive", 0x00EC5B),
@@ -51,11 +51,11 @@ class Investigator(ExtendedLifeLike):
     def legend(self) -> tuple[tuple[str, int], ...]:
         return _LEGEND
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         cell = StateDecoder(planes, self.codes.tolist())
         return [cell.is_any_of(*states) for states in _VISIBLE_SETS]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         killed, spawned, hindered, helped = map(self.any_neighbour, around[2:])
         survives = self.base.lives(around[0]) & ~killed
         born = spawned | self.base.lives(around[1]) & (helped | ~hindered)

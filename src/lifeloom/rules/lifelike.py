@@ -7,8 +7,8 @@ from functools import lru_cache
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.rules import neighbourhoods, rulestrings
 from lifeloom.rules.circuit import Circuit
-from lifeloom.rules.logic import Bits, Row, Square, add, has_ternary_gates, select
-from lifeloom.rules.neighbourhoods import EVERYTHING
+from lifeloom.rules.logic import Bits, RowSum, Stencil, full_adder, has_ternary_gates, select
+from lifeloom.rules.neighbourhoods import ALL_NEIGHBOURHOODS
 from lifeloom.rules.synthesis import synthesise
 
 
@@ -22,7 +22,7 @@ class LifeLike(Circuit):
     heading = "Life-like"
 
     @classmethod
-    def spelt(cls, text: str) -> "LifeLike | None":
+    def from_rulestring(cls, text: str) -> "LifeLike | None":
         if (table := rulestrings.parse_wolfram(text)) is not None:
             return cls(table)
         parsed = rulestrings.parse(text, plain=True)
@@ -44,7 +44,7 @@ class LifeLike(Circuit):
     def fills_empty_space(self) -> bool:
         return bool(self.table & 1)
 
-    def on_a_background(self) -> "tuple[LifeLike, ...]":
+    def b0_phases(self) -> "tuple[LifeLike, ...]":
         """Return the rules that step a B0 rule's differences from its background, in turn.
 
         If a cell with eight live neighbours survives, the background is alive from the start and one
@@ -52,16 +52,16 @@ class LifeLike(Circuit):
         """
         on_inverted = neighbourhoods.negated(self.table)
         if self.table >> 511:
-            return (LifeLike(EVERYTHING ^ on_inverted),)
-        return LifeLike(EVERYTHING ^ self.table), LifeLike(on_inverted)
+            return (LifeLike(ALL_NEIGHBOURHOODS ^ on_inverted),)
+        return LifeLike(ALL_NEIGHBOURHOODS ^ self.table), LifeLike(on_inverted)
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         return [planes[0]]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         return [self.lives(around[0])]
 
-    def lives(self, square: Square) -> Bits:
+    def lives(self, square: Stencil) -> Bits:
         """Return whether a cell is alive in the next generation, given the stencil of live cells
         around it.
         """
@@ -71,7 +71,7 @@ class LifeLike(Circuit):
 LIFE = LifeLike(rulestrings.LIFE)
 
 
-def _life(above: Row, middle: Row, below: Row) -> Bits:
+def _life(above: RowSum, middle: RowSum, below: RowSum) -> Bits:
     """Return a cell's next state under Life, in fewer common instructions than `synthesise` finds."""
     if has_ternary_gates(middle.centre):
         return _life_with_ternary_gates(above, middle, below)
@@ -84,14 +84,14 @@ def _life(above: Row, middle: Row, below: Row) -> Bits:
     return odd_twos & odd_or_alive & ~crowded
 
 
-def _life_with_ternary_gates(above: Row, middle: Row, below: Row) -> Bits:
+def _life_with_ternary_gates(above: RowSum, middle: RowSum, below: RowSum) -> Bits:
     """Return a cell's next state under Life in six three-input gates, besides the two that sum a row.
 
     The neighbours add up to two bits of weight 1 and three bits of weight 2. If the former sum to 1,
     or to 0 around a live cell, the cell `needs_a_two`: it lives if exactly one bit of weight 2 is set.
     If they sum to 2 around a live cell, it lives if no bit of weight 2 is set.
     """
-    partial, alive = add(above.ones, middle.left, middle.right), middle.centre
+    partial, alive = full_adder(above.ones, middle.left, middle.right), middle.centre
     needs_a_two = below.ones.gate(lambda a, b, alive: (a ^ b) | (alive & ~a), partial.ones, alive)
     # The cell has `too_few` if it would be dead when the rows above and below add no bit of weight 2.
     too_few = needs_a_two.gate(
@@ -106,7 +106,7 @@ def _life_with_ternary_gates(above: Row, middle: Row, below: Row) -> Bits:
 
 
 @lru_cache(maxsize=64)
-def _circuit(table: int, by_columns: bool) -> Callable[[Row, Row, Row], Bits]:
+def _circuit(table: int, by_columns: bool) -> Callable[[RowSum, RowSum, RowSum], Bits]:
     if by_columns:
         return _circuit(neighbourhoods.transposed(table), False)
     return _life if table == LIFE.table else synthesise(table)

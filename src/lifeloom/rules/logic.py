@@ -30,7 +30,7 @@ def has_ternary_gates(bits: Bits) -> bool:
     return getattr(bits, "has_every_gate", False)
 
 
-class Row(NamedTuple):
+class RowSum(NamedTuple):
     """Three cells in a line and the two bits of their sum, which three neighbourhoods can share."""
 
     left: Bits
@@ -41,25 +41,25 @@ class Row(NamedTuple):
     twos: Bits
 
 
-def add(left: Bits, centre: Bits, right: Bits) -> Row:
+def full_adder(left: Bits, centre: Bits, right: Bits) -> RowSum:
     """Return three cells together with their sum, as computed by a full adder."""
     differ = left ^ right
     if has_ternary_gates(left):
         ones = left.gate(lambda a, b, c: a ^ b ^ c, centre, right)
         twos = left.gate(lambda a, b, c: select(a ^ c, b, a), centre, right)
-        return Row(left, centre, right, differ, ones, twos)
-    return Row(left, centre, right, differ, differ ^ centre, select(differ, centre, left))
+        return RowSum(left, centre, right, differ, ones, twos)
+    return RowSum(left, centre, right, differ, differ ^ centre, select(differ, centre, left))
 
 
-def either(conditions: Iterable[Bits]) -> Bits:
+def any_of(conditions: Iterable[Bits]) -> Bits:
     """Return the bitwise OR of one or more conditions."""
     return reduce(or_, conditions)
 
 
-class Square(NamedTuple):
+class Stencil(NamedTuple):
     """One bit of a cell and of each of its eight neighbours, as three rows or as three columns."""
 
-    lines: Sequence[Row]
+    lines: Sequence[RowSum]
     by_columns: bool = False
 
     @property
@@ -79,7 +79,7 @@ class Square(NamedTuple):
         lines = (
             [self.at(*offset) for offset in offsets if offset[axis] == line] for line in (-1, 0, 1)
         )
-        return either(either(line) for line in lines if line)
+        return any_of(any_of(line) for line in lines if line)
 
 
 def counter_equals(maximum: int, counter: Sequence[Bits], where: Bits) -> Bits:

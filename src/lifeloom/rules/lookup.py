@@ -10,10 +10,10 @@ from pathlib import Path
 from lifeloom.errors import BadRuleFile, CustomLifeException, UnknownRule
 from lifeloom.rules import rule_paths
 from lifeloom.rules.lifelike import LIFE
-from lifeloom.rules.rule import Rule, built_in, squeezed
+from lifeloom.rules.rule import BaseRule, built_in_rule, normalised_name
 from lifeloom.rules.rule_paths import EXTENSION, Folder, RuleDirectory, RuleText
 from lifeloom.rules.tables.sections import RuleFile
-from lifeloom.rules.tables.table import Table, with_looks_of
+from lifeloom.rules.tables.table import Table, with_appearance_of
 from lifeloom.runtime.lazy import lazy
 
 _NAME = re.compile(r"[^/\\:]{1,200}")
@@ -29,7 +29,7 @@ class Lookup:
     embedded: RuleText | None = None
     """The rule in the pattern's own file."""
 
-    def find(self, text: str) -> Rule:
+    def find(self, text: str) -> BaseRule:
         """Return the rule that a text spells or names. A path is never followed."""
         own = _split(self.embedded) if self.embedded and self._embeds(text) else None
         if self.embedded and own and (own.step_heading or not Lookup(self.given).knows(text)):
@@ -39,13 +39,13 @@ class Lookup:
         if self.embedded and (own or _built_in_for(self._embedded_name) == rule):
             file = _split(self.embedded)
             if not file.step_heading:
-                return with_looks_of(file, rule)
+                return with_appearance_of(file, rule)
         return rule
 
-    def _elsewhere(self, text: str) -> Rule:
+    def _elsewhere(self, text: str) -> BaseRule:
         """Return the rule that a text spells, or that it names outside the pattern's own file."""
         try:
-            rule = built_in(text)
+            rule = built_in_rule(text)
         except CustomLifeException as error:
             if found := _search(text, self._all_directories):
                 return _rule_from_directory(*found)
@@ -61,7 +61,7 @@ class Lookup:
     def knows(self, text: str) -> bool:
         """Return whether `find` has a rule or a rule file for a text. No file is read."""
         with suppress(CustomLifeException):
-            return bool(built_in(text))
+            return bool(built_in_rule(text))
         return self._embeds(text) or bool(_search(text, self._all_directories))
 
     def names(self) -> list[str]:
@@ -72,14 +72,14 @@ class Lookup:
     @lazy
     def _personal_directories(self) -> tuple[RuleDirectory, ...]:
         """The directories that the user chose, whose files may override a built-in rule's nickname."""
-        return *self.given, Folder(rule_paths.users_folder())
+        return *self.given, Folder(rule_paths.user_rule_folder())
 
     @lazy
     def _all_directories(self) -> tuple[RuleDirectory, ...]:
         """All the directories, in the order in which they are searched."""
         return (
             *self._personal_directories,
-            *map(Folder, rule_paths.gollys_folders()),
+            *map(Folder, rule_paths.golly_rule_folders()),
             rule_paths.bundled_rules(),
         )
 
@@ -100,19 +100,19 @@ class Lookup:
         return f"looked for {file!r} in {', '.join(others)} and {last}{own}"
 
 
-def rule_at(path: Path) -> Rule:
+def rule_at(path: Path) -> BaseRule:
     """Return the rule in the file at a path that the user has given."""
-    return _rule_in(rule_paths.read_rule_file(path), Folder(path.parent).looks_for(path.stem))
+    return _rule_in(rule_paths.read_rule_file(path), Folder(path.parent).appearance_for(path.stem))
 
 
-def is_written_as(rule: Rule, text: str) -> bool:
+def is_written_as(rule: BaseRule, text: str) -> bool:
     """Return whether a text spells or names a rule. No file is read, and no folder is listed."""
     if text == rule.spelling:
         return True
     if isinstance(rule, Table):
         return _comparable(text) == _comparable(rule.spelling)
     try:
-        return built_in(text) == rule
+        return built_in_rule(text) == rule
     except CustomLifeException:
         return False
 
@@ -141,21 +141,23 @@ def _comparable(name: str) -> str:
     return "-".join(name.lower().removesuffix(EXTENSION).replace("'", "").split())
 
 
-def _is_nickname(text: str, rule: Rule) -> bool:
+def _is_nickname(text: str, rule: BaseRule) -> bool:
     """Return whether a text is a word such as `Lava`, which to Golly can only name a rule file."""
-    is_spelling = re.search(r"[\d/]", text) or squeezed(text) == squeezed(rule.spelling)
+    is_spelling = re.search(r"[\d/]", text) or normalised_name(text) == normalised_name(
+        rule.spelling
+    )
     return not is_spelling and rule != LIFE
 
 
-def _rule_from_directory(directory: RuleDirectory, name: str) -> Rule:
-    return _rule_in(directory.rule_text(directory.rules[name]), directory.looks_for(name))
+def _rule_from_directory(directory: RuleDirectory, name: str) -> BaseRule:
+    return _rule_in(directory.rule_text(directory.rules[name]), directory.appearance_for(name))
 
 
-def _built_in_for(name: str) -> Rule | None:
+def _built_in_for(name: str) -> BaseRule | None:
     """Return the built-in rule that a file is named after. Golly writes a `/` in such a name as `_`."""
     for spelling in (name, name.replace("_", "/")):
         with suppress(CustomLifeException):
-            return built_in(spelling)
+            return built_in_rule(spelling)
     return None
 
 
@@ -166,11 +168,11 @@ def _split(text: RuleText) -> RuleFile:
 
 
 @lru_cache(maxsize=16)
-def _rule_in(text: RuleText, shared: str | None) -> Rule:
+def _rule_in(text: RuleText, shared: str | None) -> BaseRule:
     """Return the rule of a file: its own table or tree, or else the built-in rule of its name."""
     file = _split(text)
     if not file.step_heading and (rule := _built_in_for(file.name)):
-        return with_looks_of(file, rule)
+        return with_appearance_of(file, rule)
     with _blamed_on_the_rule_file():
         return Table.from_file(file, shared)
 

@@ -16,13 +16,13 @@ import numpy as np
 
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.jit import Array
-from lifeloom.rules.diagram import Place
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.diagram import Offset
+from lifeloom.rules.rule import MAX_STATES
 
 BLOCK_ROWS = 64
-COPIED = MOST_STATES
+COPIED = MAX_STATES
 """A result of `COPIED + position` is the state of the cell at that position."""
-UNLISTED = MOST_STATES
+UNLISTED = MAX_STATES
 """The rank of a state that a variable does not list."""
 COUNT_BITS = 3
 """The width of a counter of neighbours. A carry out of its top bit means that enough were found."""
@@ -56,7 +56,7 @@ class Demand(NamedTuple):
 class Matcher:
     """The arrays for matching a table's transitions that are needed under every symmetry."""
 
-    places: tuple[Place, ...]
+    offsets: tuple[Offset, ...]
     """The offset of the cell at each position, before any symmetry is applied."""
     symmetries: tuple[Symmetry, ...]
     """The rotations and reflections that follow from the table's `symmetries:` line."""
@@ -91,7 +91,7 @@ class Matcher:
 class OrderedMatcher(Matcher):
     """The matcher of a table whose symmetry gives each transition a few orientations."""
 
-    images: tuple[tuple[Place, ...], ...]
+    images: tuple[tuple[Offset, ...], ...]
     """For each orientation, the offset of the cell at each position."""
     pairs: tuple[tuple[int, int], ...]
     """The pairs of positions that share a bound variable in some transition."""

@@ -14,10 +14,10 @@ from lifeloom.cells.geometry import Symmetry
 COMPASS = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
 BIT = {name: 256 >> index for index, name in enumerate(COMPASS)}
 """The bit of a neighbourhood's number for the cell at each compass position."""
-EVERYTHING = 2**512 - 1
+ALL_NEIGHBOURHOODS = 2**512 - 1
 """The set of all 512 neighbourhoods."""
 
-PLACES = [(index % 3 - 1, index // 3 - 1) for index in range(9)]
+OFFSETS = [(index % 3 - 1, index // 3 - 1) for index in range(9)]
 """The `(dx, dy)` from the centre of each position in `COMPASS`."""
 
 MOORE = 511 - BIT["C"]
@@ -88,7 +88,7 @@ def isotropic_letters(count: int) -> dict[str, int]:
     return dict(sorted(letters.items()))
 
 
-def isotropic(neighbourhoods: Iterable[int]) -> int:
+def isotropic_closure(neighbourhoods: Iterable[int]) -> int:
     """Return the set that holds the given neighbourhoods in all their rotations and reflections."""
     given = sum(1 << each for each in neighbourhoods)
     shapes = [shape for n in range(9) for shape in isotropic_letters(n).values() or [with_count(n)]]
@@ -120,7 +120,7 @@ def symmetries(table: int) -> tuple[Symmetry, ...]:
     """
     relevant = {
         offset: bit
-        for offset, bit in zip(PLACES, BIT.values(), strict=True)
+        for offset, bit in zip(OFFSETS, BIT.values(), strict=True)
         if any((table >> each ^ table >> (each ^ bit)) & 1 for each in range(512))
     }
 

@@ -22,9 +22,9 @@ class Rule:
 
     __slots__ = ("_rule",)
 
-    def __init__(self, rule: base.Rule) -> None:
+    def __init__(self, rule: base.BaseRule) -> None:
         """@private"""
-        if not isinstance(rule, base.Rule):
+        if not isinstance(rule, base.BaseRule):
             raise CustomLifeException("make a Rule with Rule.parse(text) or Rule.from_function")
         self._rule = rule
 
@@ -56,7 +56,7 @@ class Rule:
     @staticmethod
     def well_known() -> dict[str, str]:
         """Return the spelling of each built-in rule that has a name, by that name."""
-        return base.Rule.well_known()
+        return base.BaseRule.well_known()
 
     @property
     def states(self) -> int:
@@ -111,10 +111,10 @@ class Rule:
         return type(self), (self._rule,)
 
 
-def unwrap_rule(given: object) -> base.Rule:
+def unwrap_rule(given: object) -> base.BaseRule:
     """Return the family's rule that a public `Rule` wraps. A family's rule is returned as it is."""
     if isinstance(given, Rule):
         return given._rule
-    if isinstance(given, base.Rule):
+    if isinstance(given, base.BaseRule):
         return given
     raise CustomLifeException(f"a rule must be text such as 'B3/S23', not {given!r:.60}")

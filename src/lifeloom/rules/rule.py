@@ -16,19 +16,19 @@ import numpy as np
 from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException, UnknownRule
 from lifeloom.jit import Array
-from lifeloom.runtime.files import PathLike, as_path, replacing
+from lifeloom.runtime.files import PathLike, as_path, atomic_write
 from lifeloom.runtime.lazy import lazy
 
 Colour = tuple[int, int, int]
 
-MOST_STATES = 256
+MAX_STATES = 256
 
-_FAMILIES: list[type["Rule"]] = []
+_FAMILIES: list[type["BaseRule"]] = []
 _LONGEST_SPELLING = 2**21
 """The most characters in a spelling, which is enough for a weighted neighbourhood of range 500."""
 
 
-class Looks(NamedTuple):
+class Appearance(NamedTuple):
     """The colours and state names from a rule file, with the text of a file that gives them."""
 
     colours: tuple[Colour, ...]
@@ -36,7 +36,7 @@ class Looks(NamedTuple):
     definition: str
 
 
-class Rule(ABC):
+class BaseRule(ABC):
     """How cells change, as engines and file formats need to know it. Each family is a subclass.
 
     `str(rule)` is the canonical spelling. Equal rules behave alike, so they may share a compiled
@@ -47,16 +47,16 @@ class Rule(ABC):
     """The spellings of the family's well-known rules, by name."""
     heading: ClassVar[str] = "Other rules"
     """The heading of the family in a list of rules. Related families share one."""
-    _looks: Looks | None = None
+    _looks: Appearance | None = None
 
     def __init_subclass__(cls) -> None:
-        if vars(cls).keys() & {"spelt", "named"}:
+        if vars(cls).keys() & {"from_rulestring", "named"}:
             _FAMILIES.append(cls)
 
     @staticmethod
-    def parse(text: str) -> "Rule":
+    def parse(text: str) -> "BaseRule":
         """Return the built-in rule that a text spells or names. `Lookup.find` also finds rule files."""
-        return built_in(text)
+        return built_in_rule(text)
 
     @staticmethod
     def well_known() -> dict[str, str]:
@@ -77,7 +77,7 @@ class Rule(ABC):
     # What each family defines
 
     @classmethod
-    def spelt(cls, text: str) -> "Rule | None":
+    def from_rulestring(cls, text: str) -> "BaseRule | None":
         """Return the rule that a text without spaces spells, or None if it is not of this family."""
         return None
 
@@ -106,19 +106,19 @@ class Rule(ABC):
         """The codes of the marks that can affect live cells."""
         return ()
 
-    def unmarked(self, walled: bool) -> "Rule":
+    def unmarked(self, walled: bool) -> "BaseRule":
         """Return the rule that treats live cells alike but leaves no marks. If `walled`, it obeys
         `walls`.
         """
         return self
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         """The default colour of each state from state 1, or `()` if live cells all look alike."""
         return ()
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         """The default name of each state from state 0. A state with no name has an empty text."""
         return ("dead", "alive", *[""] * (self.states - 2))
 
@@ -128,7 +128,7 @@ class Rule(ABC):
         return (((1, 0), (0, 1)),)
 
     @property
-    def layers(self) -> tuple[int, ...]:
+    def apgcode_layers(self) -> tuple[int, ...]:
         """For each state, the layers of an apgcode that its cells are in, as the bits of a number."""
         return tuple(range(self.states))
 
@@ -137,7 +137,7 @@ class Rule(ABC):
         """How far, along x or y, a cell can affect another in one generation."""
         return 1
 
-    def keeps_shift(self, dx: int, dy: int) -> bool:
+    def is_invariant_under_shift(self, dx: int, dy: int) -> bool:
         """Return whether a pattern behaves alike when moved by `(dx, dy)`. Every even move must."""
         return True
 
@@ -149,7 +149,7 @@ class Rule(ABC):
         return True
 
     @property
-    def least_side(self) -> int:
+    def min_side(self) -> int:
         """The length to which Golly raises each side of a bounded grid, even an endless side."""
         return 0
 
@@ -158,7 +158,7 @@ class Rule(ABC):
         """Whether this is a B0 rule, under which a cell with no live neighbours is born."""
         return False
 
-    def on_a_background(self) -> "tuple[Rule, ...]":
+    def b0_phases(self) -> "tuple[BaseRule, ...]":
         """Return the rules that step the cells which differ from a B0 rule's background.
 
         The rules apply in turn, from an even generation. A family that has none raises an error.
@@ -170,14 +170,14 @@ class Rule(ABC):
     @property
     def colours(self) -> tuple[Colour, ...]:
         """The colour of each state from state 1, or `()` if live cells all look alike."""
-        return self._looks.colours if self._looks else self.usual_colours
+        return self._looks.colours if self._looks else self.default_colours
 
     @property
     def state_names(self) -> tuple[str, ...]:
         """The name of each state from state 0. A state with no name has an empty text."""
-        return self._looks.state_names if self._looks else self.usual_state_names
+        return self._looks.state_names if self._looks else self.default_state_names
 
-    def with_looks(self, looks: Looks) -> "Rule":
+    def with_appearance(self, looks: Appearance) -> "BaseRule":
         """Return an equal rule whose states have the colours and names from a rule file."""
         rule = copy(self)
         vars(rule)["_looks"] = looks
@@ -216,7 +216,7 @@ class Rule(ABC):
         if (file := as_path(path)).suffix.lower() != ".rule":
             raise CustomLifeException(f"a rule file's name must end in .rule, unlike {path}")
         heading = f"@RULE {checked_name(file.stem)}\n"
-        with replacing(file) as stream:
+        with atomic_write(file) as stream:
             stream.write((heading + self.definition.partition("\n")[2]).encode(errors="replace"))
 
     @lazy
@@ -225,7 +225,7 @@ class Rule(ABC):
         return self.spelling
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Rule):
+        if not isinstance(other, BaseRule):
             return NotImplemented
         return self._identity == other._identity
 
@@ -256,20 +256,20 @@ def checked_name(name: str) -> str:
     return name
 
 
-def squeezed(name: str) -> str:
+def normalised_name(name: str) -> str:
     """Return a name in lower case, without the spaces and punctuation that people type differently."""
     return re.sub(r"[\s_'\u2019\"-]", "", name.lower().replace("&", "and"))
 
 
 @lru_cache(maxsize=256)
-def built_in(text: str) -> Rule:
+def built_in_rule(text: str) -> BaseRule:
     """Return the built-in rule that a text spells or names. No file is read."""
-    by_name = {squeezed(name): spelling for name, spelling in Rule.well_known().items()}
-    compact = "".join(by_name.get(squeezed(text), text).split())
+    by_name = {normalised_name(name): spelling for name, spelling in BaseRule.well_known().items()}
+    compact = "".join(by_name.get(normalised_name(text), text).split())
     families = _FAMILIES if len(compact) <= _LONGEST_SPELLING else []
     for family in families:
         try:
-            if rule := family.spelt(compact):
+            if rule := family.from_rulestring(compact):
                 return rule
         except CustomLifeException as error:
             raise CustomLifeException(f"bad rule {text!r:.100}: {error}") from None

@@ -76,7 +76,7 @@ class RuleDirectory(ABC):
             if file.lower().endswith(extension)
         }
 
-    def looks_for(self, name: str) -> str | None:
+    def appearance_for(self, name: str) -> str | None:
         """Return the content of a file with the colours and state names that a rule's own file may
         lack.
 
@@ -132,18 +132,18 @@ def bundled_rules() -> Folder:
     return Folder(Path(__file__).parent / "bundled", "lifeloom's own rules")
 
 
-def users_folder() -> Path:
+def user_rule_folder() -> Path:
     """Return the folder in which a user keeps the rule files that every pattern may use."""
     return platformdirs.user_data_path("lifeloom", appauthor=False, roaming=True) / "rules"
 
 
-def gollys_folders() -> list[Path]:
+def golly_rule_folders() -> list[Path]:
     """Return the `Rules` folders of any installed Golly, with the user's own folders first."""
-    folders = (home / "Rules" for home in gollys_homes())
+    folders = (home / "Rules" for home in golly_homes())
     return list(dict.fromkeys(filter(os.path.isdir, folders)))
 
 
-def gollys_homes() -> Iterator[Path]:
+def golly_homes() -> Iterator[Path]:
     """Yield the folders in which Golly may keep its `Rules` and `Patterns` folders.
 
     They need not exist.

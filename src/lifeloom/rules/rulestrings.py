@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.rules.neighbourhoods import (
+    ALL_NEIGHBOURHOODS,
     BIT,
     COMPASS,
-    EVERYTHING,
     NEIGHBOURS_BY_SUFFIX,
     alive,
     isotropic_letters,
     where,
     with_count,
 )
-from lifeloom.rules.rule import squeezed
+from lifeloom.rules.rule import normalised_name
 
 NAMED = {
     "Life": "B3/S23",
@@ -93,7 +93,7 @@ _MAP = re.compile(r"(?i:map)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6
 MAX_LENGTH = 400
 """A text of this many characters is not tried as a B/S rulestring."""
 
-_BY_NAME = {squeezed(name): text for name, text in (NAMED | _RARER_NAMES).items()}
+_BY_NAME = {normalised_name(name): text for name, text in (NAMED | _RARER_NAMES).items()}
 
 
 class ParsedRule(NamedTuple):
@@ -111,7 +111,7 @@ def parse(text: str, *, plain: bool = False) -> ParsedRule | None:
 
     The text is `plain` if it is a whole two-state rule, and not the base of another family's rule.
     """
-    name = squeezed(text)
+    name = normalised_name(text)
     if _ALSO_LIFE.fullmatch(name):
         name = "life"
     text = _BY_NAME.get(name, text)
@@ -196,7 +196,7 @@ def format_with_suffix(table: int, suffix: str) -> str:
 
 def _format_counted(table: int, suffix: str) -> str | None:
     """Return a table in B/S notation with a given suffix, or None if that cannot express the table."""
-    dead, live = EVERYTHING & ~alive("C"), alive("C")
+    dead, live = ALL_NEIGHBOURHOODS & ~alive("C"), alive("C")
     text = f"B{_format_counts(table, dead, suffix)}/S{_format_counts(table, live, suffix)}{suffix}"
     return text if parse(text) == (table, suffix) else None
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.jit import Array
-from lifeloom.rules.diagram import Diagram, Place
+from lifeloom.rules.diagram import Diagram, Offset
 
 DIGIT_BITS = 16
 _MAX_ENTRIES = 2**18
@@ -21,7 +21,7 @@ _MAX_ENTRIES = 2**18
 class Stage(NamedTuple):
     """One table look-up in the chain that gives a cell's next code."""
 
-    places: tuple[Place, ...]
+    offsets: tuple[Offset, ...]
     """The offsets of the cells that the stage reads. The first cell is in the digit's lowest bits."""
     table: Array
     """The value to which the next stage adds its digit or, in the last stage, the cell's next code."""
@@ -36,7 +36,7 @@ def stages_of(diagram: Diagram, codes: Array) -> tuple[Stage, ...]:
     """Return the stages that give a cell's next code. `codes` has the code of each state."""
     bits = state_bits(diagram.states)
     stages: list[Stage] = []
-    for offset, level in zip(diagram.places, diagram.levels, strict=True):
+    for offset, level in zip(diagram.offsets, diagram.levels, strict=True):
         rows = np.pad(level, ((0, 0), (0, 2**bits - diagram.states)))
         offsets, table = stages[-1] if stages else ((), rows)
         if offset in offsets:  # The stage already reads this cell, so its digit has the state.
@@ -47,8 +47,8 @@ def stages_of(diagram: Diagram, codes: Array) -> tuple[Stage, ...]:
         else:
             stages.append(Stage((offset,), rows.ravel()))
     tables: list[Array] = [
-        table.astype(np.uint32) << bits * len(following.places)
+        table.astype(np.uint32) << bits * len(following.offsets)
         for (_, table), following in pairwise(stages)
     ]
     tables.append(codes.astype(np.uint16)[stages[-1].table])
-    return tuple(Stage(stage.places, table) for stage, table in zip(stages, tables, strict=True))
+    return tuple(Stage(stage.offsets, table) for stage, table in zip(stages, tables, strict=True))

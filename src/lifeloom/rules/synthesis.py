@@ -11,8 +11,8 @@ import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
 
-from lifeloom.rules.logic import Bits, Row, add, select
-from lifeloom.rules.neighbourhoods import COMPASS, EVERYTHING, alive
+from lifeloom.rules.logic import Bits, RowSum, full_adder, select
+from lifeloom.rules.neighbourhoods import ALL_NEIGHBOURHOODS, COMPASS, alive
 
 Gate = tuple[Callable[..., Bits], tuple[int, ...]]
 """A bitwise operation, and the positions of the wires that it reads."""
@@ -21,17 +21,17 @@ _COUNT_INPUTS = range(5)
 """The positions in `_inputs` of the centre and of the four bits of the count of live cells."""
 
 
-def synthesise(table: int) -> Callable[[Row, Row, Row], Bits]:
+def synthesise(table: int) -> Callable[[RowSum, RowSum, RowSum], Bits]:
     """Return a circuit that takes the rows above, at and below a cell and returns its next state.
 
     `table` is the set of neighbourhoods whose centre is alive in the next generation.
     """
     cells = [alive(position) for position in COMPASS]
-    wires = _inputs(add(*cells[:3]), add(*cells[3:6]), add(*cells[6:]))
+    wires = _inputs(full_adder(*cells[:3]), full_adder(*cells[3:6]), full_adder(*cells[6:]))
     candidates = (_Candidate(wires, table, order) for order in _splitting_orders(wires, table))
     best = min(candidates, key=lambda candidate: len(candidate.gates))
 
-    def next_state(above: Row, middle: Row, below: Row) -> Bits:
+    def next_state(above: RowSum, middle: RowSum, below: RowSum) -> Bits:
         values = _inputs(above, middle, below)
         for operation, operands in best.gates:
             values.append(operation(*(values[operand] for operand in operands)))
@@ -40,15 +40,15 @@ def synthesise(table: int) -> Callable[[Row, Row, Row], Bits]:
     return next_state
 
 
-def _inputs(above: Row, middle: Row, below: Row) -> list[Bits]:
+def _inputs(above: RowSum, middle: RowSum, below: RowSum) -> list[Bits]:
     """Return the wires that a circuit starts with.
 
     Position 0 is the centre, and 1 to 4 make up the sum of all nine cells. Positions 5 to 8 are the
     orthogonal neighbours, and 9 to 12 the diagonal neighbours. The rest are constants and partial
     sums, which cost nothing.
     """
-    ones = add(above.ones, middle.ones, below.ones)
-    twos = add(above.twos, middle.twos, below.twos)
+    ones = full_adder(above.ones, middle.ones, below.ones)
+    twos = full_adder(above.twos, middle.twos, below.twos)
     zero = middle.centre ^ middle.centre
     return [
         *(middle.centre, ones.ones, ones.twos ^ twos.ones, ones.twos, twos.twos),
@@ -75,7 +75,7 @@ def _splitting_orders(wires: list[int], table: int) -> Iterator[Sequence[int]]:
 
 def _is_decided_by(table: int, inputs: list[int]) -> bool:
     """Return whether the values of these input wires alone decide the next state."""
-    cases = [EVERYTHING]
+    cases = [ALL_NEIGHBOURHOODS]
     for wire in inputs:
         cases = [half for case in cases for half in (case & wire, case & ~wire)]
     return all(case & table in (0, case) for case in cases)
@@ -89,9 +89,9 @@ class _Candidate:
     """The circuit that results from one order of splitting."""
 
     def __init__(self, wires: list[int], table: int, order: Sequence[int]) -> None:
-        self._wires = [wire & EVERYTHING for wire in wires]
+        self._wires = [wire & ALL_NEIGHBOURHOODS for wire in wires]
         self.gates: list[Gate] = []
-        self.output = self._build(table, EVERYTHING & ~table, order)
+        self.output = self._build(table, ALL_NEIGHBOURHOODS & ~table, order)
 
     def _build(self, on: int, off: int, order: Sequence[int]) -> int:
         """Return the position of a wire that is 1 throughout `on` and 0 throughout `off`, adding any
@@ -125,5 +125,7 @@ class _Candidate:
     def _gate(self, operation: Callable[..., Bits], *operands: int) -> int:
         """Add a gate, and return the position of its output wire."""
         self.gates.append((operation, operands))
-        self._wires.append(operation(*(self._wires[operand] for operand in operands)) & EVERYTHING)
+        self._wires.append(
+            operation(*(self._wires[operand] for operand in operands)) & ALL_NEIGHBOURHOODS
+        )
         return len(self._wires) - 1

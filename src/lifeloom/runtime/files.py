@@ -50,7 +50,7 @@ def is_broken_pipe(error: BaseException) -> bool:
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse a path that `replacing` would refuse. Call this before long work whose result goes there."""
+    """Refuse a path that `atomic_write` would refuse. Call this before long work whose result goes there."""
     if _is_windows_pipe(as_path(path)):
         return
     with _explaining_errors(path):
@@ -65,7 +65,7 @@ def check_writable(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Open a binary file to write, which replaces `path` only once it is complete and on disk.
 
     A stream (see `is_stream`) cannot be replaced, and is written directly.

@@ -24,7 +24,9 @@ class ForkSafeLock:
         with _handlers.fork_lock:
             _handlers.world_locks.add(self)
 
-    def rest(self, done: float, progress: Callable[[float], object] | None = None) -> None:
+    def report_between_slices(
+        self, done: float, progress: Callable[[float], object] | None = None
+    ) -> None:
         """Report the fraction `done` between two slices of a step, and let a waiting fork go ahead."""
         self.between_slices = True
         try:

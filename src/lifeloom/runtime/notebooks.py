@@ -19,7 +19,7 @@ def display(value: object, **options: object) -> Any:
 
 
 @contextmanager
-def status(text: str) -> Iterator[None]:
+def showing_status(text: str) -> Iterator[None]:
     """Show a line of text in a notebook or at a prompt while the block runs. A script shows nothing."""
     if in_notebook():
         line = display({"text/plain": text}, raw=True, display_id=True)

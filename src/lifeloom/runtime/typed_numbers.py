@@ -11,7 +11,7 @@ _SCIENTIFIC = re.compile(r"[0-9]{1,30}(?:\.[0-9]{1,30})?[eE]\+?[0-9]{1,4}")
 _POWER = re.compile(r"([0-9]{1,30}) ?(?:\^|\*\*) ?([0-9]{1,9})(?: ?([+-]) ?([0-9]{1,30}))?")
 
 
-def count(text: str) -> int:
+def parse_count(text: str) -> int:
     """Return the whole number, 0 or more, in a text such as `1000`, `1,000`, `1e12`, `2**60` or `2^20-1`."""
     text = text.strip()
     number = None

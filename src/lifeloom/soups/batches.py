@@ -7,17 +7,18 @@ import numpy as np
 from lifeloom.analysis.components.batch_settle import SettledBatch, Settler
 from lifeloom.analysis.components.object_cache import OTHER
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.detection.detect import Search, SteadyGrowth
-from lifeloom.analysis.objects import left_by
+from lifeloom.analysis.detection.detect import Detector
+from lifeloom.analysis.detection.results import SteadyGrowth
+from lifeloom.analysis.objects import count_objects_of_motion
 from lifeloom.analysis.outcome.checker import repeat_holds
 from lifeloom.analysis.outcome.growth import count_objects, explain_growth
 from lifeloom.engines import GAVE_UP, Resources
 from lifeloom.errors import CustomLifeException
 from lifeloom.runtime.progress import Poll, do_nothing
-from lifeloom.soups.soup_sources import Seeded, SoupSource
-from lifeloom.soups.tally import CANDIDATES, Tally
+from lifeloom.soups.results import SLOWEST_KEPT, CensusTotals
+from lifeloom.soups.soup_sources import SeededSoups, SoupSource
 
-GENERATIONS = 100_000
+MAX_GENERATIONS = 100_000
 """A soup is unresolved if it has neither settled nor fallen into steady growth by this generation."""
 
 _MAX_POPULATION = 50_000
@@ -26,24 +27,24 @@ _EXPLOSIVE_COUNT, _EXPLOSIVE_ONE_IN = 8, 10
 """A rule is given up when this many seeded soups of a batch, and one in this many so far, are unresolved."""
 
 
-def count_batch(source: SoupSource, numbers: range, poll: Poll = do_nothing) -> Tally:
+def count_batch(source: SoupSource, numbers: range, poll: Poll = do_nothing) -> CensusTotals:
     """Return the tally of the objects that the soups with these numbers leave."""
-    tally = Tally(len(numbers))
+    tally = CensusTotals(len(numbers))
     packed, too_large = source.packed(numbers)
     for batch in Settler(source.rule).settle(packed):
         poll()
         first = numbers[batch.first]
         _count_settled(tally, batch, first)
         for number in (first + np.flatnonzero(batch.settled_by == GAVE_UP)).tolist():
-            count_slowly(tally, source, number, poll)
-            if isinstance(source, Seeded):
+            count_one_soup(tally, source, number, poll)
+            if isinstance(source, SeededSoups):
                 _refuse_if_explosive(tally, source, tried=number - numbers.start + 1)
     for number in too_large:
-        count_slowly(tally, source, number, poll)
+        count_one_soup(tally, source, number, poll)
     return tally
 
 
-def _count_settled(tally: Tally, batch: SettledBatch, first: int) -> None:
+def _count_settled(tally: CensusTotals, batch: SettledBatch, first: int) -> None:
     """Add the soups of a batch that settled to a tally. `first` is the number of the batch's first soup."""
     times = batch.settled_by
     counts = np.bincount(batch.constellation_indices)
@@ -51,14 +52,14 @@ def _count_settled(tally: Tally, batch: SettledBatch, first: int) -> None:
     np.minimum.at(earliest_owners, batch.constellation_indices, batch.owners)
     for index in np.flatnonzero(counts).tolist():
         for label in batch.constellations[index].labels:
-            tally.count(label, counts.item(index), first + earliest_owners.item(index))
-    slowest = np.argsort(-times, kind="stable")[:CANDIDATES].tolist()
-    tally.note_times(
+            tally.add_object(label, counts.item(index), first + earliest_owners.item(index))
+    slowest = np.argsort(-times, kind="stable")[:SLOWEST_KEPT].tolist()
+    tally.add_settling_times(
         [(times.item(index), first + index) for index in slowest if times[index] != GAVE_UP]
     )
 
 
-def _refuse_if_explosive(tally: Tally, source: Seeded, tried: int) -> None:
+def _refuse_if_explosive(tally: CensusTotals, source: SeededSoups, tried: int) -> None:
     """Raise an error if too many of the soups that have been tried are unresolved."""
     unresolved = len(tally.unresolved)
     if unresolved >= max(_EXPLOSIVE_COUNT, tried / _EXPLOSIVE_ONE_IN):
@@ -68,13 +69,13 @@ def _refuse_if_explosive(tally: Tally, source: Seeded, tried: int) -> None:
         )
 
 
-def count_slowly(tally: Tally, source: SoupSource, number: int, poll: Poll) -> None:
+def count_one_soup(tally: CensusTotals, source: SoupSource, number: int, poll: Poll) -> None:
     """Add one soup to a tally by the general outcome detection, which takes any soup but is slower."""
     soup = source.soup(number)
-    search = Search(soup, Resources(), GENERATIONS, lambda _: poll(), _MAX_POPULATION)
+    search = Detector(soup, Resources(), MAX_GENERATIONS, lambda _: poll(), _MAX_POPULATION)
     found, simulator = search.run(), search.simulator
     if isinstance(found, Motion) and repeat_holds(found, search.present(), simulator):
-        counts = left_by(found.shortest(simulator), simulator)
+        counts = count_objects_of_motion(found.shortest(simulator), simulator)
     elif isinstance(found, SteadyGrowth) and (claim := explain_growth(soup, found, simulator)):
         counts = count_objects(claim, found.present, simulator)
     else:
@@ -83,5 +84,5 @@ def count_slowly(tally: Tally, source: SoupSource, number: int, poll: Poll) -> N
         tally.unresolved.append(number)
         return
     for label, count in counts.items():
-        tally.count(label, count, number)
-    tally.note_times([(search.present().generation, number)])
+        tally.add_object(label, count, number)
+    tally.add_settling_times([(search.present().generation, number)])

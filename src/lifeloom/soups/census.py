@@ -21,17 +21,17 @@ from lifeloom.api.queries import CellQueries, as_pattern_data
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress, Resources
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.soups import ASYMMETRIC
+from lifeloom.formats.catagolue_soups import ASYMMETRIC
 from lifeloom.model.arrays import as_array, blocks_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import LIFE, Rule, public
+from lifeloom.rules import LIFE, BaseRule, public
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.threads import signals_deferred, thread_count
 from lifeloom.soups import checkpoints, workers
-from lifeloom.soups.batches import GENERATIONS
-from lifeloom.soups.soup_sources import Given, Seeded, SoupSource
-from lifeloom.soups.tally import Census, Tally, slowest_first
+from lifeloom.soups.batches import MAX_GENERATIONS
+from lifeloom.soups.results import Census, CensusTotals, slowest_first
+from lifeloom.soups.soup_sources import GivenSoups, SeededSoups, SoupSource
 from lifeloom.text import printable
 
 BATCHES_PER_WORKER = 8
@@ -76,7 +76,7 @@ def census(
         raise CustomLifeException(
             f"a census needs a rule on the 3 x 3 square that leaves no marks, not {source.rule}"
         )
-    totals = Tally() if checkpoint is None else checkpoints.restore(checkpoint, source)
+    totals = CensusTotals() if checkpoint is None else checkpoints.restore(checkpoint, source)
     if totals.soups > count:
         raise CustomLifeException(
             f"the checkpoint {checkpoint} already has {totals.soups:,} soups; ask for that many or more"
@@ -102,7 +102,9 @@ def census(
     return Census.from_totals(totals, source, _longest_lived(totals, source))
 
 
-def _plane_rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | None) -> Rule:
+def _plane_rule(
+    rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLike] | None
+) -> BaseRule:
     """Return the rule that the user named, or raise an error if it names a finite surface."""
     setting = setting_with(Setting(), {"rule": rule, "rules": rules})
     if setting.surface.size:
@@ -113,7 +115,9 @@ def _plane_rule(rule: PathLike | public.Rule, rules: PathLike | Sequence[PathLik
     return setting.rule
 
 
-def _soup_source(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tuple[SoupSource, int]:
+def _soup_source(
+    soups: Any, seed: str, rule: BaseRule | None, symmetry: str
+) -> tuple[SoupSource, int]:
     """Return the source of the soups that the arguments of `census` describe, and their number."""
     if isinstance(soups, CellQueries):
         soups = [soups]
@@ -121,7 +125,7 @@ def _soup_source(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tup
         count = generation_count(soups, "the number of soups", 1, 2**60)
         if not isinstance(seed, str) or printable(seed) != seed:
             raise CustomLifeException(f"the seed must be one line of text, not {seed!r:.60}")
-        return Seeded(seed, rule or LIFE, symmetry), count
+        return SeededSoups(seed, rule or LIFE, symmetry), count
     if symmetry != ASYMMETRIC:
         raise CustomLifeException(
             "a symmetry is only for random soups; your own soups are run as they are"
@@ -138,21 +142,23 @@ def _soup_source(soups: Any, seed: str, rule: Rule | None, symmetry: str) -> tup
         raise CustomLifeException("give one or more soups under one rule, or name the rule")
     setting = Setting(rule or rules.pop())
     cells = [
-        each.under(setting).content.blocks()
+        each.in_setting(setting).cells.to_blocks()
         if isinstance(each, PatternData)
         else blocks_of(as_array(each, name), setting.rule, name)
         for name, each in given.items()
     ]
-    return Given(cells, [printable(str(name)) for name in given], setting.rule), len(cells)
+    return GivenSoups(cells, [printable(str(name)) for name in given], setting.rule), len(cells)
 
 
-def _run_batches(pool: workers.Workers, source: SoupSource, numbers: range) -> Iterator[Tally]:
+def _run_batches(
+    pool: workers.Workers, source: SoupSource, numbers: range
+) -> Iterator[CensusTotals]:
     """Run the soups with these numbers, and yield the totals of each batch in order.
 
     While waiting, this yields empty totals ten times a second, so the caller can report progress and
     save.
     """
-    pending: deque[Future[Tally]] = deque()
+    pending: deque[Future[CensusTotals]] = deque()
     max_pending, counted_at = 0, 0.0
     while numbers or pending:
         # A cluster can grow, so its workers are counted again every second.
@@ -161,12 +167,12 @@ def _run_batches(pool: workers.Workers, source: SoupSource, numbers: range) -> I
             counted_at = time.monotonic()
         while numbers and len(pending) < max_pending:
             batch = numbers[: pool.batch_size]
-            pending.append(pool.submit(source.part(batch), batch))
+            pending.append(pool.submit(source.subset(batch), batch))
             numbers = numbers[pool.batch_size :]
-        yield pending.popleft().result() if wait([pending[0]], 0.1).done else Tally()
+        yield pending.popleft().result() if wait([pending[0]], 0.1).done else CensusTotals()
 
 
-def _longest_lived(totals: Tally, source: SoupSource) -> list[tuple[int, int]]:
+def _longest_lived(totals: CensusTotals, source: SoupSource) -> list[tuple[int, int]]:
     """Return `(lifespan, soup number)` for the longest-lived soups, longest first.
 
     An exact lifespan is worked out only for a soup whose rough lifespan could put it on the list.
@@ -175,7 +181,7 @@ def _longest_lived(totals: Tally, source: SoupSource) -> list[tuple[int, int]]:
     for settled_by, number in totals.slowest:
         if len(best) == LONGEST_LIVED and settled_by < best[-1][0]:
             break
-        lifespan = identify(source.soup(number), Resources(), GENERATIONS, None).settled_at
+        lifespan = identify(source.soup(number), Resources(), MAX_GENERATIONS, None).settled_at
         best.append((settled_by if lifespan is None else lifespan, number))
         best = sorted(best, key=slowest_first)[:LONGEST_LIVED]
     return best

@@ -5,13 +5,13 @@ from collections import Counter
 
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats.soups import ASYMMETRIC
+from lifeloom.formats.catagolue_soups import ASYMMETRIC
 from lifeloom.rules.public import Rule
-from lifeloom.runtime.files import PathLike, as_path, is_stream, replacing
+from lifeloom.runtime.files import PathLike, as_path, atomic_write, is_stream
 from lifeloom.runtime.progress import do_nothing
-from lifeloom.soups.batches import count_slowly
+from lifeloom.soups.batches import count_one_soup
+from lifeloom.soups.results import CensusTotals
 from lifeloom.soups.soup_sources import SoupSource
-from lifeloom.soups.tally import Tally
 
 _FORMAT_NAME, _VERSION = "lifeloom census checkpoint", 2
 
@@ -21,14 +21,14 @@ def _identity(source: SoupSource) -> dict[str, str]:
     return {"seed": source.seed, "rule": str(source.rule), "symmetry": source.symmetry}
 
 
-def save(path: PathLike, totals: Tally, source: SoupSource) -> None:
+def save(path: PathLike, totals: CensusTotals, source: SoupSource) -> None:
     """Write a checkpoint atomically. The names of the fields of `totals` are keys of the file."""
     content = {"format": _FORMAT_NAME, "version": _VERSION, **_identity(source), **vars(totals)}
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(json.dumps(content).encode())
 
 
-def restore(path: PathLike, source: SoupSource) -> Tally:
+def restore(path: PathLike, source: SoupSource) -> CensusTotals:
     """Return the totals in a checkpoint of these soups, or empty totals if the file does not exist."""
     try:
         if is_stream(path):
@@ -36,7 +36,7 @@ def restore(path: PathLike, source: SoupSource) -> Tally:
         content = json.loads(as_path(path).read_bytes())
         if content["format"] != _FORMAT_NAME or content["version"] not in (1, _VERSION):
             raise ValueError("another format")
-        totals = Tally(
+        totals = CensusTotals(
             whole_number(content["soups"], "soups", 0),
             Counter({code: int(count) for code, count in content["counts"].items()}),
             {code: int(content["samples"][code]) for code in content["counts"]},
@@ -46,7 +46,7 @@ def restore(path: PathLike, source: SoupSource) -> Tally:
         symmetry = content["symmetry"] if content["version"] > 1 else ASYMMETRIC
         made_with = {"seed": content["seed"], "rule": content["rule"], "symmetry": symmetry}
     except FileNotFoundError:
-        return Tally()
+        return CensusTotals()
     except (
         OSError,
         ValueError,
@@ -74,5 +74,5 @@ def restore(path: PathLike, source: SoupSource) -> Tally:
     if content["version"] == 1:  # Version 1 left every growing soup unresolved, so they are rerun.
         to_rerun, totals.unresolved = totals.unresolved, []
         for number in to_rerun:
-            count_slowly(totals, source, number, do_nothing)
+            count_one_soup(totals, source, number, do_nothing)
     return totals

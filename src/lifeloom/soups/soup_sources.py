@@ -9,19 +9,19 @@ import numpy as np
 
 from lifeloom.analysis.components.batch_settle import MAX_BLOCKS
 from lifeloom.cells import Blocks
-from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.cells.packed_blocks import PackedBlocks
-from lifeloom.formats.soups import Soups
+from lifeloom.formats.catagolue_soups import CatagolueSoups
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 from lifeloom.runtime.lazy import lazy
 
 
-class Seeded(Soups):
+class SeededSoups(CatagolueSoups):
     """The random soups that Catagolue makes from a seed and a number."""
 
-    def part(self, numbers: range) -> Self:
+    def subset(self, numbers: range) -> Self:
         """Return a source with just what a worker needs for the soups with these numbers."""
         return self
 
@@ -38,12 +38,12 @@ class Seeded(Soups):
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenSoups:
     """A user's own soups, which are numbered from `first` on."""
 
     cells: Sequence[Blocks]
     labels: Sequence[str]
-    rule: Rule
+    rule: BaseRule
     first: int = 0
     symmetry = ""
 
@@ -55,7 +55,7 @@ class Given:
             digest.update(b"%d:%b%b" % (len(each.keys), each.keys.tobytes(), each.planes.tobytes()))
         return f"given:{digest.hexdigest()[:16]}"
 
-    def part(self, numbers: range) -> Self:
+    def subset(self, numbers: range) -> Self:
         """Return a source with just what a worker needs for the soups with these numbers."""
         chosen = slice(numbers.start, numbers.stop)
         return replace(
@@ -78,5 +78,5 @@ class Given:
         return self.labels[number - self.first]
 
 
-SoupSource = Seeded | Given
+SoupSource = SeededSoups | GivenSoups
 """Either source of a census's soups."""

@@ -12,8 +12,8 @@ from typing import Any
 from lifeloom.errors import CustomLifeException
 from lifeloom.runtime.extras import import_extra
 from lifeloom.soups.batches import count_batch
+from lifeloom.soups.results import CensusTotals
 from lifeloom.soups.soup_sources import SoupSource
-from lifeloom.soups.tally import Tally
 
 CONNECT_SECONDS = 5
 
@@ -22,7 +22,7 @@ CONNECT_SECONDS = 5
 class Workers:
     """A pool of threads or of Dask workers, to which batches of soups are submitted."""
 
-    submit: Callable[[SoupSource, range], Future[Tally]]
+    submit: Callable[[SoupSource, range], Future[CensusTotals]]
     count: Callable[[], int]
     """A function that returns how many batches the pool can run at once at present."""
     batch_size: int = 1000

@@ -11,12 +11,12 @@ from lifeloom.rules import Circuit
 from lifeloom.runtime.lazy import lazy
 from lifeloom.stacks import loops
 from lifeloom.stacks.kernel import CHUNK, compare_kernel, count_kernel, step_kernel
-from lifeloom.stacks.loops import BYTES, WORLDS
+from lifeloom.stacks.loops import BATCH_WORLDS, VECTOR_BYTES
 from lifeloom.stacks.rule_bits import LIFE_RULE_BITS, RULE_BIT_COUNT
-from lifeloom.stacks.runner import Load, Runner
+from lifeloom.stacks.runner import Runner, Workload
 from lifeloom.stacks.stack import Group, Stack, as_index
 
-MAX_VECTORS = 2**22 // BYTES
+MAX_VECTORS = 2**22 // VECTOR_BYTES
 """The most vectors in a batch's planes. Larger worlds are faster singly, in bands that fit the cache."""
 NEVER = -1
 """What `Batch.steps_until_equal` gives for a world that did not become equal."""
@@ -28,7 +28,7 @@ _ROWS_COUNTED = 512  # The populations of at most this many generations are buff
 
 # These estimated costs are in nanoseconds.
 _BATCH_NS = 60_000
-_PACK_VECTOR_NS = WORLDS // 6
+_PACK_VECTOR_NS = BATCH_WORLDS // 6
 _STEP_VECTOR_NS = 2
 
 
@@ -55,16 +55,16 @@ class Batch(Runner):
     Cells go in and out as `codes[world, cell]`.
     """
 
-    capacity = WORLDS
+    capacity = BATCH_WORLDS
 
     @staticmethod
-    def cost(stack: Stack, group: Group, workload: Load) -> float:
+    def cost(stack: Stack, group: Group, workload: Workload) -> float:
         if workload.generations > _LONGEST_RUN or not can_batch(stack, group):
             return math.inf
         vector = (1 + workload.reads) * _PACK_VECTOR_NS + workload.generations * _STEP_VECTOR_NS
-        return _BATCH_NS + -(-len(group.worlds) // WORLDS) * stack.area * vector
+        return _BATCH_NS + -(-len(group.worlds) // BATCH_WORLDS) * stack.area * vector
 
-    def __init__(self, stack: Stack, group: Group, workload: Load, threads: int = 1) -> None:
+    def __init__(self, stack: Stack, group: Group, workload: Workload, threads: int = 1) -> None:
         super().__init__(stack, group, workload, threads)
         self.planes = _planes(stack, group)
         self._world_count = 0
@@ -73,12 +73,16 @@ class Batch(Runner):
         # An empty margin lies between the planes. It is their dead edge, and pads their last chunks.
         margin = max(stack.width, CHUNK)
         self._plane_stride = -(-(stack.area + margin) // CHUNK) * CHUNK
-        whole = aligned_zeros((margin + 2 * self.planes * self._plane_stride, BYTES), np.uint8)
-        buffers = whole[margin:].reshape(2, self.planes, self._plane_stride, BYTES)
+        whole = aligned_zeros(
+            (margin + 2 * self.planes * self._plane_stride, VECTOR_BYTES), np.uint8
+        )
+        buffers = whole[margin:].reshape(2, self.planes, self._plane_stride, VECTOR_BYTES)
         self._buffers = {buffer.ctypes.data: buffer for buffer in buffers}
-        self._scratch = np.empty((BYTES, max(stack.area, RULE_BIT_COUNT)), np.uint8)
-        self._rule_vectors = np.zeros((RULE_BIT_COUNT, BYTES), np.uint8)
-        self._shape = BYTES * np.array([stack.width, stack.area, self._plane_stride], np.int64)
+        self._scratch = np.empty((VECTOR_BYTES, max(stack.area, RULE_BIT_COUNT)), np.uint8)
+        self._rule_vectors = np.zeros((RULE_BIT_COUNT, VECTOR_BYTES), np.uint8)
+        self._shape = VECTOR_BYTES * np.array(
+            [stack.width, stack.area, self._plane_stride], np.int64
+        )
         self._circuit = self._own_circuit(workload.generations)
         self._kernel = step_kernel(self._circuit, None if self._circuit else stack.max_age)
         source, target = self._buffers
@@ -179,7 +183,7 @@ class Batch(Runner):
             poll(part)
 
     def count(self, populations: Array, worlds: slice | Array, poll: Progress) -> None:
-        kernel, totals = self._count_kernel.addresses[0], np.empty(WORLDS, np.uint16)
+        kernel, totals = self._count_kernel.addresses[0], np.empty(BATCH_WORLDS, np.uint16)
         part = np.empty(
             (min(len(populations), self._generations_per_slice, _ROWS_COUNTED), self._world_count),
             np.int64,
@@ -192,17 +196,19 @@ class Batch(Runner):
             populations[done : done + len(part), worlds] = part
             poll(len(part) - 1 if done == 0 else len(part))  # The first row took no step.
 
-    def meet(self, other: "Batch", step_both: bool, max_generations: int, poll: Progress) -> Array:
+    def steps_until_equal(
+        self, other: "Batch", step_both: bool, max_generations: int, poll: Progress
+    ) -> Array:
         """Step until each world equals the same world of `other`, and return how many generations each took.
 
         If `step_both` is true, the other batch steps too, and the answer may be 0. A world that is not
         equal within `max_generations` gets `NEVER`.
         """
         times = np.full(self._world_count, NEVER, np.int64)
-        masks = np.zeros((2, BYTES), np.uint8)
+        masks = np.zeros((2, VECTOR_BYTES), np.uint8)
         loops.pack(np.ones((self._world_count, 1), np.uint8), 0, masks, self._scratch)
         kernel = self._compare_kernel.addresses[0]
-        size = BYTES * self.planes * self._plane_stride
+        size = VECTOR_BYTES * self.planes * self._plane_stride
         for start in range(0, max_generations + 1, self._generations_per_slice):
             stop = min(start + self._generations_per_slice, max_generations + 1)
             any_pending = loops.step_until_equal(

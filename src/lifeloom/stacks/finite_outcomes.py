@@ -14,15 +14,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom.analysis.detection.chaos import WATCHED, shows_chaos
-from lifeloom.analysis.detection.detect import BUDGET, out_of_generations
-from lifeloom.analysis.outcome.identify import Kind, Outcome, checked_cap, unfinished
+from lifeloom.analysis.detection.results import out_of_generations
+from lifeloom.analysis.detection.run import BUDGET
+from lifeloom.analysis.outcome.identify import checked_max_generations, unfinished_outcome
+from lifeloom.analysis.outcome.result import Kind, Outcome
 from lifeloom.engines import Progress
 from lifeloom.jit import Array
 from lifeloom.stacks.batch import NEVER, Batch, can_batch
-from lifeloom.stacks.loops import WORLDS
+from lifeloom.stacks.loops import BATCH_WORLDS
 from lifeloom.stacks.naming import apgcodes, object_counts
 from lifeloom.stacks.progress import SharedProgress
-from lifeloom.stacks.runner import Load
+from lifeloom.stacks.runner import Workload
 from lifeloom.stacks.stack import Group, Stack, StackOptions
 
 _FIRST_ROUND = 128
@@ -46,21 +48,21 @@ def outcomes_of(
 ) -> list[Outcome]:
     """Return what `World.outcome` gives for each world of an array, which is read as `evolve` reads it."""
     stack = Stack(cells, options)
-    cap = checked_cap(max_generations)
+    cap = checked_max_generations(max_generations)
     shared = SharedProgress(len(stack.cells), progress)
     found: dict[int, Outcome] = {}
 
     def run_batches(_: int, task: tuple[Group, Array]) -> None:
         group, worlds = task
-        finder = _CycleFinder(stack, group, worlds, min(cap or BUDGET, BUDGET), shared.poll)
+        finder = _CycleFinder(stack, group, worlds, min(cap or BUDGET, BUDGET), shared.add_work)
         found.update(finder.outcomes(cap))
 
     def run_one(_: int, task: tuple[Group, int]) -> None:
         group, world = task
-        found[world] = stack.world(group, world).outcome(cap, lambda _: shared.poll(0))
-        shared.poll(1)
+        found[world] = stack.world(group, world).outcome(cap, lambda _: shared.add_work(0))
+        shared.add_work(1)
 
-    shared.share(run_batches, list(_tasks(stack)), stack.threads)
+    shared.run_tasks(run_batches, list(_tasks(stack)), stack.threads)
     remaining = [
         (group, int(world))
         for group in stack.groups
@@ -68,7 +70,7 @@ def outcomes_of(
         if world not in found
     ]
     # `World.outcome` is mostly Python, which threads would only slow down.
-    shared.share(run_one, remaining, 1)
+    shared.run_tasks(run_one, remaining, 1)
     return [found[world] for world in range(len(stack.cells))]
 
 
@@ -79,7 +81,7 @@ def _tasks(stack: Stack) -> Iterator[tuple[Group, Array]]:
         marked = group.setting and group.setting.rule.has_marks
         if len(group.worlds) >= _MIN_BATCHED_WORLDS and can_batch(stack, group) and not marked:
             most = min(_CELLS_PER_TASK // stack.area, -(-len(group.worlds) // stack.threads))
-            size = -(-most // WORLDS) * WORLDS
+            size = -(-most // BATCH_WORLDS) * BATCH_WORLDS
             for start in range(0, len(group.worlds), size):
                 yield group, np.asarray(group.worlds[start : start + size])
 
@@ -92,7 +94,9 @@ class _CycleFinder:
     ) -> None:
         self._stack, self._group, self._worlds = stack, group, worlds
         self._budget = budget
-        self._batch, self._other = (Batch(stack, group, Load(_FIRST_ROUND, 0)) for _ in range(2))
+        self._batch, self._other = (
+            Batch(stack, group, Workload(_FIRST_ROUND, 0)) for _ in range(2)
+        )
         self._surface = stack.surface
         self._suffix = str(stack.surface)
         self._report_done = poll
@@ -105,7 +109,7 @@ class _CycleFinder:
             for part in _batches(np.array(worlds)):
                 yield from self._settled(part, period)
         if (cap or BUDGET) == self._budget:
-            outcome = unfinished(out_of_generations(self._budget), True, self._suffix)
+            outcome = unfinished_outcome(out_of_generations(self._budget), True, self._suffix)
             for world in chaotic:
                 yield world, outcome
                 self._report_done(1)
@@ -129,11 +133,11 @@ class _CycleFinder:
                 chaotic = set(self._chaotic(worlds, codes))
                 length = self._budget
             periods = np.empty(len(worlds), np.int64)
-            for start in range(0, len(worlds), WORLDS):
-                part_slice = slice(start, start + WORLDS)
+            for start in range(0, len(worlds), BATCH_WORLDS):
+                part_slice = slice(start, start + BATCH_WORLDS)
                 for each in (batch, other):
                     each.load(worlds[part_slice], codes[part_slice], planes)
-                periods[part_slice] = batch.meet(other, False, length, self._poll)
+                periods[part_slice] = batch.steps_until_equal(other, False, length, self._poll)
                 codes[part_slice] = batch.codes(planes)
             met = periods != NEVER
             for world, period in zip(worlds[met].tolist(), periods[met].tolist(), strict=True):
@@ -147,9 +151,9 @@ class _CycleFinder:
 
     def _chaotic(self, worlds: Array, codes: Array) -> Iterator[int]:
         """Step some worlds on from these codes, and yield the worlds that show chaos."""
-        for start in range(0, len(worlds), WORLDS):
-            batch, part = self._batch, worlds[start : start + WORLDS]
-            batch.load(part, codes[start : start + WORLDS], batch.planes)
+        for start in range(0, len(worlds), BATCH_WORLDS):
+            batch, part = self._batch, worlds[start : start + BATCH_WORLDS]
+            batch.load(part, codes[start : start + BATCH_WORLDS], batch.planes)
             first, populations = batch.alive(), np.empty((WATCHED + 1, len(part)), np.int64)
             batch.count(populations, slice(None), self._poll)
             last = batch.alive()
@@ -164,7 +168,7 @@ class _CycleFinder:
         for each in (batch, ahead):
             each.start(worlds)
         ahead.step(period, self._poll)
-        onsets = batch.meet(ahead, True, self._budget, self._poll)
+        onsets = batch.steps_until_equal(ahead, True, self._budget, self._poll)
         delay = 2 * period + _DETECTION_DELAY if period > _MAX_PERIOD_WITHOUT_DELAY else 0
         sure = (onsets != NEVER) & (onsets + delay <= self._budget)
         now = self._budget if (onsets == NEVER).any() else int(onsets.max())
@@ -183,7 +187,7 @@ class _CycleFinder:
                 kind = Kind.EXTINCT
             outcome = Outcome(kind, period, apgcode=codes[index], surface=self._suffix)
             count_objects = partial(object_counts, cells[index], rules[index], self._surface)
-            yield worlds[index], outcome.starting(onset, count_objects)
+            yield worlds[index], outcome.with_objects(onset, count_objects)
         self._report_done(len(worlds))
 
     def _states_after(self, waits: Array) -> Array:
@@ -199,4 +203,4 @@ class _CycleFinder:
 
 def _batches(worlds: Array) -> Iterator[Array]:
     """Split the indices of some worlds into runs that each fill one batch."""
-    return (worlds[start : start + WORLDS] for start in range(0, len(worlds), WORLDS))
+    return (worlds[start : start + BATCH_WORLDS] for start in range(0, len(worlds), BATCH_WORLDS))

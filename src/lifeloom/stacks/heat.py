@@ -15,9 +15,9 @@ from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.setting import setting_of
-from lifeloom.render.stops import scaled_progress, union_of_extents, visit
+from lifeloom.render.stepping import scaled_progress, step_through, union_of_extents
 from lifeloom.stacks.planning import result_array, run_job
-from lifeloom.stacks.runner import Load, Runner
+from lifeloom.stacks.runner import Runner, Workload
 from lifeloom.stacks.stack import Source, Stack, StackOptions, single_world
 
 _MEASURING_SHARE = 0.25  # The share of the progress for a first run that finds the region.
@@ -56,7 +56,7 @@ def envelope(
             seen |= runner.alive()
         ever[worlds] = seen
 
-    run_job(stack, Load(generations, generations), job, progress)
+    run_job(stack, Workload(generations, generations), job, progress)
     return ever.reshape(stack.shape)
 
 
@@ -88,7 +88,7 @@ def heat_map(
                 changes += (now != before).view(np.uint8)
             heat[worlds] += changes
 
-    run_job(stack, Load(generations, generations), job, progress)
+    run_job(stack, Workload(generations, generations), job, progress)
     return heat.reshape(stack.shape)
 
 
@@ -121,7 +121,9 @@ class _RunInBox:
     def _run(self, first: float, last: float) -> Iterator[World]:
         """Yield each generation of a copy of the world, as the progress rises from `first` to `last`."""
         report = scaled_progress(self._progress, first, last - first)
-        return visit(self._world.copy(), range(self._generations + 1), self._generations, report)
+        return step_through(
+            self._world.copy(), range(self._generations + 1), self._generations, report
+        )
 
     def zeros(self, dtype: DTypeLike) -> Array:
         """Return a `[y, x]` array of zeros with the size of the box."""
@@ -133,9 +135,9 @@ class _RunInBox:
         """For each generation, yield the flat indices in the box of the non-zero cells, and their states."""
         box = self._box
         for world in self._run(self._progress_before, 1):
-            blocks = as_pattern_data(world).content.blocks(box).moved(-box.x, -box.y)
+            blocks = as_pattern_data(world).cells.to_blocks(box).moved(-box.x, -box.y)
             points, codes = blocks.coded_offsets()
-            x, y = blocks.placed(points).T
+            x, y = blocks.to_coordinates(points).T
             yield y * box.width + x, setting_of(world).state_of(codes)
 
     def changes(self) -> Array:

@@ -8,12 +8,12 @@ from functools import cache, lru_cache
 
 from llvmlite import ir
 
-from lifeloom.engines.codegen.outlining import Step, for_one_module
-from lifeloom.engines.dense.kernel import step_row
+from lifeloom.engines.codegen.outlining import RuleStep, step_for_module
+from lifeloom.engines.dense.kernel import emit_row_step
 from lifeloom.jit.machine import HOST, LoadedKernels
 from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import Aging, Circuit
-from lifeloom.rules.logic import add, either
+from lifeloom.rules.logic import any_of, full_adder
 from lifeloom.stacks.rule_bits import RULE_BIT_COUNT, RuleFromWires
 
 _CHUNK_DIGITS = 4
@@ -44,7 +44,7 @@ def step_module(circuit: Circuit | None, max_age: int | None, vector_bits: int) 
     row_bytes, rows_bytes, plane_bytes = (
         builder.load(kernel.offset(shape, 8 * field), typ=INT64) for field in range(3)
     )
-    step = for_one_module(circuit) if circuit else _rule_from_vectors(kernel, rule_bits, max_age)
+    step = step_for_module(circuit) if circuit else _rule_from_vectors(kernel, rule_bits, max_age)
     planes = [builder.mul(plane_bytes, INT64(plane)) for plane in range(step.planes)]
     wrap, lanes = kernel.arguments[4], vector_bits // 64
     wrap_in_one_lane = builder.insert_element(
@@ -72,7 +72,7 @@ def step_module(circuit: Circuit | None, max_age: int | None, vector_bits: int) 
                 (target, offset),
             )
         )
-        step_row(
+        emit_row_step(
             kernel, step, True, lines, outputs, row_bytes, mask_unless_wrapped, mask_unless_wrapped
         )
         return []
@@ -82,7 +82,7 @@ def step_module(circuit: Circuit | None, max_age: int | None, vector_bits: int) 
     return module
 
 
-def _rule_from_vectors(kernel: KernelBuilder, rule_bits: Value, max_age: int | None) -> Step:
+def _rule_from_vectors(kernel: KernelBuilder, rule_bits: Value, max_age: int | None) -> RuleStep:
     """Emit the loads of the 18 vectors of rule bits, and return the rule that reads them."""
     wires = [kernel.load(rule_bits, bit * kernel.vector_bytes) for bit in range(RULE_BIT_COUNT)]
     rule = RuleFromWires(0, wires)
@@ -107,7 +107,7 @@ def count_kernel() -> LoadedKernels:
         for digit in range(_CHUNK_DIGITS):
             pairs, carries = zip(carries[::2], carries[1::2], strict=True), []
             for first, second in pairs:
-                total = add(first, state[digit], second)
+                total = full_adder(first, state[digit], second)
                 state[digit] = total.ones
                 carries.append(total.twos)
         return state[:_CHUNK_DIGITS] + [
@@ -152,6 +152,6 @@ def compare_kernel() -> LoadedKernels:
     _, state = kernel.loop(
         INT64(0), kernel.arguments[2], INT64(unroll * size), start, each_unrolled
     )
-    kernel.store(either(state), differ)
+    kernel.store(any_of(state), differ)
     kernel.builder.ret(INT64(0))
     return LoadedKernels(module)

@@ -7,9 +7,9 @@ from lifeloom.jit.instructions import call_kernel
 from lifeloom.jit.machine import HOST
 from lifeloom.stacks.kernel import MAX_COUNTED
 
-WORLDS = HOST.vector_bits
+BATCH_WORLDS = HOST.vector_bits
 """The number of worlds in a full batch."""
-BYTES = WORLDS // 8
+VECTOR_BYTES = BATCH_WORLDS // 8
 """The size of one vector in bytes."""
 SOURCE, TARGET = 1, 2
 """The positions of the two buffers in a `call`: an int64 array of a kernel's address and five arguments."""
@@ -38,11 +38,15 @@ def pack(codes: Array, plane: int, vectors: Array, scratch: Array) -> None:
     """
     mask, none, area = codes.dtype.type(1 << plane), np.uint8(0), codes.shape[1]
     for world in range(len(codes)):
-        cells, line, bit = codes[world], scratch[world % BYTES], np.uint8(1 << world // BYTES)
+        cells, line, bit = (
+            codes[world],
+            scratch[world % VECTOR_BYTES],
+            np.uint8(1 << world // VECTOR_BYTES),
+        )
         for cell in range(area):
-            earlier = line[cell] if world >= BYTES else none
+            earlier = line[cell] if world >= VECTOR_BYTES else none
             line[cell] = earlier | (bit if codes.dtype.type(cells[cell] & mask) else none)
-    for byte in range(min(BYTES, len(codes))):
+    for byte in range(min(VECTOR_BYTES, len(codes))):
         line = scratch[byte]
         for cell in range(area):
             vectors[cell, byte] = line[cell]
@@ -55,12 +59,16 @@ def unpack(vectors: Array, plane: int, codes: Array, scratch: Array) -> None:
     Plane 0 must be unpacked first, because that clears the other planes.
     """
     mask, none, area = codes.dtype.type(1 << plane), codes.dtype.type(0), codes.shape[1]
-    for byte in range(min(BYTES, len(codes))):
+    for byte in range(min(VECTOR_BYTES, len(codes))):
         line = scratch[byte]
         for cell in range(area):
             line[cell] = vectors[cell, byte]
     for world in range(len(codes)):
-        cells, line, bit = codes[world], scratch[world % BYTES], np.uint8(1 << world // BYTES)
+        cells, line, bit = (
+            codes[world],
+            scratch[world % VECTOR_BYTES],
+            np.uint8(1 << world // VECTOR_BYTES),
+        )
         for cell in range(area):
             earlier = cells[cell] if plane else none
             cells[cell] = earlier | (mask if np.uint8(line[cell] & bit) else none)
@@ -91,9 +99,14 @@ def step_and_count(
         row = populations[generation]
         row[:] = 0
         for start in range(0, vectors, MAX_COUNTED):
-            size = BYTES * min(vectors - start, MAX_COUNTED)
+            size = VECTOR_BYTES * min(vectors - start, MAX_COUNTED)
             call_kernel(
-                count_kernel, call[SOURCE] + BYTES * start, size, signed(totals.ctypes.data), 0, 0
+                count_kernel,
+                call[SOURCE] + VECTOR_BYTES * start,
+                size,
+                signed(totals.ctypes.data),
+                0,
+                0,
             )
             for world in range(len(row)):
                 row[world] += totals[world]
@@ -128,13 +141,13 @@ def step_until_equal(
             compare_kernel, call[SOURCE], other[SOURCE], size, signed(differ.ctypes.data), 0
         )
         any_pending = 0
-        for byte in range(BYTES):
+        for byte in range(VECTOR_BYTES):
             met = pending[byte] & ~differ[byte]
             if met:
                 pending[byte] ^= met
                 for bit in range(8):
                     if (met >> bit) & 1:
-                        times[bit * BYTES + byte] = time
+                        times[bit * VECTOR_BYTES + byte] = time
             any_pending |= pending[byte]
         if not any_pending:
             return False

@@ -12,7 +12,7 @@ import numpy as np
 
 from lifeloom.analysis.components.bitboard import apgcode_of, apgcode_prefix
 from lifeloom.analysis.objects import objects_in
-from lifeloom.analysis.outcome.identify import ranked
+from lifeloom.analysis.outcome.identify import commonest_first
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.engines import Resources
 from lifeloom.formats.apgcodes import ShortestCode
@@ -21,7 +21,7 @@ from lifeloom.model.arrays import blocks_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import Surface
-from lifeloom.rules import LifeLike, Rule
+from lifeloom.rules import BaseRule, LifeLike
 from lifeloom.stacks.runs import evolve
 
 _MAX_RECORDED_PERIOD = 4
@@ -31,7 +31,7 @@ _MAX_BATCHED_AREA = 2**17
 _NO_DISPLACEMENT = (0, 0)
 
 
-def apgcodes(cells: Array, rules: Sequence[Rule], period: int) -> list[str | None]:
+def apgcodes(cells: Array, rules: Sequence[BaseRule], period: int) -> list[str | None]:
     """Return what `apgcode_of` gives for each world of `[world, y, x]` states, if it does not move.
 
     `rules` has a rule for each world, and they are all of one family.
@@ -60,7 +60,7 @@ def apgcodes(cells: Array, rules: Sequence[Rule], period: int) -> list[str | Non
     return codes
 
 
-def _apgcode_of_phases(phases: Array, rule: Rule) -> str:
+def _apgcode_of_phases(phases: Array, rule: BaseRule) -> str:
     """Return the apgcode of a still life or oscillator, given its `[phase, y, x]` cells."""
     period, height, width = phases.shape
     code = ShortestCode(width, height, rule)
@@ -69,7 +69,9 @@ def _apgcode_of_phases(phases: Array, rule: Rule) -> str:
     return f"x{apgcode_prefix(period, _NO_DISPLACEMENT, int(np.count_nonzero(phases[0])))}_{code}"
 
 
-def object_counts(cells: Array, rule: Rule, surface: Surface) -> dict[str, int]:
+def object_counts(cells: Array, rule: BaseRule, surface: Surface) -> dict[str, int]:
     """Return how many objects with each label there are in one world's `[y, x]` states."""
     pattern = PatternData(blocks_of(cells, rule, "cells"), Setting(rule, surface))
-    return ranked(Counter(each.label for each in objects_in(pattern, Simulator(Resources()))))
+    return commonest_first(
+        Counter(each.label for each in objects_in(pattern, Simulator(Resources())))
+    )

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom.analysis.outcome.batch_outcomes import identify_all
-from lifeloom.analysis.outcome.identify import Outcome, checked_cap
+from lifeloom.analysis.outcome.identify import checked_max_generations
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.api.options import Options, resources, with_options
 from lifeloom.api.queries import CellQueries, as_pattern_data
 from lifeloom.engines import Progress
@@ -37,7 +38,9 @@ def outcomes(
     patterns = [as_pattern_data(each) for each in given]
     if options.keys() - {"threads", "memory", "engine"}:
         patterns = [with_options(each, options, centre=True) for each in patterns]
-    return identify_all(patterns, resources(options), checked_cap(max_generations), progress)
+    return identify_all(
+        patterns, resources(options), checked_max_generations(max_generations), progress
+    )
 
 
 def _is_stack(given: Array | list[object]) -> bool:

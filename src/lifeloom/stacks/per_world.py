@@ -14,7 +14,7 @@ from lifeloom.jit import Array
 from lifeloom.jit.machine import HOST
 from lifeloom.stacks import loops
 from lifeloom.stacks.rule_bits import LIFE_RULE_BITS
-from lifeloom.stacks.runner import MAX_COSTED_GENERATIONS, Load, Runner
+from lifeloom.stacks.runner import MAX_COSTED_GENERATIONS, Runner, Workload
 from lifeloom.stacks.stack import Group, Stack
 
 _MAX_BYTE_CELLS = 2**28
@@ -40,7 +40,7 @@ class ByteRunner(Runner):
     """
 
     @staticmethod
-    def cost(stack: Stack, group: Group, workload: Load) -> float:
+    def cost(stack: Stack, group: Group, workload: Workload) -> float:
         if group.setting or stack.max_age or stack.engine != "auto" or stack.area > _MAX_BYTE_CELLS:
             return math.inf
         step = _CALL_NS + stack.height * _BYTE_ROW_NS + stack.area * _BYTE_NS
@@ -74,7 +74,7 @@ class WorldRunner(Runner):
     """A runner that uses a `World`, and so takes any rule, surface and size."""
 
     @staticmethod
-    def cost(stack: Stack, group: Group, workload: Load) -> float:
+    def cost(stack: Stack, group: Group, workload: Workload) -> float:
         transfer = _TRANSFER_NS + stack.area * _PACK_CELL_NS
         step = stack.height * (_ROW_NS + _VECTOR_NS * stack.width / HOST.vector_bits)
         each = (1 + workload.reads) * transfer + workload.generations * step
@@ -115,7 +115,7 @@ def fill_populations(world: World, populations: Array, poll: Progress) -> None:
     check_listable(world.population)
     populations[0] = world.population
     done = 1
-    engine = engines.tracing(as_pattern_data(world), resources(world.options))
+    engine = engines.start_tracer(as_pattern_data(world), resources(world.options))
     while done < len(populations):
         part = engine.populations(len(populations) - done)
         populations[done : done + len(part)] = part

@@ -12,7 +12,7 @@ from lifeloom.jit import Array
 from lifeloom.stacks.batch import Batch
 from lifeloom.stacks.per_world import ByteRunner, WorldRunner
 from lifeloom.stacks.progress import SharedProgress
-from lifeloom.stacks.runner import MAX_COSTED_GENERATIONS, Load, Runner
+from lifeloom.stacks.runner import MAX_COSTED_GENERATIONS, Runner, Workload
 from lifeloom.stacks.stack import Group, Stack, as_index
 
 Job = Callable[[Runner, slice | Array, Progress], None]
@@ -33,7 +33,7 @@ def result_array(shape: tuple[int, ...], dtype: DTypeLike, advice: str) -> Array
     return np.empty(shape, dtype)
 
 
-def run_job(stack: Stack, workload: Load, job: Job, progress: Progress | None) -> None:
+def run_job(stack: Stack, workload: Workload, job: Job, progress: Progress | None) -> None:
     """Call `job` for all the worlds of a stack, as many at a time as their runner holds."""
     if workload.generations > MAX_COSTED_GENERATIONS:
         workload = workload._replace(generations=MAX_COSTED_GENERATIONS)
@@ -44,7 +44,7 @@ def run_job(stack: Stack, workload: Load, job: Job, progress: Progress | None) -
 
 
 def _run_group(
-    stack: Stack, group: Group, workload: Load, job: Job, shared: SharedProgress
+    stack: Stack, group: Group, workload: Workload, job: Job, shared: SharedProgress
 ) -> None:
     """Call `job` for all the worlds of one group, with one runner of the cheapest class on each thread."""
     costs = [runner_class.cost(stack, group, workload) for runner_class in _RUNNERS]
@@ -59,6 +59,6 @@ def _run_group(
             runners[thread] = runner_class(stack, group, workload, stack.threads // threads)
         worlds = group.worlds[start : start + runner_class.capacity]
         runners[thread].start(worlds)
-        job(runners[thread], as_index(worlds), lambda steps: shared.poll(steps * len(worlds)))
+        job(runners[thread], as_index(worlds), lambda steps: shared.add_work(steps * len(worlds)))
 
-    shared.share(work, starts, threads)
+    shared.run_tasks(work, starts, threads)

@@ -25,7 +25,7 @@ class SharedProgress:
         self._stopped = False
         self._lock = threading.Lock()
 
-    def poll(self, work: float) -> None:
+    def add_work(self, work: float) -> None:
         """Add `work` units to the work done.
 
         If another thread has failed, this raises to stop the caller.
@@ -37,7 +37,7 @@ class SharedProgress:
         if self._progress and threading.get_ident() == self._caller:
             self._progress(min(self._done / self._total, 1))
 
-    def share(
+    def run_tasks(
         self, work: Callable[[int, Task], object], tasks: Iterable[Task], threads: int
     ) -> None:
         """Call `work(thread, task)` for every task, on up to `threads` threads that are numbered from 0."""
@@ -61,4 +61,4 @@ class SharedProgress:
         except BaseException:  # Ctrl-C may arrive while this thread is only waiting.
             self._stopped = True
             raise
-        self.poll(0)
+        self.add_work(0)

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lifeloom.rules import LifeLike, Rule, public
-from lifeloom.rules.logic import Bits, Square, add, select
+from lifeloom.rules import BaseRule, LifeLike, public
+from lifeloom.rules.logic import Bits, Stencil, full_adder, select
 from lifeloom.rules.neighbourhoods import alive, with_count
 
 RULE_BIT_COUNT = 18
@@ -37,7 +37,7 @@ def rule_bits_of(rule: object) -> int:
 
 
 @lru_cache(maxsize=256)
-def rule_from_bits(rule_bits: int) -> Rule:
+def rule_from_bits(rule_bits: int) -> BaseRule:
     """Return the B/S rule that has these rule bits."""
     return LifeLike(_table(rule_bits))
 
@@ -62,10 +62,10 @@ class RuleFromWires(LifeLike):
 
     rule_bits: Sequence[Bits] = ()
 
-    def lives(self, square: Square) -> Bits:
+    def lives(self, square: Stencil) -> Bits:
         first, middle, last = square.lines
-        ones = add(first.ones, middle.sides_differ, last.ones)
-        twos = add(first.twos, middle.left & middle.right, last.twos)
+        ones = full_adder(first.ones, middle.sides_differ, last.ones)
+        twos = full_adder(first.twos, middle.left & middle.right, last.twos)
         carry = ones.twos & twos.ones
         born, survives = self.rule_bits[:9], self.rule_bits[9:]
         *answers, if_eight = (

@@ -11,7 +11,7 @@ MAX_COSTED_GENERATIONS = 2**64
 """A longer run counts as this many generations in costs and progress, which are floats."""
 
 
-class Load(NamedTuple):
+class Workload(NamedTuple):
     """The work asked of each world: the generations to step, and how many times its cells are read out."""
 
     generations: int
@@ -27,12 +27,12 @@ class Runner(ABC):
     capacity: ClassVar[int] = 1
     """The most worlds that the runner holds at a time."""
 
-    def __init__(self, stack: Stack, group: Group, workload: Load, threads: int = 1) -> None:
+    def __init__(self, stack: Stack, group: Group, workload: Workload, threads: int = 1) -> None:
         self._stack, self._group, self._threads = stack, group, threads
 
     @staticmethod
     @abstractmethod
-    def cost(stack: Stack, group: Group, workload: Load) -> float:
+    def cost(stack: Stack, group: Group, workload: Workload) -> float:
         """Return roughly how many nanoseconds a whole group would take, or infinity if it cannot be run.
 
         Only the ratios between runners matter, and results never depend on them.

@@ -12,7 +12,7 @@ from lifeloom.jit import Array
 from lifeloom.stacks.per_world import fill_populations
 from lifeloom.stacks.planning import result_array, run_job
 from lifeloom.stacks.progress import SharedProgress
-from lifeloom.stacks.runner import Load, Runner
+from lifeloom.stacks.runner import Runner, Workload
 from lifeloom.stacks.stack import Source, Stack, StackOptions, single_world
 
 
@@ -46,7 +46,7 @@ def evolve(
             runner.step(stride, poll)
             runner.write_states(frames[frame], worlds)
 
-    run_job(stack, Load(steps * stride, steps), job, progress)
+    run_job(stack, Workload(steps * stride, steps), job, progress)
     return frames.reshape(stack.shape if every is None else (len(frames), *stack.shape))
 
 
@@ -78,7 +78,7 @@ def populations(
     generations = generation_count(generations, "generations")
     if world := single_world(cells, options):
         series = result_array((generations + 1,), np.int64, "use fewer generations")
-        fill_populations(world, series, SharedProgress(generations, progress).poll)
+        fill_populations(world, series, SharedProgress(generations, progress).add_work)
         return series
     stack = Stack(cells, options)
     advice = "use fewer worlds at a time, or fewer generations"
@@ -87,5 +87,5 @@ def populations(
     def job(runner: Runner, worlds: slice | Array, poll: Progress) -> None:
         runner.count(counts, worlds, poll)
 
-    run_job(stack, Load(generations, 0), job, progress)
+    run_job(stack, Workload(generations, 0), job, progress)
     return counts.reshape(generations + 1, *stack.shape[:-2])

@@ -14,13 +14,13 @@ from lifeloom.api.options import Options, setting_with
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import CellSource
 from lifeloom.api.world import World
-from lifeloom.checks import check_names, whole_number
+from lifeloom.checks import check_option_names, whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.arrays import as_array, check_states
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, TORUS, Surface
-from lifeloom.rules import LIFE, Rule, public
+from lifeloom.rules import LIFE, BaseRule, public
 from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.threads import thread_count
 from lifeloom.stacks.rule_bits import NO_RULE_BITS, rule_bits_of, rule_from_bits
@@ -56,7 +56,7 @@ def single_world(source: Source, options: StackOptions) -> World | None:
     single = unwrap_grid(source)
     if not isinstance(single, World | Pattern):
         return None
-    check_names(options, StackOptions)
+    check_option_names(options, StackOptions)
     given = cast(Options, options)
     return single.copy(**given) if isinstance(single, World) else World(single, **given)
 
@@ -95,7 +95,7 @@ class Stack:
     """Many worlds of one size. `cells[world, y, x]` are their states, and `shape` is the user's array's."""
 
     def __init__(self, cells: Source, options: StackOptions) -> None:
-        check_names(options, StackOptions)
+        check_option_names(options, StackOptions)
         if _has_worlds(cells):
             raise CustomLifeException(
                 "cells must be an array, which has no rule or edges of its own; "
@@ -121,7 +121,7 @@ class Stack:
         self.wrap, self.max_age, self.engine = bool(wrap), max_age, engine
         self.threads = thread_count(options.get("threads"))
         self._folders = options.get("rules")
-        if isinstance(rule, str | os.PathLike | public.Rule | Rule):
+        if isinstance(rule, str | os.PathLike | public.Rule | BaseRule):
             rule_bits, setting = self._classify(rule)
             self.groups = [Group(range(len(self.cells)), setting, rule_bits)]
             check_states(given, self.groups[0].states, "cells")
@@ -138,7 +138,7 @@ class Stack:
         """The surface of every world whose rule does not name a surface itself."""
         return Surface(TORUS if self.wrap else DEAD_EDGES, self.width, self.height)
 
-    def rule(self, group: Group, world: int) -> Rule:
+    def rule(self, group: Group, world: int) -> BaseRule:
         """Return the rule of the world with this index in the stack."""
         return (
             group.setting.rule if group.setting else rule_from_bits(group.rule_bits_of_world(world))
@@ -160,7 +160,7 @@ class Stack:
             engine=self.engine,
         )
 
-    def _classify(self, rule: PathLike | public.Rule | Rule) -> tuple[int, Setting | None]:
+    def _classify(self, rule: PathLike | public.Rule | BaseRule) -> tuple[int, Setting | None]:
         """Return `(rule bits, None)` for a B/S rule on the stack's surface, or `(NO_RULE_BITS, setting)`."""
         if (rule_bits := rule_bits_of(rule)) != NO_RULE_BITS:
             return rule_bits, None
@@ -174,7 +174,7 @@ class Stack:
         rule_bits = rule_bits_of(setting.rule) if setting.surface == self.surface else NO_RULE_BITS
         return rule_bits, setting if rule_bits == NO_RULE_BITS else None
 
-    def _flat_rules(self, rules: object) -> list[str | Rule]:
+    def _flat_rules(self, rules: object) -> list[str | BaseRule]:
         """Return the rules as a flat list, after checking that there is one for each world."""
         if isinstance(rules, bytes) or not isinstance(rules, Iterable):
             raise CustomLifeException(
@@ -189,7 +189,7 @@ class Stack:
             )
         return list(array.flat)
 
-    def _group_by_rule(self, rules: list[str | Rule]) -> list[Group]:
+    def _group_by_rule(self, rules: list[str | BaseRule]) -> list[Group]:
         """Return one group for all the B/S worlds, and one group for each other setting."""
         rule_bits = np.fromiter(map(rule_bits_of, rules), np.int64, len(rules))
         others: dict[Setting, list[int]] = {}

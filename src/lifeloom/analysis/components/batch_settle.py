@@ -14,7 +14,7 @@ from lifeloom.cells.components import INTERACTING, Components
 from lifeloom.cells.packed_blocks import PackedBlocks
 from lifeloom.engines import GAVE_UP, BatchStepper
 from lifeloom.jit import Array
-from lifeloom.rules import Circuit, Rule
+from lifeloom.rules import BaseRule, Circuit
 
 MAX_BLOCKS = 64
 """A pattern with more blocks than this is not worth trying in a batch."""
@@ -23,7 +23,7 @@ _UNKNOWN = -1
 """This stands in place of a constellation's index for cells that do not repeat by themselves."""
 
 
-def can_settle(rule: Rule) -> bool:
+def can_settle(rule: BaseRule) -> bool:
     """Return whether a `Settler` can take patterns under a rule."""
     return isinstance(rule, Circuit) and not (rule.has_marks or rule.fills_empty_space)
 
@@ -48,7 +48,7 @@ class SettledBatch:
 class Settler:
     """Settles batches of patterns under one rule. Each thread needs its own."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: BaseRule) -> None:
         self._cache = object_cache_for((rule,))
         self._stepper = BatchStepper(rule)
 

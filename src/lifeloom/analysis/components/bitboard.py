@@ -19,8 +19,8 @@ from lifeloom.formats.apgcodes import ShortestCode
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import Circuit, Rule
-from lifeloom.rules.logic import Row, Square, add
+from lifeloom.rules import BaseRule, Circuit
+from lifeloom.rules.logic import RowSum, Stencil, full_adder
 from lifeloom.runtime.lazy import lazy
 
 _MAX_BITS, _MAX_BITS_PER_PERIOD = 2**22, 2**28
@@ -45,12 +45,12 @@ class Bitboard:
     The cells must keep off the rectangle's edges.
     """
 
-    rules: tuple[Rule, ...]
+    rules: tuple[BaseRule, ...]
     """The rules that take turns, from the first step on."""
     box: Box
 
     @classmethod
-    def around(cls, box: Box, rules: tuple[Rule, ...], margin: int, period: int) -> Self | None:
+    def around(cls, box: Box, rules: tuple[BaseRule, ...], margin: int, period: int) -> Self | None:
         """Return a bitboard for a box and a margin, or None if it is too large to step for a period."""
         box = box.grown(margin)
         bits = ShortestCode.area(box.width, box.height, rules[0].symmetries) * rules[0].planes
@@ -119,18 +119,20 @@ class Bitboard:
         """Return the next generation of some cells. `generation` picks the rule whose turn it is."""
         rule, width = self.rules[generation % len(self.rules)], self.box.width
         if not isinstance(rule, Circuit) or rule.is_stepped_by_cell:
-            engine = engines.tracing(PatternData(self.to_blocks(cells), Setting(rule)), Resources())
+            engine = engines.start_tracer(
+                PatternData(self.to_blocks(cells), Setting(rule)), Resources()
+            )
             engine.step(1)
-            return self.from_points(*engine.cells().blocks().regridded(0, 0).coded_offsets())
+            return self.from_points(*engine.cells().to_blocks().with_origin(0, 0).coded_offsets())
         # The empty rows above a small part of a large object would take most of the time.
         skipped = max(_lowest_bit(self.occupied(cells)) - 2 * width, 0)
         planes = [(cells >> start & self._whole_plane) >> skipped for start in self._plane_starts]
         neighbourhoods = []
-        for shown in rule.shown(planes[: rule.seen]):
-            middle = add(shown << 1, shown, shown >> 1)
-            above = Row(*[bits << width for bits in middle])
-            below = Row(*[bits >> width for bits in middle])
-            neighbourhoods.append(Square((above, middle, below)))
+        for shown in rule.visible_bits(planes[: rule.visible_planes]):
+            middle = full_adder(shown << 1, shown, shown >> 1)
+            above = RowSum(*[bits << width for bits in middle])
+            below = RowSum(*[bits >> width for bits in middle])
+            neighbourhoods.append(Stencil((above, middle, below)))
         following = 0
         for plane, start in zip(rule.next(neighbourhoods, planes), self._plane_starts, strict=True):
             following |= (plane << skipped & self._whole_plane) << start
@@ -165,7 +167,7 @@ class Bitboard:
             return None
         (top, left), (y, x) = divmod(start, self.box.width), divmod(end, self.box.width)
         same_plane = top // self.box.height == y // self.box.height
-        if same_plane and self.rules[0].keeps_shift(x - left, y - top):
+        if same_plane and self.rules[0].is_invariant_under_shift(x - left, y - top):
             return x - left, y - top
         return None
 
@@ -189,7 +191,7 @@ class Bitboard:
             return self._bytes(cells)
         rule = self.rules[0]
         points, codes = self.to_points(cells)
-        return self._pack_points(points, np.take(rule.layers, rule.state_of(codes)), count)
+        return self._pack_points(points, np.take(rule.apgcode_layers, rule.state_of(codes)), count)
 
 
 def apgcode_prefix(period: int, displacement: tuple[int, int], population: int) -> str:
@@ -203,13 +205,15 @@ def _lowest_bit(cells: int) -> int:
     return (cells & -cells).bit_length() - 1
 
 
-def apgcode_of(cells: Blocks, rule: Rule, period: int, displacement: tuple[int, int]) -> str | None:
+def apgcode_of(
+    cells: Blocks, rule: BaseRule, period: int, displacement: tuple[int, int]
+) -> str | None:
     """Return the apgcode of some cells, if they have this period and motion on the plane under the rule."""
     box = cells.extent
     if not box or rule.fills_empty_space:
         return None
-    left = box.x if rule.keeps_shift(box.x, box.y) else box.x - 1
-    cells, box = cells.regridded(left, box.y), box.moved(-left, -box.y)
+    left = box.x if rule.is_invariant_under_shift(box.x, box.y) else box.x - 1
+    cells, box = cells.with_origin(left, box.y), box.moved(-left, -box.y)
     margin = _FIRST_MARGIN * rule.reach + max(map(abs, displacement))
     while bitboard := Bitboard.around(box, (rule,), margin, period):
         bits = bitboard.from_points(*cells.coded_offsets())

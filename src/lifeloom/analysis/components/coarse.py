@@ -14,7 +14,7 @@ import numpy as np
 
 from lifeloom import engines
 from lifeloom.cells import Blocks
-from lifeloom.cells.bitmaps import LEVEL
+from lifeloom.cells.blocks.bitmaps import LEVEL
 from lifeloom.cells.components import TOUCHING, Components, components_of
 from lifeloom.engines import Resources
 from lifeloom.jit import Array
@@ -29,13 +29,13 @@ def coarse_components(
 
     A component's points are its first cells and the corners of its squares. It has no shape hash.
     """
-    engine, reach = engines.tracing(pattern, resources), pattern.rule.reach
+    engine, reach = engines.start_tracer(pattern, resources), pattern.rule.reach
     level = max((2 * reach - 1).bit_length(), LEVEL)
-    first = last = engine.cells().blocks()
+    first = last = engine.cells().to_blocks()
     envelope = set(_occupied_squares(first, level))
     for _ in range(period):
         engine.step(1)
-        last = engine.cells().blocks()
+        last = engine.cells().to_blocks()
         envelope.update(_occupied_squares(last, level))
         poll()
 
@@ -53,16 +53,16 @@ def coarse_components(
     for index, (old, new) in enumerate(zip(before, after, strict=True)):
         if len(old) == len(new):
             dx, dy, _ = (new[0] - old[0]).tolist()
-            if np.array_equal(old + np.array([dx, dy, 0]), new) and pattern.rule.keeps_shift(
-                dx, dy
-            ):
+            if np.array_equal(
+                old + np.array([dx, dy, 0]), new
+            ) and pattern.rule.is_invariant_under_shift(dx, dy):
                 repeats[index] = True
                 displacement[index] = dx, dy
         starts = groups.points_of(index) * side
         corners = np.vstack([starts - margin, starts + (side - 1 + margin)])
         rows.append(np.vstack([old, np.pad(corners, [(0, 0), (0, 1)])]))
     points = np.concatenate(rows)
-    offset = np.subtract(first.origin, pattern.content.blocks().origin, dtype=object).astype(
+    offset = np.subtract(first.origin, pattern.cells.to_blocks().origin, dtype=object).astype(
         np.int64
     )
     return Components(

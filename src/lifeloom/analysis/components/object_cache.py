@@ -14,7 +14,7 @@ from lifeloom.cells.blocks import grid_keys
 from lifeloom.cells.components import Components
 from lifeloom.jit import Array
 from lifeloom.library import name_of
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 from lifeloom.runtime.lazy import lazy
 
 OTHER = "other"
@@ -125,7 +125,7 @@ class ObjectCache:
     Threads share a cache without a lock. At worst, two of them work out the same shape.
     """
 
-    def __init__(self, rules: tuple[Rule, ...]) -> None:
+    def __init__(self, rules: tuple[BaseRule, ...]) -> None:
         self._rules = rules
         self._shapes: dict[object, Constellation | None] = {}
 
@@ -184,6 +184,6 @@ class ObjectCache:
 
 
 @lru_cache(maxsize=8)
-def object_cache_for(rules: tuple[Rule, ...]) -> ObjectCache:
+def object_cache_for(rules: tuple[BaseRule, ...]) -> ObjectCache:
     """Return the shared cache for some rules that take turns, in the order of their next steps."""
     return ObjectCache(rules)

@@ -15,12 +15,12 @@ import numpy as np
 
 from lifeloom import engines
 from lifeloom.analysis.components.object_cache import FoundObject, ObjectCache, object_cache_for
-from lifeloom.analysis.cycles import Cycle, as_a_whole
+from lifeloom.analysis.cycles import Cycle, find_cycle
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks
 from lifeloom.cells.blocks import distinct_pairs
+from lifeloom.cells.blocks.merging import EITHER
 from lifeloom.cells.components import INTERACTING, Components, components_of
-from lifeloom.cells.merging import EITHER
 from lifeloom.errors import OutOfRoom
 from lifeloom.jit import Array
 from lifeloom.model.folding import folded, unfolded
@@ -36,10 +36,10 @@ _UNFOLDED_MARGIN = 96
 """How far a world is continued across its joined edges, in units of the rule's reach."""
 
 
-class Finds(NamedTuple):
+class ObjectCopies(NamedTuple):
     """A group of objects, and where the copies of that group are."""
 
-    members: tuple[FoundObject, ...]
+    objects: tuple[FoundObject, ...]
     offsets: Array
     """`(n, 2)`: how far each copy is moved from the objects as given."""
 
@@ -62,10 +62,10 @@ def envelope_of(
 
     The cells are as seen from a point that moves by `displacement` in that time.
     """
-    envelope = pattern.content.blocks().places()
-    for time, later in enumerate(simulator.generations(pattern, window), 1):
+    envelope = pattern.cells.to_blocks().occupancy()
+    for time, later in enumerate(simulator.each_generation(pattern, window), 1):
         dx, dy = (distance * time // window for distance in displacement)
-        envelope = envelope.combined(later.places().moved(-dx, -dy), EITHER)
+        envelope = envelope.combined(later.occupancy().moved(-dx, -dy), EITHER)
     return envelope
 
 
@@ -76,11 +76,11 @@ def components_within(
     displacement: tuple[int, int] = (0, 0),
 ) -> Components:
     """Split a pattern's envelope, which moves by `displacement`, into parts out of each other's reach."""
-    cells, rule = pattern.content.blocks(), pattern.rule
+    cells, rule = pattern.cells.to_blocks(), pattern.rule
     reached = widened(envelope, rule.reach - 1)
     components = _require(components_of(cells, reached, INTERACTING, simulator.resources.allows))
     components.displacement[:] = displacement
-    if not rule.keeps_shift(1, 0):
+    if not rule.is_invariant_under_shift(1, 0):
         # The rule tells odd cells from even ones. A component is stepped with its corner at (0, 0), so
         # that corner must be an even cell.
         odd = (components.top_left.sum(axis=1) + sum(cells.origin) % 2) % 2
@@ -126,10 +126,10 @@ def _object_cache(pattern: PatternData) -> ObjectCache:
     return object_cache_for(rules[turn:] + rules[:turn])
 
 
-def _copies(objects: Iterable[FoundObject], pattern: PatternData, corners: Array) -> Finds:
+def _copies(objects: Iterable[FoundObject], pattern: PatternData, corners: Array) -> ObjectCopies:
     """Return the copies of a component's objects at some corners, which are from the pattern's origin."""
-    origin = pattern.content.blocks().origin
-    return Finds(tuple(each.moved(*origin) for each in objects), corners)
+    origin = pattern.cells.to_blocks().origin
+    return ObjectCopies(tuple(each.moved(*origin) for each in objects), corners)
 
 
 def objects_of_component(
@@ -142,34 +142,34 @@ def objects_of_component(
 
 def as_one_object(pattern: PatternData, period: int, simulator: Simulator) -> FoundObject:
     """Return a whole pattern as one object with no apgcode. It has a period if it repeats after this one."""
-    cycle = as_a_whole(pattern, period, 1, simulator) if period else None
+    cycle = find_cycle(pattern, period, 1, simulator) if period else None
     if not cycle:
-        return FoundObject(pattern.content.blocks())
+        return FoundObject(pattern.cells.to_blocks())
     cycle = cycle.shortest(simulator)
-    return FoundObject(pattern.content.blocks(), cycle.period, cycle.shift)
+    return FoundObject(pattern.cells.to_blocks(), cycle.period, cycle.shift)
 
 
 def _objects_of_components(
     pattern: PatternData, components: Components, period: int, simulator: Simulator
-) -> Iterator[Finds]:
+) -> Iterator[ObjectCopies]:
     """Yield the objects of components that were found over a period or, if that is 0, over a window."""
     for index, corners in by_shape(components):
         simulator.poll()
         objects = objects_of_component(pattern, components, index, period or WINDOW)
         if not objects:
-            alone = replace(pattern, content=components.cells_of(index))
+            alone = replace(pattern, cells=components.cells_of(index))
             objects = (as_one_object(alone, period, simulator),)
         yield _copies(objects, pattern, corners)
 
 
 def without_ships(
     pattern: PatternData, simulator: Simulator, most_shapes: int | None = None
-) -> tuple[Blocks, list[Finds]]:
+) -> tuple[Blocks, list[ObjectCopies]]:
     """Return a pattern's cells without the small spaceships that touch nothing, and those spaceships.
 
     With `most_shapes`, only that many of the commonest shapes are tried.
     """
-    components, cells = components_over(pattern, 0, simulator), pattern.content.blocks()
+    components, cells = components_over(pattern, 0, simulator), pattern.cells.to_blocks()
     shapes = list(by_shape(components))
     if most_shapes:
         shapes = sorted(shapes, key=lambda shape: -len(shape[1]))[:most_shapes]
@@ -184,12 +184,12 @@ def without_ships(
     return cells.without(Blocks.from_points(np.concatenate(points), cells.origin)), ships
 
 
-def left_alone(cycle: Cycle, simulator: Simulator) -> list[Finds]:
+def untouched_objects(cycle: Cycle, simulator: Simulator) -> list[ObjectCopies]:
     """Return the objects that have a cycle's velocity, and that nothing touches during its period.
 
     The pattern as a whole need not repeat: the cycle may be that of a gun or a puffer within it.
     """
-    pattern = cycle.moment
+    pattern = cycle.start
     if any(cycle.shift):
         components = _components_moving_with(cycle, simulator)
     else:
@@ -205,17 +205,17 @@ def left_alone(cycle: Cycle, simulator: Simulator) -> list[Finds]:
 
 def _components_moving_with(cycle: Cycle, simulator: Simulator) -> Components:
     """Return the components of a cycle's envelope, as seen from a point that moves with the cycle."""
-    envelope = envelope_of(cycle.moment, cycle.period, simulator, cycle.shift)
-    return components_within(cycle.moment, envelope, simulator, cycle.shift)
+    envelope = envelope_of(cycle.start, cycle.period, simulator, cycle.shift)
+    return components_within(cycle.start, envelope, simulator, cycle.shift)
 
 
-def in_motion(cycles: Iterable[Cycle], simulator: Simulator) -> Iterator[Finds]:
+def objects_of_cycles(cycles: Iterable[Cycle], simulator: Simulator) -> Iterator[ObjectCopies]:
     """Yield the objects of an unbounded pattern whose parts go through these cycles."""
     for cycle in cycles:
-        pattern, period = cycle.moment, cycle.period
+        pattern, period = cycle.start, cycle.period
         components = components_over(pattern, period, simulator)
         groups = list(_objects_of_components(pattern, components, period, simulator))
-        objects = (each for group in groups for each in group.members)
+        objects = (each for group in groups for each in group.objects)
         if any(cycle.shift) and not all(_moves_with(each, cycle) for each in objects):
             # A spaceship's sparks and blocks may be untouched for a period, and yet be part of it.
             components = _components_moving_with(cycle, simulator)
@@ -230,24 +230,24 @@ def _moves_with(found: FoundObject, cycle: Cycle) -> bool:
     return (dx * periods, dy * periods) == cycle.shift
 
 
-def amid_activity(
+def objects_amid_activity(
     pattern: PatternData, simulator: Simulator, window: int = WINDOW
-) -> Iterator[Finds]:
+) -> Iterator[ObjectCopies]:
     """Yield the objects of an unbounded pattern that is not known to repeat."""
     cells, ships = without_ships(pattern, simulator)
     yield from ships
-    rest = replace(pattern, content=cells)
+    rest = replace(pattern, cells=cells)
     yield from _objects_of_components(rest, components_over(rest, window, simulator), 0, simulator)
 
 
-def each_object(groups: Iterable[Finds]) -> Iterator[FoundObject]:
+def each_object(groups: Iterable[ObjectCopies]) -> Iterator[FoundObject]:
     """Yield every copy of every object, at its own position."""
     for objects, offsets in groups:
         for x, y in offsets.tolist():
             yield from (each.moved(x, y) for each in objects)
 
 
-def counted(groups: Iterable[Finds]) -> Counter[str]:
+def count_labels(groups: Iterable[ObjectCopies]) -> Counter[str]:
     """Return how many copies of objects there are with each label."""
     counts: Counter[str] = Counter()
     for objects, offsets in groups:
@@ -264,19 +264,21 @@ def unfolded_on_plane(pattern: PatternData, cells: Blocks) -> PatternData:
     """Return cells of a pattern's surface on the plane, with copies of those near across joined edges."""
     side, reach = max(_finite_sides(pattern)), pattern.rule.reach
     copies = unfolded(cells, pattern.surface, min(side + 2 * reach, _UNFOLDED_MARGIN * reach))
-    return PatternData(copies.blocks(), Setting(pattern.rule), pattern.generation)
+    return PatternData(copies.to_blocks(), Setting(pattern.rule), pattern.generation)
 
 
 def ships_within_edges(pattern: PatternData, simulator: Simulator) -> list[FoundObject]:
     """Return the spaceships that touch nothing in a world with edges, each one once."""
-    cells, surface = pattern.content.blocks(), pattern.surface
+    cells, surface = pattern.cells.to_blocks(), pattern.surface
     frame = surface.frame(cells.extent)
     # In this many generations no spaceship can go round the world into its own trail.
     window = min(min(_finite_sides(pattern)) // 2, WINDOW)
     ships = (
-        each._replace(cells=folded(each.cells, surface).blocks())
-        for each in each_object(amid_activity(unfolded_on_plane(pattern, cells), simulator, window))
-        if any(each.displacement) and each.cells.blocks(frame).extent
+        each._replace(cells=folded(each.cells, surface).to_blocks())
+        for each in each_object(
+            objects_amid_activity(unfolded_on_plane(pattern, cells), simulator, window)
+        )
+        if any(each.displacement) and each.cells.to_blocks(frame).extent
     )
     return list({PatternData(each.cells): each for each in ships}.values())
 
@@ -285,11 +287,11 @@ def _points_of_copies(
     found: FoundObject, offsets: Array, origin: tuple[int, int]
 ) -> tuple[Array, Array]:
     """Return the points of all the copies of an object from an origin, and the codes of one copy."""
-    points, codes = found.cells.regridded(*origin).coded_offsets()
+    points, codes = found.cells.with_origin(*origin).coded_offsets()
     return (offsets[:, None] + points).reshape(-1, 2), codes
 
 
-def cells_in(groups: Iterable[Finds], origin: tuple[int, int]) -> Blocks:
+def cells_of_objects(groups: Iterable[ObjectCopies], origin: tuple[int, int]) -> Blocks:
     """Return the cells of all the copies of some objects, which lie within reach of an origin."""
     points, codes = [np.zeros((0, 2), np.int64)], [np.zeros(0, np.int64)]
     for objects, offsets in groups:
@@ -300,7 +302,9 @@ def cells_in(groups: Iterable[Finds], origin: tuple[int, int]) -> Blocks:
     return Blocks.from_points(np.concatenate(points), origin, np.concatenate(codes))
 
 
-def split_by(groups: Iterable[Finds], cells: Blocks) -> tuple[list[Finds], list[Finds]]:
+def partition_by_overlap(
+    groups: Iterable[ObjectCopies], cells: Blocks
+) -> tuple[list[ObjectCopies], list[ObjectCopies]]:
     """Return the copies of objects that overlap some cells, and the copies that do not."""
     singles = [(each, offsets) for objects, offsets in groups for each in objects]
     points = [_points_of_copies(each, offsets, cells.origin)[0] for each, offsets in singles]
@@ -314,15 +318,15 @@ def split_by(groups: Iterable[Finds], cells: Blocks) -> tuple[list[Finds], list[
         overlaps = is_given[indices[start : start + len(own)]].reshape(len(offsets), -1).any(axis=1)
         start += len(own)
         if overlaps.any():
-            overlapping.append(Finds((each,), offsets[overlaps]))
+            overlapping.append(ObjectCopies((each,), offsets[overlaps]))
         if not overlaps.all():
-            apart.append(Finds((each,), offsets[~overlaps]))
+            apart.append(ObjectCopies((each,), offsets[~overlaps]))
     return overlapping, apart
 
 
-def objects_cover(groups: list[Finds], cells: Blocks) -> bool:
+def objects_cover(groups: list[ObjectCopies], cells: Blocks) -> bool:
     """Return whether some objects have exactly these cells, with no cell in two objects."""
     count = sum(
         each.cells.population * len(offsets) for objects, offsets in groups for each in objects
     )
-    return count == cells.population and cells_in(groups, cells.origin).matches(cells)
+    return count == cells.population and cells_of_objects(groups, cells.origin).same_cells(cells)

@@ -40,14 +40,14 @@ def shows_chaos(populations: Array, died: int, born: int) -> bool:
 
 def is_chaotic(pattern: PatternData, budget: int, simulator: Simulator) -> bool:
     """Step a pattern on, after a run of `budget` generations, and return whether it shows chaos."""
-    if budget < WATCHED and len(pattern.content.blocks().keys) > _MOST_BLOCKS_FOR_A_SHORT_BUDGET:
+    if budget < WATCHED and len(pattern.cells.to_blocks().keys) > _MOST_BLOCKS_FOR_A_SHORT_BUDGET:
         return False
-    population, engine = pattern.content.population, simulator.start(pattern)
+    population, engine = pattern.cells.population, simulator.start(pattern)
     if not pattern.size and population > _MOST_CELLS:
         return False
     most = math.inf if pattern.size else 2 * population + _MOST_CELLS // 16
     populations = np.append(population, simulator.populations_of(engine, WATCHED, most))
-    later = replace(pattern, content=engine.cells().blocks(), generation=engine.generation)
+    later = replace(pattern, cells=engine.cells().to_blocks(), generation=engine.generation)
     return shows_chaos(
         populations, _lost(pattern, later, simulator), _lost(later, pattern, simulator)
     )
@@ -55,7 +55,7 @@ def is_chaotic(pattern: PatternData, budget: int, simulator: Simulator) -> bool:
 
 def _lost(pattern: PatternData, other: PatternData, simulator: Simulator) -> int:
     """Count a generation's live cells that are dead in another. Spaceships only change places."""
-    cells = pattern.content.blocks()
+    cells = pattern.cells.to_blocks()
     if not pattern.size:
         cells, _ = without_ships(pattern, simulator, _MOST_SHAPES)
-    return cells.alive().without(other.content.blocks().alive()).population
+    return cells.alive().without(other.cells.to_blocks().alive()).population

@@ -14,7 +14,7 @@ import math
 from dataclasses import replace
 
 from lifeloom import engines, limits
-from lifeloom.analysis.cycles import Motion, as_a_whole, long_cycle
+from lifeloom.analysis.cycles import Motion, find_cycle, find_long_cycle
 from lifeloom.analysis.detection import chaos
 from lifeloom.analysis.detection.finite_parts import motion_clear_of_edges, motion_within_edges
 from lifeloom.analysis.detection.growth_check import SHORTEST_LEAP, GrowthCheck, LeapResult
@@ -23,7 +23,6 @@ from lifeloom.analysis.detection.results import (
     GivenUp,
     Result,
     SteadyGrowth,
-    out_of_generations,
     out_of_work,
 )
 from lifeloom.analysis.detection.run import BUDGET, SHORTEST_STRIDE, Run
@@ -33,8 +32,6 @@ from lifeloom.engines import Progress, Resources, Stepper
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.rules import Circuit
 from lifeloom.text import format_number
-
-__all__ = ["BUDGET", "Search", "SteadyGrowth", "out_of_generations"]
 
 MOST_CELLS = 1_000_000
 """An unbounded pattern is given up once it has this many cells, and twice what it began with."""
@@ -64,7 +61,7 @@ class _OutOfWork(Exception):
     """Raised to end detection, wherever it has got to, when its work is used up."""
 
 
-class Search:
+class Detector:
     """Finds out whether one pattern comes to repeat or to grow steadily, within a budget."""
 
     def __init__(
@@ -75,8 +72,8 @@ class Search:
         progress: Progress | None,
         most_cells: int = MOST_CELLS,
     ) -> None:
-        pattern = replace(pattern, content=pattern.content.blocks())
-        population = pattern.content.population
+        pattern = replace(pattern, cells=pattern.cells.to_blocks())
+        population = pattern.cells.population
         work = _WORK + _WORK_PER_CELL * population
         self._most_work = math.inf if max_generations or pattern.surface.box else work
         self._progress = progress
@@ -105,13 +102,13 @@ class Search:
             # HashLife has confirmed the growth, and the budget has only cut the watch short.
             forecast, far = self._confirmed
             if (
-                self._run.trace.borne_out(forecast)
+                self._run.trace.generations_predicted(forecast)
                 >= (forecast.degree + 2) * forecast.longest_period
             ):
                 return SteadyGrowth(self.present(), forecast, far)
         return found
 
-    def repeats(self) -> Motion | None:
+    def find_repeat(self) -> Motion | None:
         """Return how the pattern comes to repeat, if it does. No time is spent on growth."""
         self._growth_check.work_left = 0
         found = self.run()
@@ -188,7 +185,7 @@ class Search:
         self._examinations += 1
         run, present, period = self._run, self.present(), forecast.period
         multiples = max(4, min(self._examinations**2, run.stepped // period))
-        if cycle := as_a_whole(
+        if cycle := find_cycle(
             present, period, 1 if run.traces_hashes else multiples, self.simulator
         ):
             return Motion(present, (cycle,))
@@ -240,7 +237,7 @@ class Search:
         if not forecast or lasted < generations:
             return None
         multiples = generations // forecast.period
-        if cycle := as_a_whole(present, forecast.period, multiples, self.simulator):
+        if cycle := find_cycle(present, forecast.period, multiples, self.simulator):
             return Motion(present, (cycle,))
         return self._follow_ships(present, forecast.period)
 
@@ -250,7 +247,11 @@ class Search:
         if not motion:
             return None
         # Skipping gives up the hashes, which are the best way to find a period that fits the budget.
-        if self._run.traces_hashes and motion.lasts is not None and motion.lasts < BUDGET // 4:
+        if (
+            self._run.traces_hashes
+            and motion.apart_for is not None
+            and motion.apart_for < BUDGET // 4
+        ):
             return None
         trends = tuple(cycle.populations(self.simulator) for cycle in motion.cycles)
         return self._follow_parts(Forecast(trends), motion)
@@ -259,25 +260,25 @@ class Search:
         """Act on what a pattern's parts would do, each left alone. Without a motion, some part grows."""
         run = self._run
         if motion is None:
-            has_held = run.trace.borne_out(forecast) >= run.stepped // 4
+            has_held = run.trace.generations_predicted(forecast) >= run.stepped // 4
             return self._test_growth(forecast) if forecast.degree and has_held else None
-        if motion.lasts is None:
+        if motion.apart_for is None:
             return motion
-        if motion.lasts < max(run.stepped, SHORTEST_LEAP):
+        if motion.apart_for < max(run.stepped, SHORTEST_LEAP):
             return None
-        box = motion.moment.frame
-        if max(box.width, box.height) + motion.lasts // 2 > limits.SPAN:
+        box = motion.start.frame
+        if max(box.width, box.height) + motion.apart_for // 2 > limits.SPAN:
             return GivenUp(
                 f"{format_number(limits.SPAN)} cells across", "that limit cannot be lifted"
             )
-        later = motion.at(run.trace.now + motion.lasts, self.simulator)
+        later = motion.at(run.trace.now + motion.apart_for, self.simulator)
         return self._skip_to(later, forecast, proved=True)
 
     def _last_chance(self) -> Motion | None:
         """Look for a repeat that the trace could not show, as it held less than two periods."""
         run, present = self._run, self.present()
         periods = run.budget if run.budget <= _SHORT_BUDGET else 2
-        if cycle := as_a_whole(present, 1, periods, self.simulator):
+        if cycle := find_cycle(present, 1, periods, self.simulator):
             return Motion(present, (cycle,))
         forecast, lasted = run.trace.forecast(0, seen_twice=False) or (None, 0)
         if forecast and lasted > forecast.period + SHORTEST_STRIDE:
@@ -286,14 +287,14 @@ class Search:
                 return found
         # Populations do not show a spaceship's lap past twisted edges, or past harmless obstacles.
         if present.surface.box and not run.traces_hashes and self._lasting_forecast(is_last=True):
-            cycle = long_cycle(present, run.budget, self.simulator)
+            cycle = find_long_cycle(present, run.budget, self.simulator)
         return Motion(present, (cycle,)) if cycle else None
 
     # Growth
 
     def _test_growth(self, forecast: Forecast) -> SteadyGrowth | GivenUp | None:
         """Confirm that the population keeps to a forecast, or skip to where it stops doing so."""
-        run, borne_out = self._run, self._run.trace.borne_out
+        run, borne_out = self._run, self._run.trace.generations_predicted
         if run.spent < run.budget and run.trace.now < self._next_growth_test:
             return None
         if not self._can_leap:
@@ -315,7 +316,11 @@ class Search:
         """Stop early on the plane, where each generation costs more and none can confirm growth."""
         run = self._run
         enough = max(self._generations_to_watch(forecast), _WATCH_WITHOUT_LEAPS)
-        if run.max_generations or run.start.size or run.trace.borne_out(forecast) < enough:
+        if (
+            run.max_generations
+            or run.start.size
+            or run.trace.generations_predicted(forecast) < enough
+        ):
             return None
         advice = "under this rule, growth cannot be confirmed"
         return GivenUp(f"{format_number(run.spent)} generations", advice)
@@ -330,7 +335,7 @@ class Search:
         self._wait_after_failure = min(4 * self._wait_after_failure, _LONGEST_WATCH)
         if last_right - run.trace.now <= run.stepped:
             return None
-        later = replace(run.start, content=result.engine.cells(), generation=last_right)
+        later = replace(run.start, cells=result.engine.cells(), generation=last_right)
         return self._skip_to(later, forecast, proved=False)
 
     def _generations_to_watch(self, forecast: Forecast) -> int:

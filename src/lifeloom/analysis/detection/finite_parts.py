@@ -13,7 +13,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.analysis.components.separation import envelope_of, ships_within_edges, widened
-from lifeloom.analysis.cycles import Cycle, Motion, as_a_whole
+from lifeloom.analysis.cycles import Cycle, Motion, find_cycle
 from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
@@ -32,7 +32,7 @@ def motion_clear_of_edges(pattern: PatternData, window: int, simulator: Simulato
     """
     far = limits.SPAN
     frame = pattern.surface.frame(Box.between(-far, -far, far, far)) or pattern.frame
-    inner, box = frame.grown(-1), pattern.content.extent
+    inner, box = frame.grown(-1), pattern.cells.extent
     if not box or box.overlap(inner) != box:
         return None
     on_plane = replace(pattern, setting=replace(pattern.setting, surface=PLANE))
@@ -51,7 +51,7 @@ def motion_within_edges(
     The result is None if there are no spaceships, or if the other cells do not repeat without them.
     """
     surface, rule = pattern.surface, pattern.rule
-    wraps = is_torus(surface) and rule.keeps_shift(1, 0)
+    wraps = is_torus(surface) and rule.is_invariant_under_shift(1, 0)
     if rule.fills_empty_space or not (wraps or surface.kind == DEAD_EDGES):
         return None
     by_velocity = defaultdict(list)
@@ -59,18 +59,18 @@ def motion_within_edges(
         by_velocity[ship.velocity].append(ship)
     if not by_velocity:
         return None
-    rest, cycles = pattern.content.blocks(), []
+    rest, cycles = pattern.cells.to_blocks(), []
     setting = pattern.setting if wraps else replace(pattern.setting, surface=PLANE)
     for ships in by_velocity.values():
         cells = Blocks.union([ship.cells for ship in ships])
         period = math.lcm(*(ship.period or 1 for ship in ships))
         cycles.append(
-            as_a_whole(PatternData(cells, setting, pattern.generation), period, 1, simulator)
+            find_cycle(PatternData(cells, setting, pattern.generation), period, 1, simulator)
         )
         rest = rest.without(cells)
     if rest.extent:
-        others = replace(pattern, content=rest)
-        cycles.append(as_a_whole(others, population_period, _MULTIPLES_TRIED, simulator))
+        others = replace(pattern, cells=rest)
+        cycles.append(find_cycle(others, population_period, _MULTIPLES_TRIED, simulator))
     found = tuple(cycle for cycle in cycles if cycle)
     if len(found) < len(cycles):
         return None
@@ -86,11 +86,11 @@ def _time_to_meet(a: Cycle, b: Cycle, surface: Surface, simulator: Simulator) ->
     """Return the generations for which two parts are sure to keep apart; None if they always do."""
     unit = math.lcm(*(cycle.period for cycle in (a, b) if any(cycle.shift)))
     first, second = (
-        envelope_of(cycle.moment, unit if any(cycle.shift) else cycle.period, simulator)
+        envelope_of(cycle.start, unit if any(cycle.shift) else cycle.period, simulator)
         for cycle in (a, b)
     )
-    near = widened(first, 2 * a.moment.rule.reach).regridded(0, 0).offsets()
-    obstacles = second.regridded(0, 0).offsets()
+    near = widened(first, 2 * a.start.rule.reach).with_origin(0, 0).offsets()
+    obstacles = second.with_origin(0, 0).offsets()
     if len(near) * len(obstacles) > _MOST_PAIRS:
         return 0
     dx, dy = (int((own - other) * unit) for own, other in zip(a.velocity, b.velocity, strict=True))
@@ -102,7 +102,7 @@ def _time_to_meet(a: Cycle, b: Cycle, surface: Surface, simulator: Simulator) ->
 
 def _time_to_an_edge(cycle: Cycle, surface: Surface, simulator: Simulator) -> int:
     """Return the generations for which a spaceship is sure to keep clear of the dead edges."""
-    extent, world = envelope_of(cycle.moment, cycle.period, simulator).extent, surface.box
+    extent, world = envelope_of(cycle.start, cycle.period, simulator).extent, surface.box
     assert extent and world
     if extent.overlap(world) != extent:
         return 0

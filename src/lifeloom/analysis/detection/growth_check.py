@@ -39,7 +39,10 @@ class GrowthCheck:
 
     def follow(self, pattern: PatternData, forecast: Forecast) -> LeapResult:
         """Leap ever further while a forecast is right. If it fails, close in on where it does."""
-        engine, horizon = engines.leaping(pattern, self._resources), _horizon(pattern, forecast)
+        engine, horizon = (
+            engines.start_leaper(pattern, self._resources),
+            _horizon(pattern, forecast),
+        )
         leap, has_failed = SHORTEST_LEAP, False
         most_work = self.work_left // _WORK_FACTOR  # That of the hardest leap so far.
         while leap >= SHORTEST_LEAP and engine.generation < horizon and self.work_left:
@@ -60,7 +63,7 @@ class GrowthCheck:
 
     def is_repetitive(self, pattern: PatternData) -> bool:
         """Return whether a long leap takes little work, as it does only if the same things keep happening."""
-        return self._leap(engines.leaping(pattern, self._resources), _LONG_LEAP, _LITTLE_WORK)
+        return self._leap(engines.start_leaper(pattern, self._resources), _LONG_LEAP, _LITTLE_WORK)
 
     def _leap(self, engine: Stepper, generations: int, work: float) -> bool:
         """Advance an engine with at most this much work, and return whether it got all the way."""
@@ -79,7 +82,7 @@ def _horizon(pattern: PatternData, forecast: Forecast) -> int:
     Objects of period p that approach each other do so by at least a cell in p generations, and their
     paths cross at an angle of at least about 1/p. A maximum age adds its own delay.
     """
-    box = pattern.content.extent or pattern.frame
+    box = pattern.cells.extent or pattern.frame
     slowness = max(_SLOWEST_APPROACH, forecast.longest_period)
     span = max(box.width, box.height) + (pattern.max_age or 0)
     return min(pattern.generation + span * slowness**2, limits.GENERATION)

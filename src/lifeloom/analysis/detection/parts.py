@@ -14,8 +14,8 @@ import numpy as np
 
 from lifeloom import engines
 from lifeloom.analysis.components.coarse import coarse_components
-from lifeloom.analysis.cycles import Cycle, Motion, as_a_whole
-from lifeloom.analysis.periodicity import Forecast, Rhythm, Trace
+from lifeloom.analysis.cycles import Cycle, Motion, find_cycle
+from lifeloom.analysis.periodicity import Forecast, PeriodicSeries, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.blocks import distinct_pairs
@@ -54,7 +54,7 @@ class Parts:
     @classmethod
     def of(cls, pattern: PatternData, window: int, simulator: Simulator) -> Self | None:
         """Split a pattern into parts. Return None if that would take too long or too much memory."""
-        cells = pattern.content.blocks()
+        cells = pattern.cells.to_blocks()
         if len(cells.keys) * (window - _FREE_WINDOW) > _MAX_WORK:
             return None
         simulator.work += _WORK_PER_BLOCK * len(cells.keys) * window
@@ -75,7 +75,7 @@ class Parts:
 
     def keeps_within(self, box: Box) -> bool:
         """Return whether the pattern stays inside a box throughout the window."""
-        left, top = self._pattern.content.blocks().origin
+        left, top = self._pattern.cells.to_blocks().origin
         inside = box.moved(-left, -top)
         x, y = self._components.points.T
         return bool(
@@ -87,13 +87,13 @@ class Parts:
 
         Return None if the population of some part cannot be forecast.
         """
-        rhythms: list[Rhythm] = []
+        rhythms: list[PeriodicSeries] = []
         cycles: list[Cycle | None] = []
         for part, cycle in self._parts():
             if cycle:
                 rhythms.append(cycle.populations(self._simulator))
             elif forecast := self._forecast_alone(part):
-                rhythms += forecast.rhythms
+                rhythms += forecast.series
                 cycle = self._cycle_alone(part, forecast)
             else:
                 return None
@@ -102,7 +102,7 @@ class Parts:
         motion = self._motion(found) if len(found) == len(cycles) else None
         return Forecast(tuple(rhythms)), motion
 
-    def repeating(self) -> list[Cycle]:
+    def repeating_cycles(self) -> list[Cycle]:
         """Return the cycles of the parts that repeat by themselves, in a pattern that grows."""
         # If just one component is irregular, that is the one that grows.
         worth_watching = 1 < len(self._irregular) <= _MAX_WATCHED
@@ -117,22 +117,22 @@ class Parts:
     def _cycle_with_sparks(self, part: PatternData, forecast: Forecast) -> Cycle | None:
         """Return the cycle of a part, including any dying sparks of it that are separate components."""
         # A spaceship that has been parted from its sparks has made them again a window later.
-        later = self._simulator.later(part, self._window)
-        cycle = self._cycle_alone(later, forecast) if later.content.extent else None
+        later = self._simulator.after(part, self._window)
+        cycle = self._cycle_alone(later, forecast) if later.cells.extent else None
         if not cycle:
             return None
         cycle = cycle.from_generation(part.generation, self._simulator)
-        extra = cycle.moment.content.blocks().without(self._pattern.content.blocks())
+        extra = cycle.start.cells.to_blocks().without(self._pattern.cells.to_blocks())
         return None if extra.extent else cycle
 
     def _cycle_alone(self, part: PatternData, forecast: Forecast) -> Cycle | None:
         """Return a part's cycle, if it repeats after a multiple of its population's period."""
         tries = 0 if forecast.degree else self._window // forecast.period
-        return as_a_whole(part, forecast.period, tries, self._simulator)
+        return find_cycle(part, forecast.period, tries, self._simulator)
 
     def _parts(self, with_irregular: bool = True) -> Iterator[tuple[PatternData, Cycle | None]]:
         """Yield each irregular part with None, and then the part of each velocity with its cycle."""
-        cells, irregular_count = self._pattern.content.blocks(), len(self._irregular)
+        cells, irregular_count = self._pattern.cells.to_blocks(), len(self._irregular)
         displacements, velocity_indices = distinct_pairs(*self._components.displacement.T)
         part_of_component = irregular_count + velocity_indices
         part_of_component[self._irregular] = np.arange(irregular_count)
@@ -141,7 +141,7 @@ class Parts:
         for number in np.unique(part_of_component)[0 if with_irregular else irregular_count :]:
             chosen = part_of_cell == number
             own_cells = Blocks.from_points(points[chosen], cells.origin, codes[chosen])
-            part = replace(self._pattern, content=own_cells)
+            part = replace(self._pattern, cells=own_cells)
             if number < irregular_count:
                 yield part, None
             else:
@@ -150,7 +150,7 @@ class Parts:
 
     def _forecast_alone(self, part: PatternData) -> Forecast | None:
         """Step a part alone, and return a forecast of its population that held for half of that run."""
-        generations, population = _WINDOWS_WATCHED * self._window, part.content.population
+        generations, population = _WINDOWS_WATCHED * self._window, part.cells.population
         trace = Trace(part.generation, population)
         max_population = 2 * population + _MAX_GROWTH * generations
         trace.extend(self._simulator.populations(part, generations, max_population))

@@ -33,7 +33,7 @@ class Run:
         self.budget = max_generations or BUDGET
         self.spent = 0
         """The generations of the budget that are used up."""
-        self.trace = Trace(start.generation, start.content.population)
+        self.trace = Trace(start.generation, start.cells.population)
         self._simulator = simulator
         self._restarts: list[PatternData] = []  # The start, and the ends of skips.
         self._restart_from(start)
@@ -52,7 +52,7 @@ class Run:
 
     def present(self) -> PatternData:
         """Return the generation that the run has reached."""
-        return replace(self.start, content=self.engine.cells(), generation=self.engine.generation)
+        return replace(self.start, cells=self.engine.cells(), generation=self.engine.generation)
 
     def step_a_stride(self) -> GivenUp | None:
         """Step until the trace is next to be inspected. Return the limit, if one was reached."""
@@ -78,16 +78,16 @@ class Run:
         distance = later.generation - self.trace.now
         if self.max_generations and self.spent + distance > self.max_generations:
             return out_of_generations(self.budget)
-        if not later.surface.box and later.content.population > self.most_cells:
+        if not later.surface.box and later.cells.population > self.most_cells:
             return out_of_cells(self.most_cells)
         if self.traces_hashes:
             # The hashes of skipped generations cannot be forecast, so populations take over.
-            self.trace = Trace(later.generation, later.content.population)
+            self.trace = Trace(later.generation, later.cells.population)
             self.traces_hashes = False
         else:
             self.trace.skip(later.generation, forecast, proved)
         self.spent += distance if self.max_generations else _COST_OF_A_SKIP
-        self._restart_from(replace(later, content=later.content.blocks()))
+        self._restart_from(replace(later, cells=later.cells.to_blocks()))
         return None
 
     def _restart_from(self, pattern: PatternData) -> None:
@@ -114,8 +114,8 @@ class Run:
 
         def follows_forecast(pattern: PatternData) -> bool:
             count = min(forecast.period, _ONSET_WINDOW)
-            seen = [pattern.content.population, *self._simulator.populations(pattern, count)]
-            return np.array_equal(seen, forecast.run(pattern.generation, count + 1))
+            seen = [pattern.cells.population, *self._simulator.populations(pattern, count)]
+            return np.array_equal(seen, forecast.values(pattern.generation, count + 1))
 
         last_miss = self.trace.last_miss(forecast)
         if last_miss is not None:
@@ -129,5 +129,5 @@ class Run:
             too_early = (each for each in self._restarts[:0:-1] if not holds(each))
             earliest = max(earliest, next(too_early, self.start).generation)
         restart = [each for each in self._restarts if each.generation <= earliest][-1]
-        low = self._simulator.later(restart, earliest - restart.generation)
+        low = self._simulator.after(restart, earliest - restart.generation)
         return self._simulator.first_generation(holds, low, self.trace.now)

@@ -10,12 +10,13 @@ import numpy as np
 from lifeloom.analysis.components.batch_settle import MAX_BLOCKS, SettledBatch, Settler, can_settle
 from lifeloom.analysis.components.bitboard import apgcode_of
 from lifeloom.analysis.components.object_cache import Constellation
-from lifeloom.analysis.outcome.identify import Outcome, identify, of_repeat, ranked
+from lifeloom.analysis.outcome.identify import commonest_first, identify, periodic_outcome
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.cells import Blocks
 from lifeloom.cells.packed_blocks import PackedBlocks
 from lifeloom.engines import GAVE_UP, Progress, Resources
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 Layout = tuple[tuple[Constellation, int, int], ...]
 """The constellations that a pattern has left, each with its x and y from the first of them."""
@@ -36,7 +37,7 @@ def identify_all(
 
     by_setting = defaultdict(list)
     for index, pattern in enumerate(patterns):
-        if isinstance(pattern.content, Blocks) and len(pattern.content.keys) <= MAX_BLOCKS:
+        if isinstance(pattern.cells, Blocks) and len(pattern.cells.keys) <= MAX_BLOCKS:
             by_setting[pattern.setting].append(index)
     for setting, indices in by_setting.items():
         if can_settle(setting.rule) and not (setting.surface.size or setting.max_age):
@@ -52,10 +53,10 @@ def identify_all(
 
 
 def _settle_in_batches(
-    patterns: list[PatternData], rule: Rule, max_generations: int | None
+    patterns: list[PatternData], rule: BaseRule, max_generations: int | None
 ) -> Iterator[dict[int, Outcome]]:
     """Yield, for each batch, the outcomes of the patterns that settled in time, by their indices."""
-    packed = PackedBlocks.of([pattern.content.blocks() for pattern in patterns], rule.planes)
+    packed = PackedBlocks.of([pattern.cells.to_blocks() for pattern in patterns], rule.planes)
     settler = Settler(rule)
     known: dict[Layout, tuple[Outcome, dict[str, int]]] = {}
     for batch in settler.settle(packed):
@@ -69,7 +70,7 @@ def _settle_in_batches(
             if not (found := known.get(layout)):
                 found = known[layout] = _outcome_of_layout(layout, rule)
             outcome, counts = found
-            outcomes[index] = outcome.starting(patterns[index].generation + time, counts.copy)
+            outcomes[index] = outcome.with_objects(patterns[index].generation + time, counts.copy)
         yield outcomes
 
 
@@ -86,7 +87,7 @@ def _layouts(batch: SettledBatch) -> Iterator[Layout]:
         )
 
 
-def _outcome_of_layout(layout: Layout, rule: Rule) -> tuple[Outcome, dict[str, int]]:
+def _outcome_of_layout(layout: Layout, rule: BaseRule) -> tuple[Outcome, dict[str, int]]:
     """Return the outcome of a pattern that has left this layout, and the counts of its objects."""
     objects = [each for constellation, _, _ in layout for each in constellation.objects]
     period = math.lcm(*(each.period or 1 for each in objects))
@@ -103,5 +104,5 @@ def _outcome_of_layout(layout: Layout, rule: Rule) -> tuple[Outcome, dict[str, i
         rows = np.concatenate([each.phases[0] + (x, y, 0) for each, x, y in layout])
         cells = Blocks.from_points(rows[:, :2], codes=rows[:, 2])
         apgcode = apgcode_of(cells, rule, period, (dx, dy))
-    outcome = of_repeat(period, (dx, dy) if moves_as_one else None, bool(objects), apgcode)
-    return outcome, ranked(Counter(each.label for each in objects))
+    outcome = periodic_outcome(period, (dx, dy) if moves_as_one else None, bool(objects), apgcode)
+    return outcome, commonest_first(Counter(each.label for each in objects))

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from lifeloom.analysis.components.object_cache import FoundObject
-from lifeloom.analysis.components.separation import Finds, cells_in, objects_cover
+from lifeloom.analysis.components.separation import ObjectCopies, cells_of_objects, objects_cover
 from lifeloom.analysis.cycles import Motion
 from lifeloom.analysis.outcome.mechanisms import Growth
 from lifeloom.analysis.periodicity import Forecast
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Cells, algebra
-from lifeloom.cells.merging import EITHER, ONLY_LEFT, SHARED, UNLIKE
+from lifeloom.cells.blocks.merging import DIFFERENT_CODES, EITHER, ONLY_LEFT, SHARED
 from lifeloom.engines import Stepper
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.torus import Shift
@@ -34,7 +34,7 @@ class GrowthClaim:
     """The mean number of cells that are gained in a period; 0 if that keeps rising."""
     sources: tuple[tuple[Blocks, Shift], ...]
     """Each gun or puffer with all that it has emitted, and how far it moves in a period."""
-    objects: tuple[Finds, ...]
+    objects: tuple[ObjectCopies, ...]
     """The still lifes, oscillators and spaceships that nothing will touch."""
     unexplained: Blocks
     """The cells that are neither, of which nothing is said but their population."""
@@ -49,10 +49,10 @@ class GrowthClaim:
 
 def repeat_holds(motion: Motion, present: PatternData, simulator: Simulator) -> bool:
     """Return whether every cell goes on as a motion says, from the present through each period."""
-    if motion.lasts is not None or not motion.holds_at(present, simulator):
+    if motion.apart_for is not None or not motion.holds_at(present, simulator):
         return False
     for period in sorted({cycle.period for cycle in motion.cycles}):
-        if not motion.holds_at(simulator.later(present, period), simulator):
+        if not motion.holds_at(simulator.after(present, period), simulator):
             return False
     return True
 
@@ -88,21 +88,21 @@ class GrowthChecker:
     def recurring(self, period: int, shift: Shift) -> Blocks:
         """Return the present cells that are there again, moved by `shift`, in later periods."""
         if (period, shift) not in self._recurring:
-            cells = self._present.content.blocks()
+            cells = self._present.cells.to_blocks()
             for count, later in self.futures(period).items():
                 dx, dy = count * shift[0], count * shift[1]
                 missing = algebra.moved(_missing(cells.moved(dx, dy), later), -dx, -dy)
-                cells = cells.without(missing.blocks())
+                cells = cells.without(missing.to_blocks())
             self._recurring[period, shift] = cells
         return self._recurring[period, shift]
 
     def holds(self, claim: GrowthClaim) -> bool:
         """Return whether the cells bear out every part of a claim."""
-        cells = self._present.content.blocks()
-        objects = cells_in(claim.objects, cells.origin)
+        cells = self._present.cells.to_blocks()
+        objects = cells_of_objects(claim.objects, cells.origin)
         growing = Blocks.union([claim.unexplained, *(source for source, _ in claim.sources)])
         return (
-            all(member.period for each in claim.objects for member in each.members)
+            all(member.period for each in claim.objects for member in each.objects)
             and objects_cover(list(claim.objects), cells.without(growing))
             and self._sources_repeat(claim)
             and self._gain_holds(claim, growing, objects)
@@ -120,13 +120,13 @@ class GrowthChecker:
         present, simulator, period = self._present, self._simulator, claim.period
         populations = {0: growing.population}
         for count, later in self.futures(period).items():
-            alone = simulator.cells_after(replace(present, content=objects), count * period)
+            alone = simulator.cells_after(replace(present, cells=objects), count * period)
             if later.population != self._forecast.at(present.generation + count * period):
                 return False
             if _missing(alone, later).extent:
                 return False
             if count == 1 and objects.extent:  # without this, a gun's eater could pass as an object
-                grown = simulator.cells_after(replace(present, content=growing), period)
+                grown = simulator.cells_after(replace(present, cells=growing), period)
                 if algebra.combined(grown, alone, SHARED).extent or not algebra.same_cells(
                     algebra.combined(grown, alone, EITHER), later
                 ):
@@ -156,7 +156,7 @@ class GrowthChecker:
         for member, count in emits:
             if not member.period:
                 return None
-            alone = replace(self._present, content=member.cells)
+            alone = replace(self._present, cells=member.cells)
             total = int(self._simulator.populations(alone, member.period).sum())
             mean += Fraction(count * total, member.period)
         return mean
@@ -171,4 +171,4 @@ def mechanism_name(moves: bool, emits_only_spaceships: bool) -> Growth:
 
 def _missing(cells: Cells, later: Cells) -> Cells:
     """Return those of some cells that a later generation lacks, or has in another state."""
-    return algebra.combined(cells, later, ONLY_LEFT + UNLIKE)
+    return algebra.combined(cells, later, ONLY_LEFT + DIFFERENT_CODES)

@@ -16,24 +16,24 @@ import numpy as np
 
 from lifeloom.analysis.components.object_cache import OTHER
 from lifeloom.analysis.components.separation import (
-    Finds,
-    amid_activity,
-    cells_in,
-    counted,
-    in_motion,
-    left_alone,
-    split_by,
+    ObjectCopies,
+    cells_of_objects,
+    count_labels,
+    objects_amid_activity,
+    objects_of_cycles,
+    partition_by_overlap,
+    untouched_objects,
 )
 from lifeloom.analysis.cycles import Cycle
 from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.detection.results import SteadyGrowth
-from lifeloom.analysis.objects import on_plane
+from lifeloom.analysis.objects import objects_on_plane
 from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
-from lifeloom.analysis.outcome.mechanisms import Mechanism, mechanism_of
+from lifeloom.analysis.outcome.mechanisms import Mechanism, guess_mechanism
 from lifeloom.analysis.periodicity import Forecast, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks
-from lifeloom.cells.merging import SHARED
+from lifeloom.cells.blocks.merging import SHARED
 from lifeloom.model.pattern_data import PatternData
 
 # Bystanders are told apart over a window of generations, which grows if that proves too short.
@@ -54,10 +54,10 @@ def explain_growth(
 def count_objects(claim: GrowthClaim, present: PatternData, simulator: Simulator) -> Counter[str]:
     """Count a growing pattern's objects. Each source with all its output is one, whose code starts `yl`."""
     if claim.unexplained.extent or claim.mechanism == "quadratic":
-        return counted(claim.objects) + Counter([OTHER])
-    sources = (replace(present, content=cells) for cells, _ in claim.sources)
+        return count_labels(claim.objects) + Counter([OTHER])
+    sources = (replace(present, cells=cells) for cells, _ in claim.sources)
     codes = (_linear_growth_code(source, claim.period, simulator) for source in sources)
-    return counted(claim.objects) + Counter(codes)
+    return count_labels(claim.objects) + Counter(codes)
 
 
 class _Proposals:
@@ -73,7 +73,7 @@ class _Proposals:
     ) -> None:
         self._start, self._present, self._forecast = start, present, forecast
         self._checker, self._simulator = checker, simulator
-        self._cells = present.content.blocks()
+        self._cells = present.cells.to_blocks()
 
     def claims(self) -> Iterator[GrowthClaim]:
         """Yield claims, from the most informative to the least."""
@@ -97,7 +97,7 @@ class _Proposals:
             if tried > _LONGEST_WINDOW:
                 continue
             if parts := Parts.of(self._present, tried, self._simulator):
-                cycles = parts.repeating()
+                cycles = parts.repeating_cycles()
                 if not cycles or self._are_left_alone(cycles, 2 * tried):
                     return cycles
         return []
@@ -105,29 +105,30 @@ class _Proposals:
     def _are_left_alone(self, cycles: list[Cycle], generations: int) -> bool:
         """Return whether some parts and the rest of the pattern do the same together as apart."""
         simulator = self._simulator
-        whole = simulator.later(self._present, generations)
-        rest = simulator.later(self._without(cycles), generations).content.blocks()
+        whole = simulator.after(self._present, generations)
+        rest = simulator.after(self._without(cycles), generations).cells.to_blocks()
         apart = Blocks.union([rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)])
-        return apart.matches(whole.content.blocks())
+        return apart.same_cells(whole.cells.to_blocks())
 
     def _there_from_the_start(self, cycle: Cycle) -> Cycle | None:
         """Return the cycle of those of a part's objects that the pattern began with."""
         early = cycle.from_generation(self._start.generation, self._simulator)
-        cells = early.moment.content.blocks()
-        _, original = split_by(
-            in_motion([early], self._simulator), cells.without(self._start.content.blocks())
+        cells = early.start.cells.to_blocks()
+        _, original = partition_by_overlap(
+            objects_of_cycles([early], self._simulator),
+            cells.without(self._start.cells.to_blocks()),
         )
         if not original:
             return None
-        kept = replace(early.moment, content=cells_in(original, cells.origin))
+        kept = replace(early.start, cells=cells_of_objects(original, cells.origin))
         later = Cycle(kept, cycle.period, cycle.shift)
         return later.from_generation(self._present.generation, self._simulator)
 
     def _without(self, bystanders: list[Cycle]) -> PatternData:
         cells = self._cells
         for cycle in bystanders:
-            cells = cells.without(cycle.moment.content.blocks())
-        return replace(self._present, content=cells)
+            cells = cells.without(cycle.start.cells.to_blocks())
+        return replace(self._present, cells=cells)
 
     def _forecast_without(self, bystanders: list[Cycle]) -> Forecast:
         return self._forecast.without([cycle.populations(self._simulator) for cycle in bystanders])
@@ -135,8 +136,8 @@ class _Proposals:
     def _of_the_population(self, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that names no mechanism, and gives the period of the population."""
         forecast = self._forecast_without(bystanders)
-        objects = tuple(in_motion(bystanders, self._simulator))
-        rest = self._without(bystanders).content.blocks()
+        objects = tuple(objects_of_cycles(bystanders, self._simulator))
+        rest = self._without(bystanders).cells.to_blocks()
         if forecast.degree > 1:
             return GrowthClaim("quadratic", forecast.period, Fraction(), (), objects, rest)
         return GrowthClaim("other", forecast.period, forecast.gain, (), objects, rest)
@@ -144,8 +145,8 @@ class _Proposals:
     def _with_a_mechanism(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
         """Yield claims for the mechanism that is found when some bystanders are set aside."""
         forecast = self._forecast_without(bystanders)
-        found = mechanism_of(self._without(bystanders), forecast, self._simulator)
-        if not found.works:
+        found = guess_mechanism(self._without(bystanders), forecast, self._simulator)
+        if not found.active_regions:
             return
         # A puffer's front can repeat sooner than the way in which it drops its debris does.
         most = math.lcm(found.period, forecast.period) // found.period
@@ -156,9 +157,9 @@ class _Proposals:
                 each._replace(
                     displacement=(multiple * each.displacement[0], multiple * each.displacement[1])
                 )
-                for each in found.works
+                for each in found.active_regions
             )
-            longer = replace(found, period=multiple * found.period, works=regions)
+            longer = replace(found, period=multiple * found.period, active_regions=regions)
             if found.kind == "quadratic":
                 yield self._of_a_breeder(longer, bystanders)
             else:
@@ -166,35 +167,39 @@ class _Proposals:
 
     def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
-        cells, period = found.moment.content.blocks(), found.period
+        cells, period = found.pattern.cells.to_blocks(), found.period
         sources = tuple(
-            (cells.blocks(box).combined(self._checker.recurring(period, shift), SHARED), shift)
-            for box, shift in found.works
+            (cells.to_blocks(box).combined(self._checker.recurring(period, shift), SHARED), shift)
+            for box, shift in found.active_regions
         )
-        objects = tuple(in_motion(bystanders, self._simulator))
+        objects = tuple(objects_of_cycles(bystanders, self._simulator))
         return GrowthClaim("quadratic", period, Fraction(), sources, objects, cells)
 
     def _of_steady_growth(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Sort every object into a source's trail, or else among those that stand apart."""
         simulator, origin, period = self._simulator, self._cells.origin, found.period
-        rest, apart = found.moment, list(in_motion(bystanders, simulator))
-        for _, shift in found.works:
-            alone = left_alone(Cycle(rest, period, shift), simulator)
-            rest = replace(rest, content=rest.content.blocks().without(cells_in(alone, origin)))
+        rest, apart = found.pattern, list(objects_of_cycles(bystanders, simulator))
+        for _, shift in found.active_regions:
+            alone = untouched_objects(Cycle(rest, period, shift), simulator)
+            rest = replace(
+                rest, cells=rest.cells.to_blocks().without(cells_of_objects(alone, origin))
+            )
             apart += alone
-        others, sources = list(amid_activity(rest, simulator)), []
-        for _, shift in found.works:
+        others, sources = list(objects_amid_activity(rest, simulator)), []
+        for _, shift in found.active_regions:
             transient = self._cells.without(self._checker.recurring(period, shift))
-            others, source = split_by(others, transient)
-            apart, recurring = split_by(apart, transient)
+            others, source = partition_by_overlap(others, transient)
+            apart, recurring = partition_by_overlap(apart, transient)
             # What keeps pace with the source recurs too, but it was not emitted.
             velocity = Cycle(rest, period, shift).velocity
-            apart += [each for each in recurring if each.members[0].velocity == velocity]
-            source += [each for each in recurring if each.members[0].velocity != velocity]
-            sources.append((cells_in(source, origin), shift))
-        apart += [each for each in others if each.members[0].period]
-        if long_lived := [each for each in others if not each.members[0].period]:
-            apart += on_plane(replace(rest, content=cells_in(long_lived, origin)), simulator)
+            apart += [each for each in recurring if each.objects[0].velocity == velocity]
+            source += [each for each in recurring if each.objects[0].velocity != velocity]
+            sources.append((cells_of_objects(source, origin), shift))
+        apart += [each for each in others if each.objects[0].period]
+        if long_lived := [each for each in others if not each.objects[0].period]:
+            apart += objects_on_plane(
+                replace(rest, cells=cells_of_objects(long_lived, origin)), simulator
+            )
         emits, name = self._emitted(found), found.kind
         if name != "other":
             only_spaceships = all(any(member.displacement) for member, _ in emits)
@@ -204,27 +209,29 @@ class _Proposals:
 
     def _emitted(self, found: Mechanism) -> Emitted:
         """Return the objects that one period adds; none, if they cannot all be told apart."""
-        simulator, later = self._simulator, self._simulator.later(found.moment, found.period)
-        emits = _added(amid_activity(found.moment, simulator), amid_activity(later, simulator))
+        simulator, later = self._simulator, self._simulator.after(found.pattern, found.period)
+        emits = _added(
+            objects_amid_activity(found.pattern, simulator), objects_amid_activity(later, simulator)
+        )
         if self._checker.mean_population(emits) == found.rate * found.period:
             return emits
         # A slow, large spaceship is best seen by itself, as the oldest end of the trail.
-        earlier = found.moment.content.blocks().moved(*found.displacement)
-        oldest = replace(later, content=later.content.blocks().without(earlier))
-        emits = _added([], on_plane(oldest, simulator))
+        earlier = found.pattern.cells.to_blocks().moved(*found.displacement)
+        oldest = replace(later, cells=later.cells.to_blocks().without(earlier))
+        emits = _added([], objects_on_plane(oldest, simulator))
         return emits if self._checker.mean_population(emits) == found.rate * found.period else ()
 
 
-def _added(before: Iterable[Finds], after: Iterable[Finds]) -> Emitted:
+def _added(before: Iterable[ObjectCopies], after: Iterable[ObjectCopies]) -> Emitted:
     """Return the kinds of object of which there are more `after`, and how many more."""
     after = list(after)
     samples = {member.label: member for members, _ in after for member in members}
-    gained = counted(after) - counted(before)
+    gained = count_labels(after) - count_labels(before)
     return tuple((samples[label], count) for label, count in gained.items())
 
 
 def _population(cycles: list[Cycle]) -> int:
-    return sum(cycle.moment.content.population for cycle in cycles)
+    return sum(cycle.start.cells.population for cycle in cycles)
 
 
 def _linear_growth_code(pattern: PatternData, period: int, simulator: Simulator) -> str:
@@ -233,7 +240,7 @@ def _linear_growth_code(pattern: PatternData, period: int, simulator: Simulator)
     forecast, _ = Trace.of(0, numbers).forecast(most_degree=1) or (None, 0)
     if not (forecast and forecast.degree):
         return OTHER
-    whole, gains = forecast.period, forecast.rhythms[0].differences[1]
+    whole, gains = forecast.period, forecast.series[0].differences[1]
     least = next(n for n in range(1, whole + 1) if np.array_equal(gains, np.roll(gains, n)))
     rises = (numbers[-whole:] - numbers[-whole - least : -least]).tolist()
     total, squares, cubes = (sum(rise**power for rise in rises) for power in (1, 2, 3))

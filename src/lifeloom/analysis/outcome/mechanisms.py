@@ -13,16 +13,16 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from lifeloom.analysis.components.separation import (
-    amid_activity,
     components_over,
     each_object,
+    objects_amid_activity,
     without_ships,
 )
 from lifeloom.analysis.periodicity import Forecast, prime_factors
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
+from lifeloom.cells.blocks.merging import DIFFERENT_CODES, ONLY_LEFT, SHARED
 from lifeloom.cells.components import TOUCHING, components_of
-from lifeloom.cells.merging import ONLY_LEFT, SHARED, UNLIKE
 from lifeloom.model.pattern_data import PatternData
 
 Growth = Literal["gun", "puffer", "rake", "quadratic", "other"]
@@ -55,20 +55,20 @@ class ActiveRegion(NamedTuple):
 class Mechanism:
     """How a pattern grows from some generation on. With no active region, the period is the population's."""
 
-    moment: PatternData
+    pattern: PatternData
     kind: Growth
     period: int
     rate: Fraction
     """The mean gain of cells in a generation, if that is steady."""
-    works: tuple[ActiveRegion, ...] = ()
+    active_regions: tuple[ActiveRegion, ...] = ()
 
     @property
     def displacement(self) -> tuple[int, int]:
         """How far the active region moves in a period. It is (0, 0) unless there is just one region."""
-        return self.works[0].displacement if len(self.works) == 1 else (0, 0)
+        return self.active_regions[0].displacement if len(self.active_regions) == 1 else (0, 0)
 
 
-def mechanism_of(pattern: PatternData, forecast: Forecast, simulator: Simulator) -> Mechanism:
+def guess_mechanism(pattern: PatternData, forecast: Forecast, simulator: Simulator) -> Mechanism:
     """Guess the mechanism of a growing pattern whose population goes on as forecast."""
     base_period = math.lcm(forecast.period, len(pattern.setting.phases))
     unknown = Mechanism(pattern, "other", forecast.period, forecast.gain / forecast.period)
@@ -76,11 +76,11 @@ def mechanism_of(pattern: PatternData, forecast: Forecast, simulator: Simulator)
         unknown = replace(unknown, kind="quadratic", rate=Fraction())
     if base_period > _MAX_POPULATION_PERIOD:
         return unknown
-    cells = pattern.content.blocks()
+    cells = pattern.cells.to_blocks()
     core, _ = without_ships(pattern, simulator)
     if not core.extent:
         return unknown
-    engine, in_core_box = simulator.start(pattern), cells.blocks(core.extent)
+    engine, in_core_box = simulator.start(pattern), cells.to_blocks(core.extent)
     history = [cells]  # These are the cells after each multiple of the base period.
     work_limit = simulator.work + _MAX_WORK
     for multiple in range(1, _MAX_GUN_MULTIPLE + 1):
@@ -88,21 +88,21 @@ def mechanism_of(pattern: PatternData, forecast: Forecast, simulator: Simulator)
             break
         simulator.step(engine, base_period)
         regions = (ActiveRegion(core.extent),)
-        gun = replace(unknown, kind="gun", period=multiple * base_period, works=regions)
+        gun = replace(unknown, kind="gun", period=multiple * base_period, active_regions=regions)
         is_intact = not _lost(in_core_box, engine.blocks(core.extent)).extent
         if is_intact and _regions_persist(gun, 2, simulator):
-            if forecast.degree > 1 or _is_wick(cells, engine.cells().blocks(), simulator):
+            if forecast.degree > 1 or _is_wick(cells, engine.cells().to_blocks(), simulator):
                 return unknown
             return _with_least_period(gun, simulator)
         # A moving mechanism is recognised from two of its periods.
         if multiple > 2 * _MAX_MOVING_MULTIPLE:
             continue
-        history.append(engine.cells().blocks())
+        history.append(engine.cells().to_blocks())
         if multiple % 2:
             continue
         period = multiple // 2 * base_period
         after_one = replace(
-            pattern, content=history[multiple // 2], generation=pattern.generation + period
+            pattern, cells=history[multiple // 2], generation=pattern.generation + period
         )
         guess = replace(unknown, period=period)
         if found := _moving_mechanism(guess, core, after_one, history[multiple], simulator):
@@ -114,7 +114,7 @@ def mechanism_of(pattern: PatternData, forecast: Forecast, simulator: Simulator)
 
 def _lost(earlier: Blocks, later: Blocks) -> Blocks:
     """Return the earlier cells that are missing from the later cells, or have another state there."""
-    return earlier.combined(later, ONLY_LEFT + UNLIKE)
+    return earlier.combined(later, ONLY_LEFT + DIFFERENT_CODES)
 
 
 def _moving_mechanism(
@@ -124,7 +124,7 @@ def _moving_mechanism(
 
     `core` is the pattern without its spaceships. `after_one` and `after_two` are one and two periods on.
     """
-    first, second = guess.moment.content.blocks(), after_one.content.blocks()
+    first, second = guess.pattern.cells.to_blocks(), after_one.cells.to_blocks()
     before = _lost(core, second)
     if not before.extent or before.population > _lost(second, after_two).population:
         return None
@@ -134,12 +134,12 @@ def _moving_mechanism(
     if before.population != after.population:
         return None
     regions = _match_regions(
-        replace(after_one, content=before), replace(after_one, content=after), simulator
+        replace(after_one, cells=before), replace(after_one, cells=after), simulator
     )
     if not regions:
         return None
     for box, (dx, dy) in regions:
-        if _lost(before.blocks(box).moved(2 * dx, 2 * dy), after_two).extent:
+        if _lost(before.to_blocks(box).moved(2 * dx, 2 * dy), after_two).extent:
             return None
     kind = guess.kind
     if kind != "quadratic" and len(regions) == 1:
@@ -151,7 +151,7 @@ def _moving_mechanism(
         }
         if len(missing) == 1 and not _is_wick(core, next_core, simulator):
             kind = "rake" if next_core.population == core.population else "puffer"
-    return replace(guess, kind=kind, works=regions)
+    return replace(guess, kind=kind, active_regions=regions)
 
 
 def _leaves_no_activity(found: Mechanism, after_one: PatternData, simulator: Simulator) -> bool:
@@ -159,11 +159,11 @@ def _leaves_no_activity(found: Mechanism, after_one: PatternData, simulator: Sim
     if found.kind not in ("puffer", "rake"):
         return True
     dx, dy = found.displacement
-    behind = _lost(found.moment.content.blocks(), after_one.content.blocks().moved(-dx, -dy))
+    behind = _lost(found.pattern.cells.to_blocks(), after_one.cells.to_blocks().moved(-dx, -dy))
     if behind.population <= _SMALLEST_GUN:
         return True
-    groups = amid_activity(found.moment, simulator)
-    active = each_object(group for group in groups if not group.members[0].period)
+    groups = objects_amid_activity(found.pattern, simulator)
+    active = each_object(group for group in groups if not group.objects[0].period)
     return not any(each.cells.combined(behind, SHARED).extent for each in active)
 
 
@@ -171,7 +171,7 @@ def _is_wick(earlier: Blocks, later: Blocks, simulator: Simulator) -> bool:
     """Return whether the growth is connected, which shows as a larger largest group of touching cells."""
 
     def largest(cells: Blocks) -> int:
-        components = components_of(cells, cells.places(), TOUCHING, simulator.resources.allows)
+        components = components_of(cells, cells.occupancy(), TOUCHING, simulator.resources.allows)
         return int(components.sizes().max(initial=0)) if components else 0
 
     return largest(later) > largest(earlier)
@@ -184,8 +184,8 @@ def _match_regions(
 
     Return a region for each group, or no regions if some component has no copy.
     """
-    origin = before.content.blocks().origin
-    after = replace(after, content=after.content.blocks().regridded(*origin))
+    origin = before.cells.to_blocks().origin
+    after = replace(after, cells=after.cells.to_blocks().with_origin(*origin))
     old, new = (components_over(each, 0, simulator) for each in (before, after))
     shapes, corners = old.shape_hash.tolist(), old.top_left.tolist()
     new_corners: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
@@ -222,13 +222,14 @@ def _match_regions(
 
 def _with_least_period(found: Mechanism, simulator: Simulator) -> Mechanism:
     """Return a mechanism with the least period at which all the cells in its active regions repeat."""
-    distances = [distance for region in found.works for distance in region.displacement]
-    divisor = math.gcd(found.period // len(found.moment.setting.phases), *distances)
+    distances = [distance for region in found.active_regions for distance in region.displacement]
+    divisor = math.gcd(found.period // len(found.pattern.setting.phases), *distances)
     for factor in prime_factors(divisor)[::-1]:
         regions = tuple(
-            ActiveRegion(box, (dx // factor, dy // factor)) for box, (dx, dy) in found.works
+            ActiveRegion(box, (dx // factor, dy // factor))
+            for box, (dx, dy) in found.active_regions
         )
-        shorter = replace(found, period=found.period // factor, works=regions)
+        shorter = replace(found, period=found.period // factor, active_regions=regions)
         if _regions_persist(shorter, factor, simulator):
             found = shorter
     return found
@@ -236,11 +237,11 @@ def _with_least_period(found: Mechanism, simulator: Simulator) -> Mechanism:
 
 def _regions_persist(found: Mechanism, periods: int, simulator: Simulator) -> bool:
     """Return whether the active regions lose no cell in any of some periods. They may gain cells."""
-    engine = simulator.start(found.moment)
+    engine = simulator.start(found.pattern)
     for elapsed in range(periods):
         expected = [
             engine.blocks(box.moved(elapsed * dx, elapsed * dy)).moved(dx, dy)
-            for box, (dx, dy) in found.works
+            for box, (dx, dy) in found.active_regions
         ]
         simulator.step(engine, found.period)
         for cells in expected:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from lifeloom import library
-from lifeloom.app.model.wording import sentence
+from lifeloom.app.model.wording import capitalised
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.archive import is_named_like_a_pattern, patterns_in
 from lifeloom.rules import LIFE, rule_paths
@@ -33,14 +33,14 @@ class Item:
     """The second line of the entry in the list."""
     description: str = ""
     is_group: bool = False
-    pictured: str = ""
+    thumbnail_pattern: str = ""
     """The name of the bundled pattern that is drawn as the entry's thumbnail, if there is any."""
 
 
-def groups(folders: Sequence[Path]) -> list[Item]:
+def top_groups(folders: Sequence[Path]) -> list[Item]:
     """Return the top-level groups: bundled categories, an installed Golly's patterns, and `folders`."""
     categories = dict.fromkeys(entry.kind for entry in library.patterns())
-    candidates = [home / "Patterns" for home in rule_paths.gollys_homes()]
+    candidates = [home / "Patterns" for home in rule_paths.golly_homes()]
     golly_folders = [each for each in candidates if os.path.isdir(each)]  # noqa: PTH112
     return [
         *map(_category_item, categories),
@@ -49,7 +49,7 @@ def groups(folders: Sequence[Path]) -> list[Item]:
     ]
 
 
-def inside(group: Item) -> list[Item]:
+def items_in(group: Item) -> list[Item]:
     """Return the items in a group. In a folder, the subfolders and zips come first."""
     source = group.source
     if isinstance(source, str):
@@ -72,7 +72,7 @@ def bundled_matching(text: str) -> list[Item]:
 
     A pattern with exactly that name comes first, and then the patterns whose names contain it.
     """
-    name = library.as_name(text)
+    name = library.normalise_name(text)
     entries = sorted(
         library.patterns(text), key=lambda each: (name not in each.names, name not in each.name)
     )
@@ -100,7 +100,7 @@ def _walk(tops: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
             continue
         seen.add(real)
         try:
-            items = inside(group)
+            items = items_in(group)
         except (OSError, CustomLifeException):
             continue
         waiting.extend(item for item in items if item.is_group)
@@ -112,7 +112,9 @@ def _category_item(category: str) -> Item:
     entries = [entry for entry in library.patterns() if entry.kind == category]
     simplest = min(entries, key=lambda entry: (entry.rule != str(LIFE), len(entry.cells)))
     title = category if category == "Growth" else f"{category}s"
-    return Item(f"{title} ({len(entries)})", category, is_group=True, pictured=simplest.name)
+    return Item(
+        f"{title} ({len(entries)})", category, is_group=True, thumbnail_pattern=simplest.name
+    )
 
 
 def _bundled_item(entry: library.Entry) -> Item:
@@ -122,9 +124,9 @@ def _bundled_item(entry: library.Entry) -> Item:
     return Item(
         entry.heading,
         entry.name,
-        rule + sentence(entry.description),
+        rule + capitalised(entry.description),
         description,
-        pictured=entry.name,
+        thumbnail_pattern=entry.name,
     )
 
 

@@ -22,10 +22,10 @@ from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading, writing
-from lifeloom.formats.registry import format_of
+from lifeloom.formats.registry import output_format
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.runtime.files import replacing
+from lifeloom.runtime.files import atomic_write
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Draft:
             design = reading.read_bytes(arrays["pattern"].tobytes(), str(path))
             if "origin" in notes:
                 cells = Blocks(arrays["keys"], arrays["planes"], tuple(notes["origin"]))
-                design = replace(design, content=cells)
+                design = replace(design, cells=cells)
             source = None
             if notes["source"]:
                 source = FileVersion(Path(notes["source"]), None, notes.get("digest"))
@@ -64,7 +64,7 @@ class Draft:
         A HashLife tree is stored as macrocell text. `Blocks` are stored as arrays, beside a JSON
         snapshot that has everything but the cells.
         """
-        design, cells, source = self.design, self.design.content, self.source
+        design, cells, source = self.design, self.design.cells, self.source
         notes: dict[str, object] = {
             "name": source.path.name if source else design.about.name,
             "source": str(source.path.absolute()) if source else "",
@@ -76,18 +76,18 @@ class Draft:
         if isinstance(cells, Blocks):
             notes["origin"] = cells.origin
             arrays = {"keys": cells.keys, "planes": cells.planes}
-            design = replace(design, content=Blocks.empty())
-        text = b"".join(writing.encode(design, format_of("", "json" if arrays else "mc")))
-        with replacing(path) as file:
+            design = replace(design, cells=Blocks.empty())
+        text = b"".join(writing.encode(design, output_format("", "json" if arrays else "mc")))
+        with atomic_write(path) as file:
             np.savez(file, notes=json.dumps(notes), pattern=np.frombuffer(text, np.uint8), **arrays)
 
 
-def file_of(folder: Path, revision: int) -> Path:
+def draft_path(folder: Path, revision: int) -> Path:
     """Return the path of the draft of one revision, in a tab's folder."""
     return folder / f"design-{revision:012}.npz"
 
 
-def files_in(folder: Path) -> list[Path]:
+def draft_paths(folder: Path) -> list[Path]:
     """Return the drafts in a tab's folder, oldest first. Earlier releases wrote just `design.npz`."""
     return sorted(folder.glob("design*.npz"))
 
@@ -105,7 +105,7 @@ def recover(workspace: Workspace, drafts: Sequence[Draft]) -> None:
     workspace.resume(list(designs.values()))
 
 
-def name_in(path: Path) -> str:
+def draft_name(path: Path) -> str:
     """Return the name of the design in a draft file, without reading the cells."""
     with _opened(path) as (notes, _):
         return str(notes["name"])

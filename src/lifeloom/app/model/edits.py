@@ -10,16 +10,16 @@ from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model.selection import (
     BoxedPattern,
-    Mode,
-    Place,
+    PasteMode,
     Placement,
+    Position,
     Selection,
     cells_under,
     part_that_fits,
     shrunk_to_fit,
     without_aging,
 )
-from lifeloom.app.model.wording import size_of, title_of
+from lifeloom.app.model.wording import size_text, surface_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks, Box
 from lifeloom.cells.geometry import Symmetry
@@ -27,7 +27,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting, setting_of
 from lifeloom.model.surface import SPHERE, Surface
-from lifeloom.rules import LifeLike, Rule
+from lifeloom.rules import BaseRule, LifeLike
 
 
 class Remedy(Enum):
@@ -45,7 +45,7 @@ class DoesNotFit(CustomLifeException):
     ) -> None:
         where = "at that position in" if shrunk_to_fit(extent, surface) == extent else "in"
         super().__init__(
-            f"a pattern of {size_of(extent)} cells does not fit {where} the {title_of(surface)}"
+            f"a pattern of {size_text(extent)} cells does not fit {where} the {surface_text(surface)}"
         )
         self._try_again, self._revision = try_again, revision
 
@@ -79,7 +79,7 @@ def copy(workspace: Workspace, cut: bool = False) -> str:
         return ""
     cells = simplified(placement.boxed.pattern)
     cells = replace(cells, generation=cells.generation % len(cells.setting.phases))
-    format_name = "rle" if isinstance(cells.content, Blocks) else "mc"
+    format_name = "rle" if isinstance(cells.cells, Blocks) else "mc"
     workspace.copied = Pattern(cells).dumps(format_name, cells_only=True)
     if cut:
         clear(workspace)
@@ -132,7 +132,7 @@ def advance(workspace: Workspace, generations: int = 1) -> None:
         _change_selection(workspace, lambda boxed: boxed.advanced(generations, workspace.poll))
 
 
-def fillable(selected: Box | None, default: Box, surface: Surface) -> Box:
+def box_to_fill(selected: Box | None, default: Box, surface: Surface) -> Box:
     """Return the box for a random fill: the selection, or else a finite world, or else `default`."""
     return part_that_fits(selected, surface) if selected else surface.frame(default) or default
 
@@ -143,7 +143,9 @@ def fill(
     """Replace the cells in a box with random cells, given a density or a count of live cells."""
     soup = World.random((box.width, box.height), density, count=count, seed=seed, size=None)
     cells = (
-        as_pattern_data(soup).moved(box.x, box.y).under(without_aging(setting_of(workspace.world)))
+        as_pattern_data(soup)
+        .moved(box.x, box.y)
+        .in_setting(without_aging(setting_of(workspace.world)))
     )
     with workspace.editing() as world:
         old = cells_under(as_pattern_data(world), box)
@@ -159,27 +161,27 @@ def _change_selection(workspace: Workspace, change: Callable[[BoxedPattern], Box
 # Pasting. A pasted pattern floats under the pointer until the user puts it in the world.
 
 
-def pick_up(workspace: Workspace, pattern: PatternData) -> None:
+def start_paste(workspace: Workspace, pattern: PatternData) -> None:
     """Start a paste: make a pattern float under the pointer, outside the world."""
     workspace.floating = BoxedPattern.centred(pattern)
 
 
-def put_down(workspace: Workspace, place: Place, mode: Mode) -> None:
-    """Paste the floating pattern into the world with its centre at `place`, and select it."""
+def finish_paste(workspace: Workspace, position: Position, mode: PasteMode) -> None:
+    """Paste the floating pattern into the world with its centre at `position`, and select it."""
     if floating := workspace.floating:
-        cells = floating.pattern.under(without_aging(setting_of(workspace.world)))
-        _place(workspace, BoxedPattern(floating.box, cells, mode).moved(*place), None)
+        cells = floating.pattern.in_setting(without_aging(setting_of(workspace.world)))
+        _place(workspace, BoxedPattern(floating.box, cells, mode).moved(*position), None)
 
 
-def empty_hand(workspace: Workspace) -> None:
+def cancel_paste(workspace: Workspace) -> None:
     """Discard the floating pattern without pasting it."""
     workspace.floating = None
 
 
-def let_go(workspace: Workspace) -> None:
+def dismiss(workspace: Workspace) -> None:
     """Dismiss the floating pattern, or else the selection, or else the highlights, as Esc does."""
     if workspace.floating:
-        empty_hand(workspace)
+        cancel_paste(workspace)
     elif workspace.selection:
         workspace.selection = workspace.drag = None
     else:
@@ -209,8 +211,8 @@ def _place(
         elif remedy:
             surface, shift = _enlarged(surface, extent.union(surface.frame(extent) or extent))
             setting = replace(setting_of(world), surface=surface)
-            workspace.replace_world(as_pattern_data(world).moved(*shift).under(setting))
-            boxed = replace(boxed, pattern=boxed.pattern.under(without_aging(setting))).moved(
+            workspace.replace_world(as_pattern_data(world).moved(*shift).in_setting(setting))
+            boxed = replace(boxed, pattern=boxed.pattern.in_setting(without_aging(setting))).moved(
                 *shift
             )
         boxed = boxed.wrapped_onto(surface)
@@ -235,7 +237,7 @@ def reconfigure(workspace: Workspace, setting: Setting, remedy: Remedy | None = 
     """Change the world's edges, size, rule or aging. A pattern that new edges would cut is centred."""
     pattern, surface = as_pattern_data(workspace.world), setting.surface
     resized = surface.size != pattern.size
-    if (extent := pattern.content.extent) and resized:
+    if (extent := pattern.cells.extent) and resized:
         if remedy is Remedy.CROP:
             extent = shrunk_to_fit(extent, surface)
             pattern = replace(as_pattern_data(Pattern(pattern).crop(extent)), about=pattern.about)
@@ -247,19 +249,19 @@ def reconfigure(workspace: Workspace, setting: Setting, remedy: Remedy | None = 
         if surface.part_of(extent) != extent or not pattern.size:
             pattern = pattern.moved(*surface.centring(extent))
     with workspace.editing():
-        workspace.replace_world(pattern.under(replace(setting, surface=surface)))
+        workspace.replace_world(pattern.in_setting(replace(setting, surface=surface)))
         if resized:
             workspace.selection = None
 
 
-def use_rule(workspace: Workspace, rule: Rule) -> None:
+def use_rule(workspace: Workspace, rule: BaseRule) -> None:
     """Change the world's rule. Aging is turned off unless the new rule supports it."""
     world = workspace.world
     max_age = world.max_age if isinstance(rule, LifeLike) else None
     reconfigure(workspace, Setting(rule, world.surface, max_age))
 
 
-def _enlarged(surface: Surface, box: Box) -> tuple[Surface, Place]:
+def _enlarged(surface: Surface, box: Box) -> tuple[Surface, Position]:
     """Return a surface enlarged to hold a box, and the offset that moves the box onto the surface."""
     # An unbounded direction stays unbounded.
     width = max(surface.width, box.width) if surface.width else surface.width

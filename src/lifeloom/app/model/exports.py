@@ -11,14 +11,14 @@ from lifeloom.app.model.scenes import Appearance
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
 from lifeloom.render.animations import Animation
-from lifeloom.render.pictures import Style, save_picture
+from lifeloom.render.pictures import PictureOptions, save_picture
 
 PREVIEWED_FRAMES = 120
 """The most frames that the export dialog's preview shows."""
 
 
 @dataclass(frozen=True)
-class Shoot:
+class ExportSpec:
     """The settings for one exported picture or animation."""
 
     size: tuple[int, int]
@@ -46,9 +46,9 @@ class Shoot:
         frames = replace(self, size=(width, height))._animation(workspace).frames(workspace.poll)
         return tuple(frame.convert("RGB") for frame in islice(frames, PREVIEWED_FRAMES))
 
-    def _style(self) -> Style:
+    def _style(self) -> PictureOptions:
         grid = None if self.appearance.grid else False
-        return Style(size=self.size, region=self.region, theme=self.theme, grid=grid)
+        return PictureOptions(size=self.size, region=self.region, theme=self.theme, grid=grid)
 
     def _animation(self, workspace: Workspace) -> Animation:
         appearance = Appearance() if self.generations is None else self.appearance

@@ -29,7 +29,7 @@ class Highlights:
         """Search `pattern`, the world's cells at a revision, for the copies of `target`."""
         searched, wanted = Pattern(pattern), Pattern(target)
         matches = searched.find(wanted, orientations=True, phases=True)
-        nothing = Pattern(replace(target, content=Blocks.empty()))
+        nothing = Pattern(replace(target, cells=Blocks.empty()))
         rest = searched.replace(wanted, nothing, orientations=True, phases=True)
         cells = as_pattern_data(searched - rest)
         return cls(name, target, (revision, pattern.generation), matches, cells)

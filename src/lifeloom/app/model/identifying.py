@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lifeloom.analysis.outcome.identify import Kind, Outcome, settle
+from lifeloom.analysis.outcome.identify import identify_with_motion
+from lifeloom.analysis.outcome.result import Kind, Outcome
 from lifeloom.analysis.statistics import MEASURABLE, statistics_of
 from lifeloom.api.options import hints_of, resources
 from lifeloom.api.pattern import simplified
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
 from lifeloom.app.model.highlights import Highlights
-from lifeloom.app.model.wording import counted, explained, short, size_of, title_of
+from lifeloom.app.model.wording import counted, error_text, short_number, size_text, surface_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
@@ -38,7 +39,7 @@ _GROWTH_HEADLINES = {"quadratic": "Grows ever faster", "other": "Grows for ever"
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReportRow:
     """One row of the Identify panel."""
 
     label: str
@@ -48,25 +49,25 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Findings:
+class IdentifyReport:
     """The contents of the Identify panel: what was identified, the verdict, and titled lists of rows."""
 
     subject: str
     headline: str
-    sections: tuple[tuple[str, tuple[Finding, ...]], ...]
+    sections: tuple[tuple[str, tuple[ReportRow, ...]], ...]
 
 
-def identify(workspace: Workspace) -> Findings:
+def identify(workspace: Workspace) -> IdentifyReport:
     """Report what the selected cells become by themselves, or else what the world's design becomes."""
     pattern, subject = _subject(workspace)
     machine = resources(workspace.world.options)
     present = workspace.world.generation
     poll = partial(workspace.poll, 0)
-    outcome, motion = settle(pattern, machine, None, workspace.poll, poll)
+    outcome, motion = identify_with_motion(pattern, machine, None, workspace.poll, poll)
     if outcome.budget and pattern.generation < present:
         # The user may have played further than the search could go, so try again from there.
-        subject = f"The world, from generation {short(present)}"
-        outcome, motion = settle(
+        subject = f"The world, from generation {short_number(present)}"
+        outcome, motion = identify_with_motion(
             as_pattern_data(workspace.world), machine, None, workspace.poll, poll
         )
     sections = {"Behaviour": _behaviour_rows(outcome, pattern)}
@@ -75,18 +76,22 @@ def identify(workspace: Workspace) -> Findings:
         sections["Objects"] = _object_rows(outcome.objects)
         if outcome.kind in MEASURABLE and (outcome.period or 0) > MAX_MEASURED_PERIOD:
             sections["Statistics"] = (
-                Finding("Not measured", f"The period is over {MAX_MEASURED_PERIOD:,}."),
+                ReportRow("Not measured", f"The period is over {MAX_MEASURED_PERIOD:,}."),
             )
         elif outcome.kind in MEASURABLE:
             rows = statistics_of(outcome, motion, machine, poll).rows()[1:]
-            sections["Statistics"] = tuple(Finding(name.capitalize(), text) for name, text in rows)
+            sections["Statistics"] = tuple(
+                ReportRow(name.capitalize(), text) for name, text in rows
+            )
     except CustomLifeException as error:
-        sections["Not counted"] = (Finding("Reason", explained(error)),)
+        sections["Not counted"] = (ReportRow("Reason", error_text(error)),)
     if outcome.mechanism:
         headline = _GROWTH_HEADLINES.get(outcome.mechanism, outcome.mechanism.capitalize())
     else:
         headline = _HEADLINES.get(outcome.kind, outcome.kind.capitalize())
-    return Findings(subject, headline, tuple(section for section in sections.items() if section[1]))
+    return IdentifyReport(
+        subject, headline, tuple(section for section in sections.items() if section[1])
+    )
 
 
 def _subject(workspace: Workspace) -> tuple[PatternData, str]:
@@ -94,14 +99,17 @@ def _subject(workspace: Workspace) -> tuple[PatternData, str]:
     world = workspace.world
     placement = edits.selected_placement(workspace)
     if not placement or placement.boxed.box == world.extent:
-        return workspace.design(), f"The world, from generation {short(workspace.start)}"
-    subject = f"The {size_of(placement.boxed.box)} selection, by itself"
+        return (
+            workspace.design(),
+            f"The world, from generation {short_number(workspace.design_generation)}",
+        )
+    subject = f"The {size_text(placement.boxed.box)} selection, by itself"
     if setting_of(world).rule.fills_empty_space:
         return placement.result, subject
-    return placement.boxed.pattern.under(Setting(setting_of(world).rule)), subject
+    return placement.boxed.pattern.in_setting(Setting(setting_of(world).rule)), subject
 
 
-def _behaviour_rows(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ...]:
+def _behaviour_rows(outcome: Outcome, pattern: PatternData) -> tuple[ReportRow, ...]:
     """Return the rows of the Behaviour section, leaving out those that do not apply."""
     rows: dict[str, object] = {}
     if outcome.apgcode:
@@ -117,9 +125,9 @@ def _behaviour_rows(outcome: Outcome, pattern: PatternData) -> tuple[Finding, ..
     if outcome.budget:
         rows["Stopped at"] = _limit_reached(outcome.budget)
     if pattern.size:
-        rows["World"] = title_of(pattern.surface)
+        rows["World"] = surface_text(pattern.surface)
     rows["apgcode"] = outcome.apgcode
-    return tuple(Finding(label, str(value)) for label, value in rows.items() if value)
+    return tuple(ReportRow(label, str(value)) for label, value in rows.items() if value)
 
 
 def _limit_reached(budget: str) -> str:
@@ -129,11 +137,11 @@ def _limit_reached(budget: str) -> str:
     return f"the limit of {budget}"
 
 
-def _object_rows(counts: dict[str, int]) -> tuple[Finding, ...]:
+def _object_rows(counts: dict[str, int]) -> tuple[ReportRow, ...]:
     """Return one row for each of the commonest objects, given their counts by apgcode."""
     listed = list(counts.items())[:MAX_LISTED_OBJECTS]
     rows = [
-        Finding(
+        ReportRow(
             f"{format_number(count)} \u00d7",
             name_of(code) or code,
             code if code.startswith(_DECODABLE_PREFIXES) else "",
@@ -142,7 +150,7 @@ def _object_rows(counts: dict[str, int]) -> tuple[Finding, ...]:
     ]
     if unlisted := len(counts) - len(listed):
         rows.append(
-            Finding("and", counted(unlisted, "rarer type of object", "rarer types of object"))
+            ReportRow("and", counted(unlisted, "rarer type of object", "rarer types of object"))
         )
     return tuple(rows)
 
@@ -165,7 +173,7 @@ def find(workspace: Workspace, source: str, name: str = "") -> None:
     )
 
 
-def match(workspace: Workspace, index: int) -> Box | None:
+def match_box(workspace: Workspace, index: int) -> Box | None:
     """Return the box of the highlighted match with an index, which wraps round, or None if none."""
     highlights = workspace.highlights
     if not highlights or not highlights.matches:

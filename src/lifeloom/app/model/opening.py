@@ -11,13 +11,13 @@ from lifeloom.api.options import hints_of
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.api.world import World
 from lifeloom.app.model.disk import FileVersion
-from lifeloom.app.model.wording import explained
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.errors import IgnoredRule
 from lifeloom.formats import reading
 from lifeloom.formats.source_text import Hints
 from lifeloom.model.pattern_data import About, PatternData
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 Reader = Callable[[Hints], PatternData]
 """A function that reads one pattern, from a file, the library or the clipboard."""
@@ -25,32 +25,32 @@ _POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Remark:
+class ReaderNotice:
     """A warning about a pattern that was read, to be shown to the user."""
 
     text: str
-    rule: Rule | None = None
+    rule: BaseRule | None = None
     """The rule that the pattern names, if that rule was not applied. The window offers to use it."""
 
     @classmethod
-    def first_of(cls, caught: Sequence[warnings.WarningMessage]) -> "Remark | None":
+    def first_of(cls, caught: Sequence[warnings.WarningMessage]) -> "ReaderNotice | None":
         """Return a notice for the first of the caught warnings that concerns the user, or None."""
         for message in (each.message for each in caught):
-            if isinstance(message, IgnoredRule) and isinstance(rule := message.rule, Rule):
+            if isinstance(message, IgnoredRule) and isinstance(rule := message.rule, BaseRule):
                 text = f"The pattern names the rule {rule}, but files of this format run as Life."
                 return cls(text, rule)
             if isinstance(message, UserWarning):
-                return cls(explained(message))
+                return cls(error_text(message))
         return None
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenResult:
     """The result of opening a pattern."""
 
-    remark: Remark | None
+    notice: ReaderNotice | None
     is_empty: bool
-    elsewhere: Workspace | None
+    new_workspace: Workspace | None
     """The new workspace that holds the pattern, if it needs a new tab. No thread owns it yet."""
 
 
@@ -66,11 +66,11 @@ def clipboard_reader(text: str) -> Reader:
     return lambda hints: reading.read_bytes(text.encode(errors="replace"), "the clipboard", hints)
 
 
-def read(workspace: Workspace, reader: Reader) -> tuple[PatternData, Remark | None]:
+def read(workspace: Workspace, reader: Reader) -> tuple[PatternData, ReaderNotice | None]:
     """Run a reader with the workspace's options, and return the pattern and any warning about it."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         pattern = reader(hints_of(workspace.options))
-    return pattern, Remark.first_of(caught or [])
+    return pattern, ReaderNotice.first_of(caught or [])
 
 
 def open_in(
@@ -79,7 +79,7 @@ def open_in(
     path: Path | None,
     new_tab: bool = False,
     unsaved: bool = False,
-) -> Opened:
+) -> OpenResult:
     """Read a pattern and open it, as `open_with` does.
 
     `unsaved` marks a pattern that has no other copy, such as a random world.
@@ -92,9 +92,9 @@ def open_in(
 def open_with(
     workspace: Workspace,
     start: Callable[[Workspace], None],
-    notice: Remark | None,
+    notice: ReaderNotice | None,
     new_tab: bool = False,
-) -> Opened:
+) -> OpenResult:
     """Call `start` to open a pattern in a workspace.
 
     A new workspace is used if `new_tab` is true, or if the given workspace holds the user's work.
@@ -103,9 +103,9 @@ def open_with(
         other = Workspace(PatternData(), options=workspace.options)
         start(other)  # Opening here, not in the new tab, lets this job report any error.
         workspace.poll(1)
-        return Opened(notice, other.opened.content.extent is None, other)
+        return OpenResult(notice, other.opened_pattern.cells.extent is None, other)
     start(workspace)
-    return Opened(notice, workspace.opened.content.extent is None, None)
+    return OpenResult(notice, workspace.opened_pattern.cells.extent is None, None)
 
 
 def _version_before_reading(path: Path | None) -> FileVersion | None:
@@ -113,12 +113,12 @@ def _version_before_reading(path: Path | None) -> FileVersion | None:
     return FileVersion.of(path) if path else None
 
 
-class Arrival:
+class StartupLoader:
     """Loads the world that the command line asked for, on a thread, while the window opens."""
 
     def __init__(
         self,
-        read: Callable[[], tuple[World, Remark | None]],
+        read: Callable[[], tuple[World, ReaderNotice | None]],
         path: Path | None,
         random: About | None = None,
     ) -> None:
@@ -135,7 +135,7 @@ class Arrival:
 
         self.path = path
         self._is_random = random is not None
-        self._result: Future[tuple[PatternData, FileVersion | None, Remark | None]] = Future()
+        self._result: Future[tuple[PatternData, FileVersion | None, ReaderNotice | None]] = Future()
         threading.Thread(target=work, name="lifeloom-reader", daemon=True).start()
 
     def check(self, timeout: float = 0) -> None:
@@ -143,7 +143,7 @@ class Arrival:
         if wait([self._result], timeout).done:
             self._result.result()
 
-    def open_in(self, workspace: Workspace) -> Opened | None:
+    def open_in(self, workspace: Workspace) -> OpenResult | None:
         """Wait for the world and open it in a workspace. Return None if it could not be read."""
         while not wait([self._result], _POLL_SECONDS).done:
             workspace.poll(0)

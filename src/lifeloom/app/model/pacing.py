@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from lifeloom.analysis.detection.detect import BUDGET
-from lifeloom.analysis.outcome.identify import Kind, Outcome
+from lifeloom.analysis.detection.run import BUDGET
+from lifeloom.analysis.outcome.result import Kind, Outcome
 from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
 

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
 from lifeloom.app.model.highlights import MAX_TRACKED_POPULATION, Highlights
-from lifeloom.app.model.scenes import Found, Framing, Scene, Selected, View
-from lifeloom.app.model.selection import BoxedPattern, Place, part_that_fits
+from lifeloom.app.model.scenes import Framing, MatchSummary, Scene, SelectionSummary, View
+from lifeloom.app.model.selection import BoxedPattern, Position, part_that_fits
 from lifeloom.app.model.tools import LONGEST_SIDE, Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box, Viewport
@@ -20,8 +20,8 @@ from lifeloom.model.setting import setting_of
 from lifeloom.model.surface import DEAD_EDGES
 from lifeloom.render.camera import Camera
 from lifeloom.render.palette import ACCENT, BACKGROUND
-from lifeloom.render.pixels import enlarged, squares_of
-from lifeloom.render.trails import Colouring, Trails
+from lifeloom.render.pixels import paint_squares, squares_to_pixels
+from lifeloom.render.trails import Colouring, FrameHistory
 
 Value = TypeVar("Value")
 
@@ -67,7 +67,7 @@ class SceneRenderer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._trails = Trails(Colouring.STATE, False, 0)
+        self._trails = FrameHistory(Colouring.STATE, False, 0)
         self._trails_key: object = None
         self._last: Scene | None = None
         self._live_box = _ThrottledValue(lambda: workspace.world.bounding_box)
@@ -85,11 +85,11 @@ class SceneRenderer:
         camera = self._camera_for(view.framing, moving)
         style = view.appearance
         viewport = camera.viewport
-        squares = squares_of(world, viewport)
+        squares = paint_squares(world, viewport)
         is_blank = not (squares.any() or workspace.drag)
-        trails_key = (style.colouring, style.trails, workspace.opening)
+        trails_key = (style.colouring, style.trails, workspace.opened_revision)
         if self._trails_key != trails_key:
-            self._trails = Trails(style.colouring, style.trails, workspace.first)
+            self._trails = FrameHistory(style.colouring, style.trails, workspace.first_generation)
             self._trails_key = trails_key
         palette = self._trails.apply(squares, viewport, world)
         if highlights := self._refresh_highlights(population):
@@ -100,24 +100,26 @@ class SceneRenderer:
             view=view,
             after_job=after_job,
             camera=camera,
-            pixels=enlarged(squares, camera, world.surface, None if style.grid else False, True),
+            pixels=squares_to_pixels(
+                squares, camera, world.surface, None if style.grid else False, True
+            ),
             palette=palette,
-            outlines=tuple(folding.boxes(outline, world.surface)) if outline else (),
+            outlines=tuple(folding.covered_boxes(outline, world.surface)) if outline else (),
             is_blank=is_blank,
             setting=setting_of(world),
             about=world.about,
             revision=workspace.revision,
-            opening=workspace.opening,
+            opened_revision=workspace.opened_revision,
             generation=generation,
-            start=workspace.start,
-            first=workspace.first,
+            design_generation=workspace.design_generation,
+            first_generation=workspace.first_generation,
             population=population,
             populations=tuple(count for _, count in workspace.populations),
             selected=self._selected.get(
                 (workspace.revision, workspace.selection), generation, moving
             ),
-            held=floating.box if floating else None,
-            found=Found(highlights.name, highlights.matches.total) if highlights else None,
+            floating_box=floating.box if floating else None,
+            found=MatchSummary(highlights.name, highlights.matches.total) if highlights else None,
             path=workspace.path,
             modified=workspace.modified,
             can_undo=bool(workspace.undo_stack.past),
@@ -132,7 +134,11 @@ class SceneRenderer:
         the pencil.
         """
         workspace, last, world = self._workspace, self._last, self._workspace.world
-        is_reset = last and framing.follow and last.generation > world.generation == workspace.start
+        is_reset = (
+            last
+            and framing.follow
+            and last.generation > world.generation == workspace.design_generation
+        )
         same_framing = last and last.view.framing is framing and not is_reset
         camera = last.camera if last and same_framing else framing.camera
         if framing.fit and not same_framing:
@@ -148,10 +154,10 @@ class SceneRenderer:
         box = self._live_box.get(workspace.revision, world.generation, moving)
         return camera.following(box) if box else camera
 
-    def _count_selected(self) -> Selected | None:
+    def _count_selected(self) -> SelectionSummary | None:
         placement = edits.selected_placement(self._workspace)
         return (
-            Selected(placement.boxed.box, placement.boxed.pattern.content.population)
+            SelectionSummary(placement.boxed.box, placement.boxed.pattern.cells.population)
             if placement
             else None
         )
@@ -171,7 +177,9 @@ class SceneRenderer:
                 )
         return workspace.highlights
 
-    def _paint_pending_edit(self, squares: Array, viewport: Viewport, pointer: Place) -> Box | None:
+    def _paint_pending_edit(
+        self, squares: Array, viewport: Viewport, pointer: Position
+    ) -> Box | None:
         """Paint the cells that are being pasted, dragged or drawn, and return the box to outline."""
         workspace, drag = self._workspace, self._workspace.drag
         if workspace.floating:
@@ -184,7 +192,7 @@ class SceneRenderer:
         return workspace.selection.box if workspace.selection else None
 
     def _paint_boxed(
-        self, squares: Array, viewport: Viewport, boxed: BoxedPattern, offset: Place
+        self, squares: Array, viewport: Viewport, boxed: BoxedPattern, offset: Position
     ) -> Box:
         """Paint a pattern shifted by `offset` in the accent colour, and return the box to outline."""
         surface, box = self._workspace.world.surface, boxed.box.moved(*offset)
@@ -201,4 +209,4 @@ class SceneRenderer:
 
 def _highlight(squares: Array, viewport: Viewport, cells: PatternData) -> None:
     """Give the accent colour to each of a viewport's `squares` that holds any of `cells`."""
-    squares[squares_of(cells, viewport) != BACKGROUND] = ACCENT
+    squares[paint_squares(cells, viewport) != BACKGROUND] = ACCENT

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from lifeloom.app.model.selection import Place
+from lifeloom.app.model.selection import Position
 from lifeloom.cells import Box
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import About
@@ -39,12 +39,12 @@ class View:
 
     framing: Framing
     appearance: Appearance = Appearance()
-    pointer: Place = (0, 0)
+    pointer: Position = (0, 0)
     """The cell at which to show the centre of the floating pattern during a paste."""
 
 
 @dataclass(frozen=True)
-class Selected:
+class SelectionSummary:
     """The box of the selection, and the number of live cells that are selected."""
 
     box: Box
@@ -52,7 +52,7 @@ class Selected:
 
 
 @dataclass(frozen=True)
-class Found:
+class MatchSummary:
     """The name of the pattern that Find searched for, and the number of matches."""
 
     name: str
@@ -79,20 +79,20 @@ class Scene:
     setting: Setting
     about: About
     revision: int
-    opening: int
+    opened_revision: int
     """The revision that was opened. Lower revisions belong to a pattern that the tab had before."""
     generation: int
-    start: int
+    design_generation: int
     """The generation of the design, from which the present run started."""
-    first: int
+    first_generation: int
     """The generation at which the world was opened."""
     population: int
     populations: tuple[int, ...]
     """The populations of the latest scenes, oldest first, for the plot."""
-    selected: Selected | None
-    held: Box | None
+    selected: SelectionSummary | None
+    floating_box: Box | None
     """The box of the floating pattern, centred on (0, 0), if a paste is in progress."""
-    found: Found | None
+    found: MatchSummary | None
     path: Path | None
     modified: bool
     can_undo: bool

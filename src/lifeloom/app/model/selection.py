@@ -14,8 +14,8 @@ from typing import Self
 from lifeloom.api.pattern import Pattern, simplified
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.cells import Blocks, Box, algebra
-from lifeloom.cells.algebra import Move
-from lifeloom.cells.geometry import Symmetry, image
+from lifeloom.cells.algebra import Transform
+from lifeloom.cells.geometry import Symmetry, transformed_box
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.model import folding
@@ -23,11 +23,11 @@ from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, Surface
 
-Place = tuple[int, int]
+Position = tuple[int, int]
 """The (x, y) coordinates of a cell, or an offset in cells."""
 
 
-class Mode(Enum):
+class PasteMode(Enum):
     """How pasted cells combine with the cells beneath them. Each value is the text for a menu."""
 
     OR = "adds to the cells there"
@@ -36,9 +36,9 @@ class Mode(Enum):
 
     def combined(self, beneath: PatternData, over: PatternData) -> PatternData:
         """Return the cells that result from pasting `over` onto `beneath` in this mode."""
-        if self is Mode.OR:
-            return replace(over, content=algebra.pasted(beneath.content, over.content))
-        return as_pattern_data(Pattern(beneath) ^ Pattern(over)) if self is Mode.XOR else over
+        if self is PasteMode.OR:
+            return replace(over, cells=algebra.pasted(beneath.cells, over.cells))
+        return as_pattern_data(Pattern(beneath) ^ Pattern(over)) if self is PasteMode.XOR else over
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,26 +47,26 @@ class BoxedPattern:
 
     box: Box
     pattern: PatternData
-    mode: Mode = Mode.OR
+    mode: PasteMode = PasteMode.OR
 
     @classmethod
     def centred(cls, pattern: PatternData) -> Self:
         """Return a pattern in its bounding box, moved so that its centre is at (0, 0)."""
-        if not (box := pattern.content.extent):
+        if not (box := pattern.cells.extent):
             raise CustomLifeException("that pattern has no cells to paste")
         return cls(box, simplified(pattern)).moved(*(-each for each in centre_of(box)))
 
     def moved(self, dx: int, dy: int) -> Self:
         """Return the pattern and its box, shifted by (dx, dy)."""
-        return self._transformed(Move(dx=dx, dy=dy))
+        return self._transformed(Transform(dx=dx, dy=dy))
 
     def turned(self, symmetry: Symmetry) -> Self:
         """Return the pattern and its box, rotated or flipped about the centre of the box."""
         box = self.box
-        spare = box.width - image(box, symmetry).width
+        spare = box.width - transformed_box(box, symmetry).width
         # Rounding towards zero brings the box back to where it was after four quarter turns.
         shift = abs(spare) // 2 * (1 if spare > 0 else -1)
-        return self._transformed(Move.placing(box, symmetry, box.x + shift, box.y - shift))
+        return self._transformed(Transform.placing(box, symmetry, box.x + shift, box.y - shift))
 
     def advanced(self, generations: int, progress: Progress) -> Self:
         """Return the pattern after it has run alone on the plane, in a box that has grown to hold it."""
@@ -74,10 +74,10 @@ class BoxedPattern:
             raise CustomLifeException(
                 f"the rule {rule} fills all empty space, so part of a world cannot run by itself"
             )
-        alone = Pattern(self.pattern.under(Setting(rule)))
-        later = as_pattern_data(alone.after(generations, progress)).content
+        alone = Pattern(self.pattern.in_setting(Setting(rule)))
+        later = as_pattern_data(alone.after(generations, progress)).cells
         box = self.box.union(later.extent or self.box)
-        return replace(self, box=box, pattern=replace(self.pattern, content=later))
+        return replace(self, box=box, pattern=replace(self.pattern, cells=later))
 
     def cropped(self, box: Box) -> Self:
         """Return the part of the pattern, and of its box, that lies inside `box`."""
@@ -89,11 +89,11 @@ class BoxedPattern:
 
     def shrunk(self) -> Self:
         """Return the pattern in the smallest box that holds its cells. An empty box stays as it is."""
-        return replace(self, box=self.pattern.content.extent or self.box)
+        return replace(self, box=self.pattern.cells.extent or self.box)
 
     def fits(self, surface: Surface) -> bool:
         """Return whether the cells fit a surface without crossing a dead edge or overlapping themselves."""
-        extent = self.pattern.content.extent
+        extent = self.pattern.cells.extent
         return not extent or part_that_fits(extent, surface) == extent
 
     def wrapped_onto(self, surface: Surface) -> Self:
@@ -103,15 +103,15 @@ class BoxedPattern:
         boxed = self if part_that_fits(self.box, surface) == self.box else self.shrunk()
         boxed = replace(boxed, box=part_that_fits(boxed.box, surface))
         copy = next(surface.copies(Box(*centre_of(boxed.box), 1, 1)))
-        return boxed._transformed(copy.undone())
+        return boxed._transformed(copy.inverse())
 
     def folded(self, surface: Surface) -> PatternData:
         """Return the cells wrapped onto a surface, which they must fit."""
-        return replace(self.pattern, content=folding.folded(self.pattern.content, surface))
+        return replace(self.pattern, cells=folding.folded(self.pattern.cells, surface))
 
-    def _transformed(self, move: Move) -> Self:
-        cells = replace(self.pattern, content=move.of(self.pattern.content))
-        return replace(self, box=move.of_box(self.box), pattern=cells)
+    def _transformed(self, move: Transform) -> Self:
+        cells = replace(self.pattern, cells=move.apply(self.pattern.cells))
+        return replace(self, box=move.apply_to_box(self.box), pattern=cells)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,20 +144,20 @@ class Selection:
         inside = cells_under(pattern, self.box)
         if self.placement and self.placement.result == inside:
             return self.placement
-        cells = replace(inside, content=folding.seen(inside.content, pattern.surface, self.box))
+        cells = replace(inside, cells=folding.seen_in(inside.cells, pattern.surface, self.box))
         return Placement(
-            BoxedPattern(self.box, cells), replace(inside, content=Blocks.empty()), inside
+            BoxedPattern(self.box, cells), replace(inside, cells=Blocks.empty()), inside
         )
 
 
 def cells_under(pattern: PatternData, box: Box) -> PatternData:
     """Return the cells of a pattern that lie under a box, at their own coordinates and without ages."""
-    parts = [Pattern(pattern).crop(part) for part in folding.boxes(box, pattern.surface)]
+    parts = [Pattern(pattern).crop(part) for part in folding.covered_boxes(box, pattern.surface)]
     if parts:
         inside = as_pattern_data(reduce(or_, parts))
     else:
-        inside = replace(pattern, content=Blocks.empty())
-    return replace(inside, about=About()).under(without_aging(pattern.setting))
+        inside = replace(pattern, cells=Blocks.empty())
+    return replace(inside, about=About()).in_setting(without_aging(pattern.setting))
 
 
 def without_aging(setting: Setting) -> Setting:
@@ -165,7 +165,7 @@ def without_aging(setting: Setting) -> Setting:
     return replace(setting, max_age=None)
 
 
-def centre_of(box: Box) -> Place:
+def centre_of(box: Box) -> Position:
     """Return the position of the middle cell of a box."""
     return box.x + box.width // 2, box.y + box.height // 2
 

@@ -6,9 +6,9 @@ from enum import Enum, auto
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.app.model.selection import BoxedPattern, Mode, Place, without_aging
+from lifeloom.app.model.selection import BoxedPattern, PasteMode, Position, without_aging
 from lifeloom.cells import Blocks, Box, algebra
-from lifeloom.cells.merging import ONLY_LEFT
+from lifeloom.cells.blocks.merging import ONLY_LEFT
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 
@@ -32,21 +32,21 @@ class Tool(Enum):
 
 
 @dataclass(frozen=True)
-class Kit:
+class ToolOptions:
     """The chosen tool, the cell state that it draws, and the paste mode."""
 
     tool: Tool = Tool.DRAW
     state: int = 1
-    mode: Mode = Mode.OR
+    mode: PasteMode = PasteMode.OR
 
 
 @dataclass(frozen=True)
 class Drag:
     """A drag with the left mouse button, from the cell `start` to the cell `end` so far."""
 
-    options: Kit
-    start: Place
-    end: Place
+    options: ToolOptions
+    start: Position
+    end: Position
     revision: int
     """The workspace's revision when the drag began."""
     moving: BoxedPattern | None = None
@@ -60,7 +60,7 @@ class Drag:
         return Box(*self.start, 1, 1).union(Box(*self.end, 1, 1))
 
     @property
-    def offset(self) -> Place:
+    def offset(self) -> Position:
         """The (dx, dy) from the start of the drag to its end."""
         return self.end[0] - self.start[0], self.end[1] - self.start[1]
 
@@ -87,14 +87,14 @@ def _solid(box: Box) -> algebra.Cells:
     return Blocks.from_array(np.ones((box.height, box.width), bool)).moved(box.x, box.y)
 
 
-def _line(start: Place, offset: Place) -> Blocks:
+def _line(start: Position, offset: Position) -> Blocks:
     """Return an unbroken straight line of cells from `start` to `start + offset`."""
     steps = max(*map(abs, offset), 1)
     points = (2 * np.arange(steps + 1)[:, None] * offset + steps) // (2 * steps)
     return Blocks.from_points(points, start)
 
 
-def _snapped(offset: Place) -> Place:
+def _snapped(offset: Position) -> Position:
     """Return an offset snapped to the nearest horizontal, vertical or diagonal direction."""
     length = max(map(abs, offset))
 

@@ -23,7 +23,7 @@ RECENT_CHECKPOINTS = 2
 
 def memory_of(patterns: Iterable[PatternData]) -> int:
     """Return roughly the bytes that patterns take together. Shared cells are counted once."""
-    distinct = {id(pattern.content): pattern.content for pattern in patterns}.values()
+    distinct = {id(pattern.cells): pattern.cells for pattern in patterns}.values()
     return sum(
         cells.planes.nbytes + cells.keys.nbytes
         if isinstance(cells, Blocks)
@@ -34,9 +34,9 @@ def memory_of(patterns: Iterable[PatternData]) -> int:
 
 def detached(pattern: PatternData) -> PatternData:
     """Return a pattern that does not share HashLife's store, which may be far larger than it."""
-    if isinstance(pattern.content, Blocks):
+    if isinstance(pattern.cells, Blocks):
         return pattern
-    return replace(pattern, content=pattern.content.detached())
+    return replace(pattern, cells=pattern.cells.detached())
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def garden() -> PatternData:
 def _placed(name: str, x: int, y: int, quarter_turns: int = 0) -> Pattern:
     """Return a bundled pattern, rotated and with its top left corner at (x, y) of the garden."""
     pattern = Pattern(simplified(read_bundled(name))).rotate(quarter_turns).normalized().shift(x, y)
-    return Pattern(as_pattern_data(pattern).under(_SETTING))
+    return Pattern(as_pattern_data(pattern).in_setting(_SETTING))
 
 
 def _union(*patterns: Pattern) -> Pattern:

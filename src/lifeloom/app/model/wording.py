@@ -8,18 +8,18 @@ from lifeloom.model.surface import Surface
 from lifeloom.text import format_number
 
 
-def sentence(message: object) -> str:
+def capitalised(message: object) -> str:
     """Return a message with its first letter in upper case, unless it starts with a file's name."""
     return re.sub(r"^[a-z]+\b(?![./\\])", lambda word: word[0].capitalize(), str(message))
 
 
-def explained(error: object) -> str:
+def error_text(error: object) -> str:
     """Return an error's message, without the advice that is only for the command line or Python."""
     text = error.window_message() if isinstance(error, AdviceMixin) else str(error)
-    return sentence(text or "there is not enough memory")
+    return capitalised(text or "there is not enough memory")
 
 
-def short(number: int) -> str:
+def short_number(number: int) -> str:
     """Return a number as text that fits the status bar, in scientific notation from 10^19 up."""
     if abs(number) < 10**19:
         return format_number(number)
@@ -32,14 +32,14 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     """Return a number followed by a singular or plural noun, such as `1 cell` or `1,200 cells`."""
     if number != 1:
         noun = plural or f"{noun}s"
-    return f"{short(number)} {noun}"
+    return f"{short_number(number)} {noun}"
 
 
-def size_of(box: Box) -> str:
+def size_text(box: Box) -> str:
     """Return the width and height of a box as text, with a multiplication sign between them."""
-    return f"{short(box.width)} \u00d7 {short(box.height)}"
+    return f"{short_number(box.width)} \u00d7 {short_number(box.height)}"
 
 
-def title_of(surface: Surface) -> str:
+def surface_text(surface: Surface) -> str:
     """Return the size and topology of a surface as text, with a true multiplication sign."""
     return surface.title.replace(" x ", " \u00d7 ")

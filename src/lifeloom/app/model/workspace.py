@@ -79,7 +79,7 @@ class Workspace:
         The first world is made on first use, by the player, so the window never waits for the
         compiler.
         """
-        return self._world_of(self.opened)
+        return self._world_of(self.opened_pattern)
 
     def open(
         self, pattern: PatternData, file: FileVersion | None = None, unsaved: bool = False
@@ -105,7 +105,7 @@ class Workspace:
 
     def _begin(self, pattern: PatternData, file: FileVersion | None, unsaved: bool = False) -> None:
         """Reset everything but the world itself, for a pattern that has just been opened."""
-        self.opened = pattern
+        self.opened_pattern = pattern
         """The pattern as it was opened."""
         self.file = file
         """The world's file, as it was when it was opened or last saved."""
@@ -113,7 +113,7 @@ class Workspace:
         """The file format of the last save, or None if the world has not been saved."""
         self.revision = self.new_revision()
         """The number that identifies the present design. Running does not change it."""
-        self.opening = self.revision
+        self.opened_revision = self.revision
         """The revision that was opened."""
         self.original: Design | None = None if unsaved else Design(pattern, self.revision)
         """The design that was opened or last saved."""
@@ -183,20 +183,20 @@ class Workspace:
         if not original or original.revision == self.revision:
             return False
         is_kept = any(design.revision == original.revision for design in self._timeline.kept)
-        return is_kept or original.pattern.generation != self.start
+        return is_kept or original.pattern.generation != self.design_generation
 
     @property
     def holds_users_work(self) -> bool:
         """Whether the user has edited or saved here, so that another pattern must open in a new tab."""
         revisions = {point.revision for point in self.undo_stack.past + self.undo_stack.future}
-        edited = revisions - {self.opening} or self._timeline.kept
+        edited = revisions - {self.opened_revision} or self._timeline.kept
         return self.modified or self.format is not None or bool(edited)
 
     def present_design(self) -> KeptDesign:
         """Return the present design, with its revision and the earlier designs that led to it."""
         return KeptDesign(self.design(), self.revision, self._timeline.earlier)
 
-    def give_up_all_but_first(self) -> None:
+    def discard_all_but_first(self) -> None:
         """Discard the other unsaved designs, except for the oldest."""
         self._disposable |= {design.revision for design in self.other_unsaved()[1:]}
         self._timeline = self._timeline.without(self._disposable)
@@ -255,7 +255,7 @@ class Workspace:
         If the world has changed, it becomes the new design. If the edit raises, a step that is not
         `continued` is rolled back.
         """
-        if self.world.generation > self.start:
+        if self.world.generation > self.design_generation:
             self._check_room_to_keep()
             timeline = self._timeline.edited_in_mid_run(self._leave_design())
         else:
@@ -308,15 +308,15 @@ class Workspace:
     def go_to(self, generation: int) -> None:
         """Go forward or back to a generation. Going back past an edit keeps the edited design."""
         self.begin_run()
-        if generation < self.first:
+        if generation < self.first_generation:
             raise CustomLifeException(
-                f"this world was opened at generation {format_number(self.first)}, "
+                f"this world was opened at generation {format_number(self.first_generation)}, "
                 "so it cannot go back to an earlier generation"
             )
         if generation > self.world.generation:
             self.advance(generation - self.world.generation)
         elif generation < self.world.generation:
-            if generation < self.start:
+            if generation < self.design_generation:
                 timeline = self._timeline.keeping(self._leave_design())
                 timeline, revision = timeline.rewound(generation)
             else:
@@ -328,7 +328,11 @@ class Workspace:
 
     def reset(self) -> None:
         """Go back to the design's generation or, if the world is already there, to the first."""
-        self.go_to(self.start if self.world.generation > self.start else self.first)
+        self.go_to(
+            self.design_generation
+            if self.world.generation > self.design_generation
+            else self.first_generation
+        )
 
     def bring_back(self, revision: int) -> None:
         """Return to a kept design, as one step of undo. The present design is kept in its turn."""
@@ -341,13 +345,13 @@ class Workspace:
                 self.undo_stack.record(present)
 
     @property
-    def first(self) -> int:
+    def first_generation(self) -> int:
         """The generation that the world was opened at."""
         earlier = self._timeline.earlier
-        return earlier[0].pattern.generation if earlier else self.start
+        return earlier[0].pattern.generation if earlier else self.design_generation
 
     @property
-    def start(self) -> int:
+    def design_generation(self) -> int:
         """The generation of the design, from which the present run started."""
         return (self._timeline.snapshots[0] if self._timeline.snapshots else self.world).generation
 
@@ -372,7 +376,7 @@ class Workspace:
         world = self.world
         return (
             world.generation == pattern.generation
-            and world.population == pattern.content.population
+            and world.population == pattern.cells.population
             and as_pattern_data(world) == pattern
         )
 
@@ -404,7 +408,7 @@ class Workspace:
 
     def _world_of(self, pattern: PatternData) -> World:
         """Return a new world for a pattern, with `auto` if the chosen engine cannot run its setting."""
-        able = engines.able(pattern.setting)
+        able = engines.engines_for(pattern.setting)
         options = self.options.copy()
         if options.get("engine") not in able:
             options["engine"] = "auto"

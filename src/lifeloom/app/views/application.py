@@ -6,7 +6,7 @@ import platformdirs
 from PySide6.QtWidgets import QApplication
 
 from lifeloom.api.options import Options
-from lifeloom.app.model.opening import Arrival
+from lifeloom.app.model.opening import StartupLoader
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.window import Window
 from lifeloom.model.pattern_data import PatternData
@@ -15,7 +15,7 @@ _EARLY_ERROR_SECONDS = 0.2
 """How long to wait before showing the window, so that a mistyped name is refused without one."""
 
 
-def open_window(options: Options, arrival: Arrival | None, opengl: bool) -> None:
+def open_window(options: Options, arrival: StartupLoader | None, opengl: bool) -> None:
     """Open the window, play the pattern in `arrival`, and return when the window is closed.
 
     With no `arrival`, the window plays the welcome pattern. Ctrl-C in the terminal asks the window

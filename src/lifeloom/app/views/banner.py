@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from lifeloom.app.model.remote import Backlog
+from lifeloom.app.model.player_client import Backlog
 from lifeloom.app.views.widgets import button, icon_button, plain_label
 
 COMPILING = "Compiling for this computer. This takes a few seconds, the first time only\u2026"
@@ -93,7 +93,10 @@ class Banner(QWidget):
 
     def refresh(self, backlog: Backlog, is_out_of_view: bool) -> None:
         """Update the strip for a slow job and its queue, and the strip for cells out of view."""
-        slow, compiling = backlog.seconds > _QUIET_SECONDS, backlog.compiling > _QUIET_SECONDS
+        slow, compiling = (
+            backlog.seconds > _QUIET_SECONDS,
+            backlog.compiling_seconds > _QUIET_SECONDS,
+        )
         if slow or compiling:
             titles = (COMPILING, *backlog.titles) if compiling else backlog.titles
             waiting = ", ".join(dict.fromkeys(title.lower() for title in titles[1:]))

@@ -11,9 +11,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from lifeloom.app.model import edits, gestures
-from lifeloom.app.model.remote import Remote
+from lifeloom.app.model.player_client import PlayerClient
 from lifeloom.app.model.scenes import Framing, Scene, View
-from lifeloom.app.model.selection import Place
+from lifeloom.app.model.selection import Position
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.views.painting import draw_scene, pane
 from lifeloom.app.views.preferences import Preferences
@@ -45,15 +45,15 @@ class Canvas(QWidget):
     changed = Signal()
     """Emitted when the camera or the cell under the pointer changes."""
 
-    def __init__(self, remote: Remote, preferences: Preferences, opengl: bool) -> None:
+    def __init__(self, client: PlayerClient, preferences: Preferences, opengl: bool) -> None:
         super().__init__()
         self.view = View(Framing(Camera(1, 1)), preferences.appearance)
         self.scene: Scene | None = None
         self.pane = pane(opengl, self._draw)
-        self._remote, self._preferences = remote, preferences
+        self._client, self._preferences = client, preferences
         self._pointer: QPointF | None = None
         self._panned_from: QPointF | None = None
-        self._dragged_to: Place | None = None
+        self._dragged_to: Position | None = None
         self._circled_box: Box | None = None
         self._wheel_angle = 0
         layout = QVBoxLayout(self)
@@ -71,14 +71,14 @@ class Canvas(QWidget):
         return scene.camera if scene and scene.view.framing is framing else framing.camera
 
     @property
-    def cell_under_pointer(self) -> Place | None:
+    def cell_under_pointer(self) -> Position | None:
         """The cell under the mouse pointer, or None if the pointer is outside the canvas."""
         if self._pointer is None:
             return None
         return self.camera.cell_at(*map(math.floor, self._device_pixel(self._pointer)))
 
     @property
-    def middle(self) -> Place:
+    def middle(self) -> Position:
         """The cell in the middle of the view."""
         return self.camera.cell_at(self.camera.width // 2, self.camera.height // 2)
 
@@ -87,7 +87,7 @@ class Canvas(QWidget):
         self.scene = scene
         self.pane.update()
         self._update_cursor()
-        if scene.held:
+        if scene.floating_box:
             self.move_paste_to_pointer()
 
     # The camera
@@ -129,7 +129,7 @@ class Canvas(QWidget):
     def _update_view(self, **changes: Any) -> None:
         """Change fields of the view, and ask the player for a scene that matches it."""
         self.view = replace(self.view, **changes)
-        self._remote.look(self.view)
+        self._client.set_view(self.view)
         self.pane.update()
         self.changed.emit()
 
@@ -170,8 +170,8 @@ class Canvas(QWidget):
         """Put the pattern being pasted into the world, at the pointer or else in the middle."""
         self._stop_fitting()
         cell = self.cell_under_pointer or self.middle
-        mode = self._preferences.kit.mode
-        self._remote.do("Pasting", partial(edits.put_down, place=cell, mode=mode))
+        mode = self._preferences.tool_options.mode
+        self._client.do("Pasting", partial(edits.finish_paste, position=cell, mode=mode))
 
     def _stop_fitting(self) -> None:
         """Stop fitting an unbounded world once the user edits it, so that resizing keeps the zoom."""
@@ -185,12 +185,12 @@ class Canvas(QWidget):
         self._panned_from = None
         if self._dragged_to:
             self._dragged_to = None
-            self._remote.do(_job_title(self._tool()), gestures.release)
-            self._remote.hold("pointer", False)
+            self._client.do(_job_title(self._tool()), gestures.release)
+            self._client.set_suspended("pointer", False)
 
     def _update_cursor(self) -> None:
         tool, cell = self._tool(), self.cell_under_pointer
-        outlines = self.scene.outlines if self.scene and not self.scene.held else ()
+        outlines = self.scene.outlines if self.scene and not self.scene.floating_box else ()
         if tool == Tool.SELECT:
             inside = cell and any(box.overlap(Box(*cell, 1, 1)).area for box in outlines)
             shape = Qt.CursorShape.SizeAllCursor if inside else Qt.CursorShape.CrossCursor
@@ -201,7 +201,7 @@ class Canvas(QWidget):
 
     def _tool(self) -> Tool:
         """Return the tool in effect. Drawing tools move the view if cells are smaller than a pixel."""
-        tool = self._preferences.kit.tool
+        tool = self._preferences.tool_options.tool
         return Tool.MOVE if tool.draws and self.camera.scale < 1 else tool
 
     # Events
@@ -220,10 +220,10 @@ class Canvas(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         shift = bool(event.modifiers() & _SHIFT)
-        if key in _ARROWS and self.scene and self.scene.selected and not self.scene.held:
+        if key in _ARROWS and self.scene and self.scene.selected and not self.scene.floating_box:
             dx, dy = (sign * (LONG_NUDGE if shift else 1) for sign in _ARROWS[key])
-            self._remote.set_pace(playing=False)
-            self._remote.do("Moving", partial(edits.move, dx=dx, dy=dy))
+            self._client.set_pace(playing=False)
+            self._client.do("Moving", partial(edits.move, dx=dx, dy=dy))
             self.changed.emit()
         elif key in _ARROWS:
             stride = min(self.camera.width, self.camera.height) // (2 if shift else 10)
@@ -242,14 +242,17 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
-        kit = self._preferences.kit
+        tool_options = self._preferences.tool_options
         if event.button() != Qt.MouseButton.LeftButton or self._tool() == Tool.MOVE:
             self._panned_from = event.position()
             return
         self._stop_fitting()
         self._dragged_to = cell = self.cell_under_pointer or self.middle
-        self._remote.hold("pointer", True)
-        self._remote.do(_job_title(kit.tool), partial(gestures.press, kit=kit, place=cell))
+        self._client.set_suspended("pointer", True)
+        self._client.do(
+            _job_title(tool_options.tool),
+            partial(gestures.press, options=tool_options, position=cell),
+        )
         self.changed.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -260,10 +263,10 @@ class Canvas(QWidget):
         elif self._dragged_to and (cell := self.cell_under_pointer) and cell != self._dragged_to:
             self._dragged_to = cell
             shift = bool(event.modifiers() & _SHIFT)
-            self._remote.do(
-                _job_title(self._tool()), partial(gestures.drag, place=cell, shift=shift)
+            self._client.do(
+                _job_title(self._tool()), partial(gestures.drag, position=cell, shift=shift)
             )
-        elif self.scene and self.scene.held:
+        elif self.scene and self.scene.floating_box:
             self.move_paste_to_pointer()
         self._update_cursor()
         self.changed.emit()
@@ -272,7 +275,7 @@ class Canvas(QWidget):
         if event.button() != Qt.MouseButton.LeftButton:
             self._panned_from = None
             return
-        if self._panned_from is not None and self.scene and self.scene.held:
+        if self._panned_from is not None and self.scene and self.scene.floating_box:
             distance = (event.position() - self._panned_from).manhattanLength()
             if distance < QApplication.startDragDistance():
                 self.finish_paste()

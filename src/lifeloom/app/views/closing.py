@@ -32,11 +32,11 @@ def ask_before_closing(tab: WorldTab, then: FollowUp, discarded: Set[int] = froz
         discard = partial(ask_before_closing, tab, then, unsaved)
         if not workspace.modified:
             return partial(ask_about_others, designs.other_unsaved_in(workspace), discard)
-        is_edited = workspace.revision != workspace.opening
+        is_edited = workspace.revision != workspace.opened_revision
         return partial(ask, is_edited, designs.other_unsaved_in(workspace), discard)
 
     def go_on() -> None:
-        if tab.remote.last_job == job:
+        if tab.client.last_job == job:
             then()
         else:  # An edit may have been sent since the check, so check again.
             ask_before_closing(tab, then, discarded)
@@ -68,6 +68,6 @@ def ask_before_closing(tab: WorldTab, then: FollowUp, discarded: Set[int] = froz
         elif answer == Button.Discard:
             discard()
 
-    if _CLOSING not in tab.remote.backlog().titles:
-        tab.remote.cancel_all()
-        job = tab.remote.do(_CLOSING, check, lambda follow_up: follow_up())
+    if _CLOSING not in tab.client.backlog().titles:
+        tab.client.cancel_all()
+        job = tab.client.do(_CLOSING, check, lambda follow_up: follow_up())

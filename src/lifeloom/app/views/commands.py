@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
 from lifeloom.app.model import edits
-from lifeloom.app.model.selection import Mode
+from lifeloom.app.model.selection import PasteMode
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing, exporting, running, saving
@@ -91,23 +91,25 @@ class Commands:
 
     def refresh(self) -> None:
         """Enable and tick the actions to match the current tab."""
-        tab, kit = self._tabs.current, self._preferences.kit
-        scene, pace = tab.scene, tab.remote.pace
+        tab, tool_options = self._tabs.current, self._preferences.tool_options
+        scene, pace = tab.scene, tab.client.pace
         # A key pressed while jobs are queued may be meant for the state that those jobs will leave,
         # so a command stays available until the scene is up to date.
-        jobs_pending = scene is None or scene.after_job < tab.remote.last_job
-        selected, held = bool(scene and scene.selected), bool(scene and scene.held)
+        jobs_pending = scene is None or scene.after_job < tab.client.last_job
+        selected, held = bool(scene and scene.selected), bool(scene and scene.floating_box)
         enabled = {
             "undo": bool(scene and scene.can_undo),
             "redo": bool(scene and scene.can_redo),
-            **dict.fromkeys(("back", "reset"), bool(scene and scene.generation > scene.first)),
+            **dict.fromkeys(
+                ("back", "reset"), bool(scene and scene.generation > scene.first_generation)
+            ),
             **dict.fromkeys(_NEED_A_SELECTION, selected),
             **dict.fromkeys((*_TRANSFORMS, "advance"), selected or held),
         }
         checked = {
             "follow": tab.canvas.view.framing.follow,
             "stop": pace.stop_when_settled,
-            kit.tool.name.lower(): True,
+            tool_options.tool.name.lower(): True,
         }
         state = enabled, checked, pace.playing, jobs_pending
         if state == self._last_state:
@@ -150,7 +152,7 @@ class Commands:
 
     def _job_slot(self, title: str, work: Callable[[Workspace], object]) -> Callable[[], object]:
         """Return a slot that sends a job to the player of whichever tab is current."""
-        return lambda: self._tabs.current.remote.do(title, work)
+        return lambda: self._tabs.current.client.do(title, work)
 
     def _add_checkable(
         self,
@@ -255,7 +257,7 @@ class Commands:
         add("paste", "&Paste", "Ctrl+V", for_tab(editing.paste))
         modes = self._menu.addMenu("Paste &mode")
         actions = []
-        for mode in Mode:
+        for mode in PasteMode:
             title = mode.name.title()
             text = f"&{title}: {mode.value}"
             action = add(
@@ -332,7 +334,7 @@ class Commands:
 
     def _fill_run_menu(self) -> None:
         def stop_when_settled(on: bool) -> None:
-            self._tabs.current.remote.set_pace(stop_when_settled=on)
+            self._tabs.current.client.set_pace(stop_when_settled=on)
 
         add, for_tab, findings = self._add, self._for_current_tab, self._targets.findings
         add("play", "&Play", "Space", for_tab(running.toggle_playing))

@@ -11,7 +11,7 @@ from typing import Self
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from lifeloom.app.model.undo import KeptDesign
-from lifeloom.app.model.wording import counted, short
+from lifeloom.app.model.wording import counted, short_number
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import editing
 from lifeloom.app.views.dialogs import Form
@@ -33,7 +33,7 @@ class DesignSummary:
     @classmethod
     def of(cls, design: KeptDesign) -> Self:
         """Return the summary of a design."""
-        return cls(design.revision, design.pattern.generation, design.pattern.content.population)
+        return cls(design.revision, design.pattern.generation, design.pattern.cells.population)
 
 
 def other_unsaved_in(workspace: Workspace) -> list[DesignSummary]:
@@ -43,7 +43,7 @@ def other_unsaved_in(workspace: Workspace) -> list[DesignSummary]:
 
 def unsaved_sentence(designs: Sequence[DesignSummary]) -> str:
     """Return a sentence, without its full stop, that says which designs are not saved."""
-    generations = [short(design.generation) for design in designs[:_MAX_LISTED]]
+    generations = [short_number(design.generation) for design in designs[:_MAX_LISTED]]
     if len(designs) == 1:
         return f"Your design at generation {generations[0]} is not saved"
     if len(designs) > _MAX_LISTED:
@@ -61,7 +61,7 @@ class DesignDialog(Form):
         self.designs.setAccessibleName("Unsaved designs")
         for design in designs:
             cells = counted(design.population, "live cell")
-            self.designs.addItem(f"Generation {short(design.generation)}, with {cells}")
+            self.designs.addItem(f"Generation {short_number(design.generation)}, with {cells}")
         self.designs.setCurrentRow(0)
         self.designs.itemDoubleClicked.connect(self.accept)
         text = "Choose an unsaved design to bring back. Your current design is kept too."
@@ -71,7 +71,7 @@ class DesignDialog(Form):
 
 def choose(tab: WorldTab) -> None:
     """List the tab's other unsaved designs, and bring back the one that the user chooses."""
-    tab.remote.do("Listing the unsaved designs", other_unsaved_in, partial(choose_among, tab))
+    tab.client.do("Listing the unsaved designs", other_unsaved_in, partial(choose_among, tab))
 
 
 def choose_among(tab: WorldTab, designs: Sequence[DesignSummary]) -> None:

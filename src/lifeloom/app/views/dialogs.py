@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lifeloom.app.model.selection import Place
-from lifeloom.app.model.wording import explained
+from lifeloom.app.model.selection import Position
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
@@ -120,7 +120,7 @@ class Form(QDialog):
         try:
             self.check()
         except CustomLifeException as error:
-            self.error_label.setText(f"\u26a0 {explained(error)}")
+            self.error_label.setText(f"\u26a0 {error_text(error)}")
             self.error_label.show()
             self.resize(self.size().expandedTo(self.sizeHint()))
         else:
@@ -155,13 +155,13 @@ class CountDialog(Form):
 
     def check(self) -> None:
         """Parse the field into `value`."""
-        self.value = typed_numbers.count(self.field.text())
+        self.value = typed_numbers.parse_count(self.field.text())
 
 
 class CellDialog(Form):
     """Asks for the coordinates of a cell, which must lie in the world."""
 
-    def __init__(self, parent: QWidget, cell: Place, surface: Surface) -> None:
+    def __init__(self, parent: QWidget, cell: Position, surface: Surface) -> None:
         super().__init__(parent, "Go to a cell")
         self.cell, self._surface = cell, surface
         self.fields = [QLineEdit(str(each)) for each in cell]
@@ -180,6 +180,6 @@ class CellDialog(Form):
 def _parse_coordinate(text: str) -> int:
     """Parse a coordinate. A leading minus applies to the first term only: -2^3+1 is -7."""
     if not text.startswith(("-", "\u2212")):
-        return typed_numbers.count(text.removeprefix("+"))
+        return typed_numbers.parse_count(text.removeprefix("+"))
     swapped = text[1:].translate(str.maketrans("+-", "-+")) if "e" not in text.lower() else text[1:]
-    return -typed_numbers.count(swapped)
+    return -typed_numbers.parse_count(swapped)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 
 from lifeloom.app.model import edits, opening
-from lifeloom.app.model.opening import Reader, Remark
+from lifeloom.app.model.opening import Reader, ReaderNotice
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.rule_picker import RulePicker
@@ -22,13 +22,13 @@ _COPYING = "Copying"
 def undo(tab: WorldTab, redo: bool = False) -> None:
     """Pause, and undo the last edit or run. With `redo`, repeat the one that was last undone."""
     tab.play(False)
-    tab.remote.do("Undoing", partial(Workspace.undo, redo=redo))
+    tab.client.do("Undoing", partial(Workspace.undo, redo=redo))
 
 
 def bring_back(tab: WorldTab, revision: int) -> None:
     """Pause, and return to a design that the tab has kept."""
     tab.play(False)
-    tab.remote.do("Undoing", partial(Workspace.bring_back, revision=revision))
+    tab.client.do("Undoing", partial(Workspace.bring_back, revision=revision))
 
 
 def copy(tab: WorldTab, cut: bool = False) -> None:
@@ -38,12 +38,12 @@ def copy(tab: WorldTab, cut: bool = False) -> None:
         if text:
             QGuiApplication.clipboard().setText(text)
 
-    tab.remote.do(_COPYING, partial(edits.copy, cut=cut), set_clipboard)
+    tab.client.do(_COPYING, partial(edits.copy, cut=cut), set_clipboard)
 
 
 def paste(tab: WorldTab) -> None:
     """Start pasting the clipboard's pattern, or the result of a Copy that has not yet finished."""
-    if _COPYING in tab.remote.backlog().titles:
+    if _COPYING in tab.client.backlog().titles:
         start_paste(tab, lambda workspace: opening.clipboard_reader(workspace.copied))
     else:
         text = QGuiApplication.clipboard().text()
@@ -53,15 +53,15 @@ def paste(tab: WorldTab) -> None:
 def start_paste(tab: WorldTab, reader_for: Callable[[Workspace], Reader]) -> None:
     """Read a pattern and attach it to the pointer. If it has another rule, offer that rule."""
 
-    def read(workspace: Workspace) -> Remark | None:
+    def read(workspace: Workspace) -> ReaderNotice | None:
         pattern, remark = opening.read(workspace, reader_for(workspace))
-        edits.pick_up(workspace, pattern)
+        edits.start_paste(workspace, pattern)
         rule = remark.rule if remark and remark.rule else pattern.rule
         if rule == setting_of(workspace.world).rule:
             return None
-        return Remark(f"That pattern is meant for the rule {rule!s:.60}.", rule)
+        return ReaderNotice(f"That pattern is meant for the rule {rule!s:.60}.", rule)
 
-    def offer_rule(remark: Remark | None) -> None:
+    def offer_rule(remark: ReaderNotice | None) -> None:
         # With the Select tool, the pasted pattern can be dragged afterwards.
         tab.preferences.set_tool_options(tool=Tool.SELECT)
         if remark:
@@ -71,7 +71,7 @@ def start_paste(tab: WorldTab, reader_for: Callable[[Workspace], Reader]) -> Non
             )
 
     tab.canvas.move_paste_to_pointer()
-    tab.remote.do("Pasting", read, offer_rule)
+    tab.client.do("Pasting", read, offer_rule)
 
 
 def change_selection(tab: WorldTab, title: str, work: Callable[[Workspace], object]) -> None:
@@ -79,28 +79,28 @@ def change_selection(tab: WorldTab, title: str, work: Callable[[Workspace], obje
 
     If the world played on, the next change could not tell the selected cells from their neighbours.
     """
-    if not (tab.scene and tab.scene.held):
+    if not (tab.scene and tab.scene.floating_box):
         tab.play(False)
-    tab.remote.do(title, work)
+    tab.client.do(title, work)
 
 
 def escape(tab: WorldTab) -> None:
     """Cancel a long job if one is shown, or else drop the paste, the selection or the highlights."""
     if tab.banner.busy.isHidden():
-        tab.remote.do("Deselecting", edits.let_go)
+        tab.client.do("Deselecting", edits.dismiss)
     else:
-        tab.remote.cancel()
+        tab.client.cancel()
 
 
 def fill_at_random(tab: WorldTab) -> None:
     """Ask how to fill the selection, or else a finite world, or else a square in the view, and fill it."""
     middle = _DEFAULT_FILL_BOX.moved(*tab.canvas.middle)
     selected = tab.scene.selected if tab.scene else None
-    box = edits.fillable(selected.box if selected else None, middle, tab.setting.surface)
+    box = edits.box_to_fill(selected.box if selected else None, middle, tab.setting.surface)
     dialog = FillDialog(tab.window(), box)
     if dialog.ask():
         density, count, seed = dialog.fill
-        tab.remote.do(
+        tab.client.do(
             "Filling",
             lambda workspace: edits.fill(workspace, box, density, count, seed),
             lambda _: tab.show_notice_until_changed(
@@ -114,7 +114,7 @@ def edit_world_settings(tab: WorldTab) -> None:
     dialog = WorldDialog(tab.window(), tab.setting, tab.options, new=False)
     if dialog.ask():
         resized = dialog.setting.surface.size != tab.setting.surface.size
-        tab.remote.do(
+        tab.client.do(
             "Changing the world",
             partial(edits.reconfigure, setting=dialog.setting),
             lambda _: tab.canvas.fit() if resized else None,
@@ -125,4 +125,4 @@ def pick_rule(tab: WorldTab) -> None:
     """Ask for the world's rule, and apply it."""
     dialog = RulePicker(tab.window(), tab.setting, tab.options)
     if dialog.ask():
-        tab.remote.do("Changing the rule", partial(edits.reconfigure, setting=dialog.setting))
+        tab.client.do("Changing the rule", partial(edits.reconfigure, setting=dialog.setting))

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from lifeloom.api.pictures import plot
 from lifeloom.app.model.disk import FileVersion
-from lifeloom.app.model.exports import PREVIEWED_FRAMES, Shoot
-from lifeloom.app.model.wording import counted, explained
+from lifeloom.app.model.exports import PREVIEWED_FRAMES, ExportSpec
+from lifeloom.app.model.wording import counted, error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import paths, saving
 from lifeloom.app.views.dialogs import CountDialog, Form, spin_box
@@ -24,8 +24,8 @@ from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.registry import WRITABLE
 from lifeloom.model import folding
-from lifeloom.render.animations import FASTEST_GIF
-from lifeloom.render.pictures import LONGEST_SIDE
+from lifeloom.render.animations import MAX_GIF_FPS
+from lifeloom.render.pictures import MAX_SIDE
 from lifeloom.runtime import typed_numbers
 from lifeloom.text import printable
 
@@ -46,7 +46,7 @@ def export_cells(tab: WorldTab) -> None:
     if found := paths.ask_format(tab, "Export cells", list(WRITABLE)):
         path, file_format = found
         work = saving.confirming_overwrite(tab, write, partial(export_cells, tab))
-        tab.remote.do("Exporting", work, lambda follow_up: follow_up())
+        tab.client.do("Exporting", work, lambda follow_up: follow_up())
 
 
 def export_picture(tab: WorldTab, preferences: Preferences, animated: bool) -> None:
@@ -79,7 +79,7 @@ def export_plot(tab: WorldTab) -> None:
 
 
 def _export(tab: WorldTab, path: Path, work: Callable[[Workspace], object]) -> None:
-    tab.remote.do("Exporting", work, lambda _: _announce_export(tab, path))
+    tab.client.do("Exporting", work, lambda _: _announce_export(tab, path))
 
 
 def _announce_export(tab: WorldTab, path: Path) -> None:
@@ -91,21 +91,21 @@ class ExportDialog(Form):
 
     def __init__(self, tab: WorldTab, preferences: Preferences, animated: bool) -> None:
         super().__init__(tab.window(), "Export animation" if animated else "Export picture")
-        self._remote = tab.remote
+        self._client = tab.client
         self._preferences = preferences
         self._animated = animated
         self._regions: dict[str, Box | None] = {}
         if tab.scene and (selected := tab.scene.selected):
             # Joined edges cut a selection in parts, and the picture must hold them all.
-            parts = folding.boxes(selected.box, tab.setting.surface)
+            parts = folding.covered_boxes(selected.box, tab.setting.surface)
             self._regions["The selection"] = reduce(Box.union, parts)
         self._regions |= {"The whole pattern": None, "What is in view": tab.canvas.camera.box}
         self.region = QComboBox()
         self.generations = QLineEdit("200")
         self.stride = QLineEdit("1")
         self.region.addItems(list(self._regions))
-        self.sides = [spin_box(1, LONGEST_SIDE, side, " pixels") for side in _DEFAULT_SIZE]
-        self.fps = spin_box(1, FASTEST_GIF, 20, " frames a second")
+        self.sides = [spin_box(1, MAX_SIDE, side, " pixels") for side in _DEFAULT_SIZE]
+        self.fps = spin_box(1, MAX_GIF_FPS, 20, " frames a second")
         self.preview, self.length = plain_label(), plain_label()
         self.preview.setFixedHeight(_PREVIEW_SIZE[1])
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -135,14 +135,14 @@ class ExportDialog(Form):
 
     def check(self) -> None:
         """Read the fields into `spec`, which describes the picture or animation to export."""
-        if not (stride := typed_numbers.count(self.stride.text())):
+        if not (stride := typed_numbers.parse_count(self.stride.text())):
             raise CustomLifeException("each frame must advance at least one generation")
-        self.spec = Shoot(
+        self.spec = ExportSpec(
             (self.sides[0].value(), self.sides[1].value()),
             self._regions[self.region.currentText()],
             self._preferences.theme_name,
             self._preferences.appearance,
-            typed_numbers.count(self.generations.text()) if self._animated else None,
+            typed_numbers.parse_count(self.generations.text()) if self._animated else None,
             stride,
             self.fps.value(),
         )
@@ -151,7 +151,7 @@ class ExportDialog(Form):
         self._typing_timer.stop()
         self._frame_timer.stop()
         if self._job:
-            self._remote.cancel(self._job)
+            self._client.cancel(self._job)
         self._job = 0
 
     def _ask_for_preview(self) -> None:
@@ -161,7 +161,7 @@ class ExportDialog(Form):
             try:
                 return spec.preview(workspace, max_size)
             except CustomLifeException as error:
-                return explained(error)
+                return error_text(error)
 
         def receive(result: tuple[Image.Image, ...] | str) -> None:
             if job == self._job:
@@ -171,7 +171,7 @@ class ExportDialog(Form):
         try:
             self.check()
         except CustomLifeException as error:
-            self._show_preview(explained(error))
+            self._show_preview(error_text(error))
             return
         spec, ratio = self.spec, self.devicePixelRatioF()
         max_size = round(_PREVIEW_SIZE[0] * ratio), round(_PREVIEW_SIZE[1] * ratio)
@@ -182,7 +182,7 @@ class ExportDialog(Form):
             length += f".\nThe preview shows the first {PREVIEWED_FRAMES} frames."
         self.length.setText(length)
         self.preview.setText("Making a preview\u2026")
-        job = self._job = self._remote.do("Previewing", make, receive)
+        job = self._job = self._client.do("Previewing", make, receive)
 
     def _show_preview(self, result: tuple[Image.Image, ...] | str) -> None:
         """Show the frames of a preview in a loop, or the text of the error that prevented it."""

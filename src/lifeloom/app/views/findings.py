@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from lifeloom.app.model import identifying
-from lifeloom.app.model.identifying import Finding, Findings
+from lifeloom.app.model.identifying import IdentifyReport, ReportRow
 from lifeloom.app.model.wording import counted
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import Panel, button, plain_label, plain_tip, row
@@ -16,7 +16,9 @@ from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import printable
 
 _FINDING_ROLE = Qt.ItemDataRole.UserRole
-_NO_FINDINGS = Findings("Identify shows what the selection, or the whole world, becomes.", "", ())
+_NO_FINDINGS = IdentifyReport(
+    "Identify shows what the selection, or the whole world, becomes.", "", ()
+)
 
 
 class FindingsPanel(Panel):
@@ -42,8 +44,10 @@ class FindingsPanel(Panel):
         self._tabs = tabs
         self._match_index = -1
         # Each tab's results are stored with the revision of the world that they describe.
-        self._findings: WeakKeyDictionary[WorldTab, tuple[int, Findings]] = WeakKeyDictionary()
-        self._shown: Findings | None = None
+        self._findings: WeakKeyDictionary[WorldTab, tuple[int, IdentifyReport]] = (
+            WeakKeyDictionary()
+        )
+        self._shown: IdentifyReport | None = None
         font = self.headline.font()
         font.setPointSizeF(1.25 * font.pointSizeF())
         font.setBold(True)
@@ -68,13 +72,13 @@ class FindingsPanel(Panel):
     def identify(self) -> None:
         """Run the selection, or else the whole world, and show what it becomes."""
 
-        def keep(found: tuple[int, Findings]) -> None:
+        def keep(found: tuple[int, IdentifyReport]) -> None:
             self._findings[tab] = found
             self.refresh()
 
         tab = self._tabs.current
         self.show()
-        tab.remote.do(
+        tab.client.do(
             "Identifying",
             lambda workspace: (workspace.revision, identifying.identify(workspace)),
             keep,
@@ -95,7 +99,7 @@ class FindingsPanel(Panel):
         self.show()
         self._match_index = -1
         tab = self._tabs.current
-        tab.remote.do("Finding", partial(identifying.find, source=source, name=name))
+        tab.client.do("Finding", partial(identifying.find, source=source, name=name))
         tab.setFocus()
 
     def refresh(self) -> None:
@@ -103,7 +107,9 @@ class FindingsPanel(Panel):
         tab = self._tabs.current
         scene = tab.scene
         revision, findings = self._findings.get(tab, (-1, _NO_FINDINGS))
-        if scene and revision < scene.opening:  # Another pattern has been opened in the tab.
+        if (
+            scene and revision < scene.opened_revision
+        ):  # Another pattern has been opened in the tab.
             findings = _NO_FINDINGS
         if findings is not self._shown:
             self._fill_table(findings)
@@ -119,7 +125,7 @@ class FindingsPanel(Panel):
             self.count.setText(f"{matches} of {printable(scene.found.name):.40}")
             self.next.setEnabled(scene.found.total > 0)
 
-    def _fill_table(self, findings: Findings) -> None:
+    def _fill_table(self, findings: IdentifyReport) -> None:
         self._shown = findings
         self.headline.setText(findings.headline)
         self.table.clear()
@@ -139,7 +145,7 @@ class FindingsPanel(Panel):
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
         """Find the copies of a clicked object, or copy any other row's value to the clipboard."""
-        if isinstance(finding := item.data(0, _FINDING_ROLE), Finding):
+        if isinstance(finding := item.data(0, _FINDING_ROLE), ReportRow):
             if finding.apgcode:
                 self.find_copies(finding.apgcode, finding.value)
             else:
@@ -154,8 +160,8 @@ class FindingsPanel(Panel):
         self._match_index += 1
         tab = self._tabs.current
         tab.play(False)
-        tab.remote.do(
+        tab.client.do(
             "Finding",
-            partial(identifying.match, index=self._match_index),
+            partial(identifying.match_box, index=self._match_index),
             lambda box: tab.canvas.show_box(box) if box else None,
         )

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from lifeloom.app.model import collection
 from lifeloom.app.model.collection import Item
-from lifeloom.app.model.wording import explained
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.views.icons import icon, untinted
 from lifeloom.app.views.notes import Notes
 from lifeloom.app.views.painting import image_of
@@ -229,7 +229,7 @@ class Library(Panel):
         self.tree.clear()
         text = self.search.text().strip()
         root = self.tree.invisibleRootItem()
-        groups = collection.groups(remembered_paths(_FOLDERS_KEY))
+        groups = collection.top_groups(remembered_paths(_FOLDERS_KEY))
         self.tree.setRootIsDecorated(not text)
         if text:
             self._add(root, collection.bundled_matching(text))
@@ -242,18 +242,18 @@ class Library(Panel):
     def _expand(self, tree_row: QTreeWidgetItem) -> None:
         def inside(group: Item) -> list[Item] | str:
             try:
-                return collection.inside(group)
+                return collection.items_in(group)
             except (OSError, CustomLifeException) as error:
                 if isinstance(error, OSError) and error.strerror:
-                    return explained(error.strerror)
-                return explained(error)
+                    return error_text(error.strerror)
+                return error_text(error)
 
         if not isinstance(tree_row, PatternRow):
             return
         if isinstance(tree_row.item.source, Path):  # Files come and go, so read the folder again.
             self._run_in_background(partial(inside, tree_row.item), partial(self._refill, tree_row))
         elif not tree_row.childCount():
-            self._add(tree_row, collection.inside(tree_row.item))
+            self._add(tree_row, collection.items_in(tree_row.item))
 
     def _refill(self, parent: QTreeWidgetItem, items: list[Item] | str) -> None:
         parent.takeChildren()
@@ -271,7 +271,7 @@ class Library(Panel):
         ratio = self.devicePixelRatioF()
         parent.addChildren(list(pattern_rows))
         for tree_row in pattern_rows:
-            if name := tree_row.item.pictured:
+            if name := tree_row.item.thumbnail_pattern:
                 self._show_thumbnail(tree_row, None)
                 side = _side_for(tree_row.item) * ratio
                 self._run_in_background(
@@ -306,7 +306,7 @@ class Library(Panel):
         for tree_row in self.tree.pattern_rows():
             if tree_row.thumbnail and last is not self._theme:
                 self._show_thumbnail(tree_row, tree_row.thumbnail)
-            elif tree_row.item.is_group and not tree_row.item.pictured:
+            elif tree_row.item.is_group and not tree_row.item.thumbnail_pattern:
                 self._show_folder_icon(tree_row)
 
     def _choose_first(self) -> None:

@@ -14,10 +14,10 @@ from lifeloom.app.model import drafts, edits
 from lifeloom.app.model.collection import Source
 from lifeloom.app.model.drafts import Draft
 from lifeloom.app.model.opening import (
-    Arrival,
-    Opened,
+    OpenResult,
     Reader,
-    Remark,
+    ReaderNotice,
+    StartupLoader,
     clipboard_reader,
     open_in,
     open_with,
@@ -25,7 +25,7 @@ from lifeloom.app.model.opening import (
 )
 from lifeloom.app.model.seeds import about_random_world
 from lifeloom.app.model.welcome import garden
-from lifeloom.app.model.wording import explained
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, paths
 from lifeloom.app.views.designs import DesignSummary
@@ -95,10 +95,10 @@ class Opener:
         A rule file is not opened, but becomes the rule of the current world.
         """
         path = source if isinstance(source, Path) else None
-        remote = self._tabs.current.remote
+        client = self._tabs.current.client
         if path and path.suffix.lower() in EXTENSIONS:
-            remote.cancel_all()
-            remote.do("Opening", lambda workspace: edits.use_rule(workspace, rule_at(path)))
+            client.cancel_all()
+            client.do("Opening", lambda workspace: edits.use_rule(workspace, rule_at(path)))
         else:
             self._open(source_reader(source), path, in_new_tab)
 
@@ -110,10 +110,10 @@ class Opener:
         """Open and play the welcome pattern, which lifeloom shows when it is given no source."""
         self._open(lambda _: garden(), playing=True)
 
-    def receive(self, arrival: Arrival) -> None:
+    def receive(self, arrival: StartupLoader) -> None:
         """Play the pattern given on the command line, or close the window if it cannot be read."""
 
-        def done(opened: Opened | None) -> None:
+        def done(opened: OpenResult | None) -> None:
             if opened:
                 paths.remember(arrival.path)
                 self._show(tab, opened, playing=True)
@@ -121,7 +121,7 @@ class Opener:
                 tab.window().close()
 
         tab = self._tabs.current
-        tab.remote.do("Opening", arrival.open_in, done)
+        tab.client.do("Opening", arrival.open_in, done)
 
     def list_recent(self, menu: QMenu) -> None:
         """Fill a menu with the recent files."""
@@ -140,7 +140,7 @@ class Opener:
     def _recover(self, draft_folder: DraftFolder, in_new_tab: bool) -> None:
         """Open the drafts of one crashed tab. A damaged draft does not stop the others."""
 
-        def read(workspace: Workspace) -> Opened:
+        def read(workspace: Workspace) -> OpenResult:
             found = []
             for file in draft_folder.files():
                 try:
@@ -151,15 +151,15 @@ class Opener:
                 draft_folder.lock.unlock()  # The next start offers it again, for discarding.
                 if not found:
                     raise errors[0]
-            remark = Remark(f"{explained(errors[0])}.") if errors else None
+            remark = ReaderNotice(f"{error_text(errors[0])}.") if errors else None
             return open_with(workspace, partial(drafts.recover, drafts=found), remark, in_new_tab)
 
-        def show(opened: Opened) -> None:
+        def show(opened: OpenResult) -> None:
             recovered = self._show(tab, opened)
             recovered.play(False)
             if not errors:
                 recovered.draft_keeper.take_over(draft_folder)
-            recovered.remote.do("Recovering", designs.other_unsaved_in, partial(offer, recovered))
+            recovered.client.do("Recovering", designs.other_unsaved_in, partial(offer, recovered))
 
         def offer(recovered: WorldTab, others: list[DesignSummary]) -> None:
             if others and not errors:
@@ -172,7 +172,7 @@ class Opener:
         errors: list[CustomLifeException] = []
         tab = self._tabs.current
         tab.play(False)  # Otherwise the design would run before it is shown.
-        tab.remote.do("Recovering", read, show)
+        tab.client.do("Recovering", read, show)
 
     def _open(
         self,
@@ -190,7 +190,7 @@ class Opener:
             except SeveralPatterns as several:
                 return partial(ask, several)
 
-        def done(opened: Opened) -> None:
+        def done(opened: OpenResult) -> None:
             paths.remember(path)
             self._show(tab, opened, playing)
 
@@ -201,18 +201,20 @@ class Opener:
 
         tab = self._tabs.current
         if not in_new_tab:
-            tab.remote.cancel_all()
-        tab.remote.do("Opening", read, lambda follow_up: follow_up())
+            tab.client.cancel_all()
+        tab.client.do("Opening", read, lambda follow_up: follow_up())
 
-    def _show(self, requesting_tab: WorldTab, opened: Opened, playing: bool = False) -> WorldTab:
+    def _show(
+        self, requesting_tab: WorldTab, opened: OpenResult, playing: bool = False
+    ) -> WorldTab:
         """Show a world that has just been opened, and return the tab that it is in.
 
         An empty world is paused, so that the cells drawn in it do not die at once.
         """
-        tab = self._tabs.add(opened.elsewhere) if opened.elsewhere else requesting_tab
-        tab.play((playing or requesting_tab.remote.pace.playing) and not opened.is_empty)
+        tab = self._tabs.add(opened.new_workspace) if opened.new_workspace else requesting_tab
+        tab.play((playing or requesting_tab.client.pace.playing) and not opened.is_empty)
         tab.canvas.fit()
         tab.setFocus()
         tab.banner.dismiss()
-        tab.show_remark(opened.remark)
+        tab.show_remark(opened.notice)
         return tab

@@ -68,7 +68,7 @@ def draw_scene(
     ratio = painter.device().devicePixelRatioF()
     whole = QRectF(0, 0, (camera.width + 1) / ratio, (camera.height + 1) / ratio)
     if scene is None or scene.camera != camera:
-        painter.fillRect(whole, QColor(*theme.furniture[BACKGROUND]))
+        painter.fillRect(whole, QColor(*theme.interface[BACKGROUND]))
     if scene is None:
         painter.setPen(QColor(*theme.live))
         painter.drawText(whole, Qt.AlignmentFlag.AlignCenter, GETTING_READY)
@@ -84,7 +84,7 @@ def draw_scene(
         painter.drawImage(
             _rectangle(camera, *corners, 2**20), image_of(scene.pixels, theme, scene.palette)
         )
-    accent = QColor(*theme.furniture[ACCENT])
+    accent = QColor(*theme.interface[ACCENT])
     painter.setPen(QPen(accent, ratio))
     accent.setAlpha(_SELECTION_OPACITY)
     painter.setBrush(accent)
@@ -98,7 +98,7 @@ def draw_scene(
         painter.drawEllipse(area.center(), radius, radius)
     painter.restore()
     if scene.is_blank and not (scene.population or scene.can_undo or scene.outlines):
-        painter.setPen(QColor(*theme.furniture[EDGE]))
+        painter.setPen(QColor(*theme.interface[EDGE]))
         painter.drawText(
             whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _EMPTY_WORLD_HINT
         )
@@ -129,8 +129,8 @@ def _draw_legend(painter: QPainter, theme: Theme, max_age: int, bottom: float) -
         _SWATCH_WIDTH * (len(ages) + 1) + _MARGIN,
         line_height + 2 * _MARGIN + 6,
     )
-    painter.setPen(QColor(*theme.furniture[EDGE]))
-    painter.setBrush(QColor(*theme.furniture[BACKGROUND]))
+    painter.setPen(QColor(*theme.interface[EDGE]))
+    painter.setBrush(QColor(*theme.interface[BACKGROUND]))
     painter.drawRect(panel)
     painter.setPen(QColor(*theme.live))
     painter.drawText(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from lifeloom.app.views.dialogs import Button, show_message
 from lifeloom.app.views.preferences import remember_paths, remembered_paths
 from lifeloom.app.views.world_tab import WorldTab
-from lifeloom.formats.registry import Format, format_of
+from lifeloom.formats.registry import Format, output_format
 from lifeloom.text import printable
 
 MAX_RECENT_FILES = 10
@@ -43,7 +43,7 @@ def filter_of(title: str, extensions: tuple[str, ...]) -> str:
 def ask_format(tab: WorldTab, title: str, choices: list[Format]) -> tuple[Path, Format] | None:
     """Ask for a pattern file to write, and return its path and format, or None if cancelled."""
     path = ask_path(tab, title, {each.title: each.extensions for each in choices})
-    return (path, format_of(path)) if path else None
+    return (path, output_format(path)) if path else None
 
 
 def ask_path(tab: WorldTab, title: str, file_types: Mapping[str, tuple[str, ...]]) -> Path | None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from lifeloom.app.model.scenes import Appearance
-from lifeloom.app.model.tools import Kit
+from lifeloom.app.model.tools import ToolOptions
 from lifeloom.render.palette import THEMES, Theme
 from lifeloom.render.trails import Colouring
 
@@ -37,7 +37,7 @@ class Preferences(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.kit = Kit()
+        self.tool_options = ToolOptions()
         saved = {name: str(QSettings().value(name, "")) for name in CHOICES}
         self._chosen = {
             name: saved[name] if saved[name] in values else values[0]
@@ -58,8 +58,8 @@ class Preferences(QObject):
 
     def set_tool_options(self, **changes: Any) -> None:
         """Change fields of the tool options: the tool, the state to draw or the paste mode."""
-        if (kit := replace(self.kit, **changes)) != self.kit:
-            self.kit = kit
+        if (tool_options := replace(self.tool_options, **changes)) != self.tool_options:
+            self.tool_options = tool_options
             self.changed.emit()
 
     @property

@@ -15,8 +15,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
-from lifeloom.app.model.drafts import Draft, file_of, files_in, name_in
-from lifeloom.app.model.wording import counted, explained
+from lifeloom.app.model.drafts import Draft, draft_name, draft_path, draft_paths
+from lifeloom.app.model.wording import counted, error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views.dialogs import DISCARD, ask_question
 from lifeloom.errors import CustomLifeException
@@ -37,7 +37,7 @@ class DraftFolder:
 
     def files(self) -> list[Path]:
         """Return the files of the drafts, oldest first."""
-        return files_in(self._folder)
+        return draft_paths(self._folder)
 
     def write_drafts(self, new: Sequence[Draft], revisions: Set[int]) -> None:
         """Write the `new` drafts, and only then remove any whose revision is not in `revisions`."""
@@ -46,8 +46,8 @@ class DraftFolder:
             self.lock.tryLock(0)
         self._folder.mkdir(exist_ok=True)
         for draft in new:
-            draft.write(file_of(self._folder, draft.revision))
-        for file in set(self.files()) - {file_of(self._folder, each) for each in revisions}:
+            draft.write(draft_path(self._folder, draft.revision))
+        for file in set(self.files()) - {draft_path(self._folder, each) for each in revisions}:
             file.unlink()
 
     def remove(self) -> None:
@@ -119,7 +119,7 @@ class DraftKeeper:
         except (OSError, MemoryError, CustomLifeException) as error:
             self.written = self.written & unsaved
             self._retry_at = time.monotonic() + RETRY_SECONDS
-            cause = printable(explained(error))
+            cause = printable(error_text(error))
             self._warn(
                 f"Save often, because lifeloom cannot keep a copy of your work in case of a crash. {cause}"
             )
@@ -164,7 +164,7 @@ def _ask(parent: QWidget, draft_folder: DraftFolder, written: float) -> str | No
     name = "Untitled"
     files = draft_folder.files()
     with suppress(CustomLifeException):  # Recovering the draft will report the error.
-        name = printable(name_in(files[-1]))[:100] or name
+        name = printable(draft_name(files[-1]))[:100] or name
     when = time.strftime("%d %B %Y at %H:%M", time.localtime(written)).lstrip("0")
     question = f"lifeloom stopped before this design was saved:\n\n{name}, from {when}"
     if len(files) > 1:

@@ -8,8 +8,8 @@ from lifeloom.app.model.wording import counted
 from lifeloom.app.views.dialogs import Form
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.model.setting import Setting
-from lifeloom.rules import LifeLike, Lookup, Rule
-from lifeloom.rules.rule import squeezed
+from lifeloom.rules import BaseRule, LifeLike, Lookup
+from lifeloom.rules.rule import normalised_name
 from lifeloom.text import printable
 
 _HINT = "B3/S23 means that a cell is born with 3 live neighbours, and survives with 2 or 3."
@@ -46,7 +46,7 @@ class RulePicker(Form):
         self.families.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         files = {printable(name): "" for name in Lookup(folders_of(options)).names()}
         self._items: list[tuple[QTreeWidgetItem, list[QTreeWidgetItem]]] = []
-        for title, named in (Rule.families() | {"Rule files": files}).items():
+        for title, named in (BaseRule.families() | {"Rule files": files}).items():
             family = QTreeWidgetItem(self.families, [title, counted(len(named), "rule")])
             family.setFlags(Qt.ItemFlag.ItemIsEnabled)
             rows = [
@@ -80,9 +80,11 @@ class RulePicker(Form):
             self.field.setText(item.text(0))
 
     def _filter(self, text: str) -> None:
-        wanted = squeezed(text)
+        wanted = normalised_name(text)
         for family, items in self._items:
             for item in items:
-                item.setHidden(wanted not in squeezed(family.text(0) + item.text(0) + item.text(1)))
+                item.setHidden(
+                    wanted not in normalised_name(family.text(0) + item.text(0) + item.text(1))
+                )
             family.setHidden(all(item.isHidden() for item in items))
             family.setExpanded(bool(wanted))

@@ -14,20 +14,20 @@ from lifeloom.text import format_number
 
 def toggle_playing(tab: WorldTab) -> None:
     """Play if paused, and pause if playing."""
-    tab.play(not tab.remote.pace.playing)
+    tab.play(not tab.client.pace.playing)
 
 
 def set_speed(tab: WorldTab, index: int) -> None:
     """Set the speed to `SPEEDS[index]`. An index out of range gives the slowest or the fastest."""
     speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
-    if speed != tab.remote.pace.speed:
-        tab.remote.set_pace(speed=speed)
+    if speed != tab.client.pace.speed:
+        tab.client.set_pace(speed=speed)
         tab.changed.emit()
 
 
 def speed_up(tab: WorldTab, steps: int) -> None:
     """Raise the speed by a number of steps, or lower it if `steps` is negative."""
-    set_speed(tab, SPEEDS.index(tab.remote.pace.speed) + steps)
+    set_speed(tab, SPEEDS.index(tab.client.pace.speed) + steps)
 
 
 def step(tab: WorldTab, generations: int) -> None:
@@ -35,14 +35,14 @@ def step(tab: WorldTab, generations: int) -> None:
     _change_generation(
         tab,
         lambda workspace: workspace.go_to(
-            max(workspace.world.generation + generations, workspace.first)
+            max(workspace.world.generation + generations, workspace.first_generation)
         ),
     )
 
 
 def reset(tab: WorldTab) -> None:
     """Pause, and go back to the last edit or, if already there, to the first generation."""
-    tab.remote.cancel_all()
+    tab.client.cancel_all()
     _change_generation(tab, Workspace.reset)
 
 
@@ -69,12 +69,12 @@ def _change_generation(tab: WorldTab, go: Callable[[Workspace], None]) -> None:
     """
 
     def work(workspace: Workspace) -> Callable[[], object]:
-        edited_at, revision = workspace.start, workspace.revision
+        edited_at, revision = workspace.design_generation, workspace.revision
         go(workspace)
-        if workspace.start < edited_at:
+        if workspace.design_generation < edited_at:
             return partial(went_past, edited_at, revision, workspace.world.generation)
-        if workspace.first < edited_at == workspace.world.generation:
-            return partial(stopped_at, edited_at, workspace.first)
+        if workspace.first_generation < edited_at == workspace.world.generation:
+            return partial(stopped_at, edited_at, workspace.first_generation)
         return lambda: None
 
     def went_past(edited_at: int, revision: int, now: int) -> None:
@@ -91,4 +91,4 @@ def _change_generation(tab: WorldTab, go: Callable[[Workspace], None]) -> None:
         tab.show_notice_until_changed(text, buttons, lambda scene: scene.generation)
 
     tab.play(False)
-    tab.remote.do("Running", work, lambda follow_up: follow_up())
+    tab.client.do("Running", work, lambda follow_up: follow_up())

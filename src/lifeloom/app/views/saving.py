@@ -41,7 +41,9 @@ def save(tab: WorldTab, then: FollowUp | None = None) -> None:
             return _design_or_generation(tab, workspace)
         write = _design_writer(tab, path, file_format, then)
         if workspace.has_left_saved_design:
-            return partial(confirm, path, write, original.pattern.generation, workspace.start)
+            return partial(
+                confirm, path, write, original.pattern.generation, workspace.design_generation
+            )
         return write(workspace)
 
     def confirm(path: Path, write: Work, saved: int, now: int) -> None:
@@ -90,7 +92,9 @@ def _with_chosen_design(tab: WorldTab, work: Work) -> None:
 
     def check_for_earlier_design(workspace: Workspace) -> FollowUp:
         if earlier := workspace.unsaved_origin():
-            return partial(ask, earlier.revision, earlier.pattern.generation, workspace.start)
+            return partial(
+                ask, earlier.revision, earlier.pattern.generation, workspace.design_generation
+            )
         return work(workspace)
 
     def ask(revision: int, earlier: int, latest: int) -> None:
@@ -125,8 +129,8 @@ def _design_or_generation(tab: WorldTab, workspace: Workspace) -> FollowUp:
         elif answer:
             _save_generation_as(tab)
 
-    if workspace.world.generation > workspace.start:
-        return partial(ask, workspace.start)
+    if workspace.world.generation > workspace.design_generation:
+        return partial(ask, workspace.design_generation)
     return partial(_save_design_as, tab)
 
 
@@ -148,7 +152,7 @@ def _save_design_as(tab: WorldTab, then: FollowUp | None = None) -> None:
 
 def _queue_save(tab: WorldTab, work: Work) -> None:
     """Queue a saving job, which closing the tab waits for and does not cancel."""
-    tab.remote.do("Saving", work, lambda follow_up: follow_up(), vital=True)
+    tab.client.do("Saving", work, lambda follow_up: follow_up(), vital=True)
 
 
 def _design_writer(tab: WorldTab, path: Path, file_format: Format, then: FollowUp | None) -> Work:
@@ -156,7 +160,8 @@ def _design_writer(tab: WorldTab, path: Path, file_format: Format, then: FollowU
 
     def write(workspace: Workspace, agreed: FileVersion | None) -> FollowUp:
         workspace.save(path, file_format, agreed)
-        notice = f"Saved the design, generation {format_number(workspace.start)}, in {printable(path.name)}."
+        notice = f"Saved the design, generation {format_number(workspace.design_generation)}, "
+ f"in {printable(path.name)}."
         if others := designs.other_unsaved_in(workspace):
             notice += f" {designs.unsaved_sentence(others)}."
         return partial(_announce_save, tab, notice, path, then)
@@ -176,6 +181,6 @@ def _ask_format(tab: WorldTab, title: str) -> tuple[Path, Format] | None:
     huge = tab.scene is not None and tab.scene.population > limits.LISTED_CELLS
 
     def sort_key(each: Format) -> tuple[bool, bool]:
-        return bool(writing.lost(tab.setting, each)), huge and ".mc" not in each.extensions
+        return bool(writing.lost_features(tab.setting, each)), huge and ".mc" not in each.extensions
 
     return paths.ask_format(tab, title, sorted(WRITABLE, key=sort_key))

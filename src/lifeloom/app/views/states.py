@@ -44,7 +44,7 @@ class StatePalette(Panel):
         """List the states of a setting's rule, and keep the chosen state if the rule has it."""
         rule = setting.rule
         theme = self._preferences.theme
-        chosen = self._preferences.kit.state
+        chosen = self._preferences.tool_options.state
         listed = setting, rule.definition, theme
         if listed == self._listed:
             return

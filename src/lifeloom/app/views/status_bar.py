@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QStatusBar, QWidget
 
 from lifeloom.app.model.scenes import Scene
-from lifeloom.app.model.selection import Place
-from lifeloom.app.model.wording import sentence, short, title_of
+from lifeloom.app.model.selection import Position
+from lifeloom.app.model.wording import capitalised, short_number, surface_text
 from lifeloom.app.views.preferences import BLUE
 from lifeloom.app.views.widgets import plain_label, plain_tip
 
@@ -47,7 +47,7 @@ class PopulationGraph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         low, high = min(self.populations, default=0), max(self.populations, default=0)
         heights = [(each - low) / (high - low) if high > low else 0.5 for each in self.populations]
-        caption, figures = "Recent\npopulation", f"{short(high)}\n{short(low)}"
+        caption, figures = "Recent\npopulation", f"{short_number(high)}\n{short_number(low)}"
         left, right = (self.fontMetrics().size(0, text).width() + 6 for text in (caption, figures))
         step = max(self.width() - left - right, 0) / max(len(heights) - 1, 1)
         span = self.height() - 6
@@ -101,10 +101,10 @@ class StatusBar(QStatusBar):
         if scene is last:
             return
         self._set_label(
-            "generation", f"Generation {short(scene.generation)}", f"{scene.generation:,}"
+            "generation", f"Generation {short_number(scene.generation)}", f"{scene.generation:,}"
         )
         self._set_label(
-            "population", f"Population {short(scene.population)}", f"{scene.population:,}"
+            "population", f"Population {short_number(scene.population)}", f"{scene.population:,}"
         )
         self.graph.plot(scene.populations)
         if not last or setting is not last.setting:
@@ -112,16 +112,18 @@ class StatusBar(QStatusBar):
             cut = rule if len(rule) <= _LONGEST_RULE else rule[:_LONGEST_RULE] + "\u2026"
             ages = f", maximum age {setting.max_age:,}" if setting.max_age else ""
             self._set_label("rule", f"Rule {cut}", plain_tip(rule))
-            self._set_label("world", sentence(title_of(setting.surface)) + ages)
+            self._set_label("world", capitalised(surface_text(setting.surface)) + ages)
 
-    def show_pointer(self, cell: Place | None, scale: Fraction) -> None:
+    def show_pointer(self, cell: Position | None, scale: Fraction) -> None:
         """Show the cell under the pointer, and the zoom."""
-        self._set_label("cell", f"Cell x {short(cell[0])}  y {short(cell[1])}" if cell else "")
+        self._set_label(
+            "cell", f"Cell x {short_number(cell[0])}  y {short_number(cell[1])}" if cell else ""
+        )
         if scale >= 1:
             unit = "pixels" if scale > 1 else "pixel"
             self._set_label("scale", f"{float(scale):.3g} {unit} per cell")
         else:
-            cells = short(round(1 / scale)) if scale < 0.1 else f"{float(1 / scale):.2g}"
+            cells = short_number(round(1 / scale)) if scale < 0.1 else f"{float(1 / scale):.2g}"
             self._set_label("scale", f"{cells} cells per pixel")
 
     def resizeEvent(self, event: QResizeEvent) -> None:

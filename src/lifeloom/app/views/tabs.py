@@ -51,8 +51,8 @@ class Tabs(QTabWidget):
         """Open a tab for a workspace, with the speed of the current tab, and bring it to the front."""
         tab = self._make_tab(workspace)
         if self.count():
-            pace = self.current.remote.pace
-            tab.remote.set_pace(speed=pace.speed, stop_when_settled=pace.stop_when_settled)
+            pace = self.current.client.pace
+            tab.client.set_pace(speed=pace.speed, stop_when_settled=pace.stop_when_settled)
         tab.changed.connect(lambda: self._update_title(tab))
         tab.front_requested.connect(lambda: self.setCurrentWidget(tab))
         index = self.addTab(tab, "\u2026")
@@ -76,7 +76,7 @@ class Tabs(QTabWidget):
         """Suspend playing in every background tab and, if `behind_dialog`, in the current tab too."""
         self._behind_dialog = behind_dialog
         for tab in self.all_tabs:
-            tab.remote.hold("unseen", behind_dialog or tab is not self.current)
+            tab.client.set_suspended("unseen", behind_dialog or tab is not self.current)
 
     def _switched(self) -> None:
         if self.count():

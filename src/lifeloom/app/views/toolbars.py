@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QToolButton
 
 from lifeloom.app.model.pacing import SPEEDS
-from lifeloom.app.model.wording import counted, size_of
+from lifeloom.app.model.wording import counted, size_text
 from lifeloom.app.views import running
 from lifeloom.app.views.commands import Commands
 from lifeloom.app.views.icons import icon, set_themed_icon
@@ -100,7 +100,7 @@ class MainBar(Bar):
 
     def refresh(self) -> None:
         """Show the current tab's speed, and whether it is playing."""
-        pace = self._tabs.current.remote.pace
+        pace = self._tabs.current.client.pace
         self.speed.setValue(SPEEDS.index(pace.speed))
         self.speed_label.setText(str(pace.speed))
         if pace.playing != self._playing:
@@ -136,11 +136,11 @@ class SelectionBar(Bar):
     def refresh(self) -> None:
         """Describe the current tab's paste or selection, or hide the bar if it has neither."""
         scene = self._tabs.current.scene
-        if scene and scene.held:
-            self._show(f"Click to place the {size_of(scene.held)} pattern.", held=True)
+        if scene and scene.floating_box:
+            self._show(f"Click to place the {size_text(scene.floating_box)} pattern.", held=True)
         elif scene and (selected := scene.selected):
             population = counted(selected.population, "live cell")
-            self._show(f"{size_of(selected.box)} selection, {population}", held=False)
+            self._show(f"{size_text(selected.box)} selection, {population}", held=False)
         else:
             self.hide()
 

@@ -151,7 +151,7 @@ class Window(QMainWindow):
         if self._follow_drag(position):
             self.current_tab.canvas.finish_paste()
         else:
-            self.current_tab.remote.do("Pasting", edits.empty_hand)
+            self.current_tab.client.do("Pasting", edits.cancel_paste)
 
     # Closing
 
@@ -176,10 +176,10 @@ class Window(QMainWindow):
         """
 
         def go_on() -> None:
-            self._close_all(cleared | {tab: tab.remote.last_job})
+            self._close_all(cleared | {tab: tab.client.last_job})
 
         for tab in self.tabs.all_tabs:
-            if cleared.get(tab) != tab.remote.last_job:
+            if cleared.get(tab) != tab.client.last_job:
                 closing.ask_before_closing(tab, go_on)
                 return
         self.shut_down()

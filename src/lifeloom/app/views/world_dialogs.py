@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 from lifeloom import limits
 from lifeloom.api.options import Options, setting_with, split_rule
 from lifeloom.app.model.seeds import new_seed
-from lifeloom.app.model.wording import size_of
+from lifeloom.app.model.wording import size_text
 from lifeloom.app.views.dialogs import Form, spin_box
 from lifeloom.app.views.preferences import GREY
 from lifeloom.app.views.rule_picker import RulePicker
@@ -67,12 +67,14 @@ class FillFields:
     def read(self, area: int) -> Fill:
         """Return the fill that the fields describe, for a region of `area` cells."""
         method = self.method.currentText()
-        count = typed_numbers.count(self.count.text()) if method == COUNT else 0
+        count = typed_numbers.parse_count(self.count.text()) if method == COUNT else 0
         if count > area:
             raise CustomLifeException(f"there is room for only {format_number(area)} cells")
         if method == EMPTY:
             return None, 0, None
-        seed = typed_numbers.count(self.seed.text()) if self.seed.text().strip() else new_seed()
+        seed = (
+            typed_numbers.parse_count(self.seed.text()) if self.seed.text().strip() else new_seed()
+        )
         return (
             (self.density.value() / 100, None, seed) if method == DENSITY else (None, count, seed)
         )
@@ -91,7 +93,7 @@ class FillDialog(Form):
 
     def __init__(self, parent: QWidget, box: Box) -> None:
         super().__init__(parent, "Random fill")
-        self.rows.addRow("Region", plain_label(f"{size_of(box)} cells"))
+        self.rows.addRow("Region", plain_label(f"{size_text(box)} cells"))
         self.fields = FillFields(self.rows, [DENSITY, COUNT])
         self._area = box.area
         self.fill: Fill = None, None, None

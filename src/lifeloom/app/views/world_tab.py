@@ -9,17 +9,17 @@ from PySide6.QtWidgets import QMessageBox, QVBoxLayout, QWidget
 
 from lifeloom.app.model import edits
 from lifeloom.app.model.edits import DoesNotFit, Remedy
-from lifeloom.app.model.opening import Remark
-from lifeloom.app.model.remote import Remote
+from lifeloom.app.model.opening import ReaderNotice
+from lifeloom.app.model.player_client import PlayerClient
 from lifeloom.app.model.scenes import Scene
-from lifeloom.app.model.wording import explained, sentence
+from lifeloom.app.model.wording import capitalised, error_text
 from lifeloom.app.model.workspace import TooManyDesigns, Workspace
 from lifeloom.app.views.banner import Banner, NoticeButtons
 from lifeloom.app.views.canvas import Canvas
 from lifeloom.app.views.dialogs import ask_question, show_message
 from lifeloom.app.views.preferences import Preferences
 from lifeloom.app.views.recovery import DraftKeeper
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 _REMEDIES = {"&Enlarge the world": Remedy.ENLARGE, "C&rop the pattern": Remedy.CROP}
 _DISCARD_MOST, _KEEP_ALL = "&Discard all but the first", "&Keep them all"
@@ -44,21 +44,21 @@ class WorldTab(QWidget):
         If `drafts` is given, unsaved designs are copied to that folder in case of a crash.
         """
         super().__init__()
-        self.setting = workspace.opened.setting
+        self.setting = workspace.opened_pattern.setting
         self.options = workspace.options.copy()
         self.preferences = preferences
         self._asking = False
         self._report_arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._draft_failed.connect(self._warn, Qt.ConnectionType.QueuedConnection)
         self.draft_keeper = DraftKeeper(drafts, self._draft_failed.emit)
-        self.remote = Remote(
+        self.client = PlayerClient(
             workspace, self, self._report_arrived.emit, self.draft_keeper.update_drafts
         )
-        self.canvas = Canvas(self.remote, preferences, opengl)
+        self.canvas = Canvas(self.client, preferences, opengl)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.canvas)
-        self.banner = Banner(self, self.remote.cancel, self.canvas.fit)
+        self.banner = Banner(self, self.client.cancel, self.canvas.fit)
         self.setFocusProxy(self.canvas)
         self.canvas.changed.connect(self.changed)
         self.canvas.fit()
@@ -73,7 +73,7 @@ class WorldTab(QWidget):
 
     def play(self, playing: bool) -> None:
         """Start or pause playing."""
-        self.remote.set_pace(playing=playing)
+        self.client.set_pace(playing=playing)
         self.changed.emit()
 
     def show_notice_until_changed(
@@ -83,7 +83,7 @@ class WorldTab(QWidget):
 
         Changes made by the jobs that have already been sent do not count.
         """
-        job = self.remote.last_job
+        job = self.client.last_job
         initial: list[object] = []  # This stays empty until the jobs that have been sent are done.
 
         def applies() -> bool:
@@ -96,7 +96,7 @@ class WorldTab(QWidget):
 
         self.banner.show_notice(text, buttons, while_true=applies)
 
-    def show_remark(self, remark: Remark | None) -> None:
+    def show_remark(self, remark: ReaderNotice | None) -> None:
         """Show the remark, if any, that reading a file produced, and offer the rule that it names."""
         if remark:
             self.show_notice_until_changed(
@@ -105,7 +105,7 @@ class WorldTab(QWidget):
                 lambda scene: scene.setting,
             )
 
-    def rule_button(self, rule: Rule | None, restart: bool = False) -> NoticeButtons:
+    def rule_button(self, rule: BaseRule | None, restart: bool = False) -> NoticeButtons:
         """Return a notice's button that switches the world to `rule`, or no button for None.
 
         With `restart`, the world first goes back to its design.
@@ -113,22 +113,22 @@ class WorldTab(QWidget):
 
         def use(workspace: Workspace) -> None:
             if restart:
-                workspace.go_to(workspace.start)
+                workspace.go_to(workspace.design_generation)
             if rule:
                 edits.use_rule(workspace, rule)
 
         if not rule:
             return {}
-        return {f"Use {rule!s:.40}": partial(self.remote.do, "Changing the rule", use)}
+        return {f"Use {rule!s:.40}": partial(self.client.do, "Changing the rule", use)}
 
     def shut_down(self) -> None:
         """End the player's thread, and remove the tab's drafts."""
-        self.remote.close()
+        self.client.close()
         self.draft_keeper.close()
 
     def _receive(self) -> None:
         """Handle the player's next report. Qt runs a widget's method on the window's thread."""
-        self.remote.receive()
+        self.client.receive()
 
     def _warn(self, text: str) -> None:
         self.banner.show_notice(text)
@@ -139,9 +139,9 @@ class WorldTab(QWidget):
         is_outdated = scene is None or scene.view.framing is not self.canvas.view.framing
         if is_outdated and self.banner.out_of_view.isHidden():
             is_out_of_view = False  # The scene for the new camera may yet show cells.
-        self.banner.refresh(self.remote.backlog(), is_out_of_view)
+        self.banner.refresh(self.client.backlog(), is_out_of_view)
 
-    # Reports from the player, which `Remote` calls on the window's thread
+    # Reports from the player, which `PlayerClient` calls on the window's thread
 
     def shown(self, scene: Scene) -> None:
         """Show the latest scene."""
@@ -159,23 +159,23 @@ class WorldTab(QWidget):
         self._asking = True
         answer = None
         if isinstance(error, DoesNotFit):
-            answer = ask_question(self.window(), f"{sentence(error)}.", *_REMEDIES)
+            answer = ask_question(self.window(), f"{capitalised(error)}.", *_REMEDIES)
         elif isinstance(error, TooManyDesigns):
-            question = f"{sentence(error)}. To save one, choose it in File > Unsaved designs."
+            question = f"{capitalised(error)}. To save one, choose it in File > Unsaved designs."
             answer = ask_question(
                 self.window(), question, _DISCARD_MOST, escape=_KEEP_ALL, escape_by_default=True
             )
         else:
-            show_message(self.window(), explained(error), QMessageBox.Icon.Warning)
+            show_message(self.window(), error_text(error), QMessageBox.Icon.Warning)
         self._asking = False
         if answer and isinstance(error, DoesNotFit):
             retry = partial(error.retry, remedy=_REMEDIES[answer])
-            self.remote.do("Changing the world", retry, lambda _: self.canvas.fit())
+            self.client.do("Changing the world", retry, lambda _: self.canvas.fit())
         elif answer == _DISCARD_MOST:
-            self.remote.do("Discarding", Workspace.give_up_all_but_first)
+            self.client.do("Discarding", Workspace.discard_all_but_first)
 
     def stopped(self, reason: str) -> None:
         """Show why the player stopped playing by itself."""
         self.changed.emit()
         if reason:
-            self.banner.show_notice(f"{sentence(reason)}.", seconds=10)
+            self.banner.show_notice(f"{capitalised(reason)}.", seconds=10)

@@ -6,10 +6,10 @@ shapes among its cells.
 
 from lifeloom.cells.blocks.blocks import (
     Blocks,
+    check_grid_size,
     check_listable,
-    check_picturable,
     distinct_pairs,
     grid_keys,
 )
 
-__all__ = ["Blocks", "check_listable", "check_picturable", "distinct_pairs", "grid_keys"]
+__all__ = ["Blocks", "check_grid_size", "check_listable", "distinct_pairs", "grid_keys"]

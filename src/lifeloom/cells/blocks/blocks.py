@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import (
+from lifeloom.cells.blocks.bitmaps import (
     LEVEL,
     SIDE,
     count_squares,
@@ -16,8 +16,7 @@ from lifeloom.cells.bitmaps import (
     read_example_codes,
     recoded,
 )
-from lifeloom.cells.geometry import TRANSPOSE, Box, Sample, Symmetry, is_square
-from lifeloom.cells.merging import (
+from lifeloom.cells.blocks.merging import (
     DIFFERENT,
     EITHER,
     ONLY_LEFT,
@@ -28,6 +27,7 @@ from lifeloom.cells.merging import (
     transpose_buffer,
     turn,
 )
+from lifeloom.cells.geometry import TRANSPOSE, Box, Sample, Symmetry, is_square_symmetry
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.runtime.lazy import lazy
@@ -157,7 +157,7 @@ class Blocks:
         return (
             cls.union(parts[half:])
             .combined(cls.union(parts[:half]), EITHER)
-            .regridded(*parts[0].origin)
+            .with_origin(*parts[0].origin)
         )
 
     @classmethod
@@ -229,7 +229,7 @@ class Blocks:
         list_cells(self.keys, chosen, self.planes, points, codes)
         return points, codes
 
-    def placed(self, points: Array) -> Array:
+    def to_coordinates(self, points: Array) -> Array:
         """Convert an `(n, 2)` array of offsets from the origin to coordinates, in place, and return
         it.
         """
@@ -248,8 +248,8 @@ class Blocks:
 
         Plane 0 has the live cells.
         """
-        check_picturable(box)
-        inside = self.blocks(box).regridded(box.x, box.y)
+        check_grid_size(box)
+        inside = self.to_blocks(box).with_origin(box.x, box.y)
         grid = Box(0, 0, box.width, box.height).in_units(LEVEL)
         words = np.zeros((grid.height, SIDE, grid.width), np.uint32)
         if plane < inside.depth:
@@ -268,7 +268,7 @@ class Blocks:
         """Return the cells shifted by `(dx, dy)`. Only the origin changes, so nothing is copied."""
         return type(self)(self.keys, self.planes, (self.origin[0] + dx, self.origin[1] + dy))
 
-    def blocks(self, region: Box | None = None) -> Self:
+    def to_blocks(self, region: Box | None = None) -> Self:
         """Return the cells inside `region`, or all the cells if it is None, as `Quadtree` also does."""
         if region is None:
             return self
@@ -286,7 +286,7 @@ class Blocks:
         planes[cut] &= masks.astype(np.uint32)[:, None]
         return self.of(self.keys[touched], planes, self.origin)
 
-    def regridded(self, x: int, y: int) -> Self:
+    def with_origin(self, x: int, y: int) -> Self:
         """Return the same cells, at the same coordinates, on a grid of blocks whose origin is `(x,
         y)`. Every cell must lie within `2 * limits.SPAN` of the new origin.
         """
@@ -298,7 +298,7 @@ class Blocks:
             return type(self)(self.keys + np.array([across, down]), self.planes, (x, y))
         return type(self)(self.keys[:0], self.planes[:0], (x, y))._merged(self, EITHER)
 
-    def reaches(self, other: Self) -> bool:
+    def can_combine_with(self, other: Self) -> bool:
         """Return whether two sets are close enough together for one `Blocks` to hold them both."""
         if self._is_near(other) or not (self.extent and other.extent):
             return True
@@ -315,11 +315,11 @@ class Blocks:
         """
         if not self._is_near(other):
             if not operation & ONLY_RIGHT:
-                other = other.blocks(self.extent or Box(0, 0, 0, 0))
+                other = other.to_blocks(self.extent or Box(0, 0, 0, 0))
             boxes = [box for box in (self.extent, other.extent) if box] or [Box(0, 0, 0, 0)]
             x, y, *sides = boxes[0].union(boxes[-1])
             limits.check(max(sides), _MAX_OFFSET, "cells across", "use a macrocell file")
-            return self.regridded(x, y)._merged(other.regridded(x, y), operation)
+            return self.with_origin(x, y)._merged(other.with_origin(x, y), operation)
         result = self._merged(other, operation)
         _check_count(len(result.keys))
         return result
@@ -342,7 +342,7 @@ class Blocks:
         (a, b), (c, d) = symmetry
         x, y = self.origin
         x, y = a * x + b * y, c * x + d * y
-        if not is_square(symmetry):
+        if not is_square_symmetry(symmetry):
             points, codes = self.coded_offsets()
             return self.from_points(points @ np.transpose(symmetry), (x, y), codes)
         flip_x, flip_y = a + b < 0, c + d < 0
@@ -363,7 +363,7 @@ class Blocks:
         """Return only the live cells, each with code 1."""
         return self.of(self.keys, self.planes[:, :1], self.origin) if self.depth > 1 else self
 
-    def places(self) -> Self:
+    def occupancy(self) -> Self:
         """Return a set with a live cell of code 1 wherever this set has an occupied cell."""
         if self.depth == 1:
             return self
@@ -393,7 +393,7 @@ class Blocks:
             ).tolist():
                 x, y = viewport.x + (column << level), viewport.y + (row << level)
                 square = Box(x, y, 1 << level, 1 << level)
-                sample.counts[row, column] += self.blocks(square).population
+                sample.counts[row, column] += self.to_blocks(square).population
             return
         # Skip the squares that no block can reach, so that the corner's offset fits in int64.
         across, down = (addressable.x - view.x) >> level, (addressable.y - view.y) >> level
@@ -420,7 +420,7 @@ class Blocks:
         read_example_codes(self.planes, examples, codes)
         return codes
 
-    def matches(self, other: Self) -> bool:
+    def same_cells(self, other: Self) -> bool:
         """Return whether two sets have the same code at every position."""
         if not self._is_near(other) and self.extent != other.extent:
             return False
@@ -437,7 +437,7 @@ def check_listable(population: int) -> None:
     limits.check(population, limits.LISTED_CELLS, "live cells to list", advice)
 
 
-def check_picturable(box: Box) -> None:
+def check_grid_size(box: Box) -> None:
     """Refuse an array or text of more cells than `limits.PICTURED_CELLS`."""
     advice = "render a picture of it, save it as .rle or .mc, or crop it first"
     limits.check(box.area, limits.PICTURED_CELLS, "cells in one grid", advice)

@@ -1,6 +1,6 @@
 """The compiled traversals of a quadtree, which count its cells, list its squares and resize its root."""
 
-from lifeloom.cells.nodes import INDEX, LEAF, PLANE_WORDS, SMALLEST_ROOT, Tables, join
+from lifeloom.cells.quadtree.nodes import INDEX, LEAF, PLANE_WORDS, SMALLEST_ROOT, NodeArrays, join
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import count_ones, lowest_bit
 
@@ -110,7 +110,7 @@ def smallest_level(nodes: Array, root: int, level: int) -> int:
 
 
 @compiled
-def resized(tables: Tables, root: int, growth: int) -> int:
+def resized(tables: NodeArrays, root: int, growth: int) -> int:
     """Return the id of the square with the root's centre that is `growth` levels larger.
 
     If `growth` is negative, the cells outside the smaller square are dropped.

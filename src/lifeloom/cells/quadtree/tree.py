@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import LEVEL, SIDE, greatest_code, recoded
 from lifeloom.cells.blocks import Blocks, distinct_pairs
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE, greatest_code, recoded
 from lifeloom.cells.geometry import Box, Sample
-from lifeloom.cells.nodes import (
+from lifeloom.cells.quadtree.nodes import (
     INDEX,
     LEAF_LEVEL,
     LEAF_SIDE,
@@ -20,6 +20,7 @@ from lifeloom.cells.nodes import (
     PLANE_WORDS,
     SMALLEST_ROOT,
 )
+from lifeloom.cells.quadtree.store import NodeStore, split_into_leaves
 from lifeloom.cells.quadtree.traversal import (
     SATURATED,
     count_cells,
@@ -28,7 +29,6 @@ from lifeloom.cells.quadtree.traversal import (
     resized,
     smallest_level,
 )
-from lifeloom.cells.store import NodeStore, split_into_leaves
 from lifeloom.jit import Array
 from lifeloom.runtime.lazy import lazy
 
@@ -88,7 +88,7 @@ class Quadtree:
                 if count < SATURATED:
                     total += count * times
                 else:
-                    for child in self.store.tables.nodes[square, :4].tolist():
+                    for child in self.store.arrays.nodes[square, :4].tolist():
                         below[child] = below.get(child, 0) + times
             occurrences = below
         return total
@@ -118,7 +118,7 @@ class Quadtree:
         x, y = x + half, y + half - CENTRE_Y
         if x >> self.level or y >> self.level:
             return 0
-        square, tables = self.root, self.store.tables
+        square, tables = self.root, self.store.arrays
         for level in range(self.level - 1, LEAF_LEVEL - 1, -1):
             square = tables.nodes.item(square, (x >> level & 1) + 2 * (y >> level & 1))
         word, bit = divmod(y % LEAF_SIDE * LEAF_SIDE + x % LEAF_SIDE, 64)
@@ -128,7 +128,7 @@ class Quadtree:
             code |= (bits >> bit & 1) << plane
         return code
 
-    def blocks(self, region: Box | None = None) -> Blocks:
+    def to_blocks(self, region: Box | None = None) -> Blocks:
         """Return the cells inside `region`, or all the cells if it is None, as `Blocks`."""
         if not self.root:
             return Blocks.empty()
@@ -145,7 +145,7 @@ class Quadtree:
         keys, indices = distinct_pairs(columns, rows)
         ids = np.empty(len(keys), np.int64)
         ids[indices] = square_ids
-        return Blocks(keys, self.store.blocks_of(ids), (x, y)).blocks(region)
+        return Blocks(keys, self.store.blocks_of(ids), (x, y)).to_blocks(region)
 
     def add_to(self, sample: Sample) -> None:
         """Add the cells to the counts and codes of a sample.
@@ -155,7 +155,7 @@ class Quadtree:
         """
         viewport = sample.viewport
         if viewport.level < LEAF_LEVEL:
-            self.blocks(viewport.box.overlap(self.box)).add_to(sample)
+            self.to_blocks(viewport.box.overlap(self.box)).add_to(sample)
         elif viewport.level >= self.level:
             self.at_level(viewport.level + 1).add_to(sample)
         else:
@@ -166,7 +166,7 @@ class Quadtree:
             ids, columns, rows = self._squares_in(box, viewport.level)[0].T
             sample.counts[rows, columns] += self._populations(ids)
             if self.depth > 1:
-                tables, codes = self.store.tables, np.empty(len(ids), np.int64)
+                tables, codes = self.store.arrays, np.empty(len(ids), np.int64)
                 read_example_codes(
                     tables.nodes, tables.leaves, self.store.counts, ids.copy(), codes
                 )
@@ -181,12 +181,12 @@ class Quadtree:
             return self
         self.store.reserve(4 * max(level - self.level, 0) + 1)
         return replace(
-            self, root=resized(self.store.tables, self.root, level - self.level), level=level
+            self, root=resized(self.store.arrays, self.root, level - self.level), level=level
         )
 
-    def snug_level(self) -> int:
+    def smallest_level(self) -> int:
         """Return the lowest level at which a root holds every cell."""
-        return smallest_level(self.store.tables.nodes, self.root, self.level)
+        return smallest_level(self.store.arrays.nodes, self.root, self.level)
 
     def detached(self) -> Self:
         """Return a copy of the tree in a new store that holds nothing else."""
@@ -197,7 +197,7 @@ class Quadtree:
         """Return an `(n, 4)` array of children for each level of nodes, from the lowest up to the
         root. The tree must have come from `detached`, which sorts the nodes by level.
         """
-        tables = self.store.tables
+        tables = self.store.arrays
         nodes, ends = tables.nodes[: tables.used[NODES], :4], [1, 2]
         for _ in range(self.level - LEAF_LEVEL - 1):
             # Each level's children are the rows that follow it.
@@ -214,7 +214,7 @@ class Quadtree:
 
     def _leaf_words(self) -> Array:
         """Return every leaf in the store, as a `[leaf, plane, word]` uint32 view."""
-        tables = self.store.tables
+        tables = self.store.arrays
         return (
             tables.leaves[: tables.used[LEAVES]]
             .view(np.uint32)
@@ -228,8 +228,8 @@ class Quadtree:
         store = NodeStore(words.shape[1])
         if not tree.root:
             return replace(tree, store=store)
-        ids, first = store.keep_leaves(words.reshape(len(words), -1).view(np.uint64))[1:], 1
-        stop = int(tree.store.tables.used[NODES])
+        ids, first = store.intern_leaves(words.reshape(len(words), -1).view(np.uint64))[1:], 1
+        stop = int(tree.store.arrays.used[NODES])
         for children in tree.levels():
             # `ids` has the new ids of the level below, whose old rows start at `first`.
             indices = np.where(children, (children & INDEX).astype(np.int64) - first + 1, 0)
@@ -256,13 +256,13 @@ class Quadtree:
         # Follow those paths down from the root to the leaves that change.
         ids, children_by_level = np.array([tree.root]), []
         for path in reversed(paths):
-            children_by_level.append(self.store.tables.nodes[ids, :4].copy())
+            children_by_level.append(self.store.arrays.nodes[ids, :4].copy())
             ids = children_by_level[-1][path]
-        leaves = self.store.tables.leaves[ids & INDEX].reshape(-1, self.depth, PLANE_WORDS)
+        leaves = self.store.arrays.leaves[ids & INDEX].reshape(-1, self.depth, PLANE_WORDS)
         leaves &= ~np.bitwise_or.reduce(bitmaps, axis=1)[:, None]
         if not erase:
             leaves[:, : blocks.depth] |= bitmaps
-        ids = self.store.keep_leaves(leaves.reshape(len(leaves), -1))
+        ids = self.store.intern_leaves(leaves.reshape(len(leaves), -1))
 
         # Join the new squares on the way back up.
         for path in paths:
@@ -273,7 +273,7 @@ class Quadtree:
 
     def _populations(self, ids: Array) -> Array:
         """Return the population of each square in `ids`, up to `SATURATED`."""
-        tables, counts = self.store.tables, np.empty(len(ids), np.int64)
+        tables, counts = self.store.arrays, np.empty(len(ids), np.int64)
         path = np.empty(self.level, np.int64)
         count_cells(
             tables.nodes, tables.leaves, self.store.counts, ids.astype(np.int64), counts, path
@@ -299,7 +299,7 @@ class Quadtree:
         def nonempty(ids: Array) -> set[int]:
             return set((ids[self._populations(ids) > 0] if live else ids).tolist()) - {0}
 
-        tables = self.store.tables
+        tables = self.store.arrays
         margin, squares = 0, {self.root}
         for level in range(self.level - 1, LEAF_LEVEL - 1, -1):
             children = tables.nodes[list(squares)]
@@ -328,7 +328,7 @@ class Quadtree:
             window = inside.in_units(below)
             children = np.empty((4 * len(squares), 3), np.int64)
             count = descend(
-                self.store.tables.nodes, squares, window.x & 1, window.y & 1, *window[2:], children
+                self.store.arrays.nodes, squares, window.x & 1, window.y & 1, *window[2:], children
             )
             limits.check(count, limits.BLOCKS, "occupied squares", _TOO_LARGE_ADVICE)
             squares = children[:count]
@@ -350,7 +350,7 @@ def _cut_into_leaves(blocks: Blocks, root: Box) -> tuple[Array, Array, int, int]
     key (0, 0).
     """
     x, y = (blocks.origin[0] - root.x) >> LEAF_LEVEL, (blocks.origin[1] - root.y) >> LEAF_LEVEL
-    blocks = blocks.regridded(root.x + (x << LEAF_LEVEL), root.y + (y << LEAF_LEVEL))
+    blocks = blocks.with_origin(root.x + (x << LEAF_LEVEL), root.y + (y << LEAF_LEVEL))
     bitmaps = split_into_leaves(blocks.planes)
     keys = (2 * blocks.keys[:, None] + QUADRANTS).reshape(-1, 2)
     occupied = bitmaps.any(axis=(1, 2))

@@ -4,7 +4,7 @@ from operator import sub
 from typing import ClassVar, cast
 
 from lifeloom.cells import Blocks, Box, Cells, Quadtree, Sample, Viewport
-from lifeloom.cells.bitmaps import LEVEL
+from lifeloom.cells.blocks.bitmaps import LEVEL
 from lifeloom.engines.auto.policy import (
     MIN_INTERVAL,
     SMALL_LEAF_NOVELTY,
@@ -50,7 +50,7 @@ class Auto(Engine):
             False  # A long leap sets this, until the cost on tiles is estimated anew.
         )
         self._cannot_switch = False  # This is set for good once either engine has run out of room.
-        self._start_engine(pattern, leaping=isinstance(pattern.content, Quadtree))
+        self._start_engine(pattern, leaping=isinstance(pattern.cells, Quadtree))
 
     def _start_engine(self, pattern: PatternData, leaping: bool) -> None:
         """Put a pattern in a new engine of one role. If there is no room, the present engine stays."""
@@ -96,11 +96,11 @@ class Auto(Engine):
         self._totals_at_review = totals
         model = self._model
         if not model:
-            model = CostModel((stepper.count - 1) * stepper.effort + 1, self._max_novelty)
-            trial = model.first_trial(request, stepper.count, self.population)
+            model = CostModel((stepper.tile_count - 1) * stepper.effort + 1, self._max_novelty)
+            trial = model.first_trial(request, stepper.tile_count, self.population)
         elif totals.generations > before.generations:
             model = model.after_tiles(TileStats(*map(sub, totals, before)))
-            trial = model.trial(request, stepper.count)
+            trial = model.trial(request, stepper.tile_count)
         else:
             trial = None
         self._model = trial or model
@@ -110,7 +110,7 @@ class Auto(Engine):
 
     def _totals(self, stepper: SteppingRole) -> TileStats:
         """Return the stepping engine's running totals. Subtracting two gives the stats of an interval."""
-        return TileStats(self.engine.generation, stepper.work, *stepper.sightings)
+        return TileStats(self.engine.generation, stepper.work, *stepper.novelty_counts)
 
     def _advance_leaper(self, leaper: LeapingRole, request: Request) -> None:
         """Do one slice of work on the leaping engine, and leave that engine if its credit is gone."""

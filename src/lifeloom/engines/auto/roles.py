@@ -27,11 +27,11 @@ class SteppingRole(Role, Protocol):
     """An engine that steps every generation, tile by tile, and so suits chaotic patterns."""
 
     @property
-    def count(self) -> int:
+    def tile_count(self) -> int:
         """The number of tiles."""
 
     @property
-    def sightings(self) -> tuple[int, int]:
+    def novelty_counts(self) -> tuple[int, int]:
         """The number of tiles sampled so far, and how many of those had not been seen before."""
 
 

@@ -13,7 +13,7 @@ from llvmlite import ir
 
 from lifeloom.jit.machine import ArraySymbol
 from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
-from lifeloom.rules.diagram import Place
+from lifeloom.rules.diagram import Offset
 from lifeloom.rules.stages import DIGIT_BITS, Stage
 
 _DIGIT = ir.IntType(DIGIT_BITS)
@@ -24,10 +24,10 @@ _DISTANCES = (1, 2, 4, 8)
 
 
 def emit_lookups(
-    stages: Sequence[Stage], states: Mapping[Place, Sequence[Vector]], planes: int
+    stages: Sequence[Stage], states: Mapping[Offset, Sequence[Vector]], planes: int
 ) -> list[Vector]:
     """Emit the look-ups, and return the next planes. `states` has the bits of each neighbour's state."""
-    digits = [[bit for place in stage.places for bit in states[place]] for stage in stages]
+    digits = [[bit for place in stage.offsets for bit in states[place]] for stage in stages]
     return emit_cell_loop(digits, partial(_write_loop, stages), planes)
 
 

@@ -18,7 +18,7 @@ from lifeloom.jit import Array
 from lifeloom.jit.machine import ArraySymbol
 from lifeloom.jit.scalars import Function, Memory, Scalar
 from lifeloom.jit.vectors import BYTE, INT32, INT64, Value, Vector
-from lifeloom.rules.diagram import Place
+from lifeloom.rules.diagram import Offset
 from lifeloom.rules.matcher import (
     BLOCK_ROWS,
     COPIED,
@@ -42,11 +42,11 @@ that rank and the state."""
 
 
 def emit_matching(
-    matcher: Matcher, codes: Array, states: Mapping[Place, Sequence[Vector]], planes: int
+    matcher: Matcher, codes: Array, states: Mapping[Offset, Sequence[Vector]], planes: int
 ) -> list[Vector]:
     """Emit the matching, and return the next planes. `states` has the bits of each neighbour's state."""
     bits = []
-    for place in matcher.places:
+    for place in matcher.offsets:
         own = states[place]
         bits += [*own, *[own[0].filled(0)] * (_BYTE_BITS - len(own))]
     digits = [bits[start : start + DIGIT_BITS] for start in range(0, len(bits), DIGIT_BITS)]
@@ -63,7 +63,7 @@ def _write_loop(matcher: Matcher, codes: Array, module: ir.Module, cells: int) -
         search = _PermutedSearch(module, matcher)
     next_state = search.write()
     loop = Function(module, "match_cells", 5)
-    count = -(-len(matcher.places) // _STATES_PER_DIGIT)
+    count = -(-len(matcher.offsets) // _STATES_PER_DIGIT)
     memory = loop.at(loop.arguments[0], DIGIT_BITS, (count, cells))
     code_of = loop.array(ArraySymbol(module, codes))
     with loop.counting(0, cells) as cell:
@@ -75,7 +75,7 @@ def _write_loop(matcher: Matcher, codes: Array, module: ir.Module, cells: int) -
                 states = [
                     _byte(each, index) for each in digits for index in range(_STATES_PER_DIGIT)
                 ]
-                state = loop.call(next_state, *states[: len(matcher.places)])
+                state = loop.call(next_state, *states[: len(matcher.offsets)])
                 memory.set(code_of.get(state), 0, cell)
     loop.finish(0)
     return loop.function
@@ -85,7 +85,7 @@ class _Search(ABC):
     """A writer of the function that takes the states of a neighbourhood and returns the next state."""
 
     def __init__(self, module: ir.Module, matcher: Matcher) -> None:
-        self._module, self._places = module, matcher.places
+        self._module, self._places = module, matcher.offsets
         self._blocks = ArraySymbol(module, matcher.blocks)
         self._masks = ArraySymbol(module, matcher.masks)
         self._results = ArraySymbol(module, matcher.results)

@@ -15,16 +15,16 @@ from lifeloom.engines.codegen.lookups import emit_lookups
 from lifeloom.engines.codegen.matching import emit_matching
 from lifeloom.jit.machine import LoadedKernels
 from lifeloom.jit.vectors import Value, Vector
-from lifeloom.rules.circuit import Circuit, gates
-from lifeloom.rules.logic import Bits, Square, add
-from lifeloom.rules.neighbourhoods import PLACES
+from lifeloom.rules.circuit import Circuit, count_gates
+from lifeloom.rules.logic import Bits, Stencil, full_adder
+from lifeloom.rules.neighbourhoods import OFFSETS
 from lifeloom.rules.stages import state_bits
 
 MAX_INLINED_GATES = 200
 """A circuit of several planes is inlined only if it has at most this many gates."""
 
 
-class Step(Protocol):
+class RuleStep(Protocol):
     """The part of a `Circuit` that a kernel uses to emit one step."""
 
     @property
@@ -32,25 +32,25 @@ class Step(Protocol):
         """The number of bit planes that hold a cell."""
 
     @property
-    def seen(self) -> int:
+    def visible_planes(self) -> int:
         """The number of planes, counted from the first, that a cell's neighbours can see."""
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return the signals that a cell shows to its neighbours, given its visible planes."""
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         """Return a cell's next planes, given a 3 x 3 square of each signal and the cell's planes."""
 
 
-def for_one_module(circuit: Circuit) -> Step:
+def step_for_module(circuit: Circuit) -> RuleStep:
     """Return the step that the kernels of one LLVM module are to use for a circuit, inlined or called."""
     if circuit.is_stepped_by_cell:
         return _TableStep(circuit)
-    small = circuit.planes == 1 or gates(circuit) <= MAX_INLINED_GATES
+    small = circuit.planes == 1 or count_gates(circuit) <= MAX_INLINED_GATES
     return circuit if small else _OutlinedCircuit(circuit)
 
 
-def kernels_of(
+def load_kernels(
     write: Callable[..., ir.Module], *circuits: Circuit, **options: object
 ) -> LoadedKernels:
     """Load the kernels of `write(*circuits, **options)`. They are cached on disk if all circuits have
@@ -67,7 +67,7 @@ class _CalledStep(ABC):
 
     def __init__(self, circuit: Circuit) -> None:
         self._circuit = circuit
-        self.planes, self.seen = circuit.planes, circuit.seen
+        self.planes, self.visible_planes = circuit.planes, circuit.visible_planes
         self._function: Value = None
 
     @abstractmethod
@@ -102,20 +102,24 @@ class _CalledStep(ABC):
 class _OutlinedCircuit(_CalledStep):
     """A large circuit, as a function of the planes of the nine cells."""
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         return list(planes)
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
-        cells = [square.at(*place) for place in PLACES for square in around]
-        return self._call([*cells, *planes[self.seen :]])
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
+        cells = [square.at(*place) for place in OFFSETS for square in around]
+        return self._call([*cells, *planes[self.visible_planes :]])
 
     def _body(self, inputs: list[Vector]) -> list[Vector]:
-        cells = [inputs[start : start + self.seen] for start in range(0, 9 * self.seen, self.seen)]
-        signals = zip(*map(self._circuit.shown, cells), strict=True)
-        around = [
-            Square([add(*nine[start : start + 3]) for start in (0, 3, 6)]) for nine in signals
+        cells = [
+            inputs[start : start + self.visible_planes]
+            for start in range(0, 9 * self.visible_planes, self.visible_planes)
         ]
-        return self._circuit.next(around, cells[4] + inputs[9 * self.seen :])
+        signals = zip(*map(self._circuit.visible_bits, cells), strict=True)
+        around = [
+            Stencil([full_adder(*nine[start : start + 3]) for start in (0, 3, 6)])
+            for nine in signals
+        ]
+        return self._circuit.next(around, cells[4] + inputs[9 * self.visible_planes :])
 
 
 class _TableStep(_CalledStep):
@@ -124,10 +128,10 @@ class _TableStep(_CalledStep):
     def __init__(self, circuit: Circuit) -> None:
         super().__init__(circuit)
         readers = [circuit.matcher] if circuit.matcher else circuit.stages
-        self._places = sorted({place for reader in readers for place in reader.places})
+        self._places = sorted({place for reader in readers for place in reader.offsets})
         self._bits = state_bits(circuit.states)
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return the bits of a cell's state, which is the first plane plus the number in the other planes."""
         bits, carry = [], planes[0]
         for plane in planes[1:]:
@@ -135,7 +139,7 @@ class _TableStep(_CalledStep):
             carry = carry & plane
         return [*bits, carry][: self._bits]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         return self._call([square.at(*place) for place in self._places for square in around])
 
     def _body(self, inputs: list[Vector]) -> list[Vector]:

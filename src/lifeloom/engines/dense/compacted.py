@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom.cells import Blocks, Box
-from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.engines.base import Resources, Tracer
 from lifeloom.engines.dense.engine import Dense, dense_engine
 from lifeloom.jit import Array
@@ -44,7 +44,7 @@ class _Layout:
     @classmethod
     def around(cls, pattern: PatternData) -> "_Layout":
         """Return the layout that keeps the margin around every occupied block of a pattern."""
-        keys, world = pattern.content.blocks().regridded(0, 0).keys, pattern.frame
+        keys, world = pattern.cells.to_blocks().with_origin(0, 0).keys, pattern.frame
         columns = _lines_near(keys[:, 0], world.width, pattern.wrap)
         return cls(columns, _lines_near(keys[:, 1], world.height, pattern.wrap), world)
 
@@ -62,14 +62,14 @@ class _Layout:
 
     def compacted(self, cells: Blocks) -> Blocks:
         """Return cells of the whole world at their positions in the compacted world."""
-        cells = cells.regridded(0, 0)
+        cells = cells.with_origin(0, 0)
         columns, rows = cells.keys.T
         keys = np.column_stack([self.columns.searchsorted(columns), self.rows.searchsorted(rows)])
         return Blocks(keys, cells.planes)
 
     def expanded(self, cells: Blocks) -> Blocks:
         """Return cells of the compacted world at their positions in the whole world."""
-        cells = cells.regridded(0, 0)
+        cells = cells.with_origin(0, 0)
         columns, rows = cells.keys.T
         return Blocks(np.column_stack([self.columns[columns], self.rows[rows]]), cells.planes)
 
@@ -93,7 +93,7 @@ def is_worth_compacting(pattern: PatternData) -> bool:
 
 def _safe_generations(pattern: PatternData) -> int:
     """Return the generations in which no cell can pass its margin, or reach a twisted edge."""
-    box, world = pattern.content.extent, pattern.frame
+    box, world = pattern.cells.extent, pattern.frame
     if pattern.wrap or pattern.surface.kind == DEAD_EDGES or not box:
         return _SAFE_GENERATIONS
     return min(_SAFE_GENERATIONS, box.x, box.y, world.right - box.right, world.bottom - box.bottom)
@@ -112,7 +112,7 @@ class Compacted(Tracer):
         self._layout = layout if layout.saving >= _MIN_SAVING and safe >= _MIN_GAP else None
         if self._layout:
             surface = Surface(TORUS if pattern.wrap else DEAD_EDGES, *layout.size)
-            cells = layout.compacted(pattern.content.blocks())
+            cells = layout.compacted(pattern.cells.to_blocks())
             pattern = PatternData(
                 cells, replace(self._setting, surface=surface), pattern.generation
             )
@@ -144,8 +144,8 @@ class Compacted(Tracer):
         return self._engine.populations(safe)
 
     def cells(self) -> Blocks:
-        cells = self._engine.cells().blocks()
+        cells = self._engine.cells().to_blocks()
         return self._layout.expanded(cells) if self._layout else cells
 
     def blocks(self, region: Box) -> Blocks:
-        return self.cells().blocks(region)
+        return self.cells().to_blocks(region)

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from lifeloom.cells import Blocks, Box, Sample, Viewport
-from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import grid_keys
-from lifeloom.engines.base import Resources, TracingEngine, circuits
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
+from lifeloom.engines.base import Resources, TracingEngine, circuit_phases
 from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.dense import loops
 from lifeloom.engines.dense.kernel import dense_kernel
@@ -34,7 +34,7 @@ from lifeloom.model.recurrence import shifted
 from lifeloom.model.setting import Setting
 from lifeloom.model.surface import DEAD_EDGES, Surface
 from lifeloom.model.torus import Shift
-from lifeloom.rules import Circuit, Rule
+from lifeloom.rules import BaseRule, Circuit
 from lifeloom.runtime.lazy import lazy
 from lifeloom.runtime.threads import run_tasks, signals_deferred, useful_threads
 
@@ -62,7 +62,7 @@ _COMPARISONS_PER_SLICE = 8
 
 
 def dense_engine(
-    pattern: PatternData, resources: Resources, phases: Sequence[Rule] = ()
+    pattern: PatternData, resources: Resources, phases: Sequence[BaseRule] = ()
 ) -> TracingEngine:
     """Return a dense engine for a finite world, transposed if its rows are too short to fill a vector.
 
@@ -73,7 +73,7 @@ def dense_engine(
     if box.width >= HOST.vector_bits or box.height <= 4 * HOST.vector_bits:
         return Dense(pattern, resources, phases, mirrored=False)
     setting = replace(pattern.setting, surface=pattern.surface.transposed())
-    transposed = replace(pattern, content=pattern.content.blocks().transposed(), setting=setting)
+    transposed = replace(pattern, cells=pattern.cells.to_blocks().transposed(), setting=setting)
     return Transposed(Dense(transposed, resources, phases, mirrored=True))
 
 
@@ -91,9 +91,9 @@ class Dense(TracingEngine):
         return dense_engine(pattern, resources)
 
     def __init__(
-        self, pattern: PatternData, resources: Resources, phases: Sequence[Rule], mirrored: bool
+        self, pattern: PatternData, resources: Resources, phases: Sequence[BaseRule], mirrored: bool
     ) -> None:
-        box, surface, circuit = pattern.frame, pattern.surface, circuits(phases)[0]
+        box, surface, circuit = pattern.frame, pattern.surface, circuit_phases(phases)[0]
         self._box, self._setting = box, pattern.setting
         self._first_generation = pattern.generation
         self._threads = resources.threads
@@ -128,7 +128,7 @@ class Dense(TracingEngine):
         resources.require(needed)
 
         # The grid has only the kernels' addresses, so this list keeps their code loaded.
-        self._kernels = [dense_kernel(phase, mirrored) for phase in circuits(phases)]
+        self._kernels = [dense_kernel(phase, mirrored) for phase in circuit_phases(phases)]
         even, odd = (
             self._kernels[(self._first_generation + parity) % len(phases)] for parity in (0, 1)
         )
@@ -147,13 +147,13 @@ class Dense(TracingEngine):
             height=int(box.height),
             margin=int(self._margin),
             band_height=int(self._band_height),
-            visible_planes=int(circuit.seen),
+            visible_planes=int(circuit.visible_planes),
             is_torus=bool(surface.wrap),
             even_kernel=even.addresses[0],
             odd_kernel=odd.addresses[0],
         )
         self._scratch: dict[int, Array] = {}
-        self._write(pattern.content.blocks(), erase=False, add=True)
+        self._write(pattern.cells.to_blocks(), erase=False, add=True)
 
     @property
     def generation(self) -> int:
@@ -220,7 +220,7 @@ class Dense(TracingEngine):
         loops.fill_ghosts(grid, stride)
         run_in_parallel(
             lambda rounds: loops.run_on_thread(
-                grid, generations, stride, scratch[rounds.me], rounds
+                grid, generations, stride, scratch[rounds.thread], rounds
             ),
             threads,
             min(max(rows // self._band_height, 1), _MAX_TASKS_EACH),
@@ -290,7 +290,7 @@ class Dense(TracingEngine):
         self._write(blocks, erase=erase or self._planes > 1, add=not erase)
 
     def _write(self, blocks: Blocks, erase: bool, add: bool) -> None:
-        blocks = blocks.regridded(0, 0)
+        blocks = blocks.with_origin(0, 0)
         self._skipper.forget()
         with signals_deferred():
             if erase:

@@ -14,15 +14,15 @@ from functools import lru_cache
 
 from llvmlite import ir
 
-from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
+from lifeloom.engines.codegen.outlining import RuleStep, load_kernels, step_for_module
 from lifeloom.jit.machine import HOST, LoadedKernels
 from lifeloom.jit.vectors import BYTE, INT64, KernelBuilder, Value, Vector
 from lifeloom.rules.circuit import Circuit
-from lifeloom.rules.logic import Row, Square, add
+from lifeloom.rules.logic import RowSum, Stencil, full_adder
 
 UNROLL = 4
 """The inner loop steps this many vectors in each iteration."""
-_ROW_FIELDS = len(Row._fields)
+_ROW_FIELDS = len(RowSum._fields)
 
 
 @lru_cache(maxsize=64)
@@ -33,12 +33,12 @@ def dense_kernel(circuit: Circuit, mirrored: bool) -> LoadedKernels:
     integers: the bit offsets in a row of the last cell and of the ghost after it, and 1 for a torus or else
     0. If `mirrored`, the kernel's rows are the world's columns.
     """
-    return kernels_of(dense_module, circuit, vector_bits=HOST.vector_bits, mirrored=mirrored)
+    return load_kernels(dense_module, circuit, vector_bits=HOST.vector_bits, mirrored=mirrored)
 
 
 def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> ir.Module:
     """Return the LLVM module of the dense kernel, for any machine with vectors of this width."""
-    module, step = ir.Module(), for_one_module(circuit)
+    module, step = ir.Module(), step_for_module(circuit)
     kernel = KernelBuilder(module, "step", 64, vector_bits)
     builder = kernel.builder
     source, target, rows, plane_bytes, edges = kernel.arguments
@@ -56,7 +56,7 @@ def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> 
         *inputs, outputs = (
             [kernel.offset(row, plane) for plane in planes] for row in (*lines, new)
         )
-        step_row(
+        emit_row_step(
             kernel,
             step,
             not mirrored,
@@ -66,7 +66,7 @@ def dense_module(circuit: Circuit, vector_bits: int, mirrored: bool = False) -> 
             _rotate_bits_up,
             _rotate_bits_down,
         )
-        for plane in outputs[: circuit.seen]:
+        for plane in outputs[: circuit.visible_planes]:
             _copy_bit(kernel, plane, INT64(0), ghost, wrap)
             _copy_bit(kernel, plane, last_cell, first_ghost, wrap)
         return []
@@ -86,9 +86,9 @@ def _rotate_bits_down(vector: Vector) -> Vector:
     return vector >> 1 | vector.rotated(1) << 63
 
 
-def step_row(
+def emit_row_step(
     kernel: KernelBuilder,
-    circuit: Step,
+    circuit: RuleStep,
     by_columns: bool,
     lines: list[list[Value]],
     outputs: list[Value],
@@ -108,17 +108,17 @@ def step_row(
     def sum_column(
         offset: Value, ahead: int = 0, moved: Callable[[Vector], Vector] = lambda vector: vector
     ) -> list[Vector]:
-        """Load three cells in a column, and return the `Row` fields of each signal that cells show."""
+        """Load three cells in a column, and return the `RowSum` fields of each signal that cells show."""
         cells = (
-            circuit.shown(
+            circuit.visible_bits(
                 [
                     moved(kernel.load(kernel.offset(plane, offset), ahead))
-                    for plane in line[: circuit.seen]
+                    for plane in line[: circuit.visible_planes]
                 ]
             )
             for line in lines
         )
-        return [field for three in zip(*cells, strict=True) for field in add(*three)]
+        return [field for three in zip(*cells, strict=True) for field in full_adder(*three)]
 
     def step_vector(
         offset: Value, ahead: int, state: list[Vector], east: list[Vector]
@@ -126,7 +126,7 @@ def step_row(
         """Step one vector. `state` has the west and middle columns; return them for the next vector."""
         columns = state[: len(east)], state[len(east) :], east
         around = [
-            Square([Row(*each[start : start + _ROW_FIELDS]) for each in columns], by_columns)
+            Stencil([RowSum(*each[start : start + _ROW_FIELDS]) for each in columns], by_columns)
             for start in range(0, len(east), _ROW_FIELDS)
         ]
         own = [kernel.load(kernel.offset(plane, offset), ahead) for plane in lines[1]]

@@ -8,8 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code, transpose
-from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, take_task, task_count
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE, read_code, transpose
+from lifeloom.engines.rounds import (
+    Rounds,
+    finish_tasks,
+    open_next_round,
+    take_task,
+    task_count,
+    wait_for_round,
+)
 from lifeloom.jit import Array, compiled, inlined, signed, unsigned
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import call_kernel, count_ones
@@ -151,7 +158,7 @@ def run_on_thread(
     """
     height, tasks = grid.height, task_count(rounds)
     rounds_per_stride = 2 if len(grid.ghost_table) else 1
-    number = round_after(rounds, signed(-1))
+    number = wait_for_round(rounds, signed(-1))
     while number >= 0:
         remaining = generations - number // rounds_per_stride * stride
         done = 0
@@ -165,14 +172,14 @@ def run_on_thread(
                 run_bands(grid, top, bottom, min(remaining, stride), scratch)
             done += 1
             task = take_task(rounds, number)
-        if is_last(rounds, number, done):
+        if finish_tasks(rounds, number, done):
             if not number % rounds_per_stride:
                 grid.front[0] ^= 1
                 grid.generation[0] += min(remaining, stride)
             if rounds_per_stride == 1:
                 fill_ghosts(grid, stride)
-            go_on(rounds, number, remaining > stride)
-        number = round_after(rounds, number)
+            open_next_round(rounds, number, remaining > stride)
+        number = wait_for_round(rounds, number)
 
 
 @inlined

@@ -49,7 +49,7 @@ class SlidingWindow(TracingEngine):
     def __init__(self, pattern: PatternData, resources: Resources) -> None:
         self._setting, self._resources = pattern.setting, resources
         self._skipper = RepeatSkipper(pattern.setting, 2 * COMMON_PERIODS)
-        self._window = self._window_around(pattern.content.blocks(), pattern.generation)
+        self._window = self._window_around(pattern.cells.to_blocks(), pattern.generation)
 
     @property
     def generation(self) -> int:
@@ -130,7 +130,7 @@ class SlidingWindow(TracingEngine):
         return _Window(box, engine, generation + self._safe_generations(box, cells.extent))
 
     def cells(self) -> Blocks:
-        return self._window.engine.cells().blocks().moved(*self._window.box[:2])
+        return self._window.engine.cells().to_blocks().moved(*self._window.box[:2])
 
     def blocks(self, region: Box) -> Blocks:
         x, y = self._window.box[:2]
@@ -150,7 +150,7 @@ class SlidingWindow(TracingEngine):
         if erase or not box or box.overlap(window.box) == box:
             self._window = replace(window, safe_until=self.generation)
             window.engine.write(
-                blocks.blocks(window.box).moved(-window.box.x, -window.box.y), erase
+                blocks.to_blocks(window.box).moved(-window.box.x, -window.box.y), erase
             )
         else:
             # Resizing raises an error if the window would be too large, before any memory is used.

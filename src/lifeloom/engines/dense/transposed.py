@@ -41,7 +41,7 @@ class Transposed(TracingEngine):
         return self._inner.populations(generations)
 
     def cells(self) -> Blocks:
-        return self._inner.cells().blocks().transposed()
+        return self._inner.cells().to_blocks().transposed()
 
     def blocks(self, region: Box) -> Blocks:
         return self._inner.blocks(_transposed_box(region)).transposed()

@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
-from lifeloom.cells.nodes import CHUNK
-from lifeloom.cells.store import MOST_ENTRIES, NODE_BYTES, Results
-from lifeloom.engines.base import Engine, Resources, circuits
+from lifeloom.cells.quadtree.nodes import CHUNK
+from lifeloom.cells.quadtree.store import MAX_ENTRIES, NODE_BYTES, KeptResults
+from lifeloom.engines.base import Engine, Resources, circuit_phases
 from lifeloom.engines.hashlife import loops
 from lifeloom.engines.hashlife.kernel import leaf_kernel
 from lifeloom.engines.hashlife.leaf_size import NormalLeaves, SmallLeaves
@@ -25,7 +25,7 @@ from lifeloom.engines.hashlife.loops import ENTRIES_PER_NODE, CallStack
 from lifeloom.engines.hashlife.parallel import Backoff, Mailboxes
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules.circuit import Circuit, effort, gates
+from lifeloom.rules.circuit import Circuit, count_gates, relative_step_cost
 from lifeloom.runtime.lazy import lazy
 from lifeloom.runtime.threads import run_tasks, signals_deferred, useful_threads
 
@@ -96,16 +96,16 @@ class HashLife(Engine):
     @classmethod
     def has_small_leaves(cls, setting: Setting) -> bool:
         """Return whether a setting's rule is so costly that the engine uses leaves of 4 x 4 cells."""
-        return _needs_small_leaves(circuits(setting.phases)[0])
+        return _needs_small_leaves(circuit_phases(setting.phases)[0])
 
     def __init__(self, pattern: PatternData, resources: Resources) -> None:
-        self._phases = phases = circuits(pattern.setting.phases)
-        tree = Quadtree.of(pattern.content, phases[0].planes)
-        self._resources = replace(resources, memory=min(resources.cap, MOST_ENTRIES * NODE_BYTES))
+        self._phases = phases = circuit_phases(pattern.setting.phases)
+        tree = Quadtree.of(pattern.cells, phases[0].planes)
+        self._resources = replace(resources, memory=min(resources.cap, MAX_ENTRIES * NODE_BYTES))
         self._resources.require(tree.store.bytes)
         leaf_size = SmallLeaves(tree.store) if _needs_small_leaves(phases[0]) else NormalLeaves()
         self._kernel = leaf_kernel(leaf_size.scale, *phases)
-        self.effort = effort(phases[0])
+        self.effort = relative_step_cost(phases[0])
         self._base_case_effort = self.effort / leaf_size.scale**3
         self._parts_per_base_case = max(round(self._base_case_effort) - 1, 0)
         self._batch_size = max(min(MAX_BATCH_SIZE, resources.cap // _BYTES_PER_BATCH_NODE), 1)
@@ -156,18 +156,18 @@ class HashLife(Engine):
         state = self._with_room(state, margin, threads)
         store = state.tree.store
         allowed = (self._resources.cap - state.bytes) // store.leaf_bytes
-        used_before = store.tables.used.copy()
+        used_before = store.arrays.used.copy()
         entries = sum(used_before.tolist())
         # A nearly full table of leaves would cut every slice short, even if only nodes were being added.
         store.reserve(min(threads * _SLICE_ENTRIES, allowed // 4, entries), threads)
-        max_entries = entries + min(store.room, allowed) - margin
+        max_entries = entries + min(store.spare_capacity, allowed) - margin
 
         # Should Ctrl-C come just as the last slice ends, the stack must not be run again.
         self._state = state.without_step()
         finished, parts, base_cases = zip(
             *self._run_slice(state, kernel.addresses[0], max_entries, threads), strict=True
         )
-        self._record_work(parts, sum(base_cases), *(store.tables.used - used_before).tolist())
+        self._record_work(parts, sum(base_cases), *(store.arrays.used - used_before).tolist())
         self._is_worth_sharing = not finished[0] and sum(parts) > _MIN_PARTS_TO_SHARE
         if finished[0]:
             tree = Quadtree(store, int(state.stack.parts[-1, 0]), state.stack.root_level - 1)
@@ -179,7 +179,7 @@ class HashLife(Engine):
         self, state: _State, kernel: int, max_entries: int, threads: int
     ) -> list[tuple[bool, int, int]]:
         """Run one slice of the step, and return what `loops.run_slice` returned on each thread."""
-        tables, stack = state.tree.store.tables, state.stack
+        tables, stack = state.tree.store.arrays, state.stack
         if threads == 1:
             return [
                 loops.run_slice(
@@ -197,7 +197,7 @@ class HashLife(Engine):
         results = [(False, 0, 0)] * threads
 
         def work(_: int, thread: int) -> None:
-            own = tables.for_a_thread(), stacks[thread], mailboxes[thread]
+            own = tables.for_thread(), stacks[thread], mailboxes[thread]
             results[thread] = loops.run_slice(
                 *own, kernel, max_entries, _SHARED_SLICE_PARTS, self._parts_per_base_case
             )
@@ -224,14 +224,14 @@ class HashLife(Engine):
         """Return the state with a call stack that is set up for a new step."""
         # The root's centre must hold all that the pattern can grow into.
         step = generations * self._state.leaf_size.scale
-        level = max(self._state.tree.snug_level(), step.bit_length() + 1) + 2
+        level = max(self._state.tree.smallest_level(), step.bit_length() + 1) + 2
         state = self._with_room(self._state.without_step(), 6 * level)
         tree = state.tree
         root = tree.at_level(level).root
         stack = CallStack.empty(level, self._batch_size)
         digits = np.frombuffer(step.to_bytes(level // 8 + 1, "little"), np.uint8)
         bits = np.unpackbits(digits, bitorder="little")
-        loops.begin_step(tree.store.tables, stack, root, bits, phase)
+        loops.begin_step(tree.store.arrays, stack, root, bits, phase)
         self.work += _LEVEL_WORK * level
         return _State(tree, state.leaf_size, state.generation, generations, stack)
 
@@ -251,7 +251,7 @@ class HashLife(Engine):
         return self.tree.detached()
 
     def blocks(self, region: Box) -> Blocks:
-        return self.tree.blocks(region)
+        return self.tree.to_blocks(region)
 
     def code(self, x: int, y: int) -> int:
         return self.tree.code(x, y)
@@ -269,10 +269,10 @@ class HashLife(Engine):
 
 
 def _needs_small_leaves(circuit: Circuit) -> bool:
-    return circuit.planes > 1 and gates(circuit) > MAX_NORMAL_LEAF_GATES
+    return circuit.planes > 1 and count_gates(circuit) > MAX_NORMAL_LEAF_GATES
 
 
-def _collect_garbage(state: _State, results: Results) -> _State:
+def _collect_garbage(state: _State, results: KeptResults) -> _State:
     """Return a state whose new store has only the nodes that the root and the stack lead to."""
     stack = state.stack.copy()
     frames = stack.frames

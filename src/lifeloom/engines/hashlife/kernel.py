@@ -10,13 +10,13 @@ from functools import lru_cache, partial
 
 from llvmlite import ir
 
-from lifeloom.cells.nodes import PLANE_WORDS
-from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
+from lifeloom.cells.quadtree.nodes import PLANE_WORDS
+from lifeloom.engines.codegen.outlining import RuleStep, load_kernels, step_for_module
 from lifeloom.engines.tiles.kernel import SIDE
 from lifeloom.jit.machine import HOST, LoadedKernels
 from lifeloom.jit.vectors import INT64, KernelBuilder, Value, Vector
 from lifeloom.rules import Circuit
-from lifeloom.rules.logic import Square, add
+from lifeloom.rules.logic import Stencil, full_adder
 
 _LEAF_UNIT = 8 * PLANE_WORDS
 """The size of a leaf in bytes is a multiple of this number."""
@@ -28,12 +28,12 @@ def leaf_kernel(scale: int, *phases: Circuit) -> LoadedKernels:
 
     `children` is the address of four 32-bit numbers whose low 31 bits index `leaves`.
     """
-    return kernels_of(leaf_module, *phases, vector_bits=HOST.vector_bits, scale=scale)
+    return load_kernels(leaf_module, *phases, vector_bits=HOST.vector_bits, scale=scale)
 
 
 def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module:
     """Return the LLVM module of the leaf kernel, for any machine with vectors of this width."""
-    module, steps = ir.Module(), [for_one_module(circuit) for circuit in phases]
+    module, steps = ir.Module(), [step_for_module(circuit) for circuit in phases]
     side = SIDE // scale
     half, quarter = side // 2, side // 4
     vector_bits = min(vector_bits, side * side)
@@ -58,7 +58,7 @@ def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module
         halves = (row + start for row in range(half) for start in (0, half))
         return west.shuffled(halves, east).as_lanes_of(side)
 
-    def generations(circuits: Sequence[Step], _: Value, state: list[Vector]) -> list[Vector]:
+    def generations(circuits: Sequence[RuleStep], _: Value, state: list[Vector]) -> list[Vector]:
         for circuit in circuits:
             state = _emit_generation(circuit, [state[index::count] for index in range(count)])
         return state
@@ -88,18 +88,18 @@ def leaf_module(*phases: Circuit, vector_bits: int, scale: int = 1) -> ir.Module
     return module
 
 
-def _emit_generation(circuit: Step, rows: list[list[Vector]]) -> list[Vector]:
+def _emit_generation(circuit: RuleStep, rows: list[list[Vector]]) -> list[Vector]:
     """Emit one generation of `rows[vector][plane]`, and return the new vectors, ordered by plane."""
-    shown = [circuit.shown(planes[: circuit.seen]) for planes in rows]
+    shown = [circuit.visible_bits(planes[: circuit.visible_planes]) for planes in rows]
     around = [
         [each.rotated(-1) for each in shown[-1]],
         *shown,
         [each.rotated(1) for each in shown[0]],
     ]
-    sums = [[add(row << 1, row, row >> 1) for row in signals] for signals in around]
+    sums = [[full_adder(row << 1, row, row >> 1) for row in signals] for signals in around]
     next_rows = (
         circuit.next(
-            [Square(three) for three in zip(*sums[index : index + 3], strict=True)], planes
+            [Stencil(three) for three in zip(*sums[index : index + 3], strict=True)], planes
         )
         for index, planes in enumerate(rows)
     )

@@ -16,8 +16,8 @@ from typing import Self
 import numpy as np
 
 from lifeloom.cells import Quadtree
-from lifeloom.cells.nodes import INDEX, LEAF_LEVEL, NODES, PLANE_WORDS, SMALLEST_ROOT
-from lifeloom.cells.store import NodeStore
+from lifeloom.cells.quadtree.nodes import INDEX, LEAF_LEVEL, NODES, PLANE_WORDS, SMALLEST_ROOT
+from lifeloom.cells.quadtree.store import NodeStore
 from lifeloom.jit import Array
 
 _EXTRA_LEVELS = 2
@@ -84,7 +84,7 @@ class SmallLeaves(NormalLeaves):
     def _split(self, leaves: Array) -> Array:
         """Return the working nodes for normal leaves. Each array axis of size 2 is one bit of y or of x."""
         planes, count = self._normal.depth, len(leaves)
-        pairs = self._normal.tables.leaves[leaves & INDEX].view(np.uint8)
+        pairs = self._normal.arrays.leaves[leaves & INDEX].view(np.uint8)
         rows = np.stack([pairs % 2**_SIDE, pairs >> _SIDE], -1)
         small = np.zeros(
             (count, 2, 2, 2, 2, _PLANES_PER_PLANE * self._small.depth, _SIDE), np.uint8
@@ -92,17 +92,17 @@ class SmallLeaves(NormalLeaves):
         small[..., :planes, :] = rows.reshape(count, planes, 2, 2, _SIDE, 2, 2).transpose(
             0, 2, 5, 3, 6, 1, 4
         )
-        ids = self._small.keep_leaves(small.reshape(count * 4**_EXTRA_LEVELS, -1).view(np.uint64))
+        ids = self._small.intern_leaves(small.reshape(count * 4**_EXTRA_LEVELS, -1).view(np.uint64))
         return self._small.join(self._small.join(ids.reshape(-1, 4)).reshape(-1, 4))
 
     def _merge(self, squares: Array) -> Array:
         """Return the normal leaves for working nodes of 16 x 16 cells, which undoes `_split`."""
-        tables, count = self._small.tables, len(squares)
+        tables, count = self._small.arrays, len(squares)
         small = tables.leaves[tables.nodes[tables.nodes[squares, :4], :4] & INDEX].view(np.uint8)
         rows = small.reshape(count, 2, 2, 2, 2, -1, _SIDE)[..., : self._normal.depth, :]
         west, east = rows.transpose(4, 0, 5, 1, 3, 6, 2)
         pairs = np.ascontiguousarray(west | east << _SIDE)
-        return self._normal.keep_leaves(pairs.reshape(count, -1).view(np.uint64))
+        return self._normal.intern_leaves(pairs.reshape(count, -1).view(np.uint64))
 
 
 class _NodeMap:
@@ -114,7 +114,7 @@ class _NodeMap:
 
     def convert(self, root: int, levels: int, convert_leaves: Callable[[Array], Array]) -> int:
         """Return a root's counterpart. `convert_leaves` converts the nodes that lie `levels` below it."""
-        tables = self._source.tables
+        tables = self._source.arrays
         if (missing := int(tables.used[NODES]) - len(self._known)) > 0:
             self._known = np.pad(self._known, (0, missing + len(self._known) // 2))
         known, squares = self._known, np.array([root], np.uint32)

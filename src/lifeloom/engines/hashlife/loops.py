@@ -19,21 +19,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.nodes import (
+from lifeloom.cells.quadtree.nodes import (
     CLAIMED,
     LEAF_LEVEL,
     LEAVES,
     NODES,
     RESULT,
     UNKNOWN,
-    Tables,
+    NodeArrays,
     clear_unused,
-    entries,
+    intern_leaf,
     is_shared,
     join,
     join_all,
-    keep_leaf,
-    prefetch_slot,
+    prefetch_node,
+    rows_in_use,
     take_chunks,
 )
 from lifeloom.engines.hashlife.parallel import (
@@ -134,13 +134,13 @@ class CallStack(NamedTuple):
 
 
 @compiled
-def begin_step(tables: Tables, stack: CallStack, root: int, bits: Array, phase: int) -> None:
+def begin_step(tables: NodeArrays, stack: CallStack, root: int, bits: Array, phase: int) -> None:
     """Set up a stack to advance `root` by the number of generations whose `bits` are given, lowest first.
 
     Partial results are cached separately for each `phase` of the rule at which a step can start.
     """
     tables.leaves[tables.used[LEAVES]] = 1 + phase
-    marker = keep_leaf(tables)
+    marker = intern_leaf(tables)
     frames, top = stack.frames, len(stack.memos) - 1
     stamp = advances = 0
     for level in range(3, top):
@@ -157,7 +157,7 @@ def begin_step(tables: Tables, stack: CallStack, root: int, bits: Array, phase: 
 
 @compiled
 def run_slice(
-    tables: Tables,
+    tables: NodeArrays,
     stack: CallStack,
     mailboxes: Mailboxes,
     kernel: int,
@@ -179,7 +179,7 @@ def run_slice(
         take_chunks(tables)
     while is_new_call or (
         parts_done + parts_per_base_case * (base_cases + partial_base_cases) < max_parts
-        and entries(tables) <= max_entries
+        and rows_in_use(tables) <= max_entries
         and not (shared and is_stopped(mailboxes))
     ):
         if is_new_call:
@@ -245,7 +245,7 @@ def _part_count(frames: Frames, level: int) -> int:
 
 
 @inlined
-def _claim_batch(tables: Tables, frames: Frames, level: int, parts: Array, batch: Array) -> int:
+def _claim_batch(tables: NodeArrays, frames: Frames, level: int, parts: Array, batch: Array) -> int:
     """Claim a call's next distinct parts that have no result, put them in `batch`, and return how many."""
     index = frames.scanned_before[level] = signed(frames.scanned[level])
     nodes, spare = tables.nodes, np.uint32(tables.used[NODES])
@@ -299,7 +299,7 @@ def _wait(nodes: Array, stack: CallStack, mailboxes: Mailboxes, level: int, awai
 
 
 @inlined
-def _share_work(tables: Tables, stack: CallStack, mailboxes: Mailboxes, level: int) -> None:
+def _share_work(tables: NodeArrays, stack: CallStack, mailboxes: Mailboxes, level: int) -> None:
     """Give each idle thread the highest batch that waits on this stack, or else half of the new batch."""
     frames, top = stack.frames, len(stack.memos) - 1
     for thread in range(mailboxes.threads):
@@ -353,7 +353,7 @@ def _set_children(children: Array, index: int, nw: int, ne: int, sw: int, se: in
 
 
 @inlined
-def _split_into_nine(tables: Tables, stack: CallStack, level: int) -> None:
+def _split_into_nine(tables: NodeArrays, stack: CallStack, level: int) -> None:
     """Make the nine overlapping parts of each node in the batch at a level."""
     nodes, parts, children, ids = tables.nodes, stack.parts[level], stack.children, stack.ids
     batch, partial = signed(stack.frames.batch_size[level]), stack.frames.is_partial[level]
@@ -362,7 +362,7 @@ def _split_into_nine(tables: Tables, stack: CallStack, level: int) -> None:
         four, nine = nodes[nodes[memo, 0] if partial else memo], parts[9 * index :]
         nine[0], nine[2], nine[6], nine[8] = four[0], four[1], four[2], four[3]
         for quadrant in range(4):
-            prefetch_slot(nodes, four[quadrant])
+            prefetch_node(nodes, four[quadrant])
     for index in range(batch):
         nine = parts[9 * index :]
         nw, ne, sw, se = nodes[nine[0]], nodes[nine[2]], nodes[nine[6]], nodes[nine[8]]
@@ -378,7 +378,7 @@ def _split_into_nine(tables: Tables, stack: CallStack, level: int) -> None:
 
 
 @inlined
-def _regroup_into_four(tables: Tables, stack: CallStack, level: int) -> None:
+def _regroup_into_four(tables: NodeArrays, stack: CallStack, level: int) -> None:
     """Join the nine results for each node of the batch into four overlapping parts."""
     parts, batch = stack.parts[level], signed(stack.frames.batch_size[level])
     for index in range(batch):
@@ -391,7 +391,7 @@ def _regroup_into_four(tables: Tables, stack: CallStack, level: int) -> None:
 
 
 @inlined
-def _store_results(tables: Tables, stack: CallStack, level: int) -> None:
+def _store_results(tables: NodeArrays, stack: CallStack, level: int) -> None:
     """Join the four results for each node of the batch into one result, and cache it in the memo."""
     batch = signed(stack.frames.batch_size[level])
     for index in range(batch):
@@ -403,7 +403,7 @@ def _store_results(tables: Tables, stack: CallStack, level: int) -> None:
 
 
 @inlined
-def _start_half(tables: Tables, stack: CallStack, kernel: int, level: int, second: int) -> None:
+def _start_half(tables: NodeArrays, stack: CallStack, kernel: int, level: int, second: int) -> None:
     """Start the first or the `second` half of a call.
 
     Parts that need a full result stay as they are. Parts that need a partial result are replaced by their
@@ -438,11 +438,11 @@ def _start_half(tables: Tables, stack: CallStack, kernel: int, level: int, secon
 
 
 @inlined
-def _base_case(tables: Tables, kernel: int, node: int, generations: int) -> int:
+def _base_case(tables: NodeArrays, kernel: int, node: int, generations: int) -> int:
     """Return the leaf at the centre of a base-level node, up to 8 generations later."""
     leaves = tables.leaves
     new_leaf, children = leaves[tables.used[LEAVES]], tables.nodes[node]
     call_kernel(
         kernel, new_leaf.ctypes.data, leaves.ctypes.data, children.ctypes.data, generations, 0
     )
-    return keep_leaf(tables)
+    return intern_leaf(tables)

@@ -17,8 +17,8 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
-from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import distinct_pairs, grid_keys
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.engines.base import Resources, TracingEngine
 from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.ltl import grid, loops
@@ -99,7 +99,7 @@ class LargerThanLife(TracingEngine):
         )
         if pattern.rule.fills_empty_space and self._surface.box:
             self._mark_all_changed(self._surface.box)
-        self.write(pattern.content.blocks())
+        self.write(pattern.cells.to_blocks())
 
     def _axes(self) -> tuple[Axis, Axis]:
         """Choose the size of the tiles, and return the x and y axes.
@@ -288,7 +288,7 @@ class LargerThanLife(TracingEngine):
         if not box.area:
             return Blocks.empty()
         boxes = self._tile_bounds().clip((box.x, box.y) * 2, (box.right, box.bottom) * 2)
-        return self._read(boxes[(boxes[:, :2] < boxes[:, 2:]).all(axis=1)]).blocks(region)
+        return self._read(boxes[(boxes[:, :2] < boxes[:, 2:]).all(axis=1)]).to_blocks(region)
 
     def _read(self, boxes: Array) -> Blocks:
         """Return the blocks that overlap any of the `[left, top, right, bottom]` boxes."""
@@ -314,13 +314,13 @@ class LargerThanLife(TracingEngine):
     def write(self, blocks: Blocks, erase: bool = False) -> None:
         if erase or self._surface.box:
             region = self.extent if erase else self._surface.box
-            blocks = blocks.blocks(region or Box(0, 0, 0, 0))
+            blocks = blocks.to_blocks(region or Box(0, 0, 0, 0))
         if not (box := blocks.extent):
             return
         self._skipper.forget()
         if not self._surface.box:
             self._prepare_origin(box)
-        blocks = blocks.regridded(*self._origin)
+        blocks = blocks.with_origin(*self._origin)
         self._add_tiles(blocks.keys * SIDE)
         grid.write_blocks(self._grid, blocks.keys, blocks.planes, erase)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE, read_code
+from lifeloom.cells.blocks.bitmaps import SIDE, read_code
 from lifeloom.jit import Array, compiled, inlined, signed, unsigned
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.instructions import count_ones, lowest_bit

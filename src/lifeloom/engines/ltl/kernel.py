@@ -47,13 +47,13 @@ class RuleKernels:
             # Every second triangle is upside down, and so is its neighbourhood.
             self._plans.append(plan_sums(rule.weights[::-1]))
         self._tables = sorted(set().union(*(each.tables for each in self._plans)))
-        least, most = rule.bounds(rule.weights)
+        least, most = rule.sum_bounds(rule.weights)
         self._sum_bits = _bits_for(most - least)
         # Sums are stored minus the lowest sum that matters, which saves a subtraction for each cell. A
         # recurrence carries this bias down from the first row, so the two phases of a B0 rule cannot use it.
         carried = all(any(each.recurrence) for each in self._plans) and not rule.is_phase
         self._bias = lowest_sum(rule) if carried else 0
-        change = max(abs(bound) for each in self._plans for bound in rule.bounds(each.change))
+        change = max(abs(bound) for each in self._plans for bound in rule.sum_bounds(each.change))
         self._table_bits = min(_bits_for(2 * change + 1), self._sum_bits)
         self._unrolled = len(self._plans[0].lookups) <= _MAX_UNROLLED
         self._margin = rule.weights.shape[1] // 2 + 1
@@ -125,10 +125,10 @@ class RuleKernels:
 
     def _cell_values(self, states: Vector) -> Vector:
         """Return the value that each cell adds to a sum, given the cells' states."""
-        if self.rule.worth == (0, 1):
+        if self.rule.state_values == (0, 1):
             return states
         worth = states.filled(0)
-        for state, each in enumerate(self.rule.worth):
+        for state, each in enumerate(self.rule.state_values):
             if each:
                 worth |= states.equals(states.filled(state)) & states.filled(each)
         return worth

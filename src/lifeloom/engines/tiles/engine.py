@@ -14,8 +14,8 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks, Box, Sample, Viewport
-from lifeloom.cells.bitmaps import LEVEL, SIDE
-from lifeloom.engines.base import Resources, TracingEngine, circuits
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
+from lifeloom.engines.base import Resources, TracingEngine, circuit_phases
 from lifeloom.engines.tiles import escapees, loops
 from lifeloom.engines.tiles.escapees import ESCAPE_STATE, TILES_PER_SHIP, EscapedShips
 from lifeloom.engines.tiles.kernel import tile_kernels
@@ -28,7 +28,7 @@ from lifeloom.jit import Array
 from lifeloom.jit.machine import LoadedKernels
 from lifeloom.jit.records import Record, python_view
 from lifeloom.model.pattern_data import PatternData
-from lifeloom.rules.circuit import effort
+from lifeloom.rules.circuit import relative_step_cost
 from lifeloom.runtime.threads import signals_deferred, useful_threads
 
 _WORK_PER_CALL = 2**19
@@ -55,16 +55,16 @@ class Tiles(TracingEngine):
     """The unbounded plane, held as the tiles that have or had cells."""
 
     def __init__(self, pattern: PatternData, resources: Resources) -> None:
-        self._phases = circuits(pattern.setting.phases)
+        self._phases = circuit_phases(pattern.setting.phases)
         self._resources = resources
         self._planes = self._phases[0].planes
-        self.effort = effort(self._phases[0])
+        self.effort = relative_step_cost(self._phases[0])
         """The work of stepping one tile under this rule, relative to Life."""
         self.work = 0.0
         """All the work done so far. What threads do side by side is counted once."""
         self._novelty = NoveltyCounter.empty()
         self._novelty_counts = python_view(self._novelty.counts, NOVELTY_COUNTS)
-        self._start_from(pattern.content.blocks(), pattern.generation)
+        self._start_from(pattern.cells.to_blocks(), pattern.generation)
 
     def _start_from(self, blocks: Blocks, generation: int) -> None:
         """Replace the grid with a new one that holds these cells and has their origin."""
@@ -97,12 +97,12 @@ class Tiles(TracingEngine):
         return int(self._escape_state.ship_count) if self._escaped else 0
 
     @property
-    def count(self) -> int:
+    def tile_count(self) -> int:
         """The number of tiles, including the empty tile 0."""
         return int(self._state.tile_count)
 
     @property
-    def sightings(self) -> tuple[int, int]:
+    def novelty_counts(self) -> tuple[int, int]:
         """How many awake tiles have been sampled, and how many of those had not been seen before."""
         return self._novelty_counts.sampled, self._novelty_counts.new
 
@@ -169,7 +169,7 @@ class Tiles(TracingEngine):
     def grid_with_room(self, extra: int) -> TileGrid:
         """Return the grid, with all the cells on it and room for at least `extra` more tiles."""
         self._put_ships_back()
-        if self.count + extra > len(self._grid.keys):
+        if self.tile_count + extra > len(self._grid.keys):
             self._rebuild(extra)
         return self._grid
 
@@ -179,10 +179,10 @@ class Tiles(TracingEngine):
                 self._rebuild(TILES_PER_SHIP * self.escaped_count)
 
     def cells(self) -> Blocks:
-        return self._with_ships(self._read(np.arange(1, self.count), self._planes), None)
+        return self._with_ships(self._read(np.arange(1, self.tile_count), self._planes), None)
 
     def blocks(self, region: Box) -> Blocks:
-        return self._with_ships(self._read_touching(region, self._planes).blocks(region), region)
+        return self._with_ships(self._read_touching(region, self._planes).to_blocks(region), region)
 
     def code(self, x: int, y: int) -> int:
         if self.escaped_count and len(cells := self._list_ship_cells(Box(x, y, 1, 1))):
@@ -216,13 +216,13 @@ class Tiles(TracingEngine):
     def write(self, blocks: Blocks, erase: bool = False) -> None:
         self._put_ships_back()
         if erase:
-            blocks = blocks.blocks(_TILE_RANGE.moved(*self._corner))
+            blocks = blocks.to_blocks(_TILE_RANGE.moved(*self._corner))
         box = blocks.extent if blocks.origin != self._corner else None
         if box and not (self.reaches(box.x, box.y) and self.reaches(box.right - 1, box.bottom - 1)):
             self._move_origin(box)
-        blocks = blocks.regridded(*self._corner)
-        count = min(len(blocks.keys), self.count) if erase else len(blocks.keys)
-        is_full = not erase and self.count + count > len(self._grid.keys)
+        blocks = blocks.with_origin(*self._corner)
+        count = min(len(blocks.keys), self.tile_count) if erase else len(blocks.keys)
+        is_full = not erase and self.tile_count + count > len(self._grid.keys)
         if is_full or self._state.wanted_count + 3 * count > len(self._grid.wanted):
             self._rebuild(count)
         loops.write(self._grid, blocks.keys, blocks.planes, erase)
@@ -240,7 +240,7 @@ class Tiles(TracingEngine):
                 "which only the hashlife engine can span"
             )
         with signals_deferred():
-            self._start_from(cells.regridded(box.x, box.y), self.generation)
+            self._start_from(cells.with_origin(box.x, box.y), self.generation)
 
     def sample(self, viewport: Viewport) -> Sample:
         sample = Sample.blank(viewport)
@@ -277,7 +277,7 @@ class Tiles(TracingEngine):
         keys = region.moved(-left, -top).in_units(LEVEL).overlap(_TILE_RANGE)
         if not keys.area:
             return Blocks.empty()
-        columns, rows = self._grid.keys[1 : self.count].T
+        columns, rows = self._grid.keys[1 : self.tile_count].T
         inside = (
             (columns >= keys.x) & (columns < keys.right) & (rows >= keys.y) & (rows < keys.bottom)
         )
@@ -304,8 +304,12 @@ class Tiles(TracingEngine):
     def _rebuild(self, extra: int) -> None:
         """Drop the empty, sleeping tiles, and make room for the wanted tiles and `extra` more."""
         old, wanted = self._grid, self._state.wanted_count
-        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[:, : self.count]
-        needed = old.bitmaps[: self.count].view(np.uint64).any(axis=(1, 2, 3)) | awake.any(axis=0)
+        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[
+            :, : self.tile_count
+        ]
+        needed = old.bitmaps[: self.tile_count].view(np.uint64).any(axis=(1, 2, 3)) | awake.any(
+            axis=0
+        )
         kept = self._in_reading_order(np.flatnonzero(needed))
         new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2, self._kernels)
         loops.add_tiles(new, old.keys[kept])

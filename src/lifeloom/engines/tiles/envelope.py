@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.cells.components import (
     BYTES_PER_POINT,
     INTERACTING,
@@ -59,7 +59,7 @@ def find_components(
 
     Return None if the envelope needs more than `max_points` cells, or more memory than is allowed.
     """
-    cells = pattern.content.blocks()
+    cells = pattern.cells.to_blocks()
     # The size of the envelope is a guess, which is raised until it is enough.
     capacity = min(4 * cells.population + 256 + len(cells.keys) * period, max_points)
     while capacity <= max_points and resources.allows(capacity * BYTES_PER_POINT):

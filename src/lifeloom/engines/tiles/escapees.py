@@ -10,7 +10,7 @@ The search for lone ships may find none, so it gets only a small share of the wo
 
 from typing import NamedTuple, Self
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.cells.moving_boxes import meeting_time
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import (

@@ -14,11 +14,11 @@ from operator import or_
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.engines.codegen.outlining import Step, for_one_module, kernels_of
+from lifeloom.engines.codegen.outlining import RuleStep, load_kernels, step_for_module
 from lifeloom.jit.machine import HOST, LoadedKernels
 from lifeloom.jit.vectors import INT32, KernelBuilder, Vector
 from lifeloom.rules import Circuit
-from lifeloom.rules.logic import Row, Square, add
+from lifeloom.rules.logic import RowSum, Stencil, full_adder
 
 SIDE = 32
 PLANE_BYTES = SIDE * SIDE // 8
@@ -43,19 +43,19 @@ def tile_kernels(even: Circuit, odd: Circuit) -> LoadedKernels:
     It returns the columns in which `target` changed: anywhere, in the low 32 bits, and in the two
     rows that border the vertical neighbour, in the high 32.
     """
-    return kernels_of(tile_module, even, odd, vector_bits=HOST.vector_bits)
+    return load_kernels(tile_module, even, odd, vector_bits=HOST.vector_bits)
 
 
 def tile_module(even: Circuit, odd: Circuit, vector_bits: int) -> ir.Module:
     """Return the LLVM IR of both kernels, for any machine with vectors of this width."""
     module = ir.Module()
-    steps = {circuit: for_one_module(circuit) for circuit in (even, odd)}
+    steps = {circuit: step_for_module(circuit) for circuit in (even, odd)}
     for name, circuit, forward in (("from_even", even, True), ("from_odd", odd, False)):
         _write_step(KernelBuilder(module, name, SIDE, vector_bits), steps[circuit], forward)
     return module
 
 
-def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
+def _write_step(kernel: KernelBuilder, circuit: RuleStep, forward: bool) -> None:
     """Emit one kernel. It moves the tile right and down if `forward`, and otherwise left and up."""
     target, tile, beside, vertical, diagonal = map(kernel.pointer, kernel.arguments)
     count = PLANE_BYTES // kernel.vector_bytes
@@ -88,14 +88,16 @@ def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
             return own >> bits | other << SIDE - bits
         return own << bits | other >> SIDE - bits
 
-    def row_sums(index: int) -> list[Row]:
+    def row_sums(index: int) -> list[RowSum]:
         """Return the sums of three cells along input row `index`, for each signal that the rule counts."""
         sides = (
-            circuit.shown([rows(side, plane, index + first) for plane in range(circuit.seen)])
+            circuit.visible_bits(
+                [rows(side, plane, index + first) for plane in range(circuit.visible_planes)]
+            )
             for side in (0, 1)
         )
         return [
-            add(*(shifted(own, other, cells) for cells in range(3)))
+            full_adder(*(shifted(own, other, cells) for cells in range(3)))
             for own, other in zip(*sides, strict=True)
         ]
 
@@ -104,7 +106,7 @@ def _write_step(kernel: KernelBuilder, circuit: Step, forward: bool) -> None:
     changes = []
     for index in range(count):
         sums = [*sums[-2:], row_sums(index + 2)]
-        around = [Square(three) for three in zip(*sums, strict=True)]
+        around = [Stencil(three) for three in zip(*sums, strict=True)]
         middle = index + first + 1
         own = [
             shifted(rows(0, plane, middle), rows(1, plane, middle), 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE, read_code
+from lifeloom.cells.blocks.bitmaps import SIDE, read_code
 from lifeloom.cells.square_index import find_slot, find_square
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.jit import Array, aligned_zeros, compiled, inlined, signed, unsigned

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import CHECK_INTERVAL, GRID_STATE, TileGrid
 from lifeloom.jit import Array, compiled, signed, unsigned

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.engines.rounds import Rounds, go_on, is_last, round_after, run_in_parallel, take_task
+from lifeloom.engines.rounds import (
+    Rounds,
+    finish_tasks,
+    open_next_round,
+    run_in_parallel,
+    take_task,
+    wait_for_round,
+)
 from lifeloom.engines.tiles.loops import (
     GRID_STATE,
     TileGrid,
@@ -84,8 +91,8 @@ def _plan_generation(grid: TileGrid, shared: SharedRun) -> bool:
 @compiled
 def _run_tasks(grid: TileGrid, novelty: NoveltyCounter, shared: SharedRun, rounds: Rounds) -> None:
     """Take and run tasks on one thread, round after round, until the run stops."""
-    tasks, woken = as_records(shared.tasks, _TASK), shared.woken[rounds.me]
-    round_number = round_after(rounds, signed(-1))
+    tasks, woken = as_records(shared.tasks, _TASK), shared.woken[rounds.thread]
+    round_number = wait_for_round(rounds, signed(-1))
     while round_number >= 0:
         done = 0
         index = take_task(rounds, round_number)
@@ -96,11 +103,11 @@ def _run_tasks(grid: TileGrid, novelty: NoveltyCounter, shared: SharedRun, round
             task.stepped, task.wanted_count, _ = step_tiles(grid, start, stop, woken, wanted, False)
             done += 1
             index = take_task(rounds, round_number)
-        if is_last(rounds, round_number, done):
+        if finish_tasks(rounds, round_number, done):
             _finish_generation(grid, shared)
             sample_novelty(grid, novelty)
-            go_on(rounds, round_number, _plan_generation(grid, shared))
-        round_number = round_after(rounds, round_number)
+            open_next_round(rounds, round_number, _plan_generation(grid, shared))
+        round_number = wait_for_round(rounds, round_number)
 
 
 @inlined

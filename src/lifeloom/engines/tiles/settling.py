@@ -21,7 +21,7 @@ from lifeloom.cells.components import (
 )
 from lifeloom.cells.moving_boxes import first_meeting
 from lifeloom.cells.packed_blocks import PackedBlocks
-from lifeloom.engines.base import circuits
+from lifeloom.engines.base import circuit_phases
 from lifeloom.engines.tiles.envelope import EnvelopeRecorder, step_and_split
 from lifeloom.engines.tiles.escapees import (
     ESCAPE_STATE,
@@ -52,7 +52,7 @@ from lifeloom.engines.tiles.ship_catalogue import (
 )
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.records import as_records, new_records, record_type
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 GAVE_UP = -1
 """This stands in place of a generation for a pattern that the `BatchStepper` could not settle."""
@@ -118,8 +118,8 @@ class BatchStepper:
     MAX_SHIP_PERIOD = MAX_SHIP_PERIOD
     """No escaped ship has a longer period than this."""
 
-    def __init__(self, rule: Rule) -> None:
-        self._kernels = tile_kernels(*circuits((rule, rule)))
+    def __init__(self, rule: BaseRule) -> None:
+        self._kernels = tile_kernels(*circuit_phases((rule, rule)))
         self._grid = TileGrid.empty(_TILE_CAPACITY, rule.planes, self._kernels.addresses)
         self._escaped = EscapedShips.empty(rule.planes)
         self._recorder = EnvelopeRecorder.of(self._grid)

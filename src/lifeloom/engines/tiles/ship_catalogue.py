@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import SIDE
+from lifeloom.cells.blocks.bitmaps import SIDE
 from lifeloom.cells.moving_boxes import MOVING_BOX_FIELDS
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import GRID_STATE, TileGrid

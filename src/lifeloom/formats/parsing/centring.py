@@ -11,7 +11,7 @@ def from_centred(pattern: PatternData) -> PatternData:
     """
     surface = pattern.surface
     dx, dy = (surface.width or 0) // 2, (surface.height or 0) // 2
-    if surface.size and (box := pattern.content.extent):
+    if surface.size and (box := pattern.cells.extent):
         surface.check_fits(box)
         if surface.part_of(box.moved(dx, dy)) != box.moved(dx, dy):
             raise CellCoordinateOutOfBoundariesException(

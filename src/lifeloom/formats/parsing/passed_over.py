@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from lifeloom.formats.source_text import SourceText
-from lifeloom.rules import Rule
-from lifeloom.rules.rule import squeezed
+from lifeloom.rules import BaseRule
+from lifeloom.rules.rule import normalised_name
 
 _HEADER = r"(?i:x[ \t]*+=[ \t]*+\d++[,; \t]*+y[ \t]*+=)"
 _RLE = r"[\d$.boxyzp-wA-X]"
@@ -53,7 +53,7 @@ def find_cells(text: str, start: int, stop: int) -> int | None:
     return found.start(1) if found else None
 
 
-def warn_of_text_above(source: SourceText, start: int, rule: Rule) -> None:
+def warn_of_text_above(source: SourceText, start: int, rule: BaseRule) -> None:
     """Warn of any cells above the pattern at `start`, and of a title that names a rule other than `rule`."""
     if (offset := find_cells(source.text, 0, start)) is not None:
         source.pass_over_cells(offset, "they stand above the header of the pattern that is read")
@@ -67,7 +67,7 @@ def warn_of_text_above(source: SourceText, start: int, rule: Rule) -> None:
 
 
 def warn_of_other_rules(
-    source: SourceText, named: Iterable[tuple[int, str]], rule: Rule, reason: str = ""
+    source: SourceText, named: Iterable[tuple[int, str]], rule: BaseRule, reason: str = ""
 ) -> None:
     """Warn of the first of the (offset, text) pairs in `named` that names a rule other than `rule`."""
     for offset, text in named:
@@ -78,7 +78,7 @@ def warn_of_other_rules(
             return
 
 
-def warn_of_rule_file(source: SourceText, rules: Iterable[Rule]) -> None:
+def warn_of_rule_file(source: SourceText, rules: Iterable[BaseRule]) -> None:
     """Warn of an embedded rule file that defines none of `rules`, and of a pattern or rule after it."""
     embedded = source.lookup.embedded
     if not embedded:
@@ -92,7 +92,9 @@ def warn_of_rule_file(source: SourceText, rules: Iterable[Rule]) -> None:
         source.pass_over(f"{embedded.where}, line {line}", what, notice)
 
     body = _RULE_BODY.search(embedded.text)
-    if body and squeezed(heading[1]) not in {squeezed(rule.spelling) for rule in rules}:
+    if body and normalised_name(heading[1]) not in {
+        normalised_name(rule.spelling) for rule in rules
+    }:
         notice = f"the rule file {heading[1]!r:.60} is not used, as the pattern does not name it"
         warn(heading.start(), "a rule file", notice)
     # The free text above the body may quote a pattern, and is saved with the rule.

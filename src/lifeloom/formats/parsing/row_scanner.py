@@ -11,7 +11,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Blocks
-from lifeloom.cells.bitmaps import LEVEL, SIDE
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.formats.parsing.blocks_builder import BlocksBuilder
 from lifeloom.formats.source_text import SourceText
 from lifeloom.jit import Array, compiled, inlined, signed, unsigned

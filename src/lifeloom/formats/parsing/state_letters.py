@@ -11,7 +11,7 @@ from lifeloom.cells import Blocks
 from lifeloom.formats.parsing import row_scanner
 from lifeloom.formats.source_text import SourceText
 from lifeloom.jit import Array
-from lifeloom.rules import Rule
+from lifeloom.rules import BaseRule
 
 LETTERS = 24
 RLE_PREFIXES, MCELL_PREFIXES = b"pqrstuvwxy", b"abcdefghij"
@@ -34,7 +34,7 @@ def letters_of_state(state: int, prefixes: bytes = RLE_PREFIXES) -> bytes:
 
 
 def read(
-    source: SourceText, characters: bytes, start: int, rule: Rule, prefixes: bytes
+    source: SourceText, characters: bytes, start: int, rule: BaseRule, prefixes: bytes
 ) -> tuple[Blocks, int, tuple[int, int]]:
     """Read rows of state letters from `characters[start:]`.
 

@@ -73,7 +73,7 @@ def format_cells(pattern: PatternData, field: str, separator: str, line: str) ->
     """
     box, third = _snapshot_box(pattern), third_attribute(pattern.setting)
     fields = separator.join(field.format(name) for name in ("x", "y", third) if name)
-    blocks = pattern.content.blocks().moved(-box.x, -box.y)
+    blocks = pattern.cells.to_blocks().moved(-box.x, -box.y)
     return cell_lines(
         blocks, line.format(fields), pattern.setting.effective_rule.state_of if third else None
     )
@@ -81,7 +81,7 @@ def format_cells(pattern: PatternData, field: str, separator: str, line: str) ->
 
 def _snapshot_box(pattern: PatternData) -> Box:
     """Return the rectangle that a snapshot covers: the world's bounded sides, and else the cells' extent."""
-    return pattern.surface.frame(pattern.content.extent) or Box(0, 0, 0, 0)
+    return pattern.surface.frame(pattern.cells.extent) or Box(0, 0, 0, 0)
 
 
 def build_pattern(

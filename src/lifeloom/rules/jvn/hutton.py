@@ -43,8 +43,8 @@ from lifeloom.rules.jvn.von_neumann import (
     next_of_sensitized,
     surviving_wires,
 )
-from lifeloom.rules.logic import Bits, StateDecoder, either
-from lifeloom.rules.rule import Rule
+from lifeloom.rules.logic import Bits, StateDecoder, any_of
+from lifeloom.rules.rule import BaseRule
 
 _BUILT_BY_ORDINARY = {
     S00: (ORDINARY, BACK),
@@ -79,14 +79,14 @@ class Hutton32(JvN29):
     state_count = 32
 
     @classmethod
-    def spelt(cls, text: str) -> Rule | None:
+    def from_rulestring(cls, text: str) -> BaseRule | None:
         return cls() if text.lower() == "hutton32" else None
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return the usual visible bits and all the planes, as a wire must know the state it points
         at.
         """
-        return [*super().shown(planes), *planes]
+        return [*super().visible_bits(planes), *planes]
 
     def next_of_unbuilt(self, cell: StateDecoder, near: Surroundings) -> NextStates:
         ordinary, special = near.ordinary_pulse, near.special_pulse & ~near.ordinary_pulse
@@ -124,7 +124,7 @@ class Hutton32(JvN29):
         # An excited special wire is then the tip of the ordinary one behind it.
         tip = cell.is_any_of(*wires(SPECIAL_EXCITED))
         waits = tip & front.is_any_of(EMPTY)
-        driven = tip & either(near.ordinary_inputs)
+        driven = tip & any_of(near.ordinary_inputs)
         early = driven & front.is_any_of(S, S0, S1, S00)
         late = driven & front.is_any_of(S01, S10, S11, S000)
         special &= ~(waits | early | late)

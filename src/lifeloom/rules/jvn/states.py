@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lifeloom.rules.logic import Bits, Square, StateDecoder, either
+from lifeloom.rules.logic import Bits, StateDecoder, Stencil, any_of
 
 HEADINGS = EAST, NORTH, WEST, SOUTH = range(4)
 AHEAD, LEFT, BACK, RIGHT = range(4)
@@ -92,7 +92,7 @@ class VisibleBits(NamedTuple):
         return self[heading % 4]
 
 
-def neighbour_bits(around: Sequence[Square], side: int) -> list[Bits]:
+def neighbour_bits(around: Sequence[Stencil], side: int) -> list[Bits]:
     """Return each visible bit of the neighbour on one side, which is given as a heading."""
     return [square.at(*_OFFSETS[side]) for square in around]
 
@@ -103,7 +103,7 @@ class Surroundings:
     Each list has an entry for each side, in the order of `HEADINGS`.
     """
 
-    def __init__(self, around: Sequence[Square]) -> None:
+    def __init__(self, around: Sequence[Stencil]) -> None:
         squares = around[: len(VisibleBits._fields)]
         self.extra_stencils = around[len(VisibleBits._fields) :]
         """The stencils of any further bits that a variant of the rule makes visible."""
@@ -128,16 +128,16 @@ class Surroundings:
             for side, neighbour in enumerate(neighbours)
         ]
         """Whether the neighbour is a confluent cell that is excited towards the cell."""
-        self.ordinary_pulse = either(self.ordinary_pulses)
-        self.special_pulse = either(self.special_pulses)
+        self.ordinary_pulse = any_of(self.ordinary_pulses)
+        self.special_pulse = any_of(self.special_pulses)
 
     def from_behind(self, signals: Sequence[Bits]) -> Bits:
         """Return whether a wire has a signal on any side except the side that it points at."""
-        return either(signal & ~self.own.points(side) for side, signal in enumerate(signals))
+        return any_of(signal & ~self.own.points(side) for side, signal in enumerate(signals))
 
     def in_front(self, signals: Sequence[Bits]) -> Bits:
         """Return whether a wire has a signal on the side that it points at."""
-        return either(signal & self.own.points(side) for side, signal in enumerate(signals))
+        return any_of(signal & self.own.points(side) for side, signal in enumerate(signals))
 
 
 def _and_each(first: Sequence[Bits], second: Sequence[Bits]) -> list[Bits]:

@@ -36,8 +36,8 @@ from lifeloom.rules.jvn.states import (
     VisibleBits,
     wire,
 )
-from lifeloom.rules.logic import Bits, Square, StateDecoder, either
-from lifeloom.rules.rule import Colour, Rule
+from lifeloom.rules.logic import Bits, StateDecoder, Stencil, any_of
+from lifeloom.rules.rule import BaseRule, Colour
 
 NextStates = Iterator[tuple[int, Bits]]
 """Pairs of a state and the cells that take it next. No cell is in two; a cell in none becomes empty."""
@@ -64,7 +64,7 @@ class JvN29(Circuit):
     state_count: ClassVar[int] = 29
 
     @classmethod
-    def spelt(cls, text: str) -> Rule | None:
+    def from_rulestring(cls, text: str) -> BaseRule | None:
         return cls() if text.lower() == "jvn29" else None
 
     @property
@@ -76,17 +76,17 @@ class JvN29(Circuit):
         return self.state_count
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         return tuple(colour for _, colour in LEGEND[: self.state_count - 1])
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         return ("empty", *(name for name, _ in LEGEND[: self.state_count - 1]))
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         return list(VisibleBits.of(StateDecoder(planes, self.codes.tolist())))
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         cell, near = StateDecoder(planes, self.codes.tolist()), Surroundings(around)
         next_states: dict[int, Bits] = {}
         for state, where in (
@@ -98,7 +98,7 @@ class JvN29(Circuit):
         ):
             next_states[state] = next_states[state] | where if state in next_states else where
         return [
-            either(where for state, where in next_states.items() if self.codes[state] >> plane & 1)
+            any_of(where for state, where in next_states.items() if self.codes[state] >> plane & 1)
             for plane in range(self.planes)
         ]
 
@@ -134,17 +134,17 @@ class Nobili32(JvN29):
     state_count = 32
 
     @classmethod
-    def spelt(cls, text: str) -> Rule | None:
+    def from_rulestring(cls, text: str) -> BaseRule | None:
         return cls() if text.lower() == "nobili32" else None
 
     def next_of_confluent(
         self, cell: StateDecoder, near: Surroundings, confluent: Bits
     ) -> NextStates:
         inputs, outputs = near.ordinary_inputs, near.outputs
-        crossed = confluent & either([inputs[EAST] & outputs[WEST], inputs[WEST] & outputs[EAST]])
-        crossed &= either([inputs[NORTH] & outputs[SOUTH], inputs[SOUTH] & outputs[NORTH]])
+        crossed = confluent & any_of([inputs[EAST] & outputs[WEST], inputs[WEST] & outputs[EAST]])
+        crossed &= any_of([inputs[NORTH] & outputs[SOUTH], inputs[SOUTH] & outputs[NORTH]])
         idle = (
-            confluent & ~either(outputs) & ~all_inputs_excited(near) & ~cell.is_any_of(*CROSSINGS)
+            confluent & ~any_of(outputs) & ~all_inputs_excited(near) & ~cell.is_any_of(*CROSSINGS)
         )
         yield from next_of_crossings(near, crossed)
         yield from ((state, idle & cell.is_any_of(state)) for state in (C00, C01, C10, C11))
@@ -180,7 +180,7 @@ def all_inputs_excited(near: Surroundings) -> Bits:
     quiet = (
         each ^ pulse for each, pulse in zip(near.ordinary_inputs, near.ordinary_pulses, strict=True)
     )
-    return near.ordinary_pulse & ~either(quiet)
+    return near.ordinary_pulse & ~any_of(quiet)
 
 
 def next_of_gates(cell: StateDecoder, near: Surroundings, where: Bits) -> NextStates:

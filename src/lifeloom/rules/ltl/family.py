@@ -19,7 +19,7 @@ from lifeloom.rules.lifelike import LifeLike
 from lifeloom.rules.ltl.counts import Counts, Span
 from lifeloom.rules.ltl.notation import Notation, parse
 from lifeloom.rules.neighbourhoods import BIT, COMPASS, where
-from lifeloom.rules.rule import Colour, Rule, gradient
+from lifeloom.rules.rule import BaseRule, Colour, gradient
 from lifeloom.runtime.lazy import lazy
 
 NAMED = {
@@ -34,7 +34,7 @@ NAMED = {
 _ALSO_BOSCO = ("bosco", "boscos", "bugs")
 
 
-class _Notated(Rule):
+class _Notated(BaseRule):
     """The properties that every rule written in Larger than Life's notation has."""
 
     notation: Notation
@@ -44,15 +44,15 @@ class _Notated(Rule):
         return str(self.notation)
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         return gradient((255, 255, 0), (255, 0, 0), self.states - 1) if self.states > 2 else ()
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         return ("dead", "alive", *["dying"] * (self.states - 2))
 
     @property
-    def layers(self) -> tuple[int, ...]:
+    def apgcode_layers(self) -> tuple[int, ...]:
         return dying_layers(self.states)
 
     @property
@@ -60,7 +60,7 @@ class _Notated(Rule):
         return False
 
     @property
-    def least_side(self) -> int:
+    def min_side(self) -> int:
         return 2 * self.reach
 
     @lazy
@@ -99,7 +99,7 @@ class LargerThanLifeRule(_Notated):
     heading = "Larger than Life"
 
     @classmethod
-    def spelt(cls, text: str) -> Rule | None:
+    def from_rulestring(cls, text: str) -> BaseRule | None:
         if text.lower() in _ALSO_BOSCO:
             text = NAMED["Bosco's Rule"]
         if not (notation := parse(text)):
@@ -109,7 +109,7 @@ class LargerThanLifeRule(_Notated):
             raise CustomLifeException(
                 "a rule that fills empty space, as by B0, must have two states"
             )
-        if rule.reach > 1 or rule.triangular or any(rule.worth[2:]):
+        if rule.reach > 1 or rule.triangular or any(rule.state_values[2:]):
             return rule
         base = LifeLike(where(rule._lives))
         if rule.states == 2:
@@ -119,7 +119,7 @@ class LargerThanLifeRule(_Notated):
     def _lives(self, neighbourhood: int) -> bool:
         """Return whether the centre of a 3 x 3 neighbourhood is alive next, under a rule of range 1."""
         cells = [bool(neighbourhood & BIT[name]) for name in COMPASS]
-        total = int(self.weights.ravel() @ cells) * self.worth[1]
+        total = int(self.weights.ravel() @ cells) * self.state_values[1]
         return total in (self.survival if neighbourhood & BIT["C"] else self.birth)
 
     @property
@@ -139,15 +139,15 @@ class LargerThanLifeRule(_Notated):
         return self.notation.shape.triangular
 
     @lazy
-    def worth(self) -> tuple[int, ...]:
+    def state_values(self) -> tuple[int, ...]:
         """The value of each state in a sum, less that of state 0, so that empty space adds nothing."""
         written = self.notation.shape.state_weights or (0, 1, *[0] * (self.states - 2))
         return tuple(each - written[0] for each in written)
 
-    def bounds(self, weights: Array) -> Span:
+    def sum_bounds(self, weights: Array) -> Span:
         """Return the least and the greatest sum that cells can have under an array of weights."""
         gains, losses = int(weights.clip(min=0).sum()), int(weights.clip(max=0).sum())
-        least, most = min(self.worth), max(self.worth)
+        least, most = min(self.state_values), max(self.state_values)
         return gains * least + losses * most, gains * most + losses * least
 
     @property
@@ -173,18 +173,18 @@ class LargerThanLifeRule(_Notated):
         if self.reads_inverted:
             sums = [each.subtracted_from(self._full_sum) for each in reversed(sums)]
         select = Counts.complement if self.writes_inverted else Counts.within
-        return [select(each, *self.bounds(self.weights)) for each in sums]
+        return [select(each, *self.sum_bounds(self.weights)) for each in sums]
 
     @property
     def _full_sum(self) -> int:
         """The sum of a neighbourhood in which every cell is alive."""
-        return int(self.weights.sum()) * self.worth[1]
+        return int(self.weights.sum()) * self.state_values[1]
 
     @property
     def reach(self) -> int:
         return int(max(self.weights.shape)) // 2
 
-    def keeps_shift(self, dx: int, dy: int) -> bool:
+    def is_invariant_under_shift(self, dx: int, dy: int) -> bool:
         return not self.triangular or (dx + dy) % 2 == 0
 
     @lazy
@@ -207,7 +207,7 @@ class LargerThanLifeRule(_Notated):
     def fills_empty_space(self) -> bool:
         return 0 in self.birth
 
-    def on_a_background(self) -> "tuple[LargerThanLifeRule, ...]":
+    def b0_phases(self) -> "tuple[LargerThanLifeRule, ...]":
         """Return the rules that step a B0 rule's differences from its background, in turn.
 
         If a cell in a full neighbourhood survives, the background is alive from the start and one rule

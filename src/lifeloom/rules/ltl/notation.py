@@ -7,7 +7,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.rules.ltl import shapes
 from lifeloom.rules.ltl.counts import Counts
 from lifeloom.rules.ltl.shapes import Shape
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.rule import MAX_STATES
 
 _NUMBER = "[0-9]{1,12}"
 _STARTS_WITH_RANGE = re.compile(r"R?[0-9]++,")
@@ -86,8 +86,8 @@ def parse(text: str) -> Notation | None:
             "and HROT like R2,C2,S6-9,12,B7-8,NN"
         )
     radius, states = int(match["radius"]), max(int(match["states"] or 2), 2)
-    if states > MOST_STATES:
-        raise CustomLifeException(f"a rule has at most {MOST_STATES} states")
+    if states > MAX_STATES:
+        raise CustomLifeException(f"a rule has at most {MAX_STATES} states")
     if int(match["middle"] or 0) > 1:
         raise CustomLifeException("M is 1 if a cell counts itself, and otherwise 0")
     notation = Notation(

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.jit import Array
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.rule import MAX_STATES
 from lifeloom.rules.tables.transitions import TransitionTable
 
-UNCHANGED = MOST_STATES
+UNCHANGED = MAX_STATES
 """The result which means that a cell keeps its state."""
 
 
@@ -61,10 +61,10 @@ def list_cases(table: TransitionTable) -> Cases:
     # A case can never win if an earlier one has the same cells.
     keys = np.ascontiguousarray(rows[:, :-1]).view(f"V{rows.itemsize * (length - 1)}").ravel()
     rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
-    bits = b"".join(states.to_bytes(MOST_STATES // 8, "little") for states in numbers)
+    bits = b"".join(states.to_bytes(MAX_STATES // 8, "little") for states in numbers)
     members = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")
     return Cases(
         rows[:, :-1],
         np.where(rows[:, -1] == rows[:, 0], UNCHANGED, rows[:, -1]),
-        members.reshape(-1, MOST_STATES)[:, : table.states].astype(bool),
+        members.reshape(-1, MAX_STATES)[:, : table.states].astype(bool),
     )

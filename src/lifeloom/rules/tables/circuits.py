@@ -11,10 +11,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from lifeloom.jit import Array
-from lifeloom.rules.diagram import CENTRE, Diagram, Place
+from lifeloom.rules.diagram import CENTRE, Diagram, Offset
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.logic import Bits, Square, StateDecoder, either, select
-from lifeloom.rules.neighbourhoods import PLACES
+from lifeloom.rules.logic import Bits, StateDecoder, Stencil, any_of, select
+from lifeloom.rules.neighbourhoods import OFFSETS
 
 StateSet = tuple[int, ...]
 
@@ -36,8 +36,8 @@ def small_circuit_of(diagram: Diagram, codes: Array) -> "CountingCircuit | Selec
 
     `codes` has each state's code.
     """
-    reordered = diagram.centre_last() if diagram.nodes <= _MAX_NODES else None
-    if reordered is None or reordered.nodes > _MAX_NODES:
+    reordered = diagram.centre_last() if diagram.node_count <= _MAX_NODES else None
+    if reordered is None or reordered.node_count > _MAX_NODES:
         return None
     circuit = SelectorCircuit(reordered, codes)
     if len(circuit.state_sets) == 1 and len(reordered.levels[-1]) <= _MAX_COUNTING_NODES:
@@ -54,8 +54,8 @@ class CountingCircuit:
     def __init__(self, diagram: Diagram, codes: Array, state_set: StateSet) -> None:
         self._codes, self._state_set = codes.tolist(), state_set
         neighbourhoods, nodes = np.arange(512), np.zeros(512, int)
-        for offset, level in zip(diagram.places[:-1], diagram.levels, strict=False):
-            nodes = level[nodes, (neighbourhoods >> (8 - PLACES.index(offset)) & 1) * state_set[0]]
+        for offset, level in zip(diagram.offsets[:-1], diagram.levels, strict=False):
+            nodes = level[nodes, (neighbourhoods >> (8 - OFFSETS.index(offset)) & 1) * state_set[0]]
         self._default_row = diagram.levels[-1][nodes[0]].tolist()
         self._other_nodes = [
             (LifeLike(sum(1 << int(each) for each in neighbourhoods[nodes == node])), row.tolist())
@@ -63,11 +63,11 @@ class CountingCircuit:
             if node != nodes[0]
         ]
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return whether a cell is in the state set that its neighbours count."""
         return [StateDecoder(planes, self._codes).is_any_of(*self._state_set)]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         """Return a cell's next planes: those for no counted neighbours, with bits flipped for the
         others.
         """
@@ -82,7 +82,7 @@ class CountingCircuit:
                 )
                 if states := [state for state, each in enumerate(differences) if each >> plane & 1]:
                     flips.append(where & cell.is_any_of(*states))
-            next_planes[plane] = bits ^ either(flips) if flips else bits
+            next_planes[plane] = bits ^ any_of(flips) if flips else bits
         return next_planes
 
 
@@ -94,14 +94,14 @@ class SelectorCircuit:
 
     def __init__(self, diagram: Diagram, codes: Array) -> None:
         self._codes = codes.tolist()
-        self.selectors: dict[tuple[Place, StateSet, int, int], int] = {}
+        self.selectors: dict[tuple[Offset, StateSet, int, int], int] = {}
         """The output wire for each cell's offset, state set, wire if it is in the set, and wire if
         not.
         """
         self._outputs = []
         for plane in range(int(codes[-1]).bit_length()):
             wires = (codes >> plane & 1).tolist()
-            for offset, level in zip(diagram.places[::-1], diagram.levels[::-1], strict=True):
+            for offset, level in zip(diagram.offsets[::-1], diagram.levels[::-1], strict=True):
                 wires = [
                     self._wire(offset, [wires[node] for node in row]) for row in level.tolist()
                 ]
@@ -109,7 +109,7 @@ class SelectorCircuit:
         tested = (state_set for offset, state_set, _, _ in self.selectors if offset != CENTRE)
         self.state_sets = list(dict.fromkeys(tested)) or [(1,)]
 
-    def _wire(self, offset: Place, row: list[int]) -> int:
+    def _wire(self, offset: Offset, row: list[int]) -> int:
         """Return a wire that equals wire `row[state]` for the state of the cell at `offset`."""
         leading_to = defaultdict(list)
         for state, wire in enumerate(row):
@@ -121,12 +121,12 @@ class SelectorCircuit:
             result = self.selectors.setdefault(selector, len(self.selectors) + 2)
         return result
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         """Return whether a cell is in each of the state sets that its neighbours test."""
         cell = StateDecoder(planes, self._codes)
         return [cell.is_any_of(*state_set) for state_set in self.state_sets]
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         """Return a cell's next planes, by evaluating the selectors in order."""
         cell = StateDecoder(planes, self._codes)
         squares = dict(zip(self.state_sets, around, strict=True))

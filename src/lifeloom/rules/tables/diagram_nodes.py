@@ -20,7 +20,7 @@ from lifeloom.jit import Array
 from lifeloom.jit.hashing import GOLDEN_RATIO
 from lifeloom.jit.machine import LoadedKernels
 from lifeloom.jit.scalars import Function, Memory, Scalar
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.rule import MAX_STATES
 from lifeloom.rules.tables.cases import UNCHANGED
 
 NO_MATCH = 0
@@ -79,7 +79,7 @@ class DiagramNodes:
         self._class_counts, self._members, self._max_steps = class_counts, members, max_steps
         # Each node takes a step for each entry, and those under way at the limit are still finished.
         self._entries = np.empty(
-            _FIRST_NODE + max_steps + 2 * len(class_counts) * MOST_STATES, np.int32
+            _FIRST_NODE + max_steps + 2 * len(class_counts) * MAX_STATES, np.int32
         )
         slots = 1 << (max_steps // _NODE_STEPS + 4 * len(class_counts)).bit_length()
         self._slots = np.zeros(slots, np.int32)
@@ -157,7 +157,7 @@ class _Operation(Function):
     def __init__(self, module: ir.Module, name: str, intern: Function | None = None) -> None:
         super().__init__(module, name, 5, exported=intern is not None)
         self._intern, self.context = intern, self.arguments[0]
-        self.row = self.at(self.address_of(self.local(MOST_STATES // 2)), 32)
+        self.row = self.at(self.address_of(self.local(MAX_STATES // 2)), 32)
         self.variables = self.local(2)
 
     def field(self, name: str) -> Memory:

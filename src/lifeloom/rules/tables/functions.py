@@ -15,9 +15,9 @@ from lifeloom import limits
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
-from lifeloom.rules.diagram import CENTRE, Diagram, Place
-from lifeloom.rules.neighbourhoods import COMPASS, PLACES
-from lifeloom.rules.rule import MOST_STATES, Colour, checked_name
+from lifeloom.rules.diagram import CENTRE, Diagram, Offset
+from lifeloom.rules.neighbourhoods import COMPASS, OFFSETS
+from lifeloom.rules.rule import MAX_STATES, Colour, checked_name
 from lifeloom.rules.tables.table import Table
 from lifeloom.rules.tables.transitions import NEIGHBOURS, neighbourhood_named
 from lifeloom.rules.tables.trees import ORDER, tree_text
@@ -37,7 +37,7 @@ def from_function(
     if not callable(function):
         raise CustomLifeException(f"a rule needs a function, not {function!r:.60}")
     names = list(states) if isinstance(states, list | tuple) else []
-    count = whole_number(len(names) if names else states, "the number of states", 2, MOST_STATES)
+    count = whole_number(len(names) if names else states, "the number of states", 2, MAX_STATES)
     offsets = NEIGHBOURS[neighbourhood_named(str(neighbourhood))]
     if not isinstance(colours, Mapping | None):
         raise CustomLifeException("colours must be a dict by state, such as {1: '#ff8000'}")
@@ -49,7 +49,7 @@ def from_function(
     make_diagram = _unordered_diagram if any_order else _positional_diagram
     diagram = make_diagram(function, count, offsets)
     limits.check(
-        2 * diagram.nodes * count, limits.RULE_FILE, "characters of tree", "simplify the rule"
+        2 * diagram.node_count * count, limits.RULE_FILE, "characters of tree", "simplify the rule"
     )
     lines = [*heading, tree_text(diagram)]
     lines += ["@COLORS", *colour_lines] if colour_lines else []
@@ -57,13 +57,13 @@ def from_function(
     return Table.from_text("\n".join(lines), f"the tree of {name}")
 
 
-def _positional_diagram(function: Function, states: int, offsets: Sequence[Place]) -> Diagram:
+def _positional_diagram(function: Function, states: int, offsets: Sequence[Offset]) -> Diagram:
     """Return the decision diagram of a function that may tell its neighbours apart by position."""
     cells = len(offsets) + 1
     _check_calls(
         states**cells, "use fewer states, or any_order=True if positions make no difference"
     )
-    fields = [COMPASS[PLACES.index(offset)].lower() for offset in offsets]
+    fields = [COMPASS[OFFSETS.index(offset)].lower() for offset in offsets]
     named = partial(tuple.__new__, namedtuple("Neighbours", fields))
     results = _results(function, states, map(named, product(range(states), repeat=len(offsets))))
     read_order = [offset for offset in ORDER if offset in (*offsets, CENTRE)]
@@ -73,7 +73,7 @@ def _positional_diagram(function: Function, states: int, offsets: Sequence[Place
     return Diagram.of(read_order, [*(level.reshape(-1, states) for level in upper), last])
 
 
-def _unordered_diagram(function: Function, states: int, offsets: Sequence[Place]) -> Diagram:
+def _unordered_diagram(function: Function, states: int, offsets: Sequence[Offset]) -> Diagram:
     """Return the decision diagram of a function that ignores its neighbours' positions.
 
     Each node stands for the sorted states of the neighbours that have been read so far.

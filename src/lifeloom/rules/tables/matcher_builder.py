@@ -59,7 +59,7 @@ def matcher_of(table: TransitionTable) -> Matcher:
     results_in_empty_space = results[listed[cells, 0].all(axis=1)].tolist()
     empty_result = results_in_empty_space[0] if results_in_empty_space else 0
     common = Matcher(
-        places=(CENTRE, *table.neighbours),
+        offsets=(CENTRE, *table.neighbours),
         symmetries=_symmetries(table),
         digest=_digest(table, [ranks, cells, results]),
         empty_result=empty_result if empty_result < COPIED else 0,

@@ -9,9 +9,9 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.jit.cache import cached_on_disk
 from lifeloom.rules.circuit import Circuit
 from lifeloom.rules.diagram import Diagram
-from lifeloom.rules.logic import Bits, Square
+from lifeloom.rules.logic import Bits, Stencil
 from lifeloom.rules.matcher import Matcher
-from lifeloom.rules.rule import Colour, Looks, Rule, checked_name, gradient
+from lifeloom.rules.rule import Appearance, BaseRule, Colour, checked_name, gradient
 from lifeloom.rules.stages import Stage, stages_of
 from lifeloom.rules.tables.appearance import colours_in, state_names_in
 from lifeloom.rules.tables.circuits import CountingCircuit, SelectorCircuit, small_circuit_of
@@ -33,7 +33,7 @@ _READERS = {"@TABLE": _table_step, "@TREE": read_tree}
 _RED, _YELLOW = (255, 0, 0), (255, 255, 0)
 
 
-def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
+def with_appearance_of(file: RuleFile, rule: BaseRule) -> BaseRule:
     """Return a rule with the colours and state names of a file that has no table or tree of its own."""
     if isinstance(rule, Table):
         own = RuleFile.split(rule.text, f"the rule file of {rule.name}")
@@ -46,7 +46,9 @@ def with_looks_of(file: RuleFile, rule: Rule) -> Rule:
             )
         return Table.from_file(RuleFile(own.name, sections))
     colours = colours_in(file, rule.states, rule.colours)
-    return rule.with_looks(Looks(colours, state_names_in(file, rule.state_names), file.text()))
+    return rule.with_appearance(
+        Appearance(colours, state_names_in(file, rule.state_names), file.text())
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,11 +104,11 @@ class Table(Circuit):
         return self._step.states
 
     @property
-    def usual_colours(self) -> tuple[Colour, ...]:
+    def default_colours(self) -> tuple[Colour, ...]:
         return self._colours
 
     @property
-    def usual_state_names(self) -> tuple[str, ...]:
+    def default_state_names(self) -> tuple[str, ...]:
         return self._state_names
 
     @property
@@ -151,10 +153,10 @@ class Table(Circuit):
     def digest(self) -> str:
         return self._step.digest
 
-    def shown(self, planes: Sequence[Bits]) -> list[Bits]:
-        return self._circuit.shown(planes)
+    def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
+        return self._circuit.visible_bits(planes)
 
-    def next(self, around: Sequence[Square], planes: Sequence[Bits]) -> list[Bits]:
+    def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
         return self._circuit.next(around, planes)
 
     @lazy

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
-from lifeloom.rules.diagram import NE, NW, SE, SW, E, N, Place, S, W
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.diagram import NE, NW, SE, SW, E, N, Offset, S, W
+from lifeloom.rules.rule import MAX_STATES
 from lifeloom.rules.tables.sections import Section, leading_number
 
 States = int
@@ -91,9 +91,9 @@ class TransitionTable:
     """The content of a `@TABLE`. The first transition that matches a cell gives its next state."""
 
     states: int
-    neighbours: tuple[Place, ...]
+    neighbours: tuple[Offset, ...]
     """The offsets of the neighbours, in the order in which a transition lists them."""
-    images: tuple[tuple[Place, ...], ...]
+    images: tuple[tuple[Offset, ...], ...]
     """The offsets of a transition's neighbours in each orientation that the symmetry allows.
 
     The symmetry `permute` has one orientation, and sets `in_any_order`.
@@ -129,7 +129,7 @@ def _checked_symmetry(neighbourhood: str, name: str) -> str:
     return name.lower()
 
 
-def _images(neighbourhood: str, symmetry: str) -> list[tuple[Place, ...]]:
+def _images(neighbourhood: str, symmetry: str) -> list[tuple[Offset, ...]]:
     """Return the offsets of a transition's neighbours in each orientation that a symmetry allows."""
     neighbours = NEIGHBOURS[neighbourhood]
     turns = int(re.sub(r"\D", "", symmetry) or 1)  # The name `rotate4` means four turns.
@@ -195,7 +195,7 @@ class _Reader:
         """Record a setting, unless it contradicts the lines that have already been read."""
         if key == "n_states":
             highest = max((entry.in_order[0] for entry in self._numbers.values()), default=1)
-            self._states = leading_number(value, key, max(highest + 1, 2), MOST_STATES)
+            self._states = leading_number(value, key, max(highest + 1, 2), MAX_STATES)
         elif key == "neighborhood":
             value = neighbourhood_named(value)
             if self._transitions and value != self._settings[key]:

@@ -5,7 +5,7 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.errors import CustomLifeException
 from lifeloom.rules.diagram import CENTRE, NE, NW, SE, SW, Diagram, E, N, S, W
-from lifeloom.rules.rule import MOST_STATES
+from lifeloom.rules.rule import MAX_STATES
 from lifeloom.rules.tables.sections import Section, leading_number, parse_number
 
 ORDER = (NW, NE, SW, SE, N, W, E, S, CENTRE)
@@ -15,7 +15,7 @@ A tree with four neighbours reads the last five.
 """
 
 _SETTINGS = {
-    "num_states": (2, MOST_STATES),
+    "num_states": (2, MAX_STATES),
     "num_neighbors": (4, 8),
     "num_nodes": (1, limits.RULE_FILE),
 }
@@ -32,8 +32,8 @@ def read_tree(section: Section) -> Diagram:
 
 def tree_text(diagram: Diagram) -> str:
     """Return the `@TREE` section for a diagram. It has a level for every neighbour, needed or not."""
-    offsets = ORDER[4:] if set(diagram.places) <= set(ORDER[4:]) else ORDER
-    levels = dict(zip(diagram.places, diagram.levels, strict=True))
+    offsets = ORDER[4:] if set(diagram.offsets) <= set(ORDER[4:]) else ORDER
+    levels = dict(zip(diagram.offsets, diagram.levels, strict=True))
     lines: list[str] = []
     first_below = count_below = 0
     for height, offset in enumerate(reversed(offsets), 1):

@@ -13,7 +13,7 @@ _PATCH_SIDE = 8
 
 
 @inlined
-def band_end(keys: Array, start: int) -> int:
+def block_row_end(keys: Array, start: int) -> int:
     """Return the index of the first block after `start` that lies in a later row of blocks."""
     stop = start + 1
     while stop < len(keys) and keys[stop, 1] == keys[start, 1]:
@@ -29,7 +29,7 @@ def list_cells(keys: Array, chosen: Array, planes: Array, points: Array, codes: 
     """
     count = start = 0
     while start < len(keys):
-        stop = band_end(keys, start)
+        stop = block_row_end(keys, start)
         for row in range(SIDE):
             for block in range(start, stop):
                 word = signed(chosen[block, row])

@@ -13,13 +13,13 @@ from typing import Self
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.cells.bitmaps import LEVEL, SIDE
 from lifeloom.cells.blocks import Blocks, distinct_pairs, grid_keys
-from lifeloom.cells.geometry import Box, Symmetry, image
-from lifeloom.cells.merging import SHARED
-from lifeloom.cells.nodes import NODES, RESULT, SMALLEST_ROOT
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
+from lifeloom.cells.blocks.merging import SHARED
+from lifeloom.cells.geometry import Box, Symmetry, transformed_box
+from lifeloom.cells.quadtree.nodes import NODES, RESULT, SMALLEST_ROOT
+from lifeloom.cells.quadtree.store import NodeStore
 from lifeloom.cells.quadtree.tree import QUADRANTS, Quadtree, level_holding
-from lifeloom.cells.store import NodeStore
 from lifeloom.jit import Array
 
 
@@ -44,7 +44,7 @@ class Descent:
 
     rows: Array
     bottom: int
-    places: list[Array]
+    child_rows: list[Array]
     """For each level from the root down, a `[row, quadrant]` array of row numbers in the level below.
     """
 
@@ -65,7 +65,7 @@ class Descent:
             # A store's hash table finds the distinct rows of any four numbers far faster than a sort.
             distinct = NodeStore()
             row_numbers = distinct.join(padded)
-            rows = distinct.tables.nodes[: distinct.tables.used[NODES], : len(root)]
+            rows = distinct.arrays.nodes[: distinct.arrays.used[NODES], : len(root)]
             limits.check(len(rows), limits.BLOCKS, "distinct squares", "work on a smaller region")
             child_rows.append(row_numbers.reshape(-1, 4))
         return cls(rows, bottom, child_rows)
@@ -86,10 +86,10 @@ class Descent:
         wanted = (keys[:, 1] == 0) & (keys[:, 0] % spacing == 0)
         squares = np.zeros(len(self.rows), np.uint32)
         squares[keys[wanted, 0] // spacing] = ids[wanted]
-        for child_rows in reversed(self.places):
+        for child_rows in reversed(self.child_rows):
             squares = store.join(squares[child_rows])
-        tree = Quadtree(store, int(squares[0]), self.bottom + len(self.places))
-        return tree.at_level(tree.snug_level())
+        tree = Quadtree(store, int(squares[0]), self.bottom + len(self.child_rows))
+        return tree.at_level(tree.smallest_level())
 
 
 def _as_blocks(tree: Quadtree, ids: Array, level: int) -> Blocks:
@@ -98,14 +98,14 @@ def _as_blocks(tree: Quadtree, ids: Array, level: int) -> Blocks:
     for below in range(level, LEVEL - 1, -1):
         if below < level:
             keys = (2 * keys[:, None] + QUADRANTS).reshape(-1, 2)
-            ids = tree.store.tables.nodes[ids, :4].ravel()
+            ids = tree.store.arrays.nodes[ids, :4].ravel()
         keys, ids = keys[ids != 0], ids[ids != 0]
         limits.check(len(ids), limits.BLOCKS, "occupied squares", "work on a smaller region")
     order = np.lexsort(keys.T) if level > LEVEL else slice(None)
     return Blocks(keys[order], tree.store.blocks_of(ids[order]))
 
 
-def fours(
+def distinct_2x2s(
     tree: Quadtree, dx: int, dy: int, bottom: int, all_four: bool = True
 ) -> tuple[Descent, Blocks]:
     """Find each distinct 2 x 2 of squares that covers a square of the tree after a move by `(dx, dy)`.
@@ -118,7 +118,7 @@ def fours(
     tree = tree.detached().at_level(top)
     root = [0] * 4  # The old root is one of the four sources of the new root.
     root[-(-dx >> top) - 2 * (-dy >> top)] = tree.root
-    nodes = tree.store.tables.nodes
+    nodes = tree.store.arrays.nodes
 
     def children(rows: Array, level: int) -> Array:
         x, y = -dx >> level & 1, -dy >> level & 1
@@ -138,11 +138,11 @@ def moved(tree: Quadtree, dx: int, dy: int) -> Quadtree:
     """Return the tree's cells shifted by `(dx, dy)`."""
     if not (tree.root and (dx or dy)):
         return tree
-    descent, blocks = fours(tree, dx, dy, LEVEL, all_four=False)
-    return descent.tree(blocks.regridded(-dx % SIDE, -dy % SIDE), spacing=2)
+    descent, blocks = distinct_2x2s(tree, dx, dy, LEVEL, all_four=False)
+    return descent.tree(blocks.with_origin(-dx % SIDE, -dy % SIDE), spacing=2)
 
 
-def changed(tree: Quadtree, reach: int, change: Callable[[Blocks], Blocks]) -> Quadtree:
+def apply_locally(tree: Quadtree, reach: int, change: Callable[[Blocks], Blocks]) -> Quadtree:
     """Return the tree after a local operation, `change`, has been applied to all of its cells.
 
     The operation must act alike at every position, and no cell may affect another that is more than
@@ -150,22 +150,22 @@ def changed(tree: Quadtree, reach: int, change: Callable[[Blocks], Blocks]) -> Q
     """
     level = max(reach.bit_length() + 1, LEVEL)
     half = 1 << (level - 1)
-    descent, blocks = fours(tree, -half, -half, level)
-    return moved(descent.tree(change(blocks).regridded(half, half), spacing=2), half, half)
+    descent, blocks = distinct_2x2s(tree, -half, -half, level)
+    return moved(descent.tree(change(blocks).with_origin(half, half), spacing=2), half, half)
 
 
 def turned(tree: Quadtree, symmetry: Symmetry) -> Quadtree:
     """Return the tree's cells rotated or reflected about the cell (0, 0), by a symmetry of the square."""
     if not tree.extent:
         return tree
-    nodes, order = tree.store.tables.nodes, np.empty(4, np.int64)
+    nodes, order = tree.store.arrays.nodes, np.empty(4, np.int64)
     order[((2 * QUADRANTS - 1) @ np.transpose(symmetry) > 0) @ (1, 2)] = range(4)
     descent = Descent.of([tree.root], tree.level, LEVEL, lambda rows, _: nodes[rows, order])
     line = _as_blocks(tree, descent.rows.T, LEVEL).turned(symmetry)
     # The line as a whole has turned too, so put each turned square back in its own column.
     columns = np.where(line.keys < 0, ~line.keys, line.keys).sum(axis=1)
     about_centre = descent.tree(Blocks(np.stack([columns, 0 * columns], axis=1), line.planes))
-    old, new = about_centre.extent or tree.extent, image(tree.extent, symmetry)
+    old, new = about_centre.extent or tree.extent, transformed_box(tree.extent, symmetry)
     return moved(about_centre, new.x - old.x, new.y - old.y)
 
 
@@ -177,7 +177,7 @@ def combined(left: Quadtree, right: Quadtree, operation: int) -> Quadtree:
     )
 
     def children(rows: Array, _: int) -> Array:
-        ours, theirs = left.store.tables.nodes, right.store.tables.nodes
+        ours, theirs = left.store.arrays.nodes, right.store.arrays.nodes
         sources = np.stack([ours[rows[:, 0], :4], theirs[rows[:, 1], :4]], axis=2)
         return sources * sources.all(axis=2, keepdims=True) if operation == SHARED else sources
 

@@ -12,7 +12,7 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
-from lifeloom.rules import LIFE, Rule
+from lifeloom.rules import LIFE, BaseRule
 
 SOUP_SIDE = 16
 ASYMMETRIC = "C1"
@@ -44,14 +44,14 @@ _SOUP_ID = re.compile(r"soup:(.*):([0-9]{1,30})(?:/([^@:]+))?(?:@([^:]+))?", re.
 
 
 @dataclass(frozen=True)
-class Soups:
+class CatagolueSoups:
     """The soups of one seed, rule and symmetry.
 
     Each soup starts as 16 x 16 cells: the bits of the SHA-256 of the seed followed by the soup's number.
     """
 
     seed: str
-    rule: Rule = LIFE
+    rule: BaseRule = LIFE
     symmetry: str = ASYMMETRIC
 
     def __post_init__(self) -> None:
@@ -115,9 +115,11 @@ def _transformed(cells: Array, transform: str) -> Array:
     return cells
 
 
-def read(name: str, find_rule: Callable[[str], Rule] = Rule.parse) -> PatternData | None:
+def read(name: str, find_rule: Callable[[str], BaseRule] = BaseRule.parse) -> PatternData | None:
     """Return the soup whose id is `name`, or None if `name` is not a soup id."""
     if not (found := _SOUP_ID.fullmatch(name)):
         return None
     seed, number, symmetry, rule = found.groups()
-    return Soups(seed, find_rule(rule) if rule else LIFE, symmetry or ASYMMETRIC).soup(int(number))
+    return CatagolueSoups(seed, find_rule(rule) if rule else LIFE, symmetry or ASYMMETRIC).soup(
+        int(number)
+    )

@@ -68,7 +68,7 @@ _PREFETCH_DISTANCE = 16
 """While the hash table is rebuilt, slots are prefetched this many rows ahead."""
 
 
-class Tables(NamedTuple):
+class NodeArrays(NamedTuple):
     """The arrays of a `NodeStore`. Row 0 of `nodes` and of `leaves` is all zeros."""
 
     nodes: Array
@@ -80,7 +80,7 @@ class Tables(NamedTuple):
     used: Array
     """The index of the first unused row of `nodes` and of `leaves`, as int64."""
 
-    def for_a_thread(self) -> "Tables":
+    def for_thread(self) -> "NodeArrays":
         """Return a view of the arrays for one of several threads that add squares at once.
 
         The thread must call `take_chunks` before it adds a square.
@@ -91,7 +91,7 @@ class Tables(NamedTuple):
 
 
 @inlined
-def is_shared(tables: Tables) -> bool:
+def is_shared(tables: NodeArrays) -> bool:
     """Return whether the arrays are a view for one of several threads."""
     return len(tables.used) > _CHUNK_ENDS
 
@@ -104,21 +104,21 @@ def _take_chunk(used: Array, table: int) -> None:
 
 
 @inlined
-def take_chunks(tables: Tables) -> None:
+def take_chunks(tables: NodeArrays) -> None:
     """Reserve a thread's first chunk of nodes and its first chunk of leaves."""
     _take_chunk(tables.used, NODES)
     _take_chunk(tables.used, LEAVES)
 
 
 @inlined
-def clear_unused(tables: Tables) -> None:
+def clear_unused(tables: NodeArrays) -> None:
     """Zero the node and the leaf that a thread may have written without interning them."""
     tables.nodes[tables.used[NODES]] = 0
     tables.leaves[tables.used[LEAVES]] = 0
 
 
 @inlined
-def entries(tables: Tables) -> int:
+def rows_in_use(tables: NodeArrays) -> int:
     """Return the number of rows of nodes and leaves that all threads have taken."""
     used = tables.used
     if is_shared(tables):
@@ -127,7 +127,7 @@ def entries(tables: Tables) -> int:
 
 
 @inlined
-def _fill_slot(tables: Tables, slot: int, entry: int) -> bool:
+def _fill_slot(tables: NodeArrays, slot: int, entry: int) -> bool:
     """Write an empty slot of the hash table. Return False if another thread filled the slot first."""
     if is_shared(tables):
         return not compare_and_swap(signed(tables.slots.ctypes.data) + 4 * slot, 0, entry)
@@ -136,7 +136,7 @@ def _fill_slot(tables: Tables, slot: int, entry: int) -> bool:
 
 
 @inlined
-def _commit_row(tables: Tables, table: int) -> None:
+def _commit_row(tables: NodeArrays, table: int) -> None:
     """Count the first unused row of the nodes or leaves as used, and take a new chunk if one is
     needed.
     """
@@ -185,7 +185,7 @@ def _tag(slots: Array, hashed: int) -> int:
 
 
 @inlined
-def prefetch_slot(nodes: Array, node: int) -> None:
+def prefetch_node(nodes: Array, node: int) -> None:
     """Start fetching a node into the processor's cache. A node may straddle two cache lines."""
     address = signed(nodes.ctypes.data) + signed(node) * nodes.strides[0]
     prefetch(address)
@@ -214,7 +214,7 @@ def _probe(slots: Array, slot: int, tag: int) -> tuple[int, int]:
 
 
 @inlined
-def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
+def join(tables: NodeArrays, nw: int, ne: int, sw: int, se: int) -> int:
     """Return the id of the square with these four children, adding a node if the square is new."""
     if not nw | ne | sw | se:
         return 0
@@ -238,7 +238,7 @@ def join(tables: Tables, nw: int, ne: int, sw: int, se: int) -> int:
 
 
 @inlined
-def keep_leaf(tables: Tables) -> int:
+def intern_leaf(tables: NodeArrays) -> int:
     """Return the id of the bitmap that the caller has written to the first unused row of `leaves`.
 
     The row is kept only if the bitmap is new.
@@ -263,7 +263,7 @@ def keep_leaf(tables: Tables) -> int:
 
 
 @compiled
-def join_all(tables: Tables, children: Array, ids: Array) -> None:
+def join_all(tables: NodeArrays, children: Array, ids: Array) -> None:
     """Fill `ids` with the ids of the squares whose children are the first rows of an `(n, 4)` array.
 
     All the slots are prefetched, and then all the nodes that they name, so that the waits for memory
@@ -277,7 +277,7 @@ def join_all(tables: Tables, children: Array, ids: Array) -> None:
     for index in range(len(ids)):
         hashed = signed(ids[index])
         ids[index] = _probe(slots, hashed, _tag(slots, hashed))[1]
-        prefetch_slot(nodes, ids[index])
+        prefetch_node(nodes, ids[index])
     for index in range(len(ids)):
         quadrants = children[index]
         nw, ne, sw, se = (
@@ -291,16 +291,16 @@ def join_all(tables: Tables, children: Array, ids: Array) -> None:
 
 
 @compiled
-def keep_leaves(tables: Tables, bitmaps: Array, ids: Array) -> None:
+def intern_leaves(tables: NodeArrays, bitmaps: Array, ids: Array) -> None:
     """Fill `ids` with the ids of the leaves in `bitmaps`, adding the leaves that are new."""
     for index in range(len(ids)):
         for word in range(bitmaps.shape[1]):
             tables.leaves[tables.used[LEAVES], word] = bitmaps[index, word]
-        ids[index] = keep_leaf(tables)
+        ids[index] = intern_leaf(tables)
 
 
 @inlined
-def _hash_entry(tables: Tables, table: int, index: int) -> int:
+def _hash_entry(tables: NodeArrays, table: int, index: int) -> int:
     if table == LEAVES:
         return _hash_leaf(tables.leaves[index])
     children = tables.nodes[index]
@@ -308,7 +308,7 @@ def _hash_entry(tables: Tables, table: int, index: int) -> int:
 
 
 @compiled
-def index_entries(tables: Tables, table: int, start: int, stop: int) -> None:
+def index_entries(tables: NodeArrays, table: int, start: int, stop: int) -> None:
     """Enter the rows from `start` to `stop` in a new hash table. `table` is `NODES` or `LEAVES`."""
     slots = tables.slots
     mask = len(slots) - 1
@@ -325,7 +325,7 @@ def index_entries(tables: Tables, table: int, start: int, stop: int) -> None:
 
 
 @inlined
-def _is_used(tables: Tables, table: int, index: int) -> bool:
+def _is_used(tables: NodeArrays, table: int, index: int) -> bool:
     """Return whether a row is not all zeros. Only a row that hashes to 0 needs this check."""
     if table == LEAVES:
         return _leaves_differ(tables.leaves[index], tables.leaves[0])
@@ -334,7 +334,13 @@ def _is_used(tables: Tables, table: int, index: int) -> bool:
 
 @compiled
 def copy_reachable(
-    old: Tables, new: Tables, new_ids: Array, ids: Array, with_results: int, start: int, stop: int
+    old: NodeArrays,
+    new: NodeArrays,
+    new_ids: Array,
+    ids: Array,
+    with_results: int,
+    start: int,
+    stop: int,
 ) -> int:
     """Do one slice of Cheney's copying garbage collection, and return the first node left to scan.
 
@@ -357,7 +363,7 @@ def copy_reachable(
 
 
 @inlined
-def _copy(old: Tables, new: Tables, new_ids: Array, square: int) -> int:
+def _copy(old: NodeArrays, new: NodeArrays, new_ids: Array, square: int) -> int:
     """Return the id in `new` of a square of `old`, copying the square's row if this is its first use."""
     entry = len(new_ids) - (square & INDEX) if square & LEAF else square
     if square and not new_ids[entry]:

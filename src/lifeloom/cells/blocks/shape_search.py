@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.cells.blocks import Blocks, distinct_pairs, grid_keys
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE, read_code
 from lifeloom.cells.geometry import Box
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import lowest_bit
@@ -59,7 +59,7 @@ class Shapes(NamedTuple):
         return cls(masks, values, np.concatenate(probes), np.cumsum([0, *map(len, probes)]))
 
 
-def places_of(shapes: Shapes, blocks: Blocks) -> Array:
+def find_shapes(shapes: Shapes, blocks: Blocks) -> Array:
     """Return a row of `(x, y, shape number)` for each isolated copy of a shape among the blocks.
 
     The x and y are the offset of the copy's first cell from the blocks' origin.

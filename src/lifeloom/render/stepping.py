@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from lifeloom.cells import Box
 from lifeloom.engines import Progress
-from lifeloom.render.subject import Subject
+from lifeloom.render.drawable import DrawableWorld
 
 
-def stops_of(generations: int, stride: int) -> Iterator[int]:
+def sample_offsets(generations: int, stride: int) -> Iterator[int]:
     """Return the offsets 0, `stride`, 2 * `stride` and so on, ending with `generations` itself."""
     return chain(range(0, generations, stride), [generations])
 
 
-AnyWorld = TypeVar("AnyWorld", bound=Subject)
+AnyWorld = TypeVar("AnyWorld", bound=DrawableWorld)
 
 
-def visit(
+def step_through(
     world: AnyWorld, offsets: Iterable[int], generations: int, progress: Progress | None
 ) -> Iterator[AnyWorld]:
     """Step a world in place, and yield it at each of the rising `offsets` from its present generation.
@@ -44,7 +44,7 @@ def scaled_progress(progress: Progress | None, done_before: float, share: float)
     return lambda done: progress(done_before + share * done)
 
 
-def union_of_extents(worlds: Iterable[Subject]) -> Box | None:
+def union_of_extents(worlds: Iterable[DrawableWorld]) -> Box | None:
     """Return the smallest box that holds the cells of all the worlds, or None if all are empty."""
     box = None
     for world in worlds:

@@ -8,7 +8,7 @@ from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import HidesSetting, Setting, setting_of
 
 
-class Subject(HidesSetting, Protocol):
+class DrawableWorld(HidesSetting, Protocol):
     """The members of a `World` that pictures, animations and plots use."""
 
     about: About
@@ -24,6 +24,6 @@ class Subject(HidesSetting, Protocol):
     def copy(self) -> Self: ...
 
 
-def setting_of_subject(world: Subject | PatternData) -> Setting:
+def setting_of_drawable(world: DrawableWorld | PatternData) -> Setting:
     """Return the setting of a world or of one generation's cells."""
     return world.setting if isinstance(world, PatternData) else setting_of(world)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lifeloom.cells.bitmaps import LEVEL, SIDE, transpose
+from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE, transpose
 from lifeloom.jit import Array, compiled, inlined, signed
 from lifeloom.jit.instructions import highest_bit, lowest_bit, reversed_bits
 
@@ -14,11 +14,11 @@ ONLY_RIGHT = 2
 """This flag keeps the cells that only the right set has."""
 SHARED = 4
 """This flag keeps the cells that both sets have. Alone, it gives the intersection."""
-UNLIKE = 8
+DIFFERENT_CODES = 8
 """This flag keeps the cells that both sets have, but with different codes."""
 EITHER = ONLY_LEFT + ONLY_RIGHT + SHARED
 """The operation that gives the union of two sets."""
-DIFFERENT = ONLY_LEFT + ONLY_RIGHT + UNLIKE
+DIFFERENT = ONLY_LEFT + ONLY_RIGHT + DIFFERENT_CODES
 """The operation that gives the cells at which two sets differ."""
 SCRATCH_BLOCKS = 3
 """The number of extra blocks at the end of its output that `merge` uses as scratch space."""
@@ -116,7 +116,7 @@ def _combine_block(left: Array, block: Array, operation: int, scratch: Array) ->
             in_right[row] |= block[plane, row]
             unlike[row] |= word ^ block[plane, row]
     only_left, only_right = _mask_if(operation & ONLY_LEFT), _mask_if(operation & ONLY_RIGHT)
-    shared, differing = _mask_if(operation & SHARED), _mask_if(operation & UNLIKE)
+    shared, differing = _mask_if(operation & SHARED), _mask_if(operation & DIFFERENT_CODES)
     kept = np.uint32(0)
     for plane in range(len(block)):
         for row in range(SIDE):

@@ -28,7 +28,7 @@ from lifeloom.runtime.progress import do_nothing
 Result = TypeVar("Result")
 
 
-class Listener(Protocol):
+class PlayerListener(Protocol):
     """The callbacks through which a `PlayerClient` passes on the player's reports."""
 
     def shown(self, scene: Scene) -> None:
@@ -51,7 +51,7 @@ class Backlog:
     """The fraction of the running job that is done."""
     seconds: float
     """How long the running job has been at the front of the queue."""
-    compiling: float
+    compiling_seconds: float
     """The seconds for which the player has been waiting for the compiler, or 0 if it is not."""
 
 
@@ -64,13 +64,13 @@ class _PendingJob:
     vital: bool
 
 
-class Remote:
+class PlayerClient:
     """Starts a `Player` on its own thread, and talks to the player from the window's thread."""
 
     def __init__(
         self,
         workspace: Workspace,
-        listener: Listener,
+        listener: PlayerListener,
         notify: Callable[[], object],
         watch: Watcher = do_nothing,
     ) -> None:
@@ -108,7 +108,7 @@ class Remote:
         self._requests.post(Job(self.last_job, title, work))
         return self.last_job
 
-    def look(self, view: View) -> None:
+    def set_view(self, view: View) -> None:
         """Tell the player which view to render from now on."""
         self._requests.post(view)
 
@@ -120,7 +120,7 @@ class Remote:
             self.pace = pace
             self._requests.post(pace)
 
-    def hold(self, reason: str, suspended: bool) -> None:
+    def set_suspended(self, reason: str, suspended: bool) -> None:
         """Suspend playing for a reason, or withdraw that reason. Playing resumes when none is left."""
         reasons = self.pace.suspended_by
         self.set_pace(suspended_by=reasons | {reason} if suspended else reasons - {reason})

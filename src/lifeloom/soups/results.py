@@ -7,19 +7,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lifeloom.analysis.outcome.identify import ranked
-from lifeloom.formats.soups import ASYMMETRIC
+from lifeloom.analysis.outcome.identify import commonest_first
+from lifeloom.formats.catagolue_soups import ASYMMETRIC
 from lifeloom.library import name_of
 from lifeloom.rules.public import Rule
 from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.text import format_table
 
-CANDIDATES = 32
+SLOWEST_KEPT = 32
 """This many of the slowest soups to settle are kept, as candidates for the longest-lived."""
 
 
 @dataclass
-class Tally:
+class CensusTotals:
     """The running totals of a set of soups, which are known by their numbers.
 
     The order in which soups are added makes no difference. The field names are keys of a checkpoint
@@ -34,7 +34,7 @@ class Tally:
     """For each of the slowest soups, a generation by which it had settled, and its number."""
     unresolved: list[int] = field(default_factory=list)
 
-    def count(self, code: str, times: int, soup: int) -> None:
+    def add_object(self, code: str, times: int, soup: int) -> None:
         """Count `times` copies of the object with apgcode `code`.
 
         `soup` is the first soup that left any.
@@ -42,16 +42,16 @@ class Tally:
         self.counts[code] += times
         self.samples[code] = min(soup, self.samples.get(code, soup))
 
-    def note_times(self, times: list[tuple[int, int]]) -> None:
+    def add_settling_times(self, times: list[tuple[int, int]]) -> None:
         """Add `(generation, soup)` settling times, keeping only the slowest soups seen so far."""
-        self.slowest = sorted([*self.slowest, *times], key=slowest_first)[:CANDIDATES]
+        self.slowest = sorted([*self.slowest, *times], key=slowest_first)[:SLOWEST_KEPT]
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "CensusTotals") -> None:
         """Add the totals of another set of soups to these totals."""
         self.soups += other.soups
         for code, times in other.counts.items():
-            self.count(code, times, other.samples[code])
-        self.note_times(other.slowest)
+            self.add_object(code, times, other.samples[code])
+        self.add_settling_times(other.slowest)
         self.unresolved += other.unresolved
 
 
@@ -90,10 +90,10 @@ class Census:
 
     @classmethod
     def from_totals(
-        cls, totals: Tally, source: SoupSource, lifespans: list[tuple[int, int]]
+        cls, totals: CensusTotals, source: SoupSource, lifespans: list[tuple[int, int]]
     ) -> "Census":
         """Return the finished census for some totals, given `(lifespan, soup)` of the longest-lived soups."""
-        objects = ranked(totals.counts)
+        objects = commonest_first(totals.counts)
         samples = {code: source.label(totals.samples[code]) for code in objects}
         longest = {source.label(number): lifespan for lifespan, number in lifespans}
         unresolved = [source.label(number) for number in sorted(totals.unresolved)]
