@@ -160,8 +160,8 @@ def _design_writer(tab: WorldTab, path: Path, file_format: Format, then: FollowU
 
     def write(workspace: Workspace, agreed: FileVersion | None) -> FollowUp:
         workspace.save(path, file_format, agreed)
-        notice = f"Saved the design, generation {format_number(workspace.design_generation)}, "
- f"in {printable(path.name)}."
+        generation = format_number(workspace.design_generation)
+        notice = f"Saved the design, generation {generation}, in {printable(path.name)}."
         if others := designs.other_unsaved_in(workspace):
             notice += f" {designs.unsaved_sentence(others)}."
         return partial(_announce_save, tab, notice, path, then)
