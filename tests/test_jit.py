@@ -148,13 +148,11 @@ def test_a_child_forked_during_a_compile_gets_workers_of_its_own(monkeypatch):
 def test_other_cores_compile_ahead_and_stop_with_the_process(python):
     """The worker that gets the last call is frozen, so it cannot have ended by itself."""
     calls = [["sample_loops:echo", ["builtins:tuple", kind]] for kind in ("int64", "bool")]
-    Path("forecast").write_text(
-        "\n".join(map(json.dumps, [*calls, ["gone:away", []], ["last", []]]))
-    )
+    Path("calls").write_text("\n".join(map(json.dumps, [*calls, ["gone:away", []], ["last", []]])))
     program = """
 import pathlib, psutil, queue
-from lifeloom.jit import cache, workers
-frozen, written, ask_worker, write = queue.Queue(), queue.Queue(), workers._ask_worker, cache.write
+from lifeloom.jit import cache, worker_pool
+frozen, written, ask_worker, write = queue.Queue(), queue.Queue(), worker_pool._ask_worker, cache.write
 
 def freeze_at_the_last_call(process, call):
     if "last" in call:
@@ -162,8 +160,8 @@ def freeze_at_the_last_call(process, call):
         frozen.put(process.pid)
     return ask_worker(process, call)
 
-workers._ask_worker = freeze_at_the_last_call
-workers.FORECAST, workers._most_workers = pathlib.Path("forecast"), lambda: 2
+worker_pool._ask_worker = freeze_at_the_last_call
+worker_pool.PRECOMPILED_CALLS, worker_pool._most_workers = pathlib.Path("calls"), lambda: 2
 cache.write = lambda entry, code: written.put(write(entry, code))
 s.echo(1)
 written.get(timeout=100), written.get(timeout=100)
@@ -181,13 +179,13 @@ def test_the_cache_s_folder_on_windows_names_lifeloom_once(monkeypatch):
     assert cache.folder() == Path("Local", "lifeloom", "Cache")
 
 
-def test_the_forecast_covers_the_readme(python):
+def test_the_precompiled_calls_cover_the_readme(python):
     """If this fails, run `make precompile`."""
-    forecast = worker_pool.PRECOMPILED_CALLS.read_text().splitlines()
-    for name, (_, *kinds) in map(json.loads, forecast):
+    listed = worker_pool.PRECOMPILED_CALLS.read_text().splitlines()
+    for name, (_, *kinds) in map(json.loads, listed):
         assert import_by_name(name).function.__code__.co_argcount == len(kinds)
-    examples = runpy.run_path(str(TESTS.parent / "benchmarks" / "forecast.py"))["examples"]
-    listing = "from lifeloom.jit.loop import CALLS_MET; print('@', *CALLS_MET, sep='\\n')"
+    examples = runpy.run_path(str(TESTS.parent / "benchmarks" / "precompile.py"))["examples"]
+    listing = "from lifeloom.jit.loop import CALLS_SEEN; print('@', *CALLS_SEEN, sep='\\n')"
     met = python("\n".join([*examples("README.md"), listing])).partition("@\n")[2].splitlines()
     assert met
-    assert set(met) <= set(forecast)
+    assert set(met) <= set(listed)

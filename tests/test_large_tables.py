@@ -13,6 +13,7 @@ from test_tables import SYMMETRIES, cache_by_square, random_table, soup
 
 from lifeloom import CustomLifeException, World, evolve, load, loads
 from lifeloom.rules import Table
+from lifeloom.rules.public import unwrap_rule
 
 USED = (0, 1, 99, 255)
 
@@ -22,7 +23,7 @@ def too_large(text, neighbourhood="Moore"):
     others = ",".join(map(str, range(100, 250)))
     line = ",".join(["u", "u", *["v"] * len(RINGS[neighbourhood])])
     rule = Table.from_text(f"{text}\nvar u={{{others}}}\nvar v=u\n" + f"{line}\n" * 20)
-    assert rule.matcher
+    assert unwrap_rule(rule).matcher
     return rule
 
 
@@ -60,7 +61,7 @@ def sparse_table(count, symmetry, length):
 @cache
 def hard_rule():
     rule = Table.from_text(sparse_table(35, "rotate4reflect", 200)[0])
-    assert rule.matcher
+    assert unwrap_rule(rule).matcher
     return rule
 
 
@@ -70,7 +71,7 @@ def hard_rule():
 def test_matching_agrees_with_the_oracle_and_with_expanding(neighbourhood, symmetry):
     text, following = random_table(neighbourhood, symmetry, 256, USED, 24)
     matched, expanded = too_large(text, neighbourhood), Table.from_text(text)
-    assert not expanded.matcher
+    assert not unwrap_rule(expanded).matcher
     first, second = soup(matched, USED, 40), soup(expanded, USED, 40)
     before = states(first)
     first.step()
@@ -112,7 +113,7 @@ def test_a_stack_matches_transitions():
 def test_golly_agrees(program, count, symmetry, length):
     Path("Hard.rule").write_text(sparse_table(count, symmetry, length)[0])
     world = soup("Hard.rule", range(count), 40, size=None)
-    assert world.rule.matcher
+    assert unwrap_rule(world.rule).matcher
     world.save("ours.rle")
     arguments = [
         "-q",

@@ -72,7 +72,7 @@ def test_an_npy_file_has_states_but_no_rule_or_edges():
         (np.zeros((2, 3, 3)), "a stack of shape"),
         (np.zeros(3), "two-dimensional"),
         (np.array([["a"]]), "of bools or numbers"),
-        (np.array([[None]]), "no whole array of numbers"),
+        (np.array([[None]]), "not a complete array of numbers"),
         (np.zeros((0, 3)), "at least 1"),
     ],
 )

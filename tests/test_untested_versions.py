@@ -9,7 +9,7 @@ import pytest
 # A worker imports this module before it imports Numba, so the faults reach workers too.
 LOOPS = """
 import os, sys, llvmlite, numba, numpy
-from lifeloom.jit import builtin, compiled, instructions, vectors, versions
+from lifeloom.jit import entry_point, compiled, instructions, vectors, versions
 
 versions.TESTED.update(versions._installed())
 {changes}
@@ -20,8 +20,8 @@ def ones_in_first(words):
 """
 PROGRAM = """
 import json, warnings, numpy, lifeloom, loops
-from lifeloom.jit import workers
-workers.cores = lambda: 1
+from lifeloom.jit import worker_pool
+worker_pool.cores = lambda: 1
 with warnings.catch_warnings(record=True) as caught:
     try:
         result = loops.ones_in_first(numpy.array([7, 0]))
@@ -31,7 +31,9 @@ print(json.dumps([result, [str(each.message) for each in caught]]))
 """
 NEW_NUMBA = "numba.__version__ = '0.99.0'\n"
 OTHER_PYTHON_AND_NUMPY = "versions.TESTED['Python'] = '3.0'; numpy.__version__ = '2.99.1'\n"
-FIELDS_MOVED = "builtin._SHAPE, builtin._STRIDES = builtin._STRIDES, builtin._SHAPE\n"
+FIELDS_MOVED = (
+    "entry_point._SHAPE, entry_point._STRIDES = entry_point._STRIDES, entry_point._SHAPE\n"
+)
 MISCOUNTS = "instructions.count_ones.emit = lambda builder, word: word\n"
 WRONG_VECTORS = "vectors.Vector.__add__ = vectors.Vector.__sub__\n"
 CRASHES = (

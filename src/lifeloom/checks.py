@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 from lifeloom.errors import CustomLifeException
@@ -48,3 +49,8 @@ def check_option_names(given: Iterable[str], known: type) -> None:
             raise CustomLifeException(
                 f"unknown option {name!r}; there are {', '.join(known.__annotations__)}"
             )
+
+
+def is_real(value: object) -> bool:
+    """Return whether a value is a real number of any type, such as an int, a float or a NumPy scalar."""
+    return isinstance(value, Real)

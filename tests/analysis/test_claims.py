@@ -105,7 +105,9 @@ def test_an_old_gun_is_the_same_gun():
     [
         lambda found: replace(found, period=found.period // 2),
         lambda found: replace(found, rate=found.rate * 2),
-        lambda found: replace(found, works=(found.works[0]._replace(displacement=(3, 0)),)),
+        lambda found: replace(
+            found, active_regions=(found.active_regions[0]._replace(displacement=(3, 0)),)
+        ),
     ],
     ids=["period", "gain", "displacement"],
 )

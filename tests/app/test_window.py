@@ -168,7 +168,7 @@ def test_age_and_trails_are_colours_and_leave_the_rule_alone(user_of):
     world = user.press("T", "N", "N", "N")
     assert (world.max_age, live(world)) == (None, drawn("*/*/*", 1, -1))
     assert [user.colour(1, y) for y in (-1, 0)] == [user.theme.age_colour(n, 100) for n in (1, 4)]
-    assert user.colour(0, 0) != user.colour(0, 1) == user.theme.furniture[BACKGROUND]
+    assert user.colour(0, 0) != user.colour(0, 1) == user.theme.interface[BACKGROUND]
     user.choose("colours ember")
     assert user.colour(1, -1) == THEMES["ember"].ages[0]
 

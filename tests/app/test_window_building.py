@@ -77,7 +77,7 @@ def test_cut_turn_and_paste(user_of):
     QApplication.clipboard().setText("Code: Select all\nx = 3, y = 1, rule = B3/S23\n3o!")
     user.press("Ctrl+V", "R")
     user.hover(15, 5)
-    assert user.colour(15, 4) == user.theme.furniture[ACCENT]
+    assert user.colour(15, 4) == user.theme.interface[ACCENT]
     assert live(user.click(15, 5)) == drawn("*/*/*", 15, 4) | {(9, 9)}
     assert user.press("Ctrl+A", "Del").population == 0
 
@@ -202,7 +202,7 @@ def test_lines_and_rectangles_show_first_and_are_one_undo_each(user_of):
     user.press("L")
     mouse(user.canvas, "press", user.at(0, 0))
     mouse(user.canvas, "move", user.at(4, 0))
-    assert (user.wait().population, user.colour(2, 0)) == (0, user.theme.furniture[ACCENT])
+    assert (user.wait().population, user.colour(2, 0)) == (0, user.theme.interface[ACCENT])
     mouse(user.canvas, "release", user.at(4, 0))
     assert live(user.wait()) == ROW
     assert live(user.drag((0, 2), (3, 6), keys=SHIFT)) == ROW | {(i, 2 + i) for i in range(5)}

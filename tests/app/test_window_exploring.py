@@ -106,7 +106,7 @@ def test_identify_counts_from_the_start_and_its_objects_can_be_found(user_of):
     user.push(panel.next)
     seen = live(world.crop(user.canvas.camera.box))
     assert len(seen) == 5 and {user.colour(*cell) for cell in seen} == {
-        user.theme.furniture[ACCENT]
+        user.theme.interface[ACCENT]
     }
 
 
@@ -132,7 +132,7 @@ def test_found_copies_stay_highlighted_as_they_move(user_of):
     x, y, _, _ = user.wait().bounding_box
     user.select((x, y), (x + 2, y + 2))
     world = user.press("Ctrl+Shift+F", "Esc", "N")
-    lit = {cell for cell in live(world) if user.colour(*cell) == user.theme.furniture[ACCENT]}
+    lit = {cell for cell in live(world) if user.colour(*cell) == user.theme.interface[ACCENT]}
     assert (user.scene.found.total, normalised(live(world) - lit)) == (2, drawn("**/**"))
     user.press("Esc")
     assert user.scene.found is None

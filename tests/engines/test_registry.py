@@ -3,6 +3,7 @@
 import pytest
 
 from lifeloom import CustomLifeException, World, engines
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.engines import Resources, registry
 from lifeloom.engines.hashlife.engine import HashLife
 
@@ -27,7 +28,7 @@ def test_which_engines_can_run_a_rule_on_a_surface(rule, surface, names):
         else:
             with pytest.raises(CustomLifeException, match=f"use {' or '.join(names)}$"):
                 world.copy(engine=name)
-    assert engines.can_leap(world.pattern().setting) == ("hashlife" in names)
+    assert engines.can_leap(as_pattern_data(world).setting) == ("hashlife" in names)
 
 
 def test_one_line_in_the_list_adds_an_engine(monkeypatch):
@@ -38,5 +39,5 @@ def test_one_line_in_the_list_adds_an_engine(monkeypatch):
 
     monkeypatch.setattr(registry, "_ENGINES", (("new", OnlyForLife), *registry._ENGINES))
     for rule, expected in (("B3/S23", OnlyForLife), ("B36/S23", HashLife)):
-        pattern = World.from_cells(BLINKER, rule=rule).pattern()
+        pattern = as_pattern_data(World.from_cells(BLINKER, rule=rule))
         assert type(engines.start_leaper(pattern, Resources())) is expected

@@ -99,7 +99,7 @@ def test_the_engines_agree_on_a_long_run_in_odd_steps(rule):
     assert worlds[0] == worlds[1] == worlds[2] == worlds[3]
     tube = start.copy(surface="T0,600")
     tube.step(195)
-    assert np.array_equal(tube.crop(tube.bounding_box), worlds[0])
+    assert np.array_equal(tube.copy(size=None), worlds[0])
 
 
 @pytest.mark.parametrize("suffix", ["T0,9", "T9,0"])

@@ -138,9 +138,7 @@ def _shape(cells: Blocks) -> PatternData:
 
 
 class _Transitions:
-    """The 3 x 3 neighbourhoods that have been seen to give a live cell, and seeing that gave a dead
-    one.
-    """
+    """A record of which 3 x 3 neighbourhoods gave a live cell during a run, and which gave a dead one."""
 
     def __init__(self, start: PatternData) -> None:
         self._surface = start.surface

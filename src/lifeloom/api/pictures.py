@@ -1,7 +1,6 @@
 """Pictures, animations and population plots of a world, a pattern or a grid."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 from PIL import Image
@@ -11,7 +10,7 @@ from lifeloom.api.grid import Grid, unwrap_grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import CellSource, as_pattern_data
 from lifeloom.api.world import World
-from lifeloom.checks import generation_count, whole_number
+from lifeloom.checks import generation_count, is_real, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.render.animations import DEFAULT_FRAMES, MAX_FRAMES, MAX_VIDEO_FPS, Animation
@@ -53,7 +52,7 @@ def animate(
         else whole_number(stride, "stride", 1)
     )
     limits.check(generations // stride, MAX_FRAMES, "frames", "use a longer stride")
-    if not (isinstance(fps, Real) and 0.01 <= fps <= MAX_VIDEO_FPS):
+    if not (is_real(fps) and 0.01 <= fps <= MAX_VIDEO_FPS):
         raise CustomLifeException(
             f"fps must be a number from 0.01 to {MAX_VIDEO_FPS}, not {fps!r:.60}"
         )
@@ -61,7 +60,7 @@ def animate(
         raise CustomLifeException(
             f"unknown colouring {colouring!r:.60}; use one of {', '.join(Colouring)}"
         )
-    looks = PictureSpec.of(style), Colouring(colouring), bool(trails)
+    looks = PictureSpec.from_options(style), Colouring(colouring), bool(trails)
     return Animation(start.copy(), generations, stride, float(fps), *looks)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from numbers import Real
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -20,7 +19,7 @@ from lifeloom.cells.blocks import check_grid_size
 from lifeloom.cells.blocks.merging import EITHER, ONLY_LEFT, SHARED
 from lifeloom.cells.coordinates import cells_at, checked_box, clusters, coordinate
 from lifeloom.cells.random_fill import random_cells
-from lifeloom.checks import generation_count, whole_number
+from lifeloom.checks import generation_count, is_real, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading
@@ -101,7 +100,7 @@ class World(CellQueries):
                 f"count must be from 0 to the area's {width * height:,} cells, not {format_number(count)}"
             )
         density = 0.5 if density is None else density
-        if not (isinstance(density, Real) and 0 <= density <= 1):
+        if not (is_real(density) and 0 <= density <= 1):
             raise CustomLifeException(f"density must be a number from 0 to 1, not {density!r:.60}")
         if isinstance(seed, np.random.Generator):
             seed = int.from_bytes(seed.bytes(16))

@@ -81,7 +81,7 @@ class History(ExtendedLifeLike):
         ]
 
     def _lives(self, around: Sequence[Stencil]) -> Bits:
-        """Return whether a cell is alive in the next generation, allowing for walls."""
+        """Return whether a cell is alive in the next generation. A wall (state 6) kills live neighbours."""
         live, wall = around[:2]
         return self.base.lives(live) & ~select(live.centre, self.any_neighbour(wall), wall.centre)
 

@@ -9,7 +9,6 @@ from lifeloom.rules import rule as base
 from lifeloom.rules.lookup import Lookup, is_written_as
 from lifeloom.rules.rule import Colour
 from lifeloom.rules.tables.functions import Function, from_function
-from lifeloom.rules.tables.table import Table
 from lifeloom.runtime.files import PathLike
 
 
@@ -77,11 +76,6 @@ class Rule:
     def symmetries(self) -> tuple[Symmetry, ...]:
         """The rotations and reflections that keep a pattern's behaviour, for `Pattern.turned`."""
         return self._rule.symmetries
-
-    @property
-    def matcher(self) -> object | None:
-        """None, unless this is a rule table that is so large that its transitions are matched in turn."""
-        return self._rule.matcher if isinstance(self._rule, Table) else None
 
     def save(self, path: PathLike) -> None:
         """Write a rule file, for a rule that came from a rule file or from a function.

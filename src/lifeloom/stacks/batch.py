@@ -33,7 +33,7 @@ _STEP_VECTOR_NS = 2
 
 
 def can_batch(stack: Stack, group: Group) -> bool:
-    """Return whether a group's rule, surface and size let it run in batches."""
+    """Return whether some of an array's worlds can be stepped together, one in each bit of a vector."""
     setting = group.setting
     if setting and not (
         isinstance(setting.effective_rule, Circuit) and setting.surface == stack.surface

@@ -135,7 +135,11 @@ def _copies(objects: Iterable[FoundObject], pattern: PatternData, corners: Array
 def objects_of_component(
     pattern: PatternData, components: Components, index: int, max_period: int
 ) -> tuple[FoundObject, ...]:
-    """Return a component's objects, from its corner. There are none unless it repeats alone on the plane."""
+    """Return the still lifes, oscillators and spaceships that make up one connected component.
+
+    Their cells are relative to the component's top left corner. The result is empty unless the
+    component repeats by itself on the plane.
+    """
     constellation = _object_cache(pattern).look_up(components, [index], max_period)
     return constellation.objects if constellation else ()
 

@@ -24,7 +24,7 @@ class Role(Protocol):
 
 
 class SteppingRole(Role, Protocol):
-    """An engine that steps every generation, tile by tile, and so suits chaotic patterns."""
+    """The interface that `Auto` needs from its engine for chaotic patterns, which is the tile engine."""
 
     @property
     def tile_count(self) -> int:
@@ -36,7 +36,7 @@ class SteppingRole(Role, Protocol):
 
 
 class LeapingRole(Role, Protocol):
-    """An engine that caches results in a quadtree, and so suits regular patterns."""
+    """The interface that `Auto` needs from its engine for regular patterns, which is HashLife."""
 
     novelty: float
     """The number of new leaves for each new node in the last slice of work."""

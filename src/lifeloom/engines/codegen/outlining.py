@@ -100,7 +100,7 @@ class _CalledStep(ABC):
 
 
 class _OutlinedCircuit(_CalledStep):
-    """A large circuit, as a function of the planes of the nine cells."""
+    """A rule's many logic gates, compiled once as a function that kernels call, so that they stay small."""
 
     def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
         return list(planes)

@@ -222,7 +222,7 @@ class LargerThanLife(TracingEngine):
         return self.generation - before
 
     def _step_in_slices(self, work: int, budget: int) -> None:
-        """Step one planned generation that is worth sharing, or too long to go without checking Ctrl-C."""
+        """Step one large generation in parts, so that threads can share it and Ctrl-C is seen within it."""
         tiles, across = self._grid.tiles, self._grid.across
         to_step = (tiles.to_step[:, 0] != FAR).nonzero()[0].tolist()
         useful_threads = max(work * self._cost // _MIN_THREAD_WORK, 1)

@@ -201,7 +201,7 @@ class RuleKernels:
         return np.asarray(starts + (self._margin + lookups["right"]) * self.entry_bytes)
 
     def _unrolled_lookups(self, kernel: KernelBuilder, plan: SumPlan) -> Callable[[Value], Vector]:
-        """Return a function that emits the weighted total of the look-ups as straight-line code."""
+        """Return a function that emits loop-free code to sum a cell's neighbourhood from running totals."""
         vector_type, ups = _vector_type(self.lanes, self._table_bits), plan.lookups["up"].tolist()
         rows = {up: _row_pointer(kernel, INT64(-up), _TABLES) for up in set(ups)}
         lookups = zip(

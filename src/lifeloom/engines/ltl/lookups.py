@@ -39,7 +39,7 @@ class SumPlan:
 
     @property
     def tables(self) -> set[int]:
-        """The tables that the look-ups read."""
+        """The tables of running totals (`CELLS`, `ACROSS` and so on) that this way of summing needs."""
         return set(np.unique(self.lookups["table"]).tolist())
 
     @property

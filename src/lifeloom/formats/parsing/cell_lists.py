@@ -28,10 +28,10 @@ def parse_short_integers(text: str) -> Array | None:
 def cell_lines(
     blocks: Blocks, template: str, third: Callable[[Array], Array] | None = None
 ) -> Iterator[bytes]:
-    """Yield, in chunks, a copy of the `%d` template for each cell, filled in with the cell's x and y.
+    """Yield text in chunks, with a copy of the `%d` template for each cell, filled in with its x and y.
 
-    If `third` is given, it maps the cells' codes to a third number for the template, such as their
-    states.
+    If `third` is given, it turns the bits that are stored for each cell into a third number for the
+    template, such as the cell's state.
     """
     shortest_line = template % ((0, 0, 0) if third else (0, 0))
     least_bytes = blocks.population * len(shortest_line)
