@@ -12,7 +12,7 @@ GROUPS = (
     "threads",
     "families",
     "tables",
-    "ranged",
+    "ltl",
     "stacks",
     "files",
     "startup",

@@ -9,7 +9,7 @@ import numpy as np
 
 from lifeloom import limits
 from lifeloom.analysis.outcome.identify import identify
-from lifeloom.analysis.outcome.result import Kind
+from lifeloom.analysis.outcome.result import REPEATING
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Cells, Quadtree
 from lifeloom.cells.algebra import Transform, as_blocks_if_small, combined, pasted
@@ -72,9 +72,7 @@ class Needle:
         return _reach([each.cells for each in self.variants])
 
     def matches_in(self, cells: Blocks) -> Array:
-        """Return an `(n, 3)` array of matches: the first cell's offset from the origin, and the
-        variant.
-        """
+        """Return an `(n, 3)` array of matches: the first cell's offset from the origin, and the variant."""
         found = find_shapes(self.shapes, cells)
         if self.rule.is_invariant_under_shift(1, 0):
             return found
@@ -85,9 +83,7 @@ class Needle:
 
 
 def _reach(shapes: Sequence[Blocks]) -> int:
-    """Return a distance from (0, 0) that holds every cell of some shapes, and the cells that touch
-    them.
-    """
+    """Return a distance from (0, 0) that holds every cell of some shapes, and the cells that touch them."""
     boxes = filter(None, (shape.extent for shape in shapes))
     return 1 + max((max(-box.x, -box.y, box.right, box.bottom) for box in boxes), default=0)
 
@@ -123,7 +119,7 @@ def _needle(
 def _period(pattern: PatternData) -> int:
     """Return the period of an object or a gun, or 1 for any other pattern."""
     outcome = identify(pattern, Resources(), None, None)
-    repeats = outcome.settled_at == pattern.generation and outcome.kind != Kind.GROWING
+    repeats = outcome.settled_at == pattern.generation and outcome.kind in REPEATING
     return (outcome.period or 1) if repeats or outcome.mechanism == "gun" else 1
 
 
@@ -237,9 +233,7 @@ def _on_surface(cells: Blocks, surface: Surface, needle: Needle) -> tuple[Array,
 
 
 def replaced(pattern: PatternData, needle: Needle, new: PatternData) -> Cells:
-    """Return a pattern's cells with each match swapped for `new`, placed as it lies beside the
-    needle.
-    """
+    """Return a pattern's cells with each match swapped for `new`, placed as it lies beside the needle."""
     new = new.in_setting(Setting(needle.rule))
     later = list(_generations(new, 1 + max(each.generations for each in needle.variants)))
     olds = [each.cells for each in needle.variants]

@@ -43,9 +43,7 @@ class Cell:
         return self.alive
 
     def __radd__(self, count: int) -> int:
-        """Add 1 to a count for a live cell, so that `sum(grid.neighbors(x, y))` counts the live
-        ones.
-        """
+        """Add 1 to a count for a live cell, so that `sum(grid.neighbors(x, y))` counts the live ones."""
         return count + self.alive
 
     def __eq__(self, other: object) -> bool:

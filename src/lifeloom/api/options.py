@@ -25,9 +25,7 @@ _RULE_PATH = re.compile(r"(?is)(.*\.(?:rule|table|tree))\s*(?::([^/\\]*))?")
 
 
 class Options(TypedDict, total=False):
-    """The options of every way to make a `World`. An option that is left out stays as the source
-    has it.
-    """
+    """The options of every way to make a `World`. An option that is left out stays as the source has it."""
 
     size: Size | int | None
     """`(width, height)` of a finite world, or None for the unbounded plane. One side may be None."""
@@ -101,9 +99,7 @@ def folders_of(options: Options) -> tuple[Folder, ...]:
 
 
 def with_options(pattern: PatternData, options: Options, centre: bool) -> PatternData:
-    """Return a pattern with the options applied. If `centre`, it is centred along each newly
-    bounded side.
-    """
+    """Return a pattern with the options applied. If `centre`, it is centred along each newly bounded side."""
     setting, old = setting_with(pattern.setting, options), pattern.surface
     new = setting.surface
     pattern = pattern.in_setting(setting)

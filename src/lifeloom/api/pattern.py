@@ -151,9 +151,7 @@ class Pattern(CellQueries):
     # Moving
 
     def shift(self, dx: int, dy: int) -> Self:
-        """Return the pattern moved by `(dx, dy)`. Cells follow joined edges, but may not pass a
-        dead edge.
-        """
+        """Return the pattern moved by `(dx, dy)`. Cells follow joined edges, but may not pass a dead edge."""
         cells = algebra.moved(self._data.cells, coordinate(dx, "dx"), coordinate(dy, "dy"))
         if self._data.setting.surface.size:
             cells, *others = folding.folded_parts(cells, self.surface)
@@ -168,9 +166,7 @@ class Pattern(CellQueries):
         )
 
     def rotate(self, quarter_turns: int = 1) -> Self:
-        """Return the pattern turned clockwise about the cell (0, 0). A finite world turns whole, in
-        place.
-        """
+        """Return the pattern turned clockwise about the cell (0, 0). A finite world turns whole, in place."""
         return self.turned(QUARTER_TURNS[whole_number(quarter_turns, "quarter_turns") % 4])
 
     def flip(self, axis: Literal["x", "y"]) -> Self:
@@ -244,9 +240,7 @@ class Pattern(CellQueries):
         return self._with(algebra.cropped(self._data.cells, checked_box(box)))
 
     def __or__(self, other: "Pattern") -> Self:
-        """Return the cells of either pattern. A cell that is in both keeps the left pattern's
-        state.
-        """
+        """Return the cells of either pattern. A cell that is in both keeps the left pattern's state."""
         return self._combined(other, EITHER)
 
     def __and__(self, other: "Pattern") -> Self:
@@ -307,9 +301,7 @@ class Pattern(CellQueries):
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
     ) -> Outcome:
-        """Return what the pattern becomes within `max_generations`, or else within a budget of
-        work.
-        """
+        """Return what the pattern becomes within `max_generations`, or else within a budget of work."""
         return identify(self._data, resources({}), max_generations, progress)
 
     def statistics(self) -> Statistics:
@@ -321,9 +313,7 @@ class Pattern(CellQueries):
     # Looking inside
 
     def objects(self) -> list["Object"]:
-        """Return the separate objects, in reading order. An object that does not repeat has no
-        period.
-        """
+        """Return the separate objects, in reading order. An object that does not repeat has no period."""
         return [
             Object(self._with(each.cells), each.name, each.apgcode, each.period, each.displacement)
             for each in objects_in(self._data, Simulator(resources({})))

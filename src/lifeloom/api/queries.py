@@ -48,9 +48,7 @@ def as_pattern_data(given: object) -> PatternData:
 
 
 class CellQueries(CellSource):
-    """The cells of one generation. Coordinates are `(x, y)`, with y down. Arrays are indexed `[y,
-    x]`.
-    """
+    """The cells of one generation. Coordinates are `(x, y)`, with y down. Arrays are indexed `[y, x]`."""
 
     __slots__ = ()
 
@@ -139,18 +137,14 @@ class CellQueries(CellSource):
         return blocks.to_coordinates(blocks.offsets())
 
     def states(self) -> Array:
-        """Return an `(n, 3)` int64 array of x, y and state for each cell that is not 0, in reading
-        order.
-        """
+        """Return an `(n, 3)` int64 array of x, y and state for each cell that is not 0, in reading order."""
         check_listable(self.population)
         blocks = self._pattern_data().cells.to_blocks()
         points, codes = blocks.coded_offsets()
         return np.column_stack([blocks.to_coordinates(points), self._setting.state_of(codes)])
 
     def to_array(self, box: Region | None = None) -> Array:
-        """Return a `[y, x]` bool array of which cells in a box are alive. The default box is
-        `frame`.
-        """
+        """Return a `[y, x]` bool array of which cells in a box are alive. The default box is `frame`."""
         frame, blocks = self._blocks(_checked_region(box))
         return blocks.to_array(frame)
 
@@ -160,9 +154,7 @@ class CellQueries(CellSource):
         return np.asarray(self._setting.age_of(blocks.to_codes(frame)), np.uint16)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        """Return the `frame` as a `[y, x]` array: bools under a two-state rule, or else uint8
-        states.
-        """
+        """Return the `frame` as a `[y, x]` array: bools under a two-state rule, or else uint8 states."""
         if copy is False:
             raise ValueError("the cells are packed, so an array of them is always a copy")
         frame, blocks = self._blocks(None)

@@ -217,9 +217,7 @@ class World(CellQueries):
         return self._fixed_setting
 
     def sample(self, viewport: Viewport) -> Sample:
-        """Return the number and the age of the cells in each square of a viewport. No cell is
-        listed.
-        """
+        """Return the number and the age of the cells in each square of a viewport. No cell is listed."""
         with self._guard.lock:
             return self._flushed_engine().sample(viewport)
 
@@ -278,9 +276,7 @@ class World(CellQueries):
             return self._engine.code(x, y) if edit is None else edit
 
     def _cells_in(self, box: Box) -> Cells:
-        """Return the cells in a box. A large box is cut from a tree, as its cells may be too many
-        to list.
-        """
+        """Return the cells in a box. A large box is cut from a tree, as its cells may be too many to list."""
         engine = self._flushed_engine()
         small = self.size or algebra.is_small(box)
         return engine.blocks(box) if small else algebra.cropped(engine.cells(), box)

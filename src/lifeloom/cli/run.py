@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from lifeloom import limits
-from lifeloom.analysis.outcome.result import Kind
+from lifeloom.analysis.outcome.result import REPEATING
 from lifeloom.api.world import World
 from lifeloom.cli.convert import SavingArguments, chosen_format, save
 from lifeloom.cli.feedback import progress_bar, summary
@@ -128,7 +128,7 @@ def _generations_to_run(world: World, arguments: RunArguments) -> int:
         return 1 if asked is None else asked
     with progress_bar("Looking ahead") as progress:
         outcome = world.outcome(asked, progress)
-    if outcome.settled_at is None or outcome.kind == Kind.GROWING:
+    if outcome.settled_at is None or outcome.kind not in REPEATING:
         raise CustomLifeException(
             f"the pattern does not settle; it is {outcome}. "
             "Use -g without --until-settled to run it anyway"

@@ -1,6 +1,6 @@
 """Engines hold a world's cells and step them. All engines give the same results.
 
-Each engine has a folder with the same files: `engine` is what Python drives, `loops` is compiled by Numba
+Most engines have a folder with the same files: `engine` is what Python drives, `loops` is compiled by Numba
 and knows no rule, and `kernel` turns a rule into machine code for the loops to call.
 
 The names below are all that `analysis` and `soups` may use, and the import linter enforces that.

@@ -22,7 +22,7 @@ from lifeloom.jit.entry_point import ENTRY_POINT, BuiltinWriter
 from lifeloom.jit.loading import describe_call, load_builtin
 from lifeloom.jit.machine import HOST, MachineCode
 from lifeloom.jit.protocol import CannotCompile
-from lifeloom.jit.signatures import CONTIGUOUS, WRITEABLE, ArgumentType, ArrayKind, import_by_name
+from lifeloom.jit.signatures import CONTIGUOUS, WRITEABLE, ArgumentType, ArrayType, import_by_name
 from lifeloom.jit.vectors import INT64, Value
 
 _WORKER_OPTIONS = {
@@ -48,14 +48,14 @@ def _specialize(loop: Inlined, arguments: tuple[Any, ...]) -> Specialization:
 
 
 def _compile(loop: Inlined, call: str) -> MachineCode:
-    name, kind = json.loads(call)
-    dispatcher, argument_types = dispatchers.dispatcher_of(loop), tuple(_numba_type(kind))
+    name, argument_type = json.loads(call)
+    dispatcher, argument_types = dispatchers.dispatcher_of(loop), tuple(_numba_type(argument_type))
     dispatcher.compile(argument_types)
     overload, context = dispatcher.overloads[argument_types], dispatcher.targetctx
     module = context.create_module(name)
     writer = BuiltinWriter(module)
-    writer.check(writer.arguments, kind)
-    values = _unbox_items(context, writer, writer.arguments, kind)
+    writer.check(writer.arguments, argument_type)
+    values = _unbox_items(context, writer, writer.arguments, argument_type)
     with writer.without_the_gil():
         status, result = context.call_internal_no_propagate(
             writer.builder, overload.fndesc, overload.signature, values
@@ -104,42 +104,46 @@ def _needs_numba(symbol: Any) -> bool:
     return bool(symbol.name.startswith("numba.dynamic"))
 
 
-def _numba_type(kind: ArgumentType) -> Any:
-    if isinstance(kind, list):
+def _numba_type(argument_type: ArgumentType) -> Any:
+    if isinstance(argument_type, list):
         return types.BaseTuple.from_types(
-            [_numba_type(item) for item in kind[1:]], import_by_name(kind[0])
+            [_numba_type(item) for item in argument_type[1:]], import_by_name(argument_type[0])
         )
-    if array := ArrayKind.parse(kind):
+    if array := ArrayType.parse(argument_type):
         layout = "C" if array.flags & CONTIGUOUS else "A"
         read_only = not array.flags & WRITEABLE
         return types.Array(_numba_type(array.dtype), array.dimensions, layout, read_only)
-    return numba.from_dtype(np.dtype(kind))
+    return numba.from_dtype(np.dtype(argument_type))
 
 
 def _unbox_items(
-    context: Any, writer: BuiltinWriter, items: Value, kind: ArgumentType
+    context: Any, writer: BuiltinWriter, items: Value, argument_type: ArgumentType
 ) -> list[Value]:
     """Emit the code that converts each item of a Python tuple to Numba's form of it."""
     return [
         _unbox(context, writer, writer.item(items, index), item_kind)
-        for index, item_kind in enumerate(kind[1:])
+        for index, item_kind in enumerate(argument_type[1:])
     ]
 
 
-def _unbox(context: Any, writer: BuiltinWriter, value: Value, kind: ArgumentType) -> Value:
+def _unbox(context: Any, writer: BuiltinWriter, value: Value, argument_type: ArgumentType) -> Value:
     """Emit the code that converts a Python object to the form in which Numba's code holds it."""
-    builder, numba_type = writer.builder, _numba_type(kind)
-    if isinstance(kind, list):
-        return context.make_tuple(builder, numba_type, _unbox_items(context, writer, value, kind))
+    builder, numba_type = writer.builder, _numba_type(argument_type)
+    if isinstance(argument_type, list):
+        return context.make_tuple(
+            builder, numba_type, _unbox_items(context, writer, value, argument_type)
+        )
     if not isinstance(numba_type, types.Array):
-        return context.cast(builder, writer.number(value, kind), _widened(numba_type), numba_type)
+        return context.cast(
+            builder, writer.number(value, argument_type), _widened(numba_type), numba_type
+        )
     fields = writer.array(value, numba_type.ndim)
     array = context.make_array(numba_type)(context, builder)
     shape_type = types.UniTuple(types.int64, numba_type.ndim)
     array.data = builder.bitcast(fields.data, array.data.type)
     array.shape = context.make_tuple(builder, shape_type, fields.shape)
     array.strides = context.make_tuple(builder, shape_type, fields.strides)
-    array.itemsize = INT64(np.dtype(kind.split()[0]).itemsize)
+    array.itemsize = INT64(np.dtype(argument_type.split()[0]).itemsize)
     array.nitems = reduce(builder.mul, fields.shape, INT64(1))
     return array._getvalue()
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.jit.signatures import CONTIGUOUS, WRITEABLE, ArgumentType, ArrayKind
+from lifeloom.jit.signatures import CONTIGUOUS, WRITEABLE, ArgumentType, ArrayType
 from lifeloom.jit.vectors import BYTE, INT32, INT64, POINTER, Value
 
 ENTRY_POINT = "lifeloom_entry"
@@ -62,14 +62,14 @@ class BuiltinWriter:
         """Read an item of a tuple."""
         return self._field(items, _TUPLE_ITEMS + _WORD_BYTES * index)
 
-    def check(self, value: Value, kind: ArgumentType) -> None:
+    def check(self, value: Value, argument_type: ArgumentType) -> None:
         """Refuse the arguments unless an object is of this kind, with the next classes in `constants`."""
         self._require(self._field(value, _OBJECT_CLASS), self._next_constant())
-        if isinstance(kind, list):
-            self._require(self._field(value, _TUPLE_LENGTH, INT64), INT64(len(kind) - 1))
-            for index, item_kind in enumerate(kind[1:]):
+        if isinstance(argument_type, list):
+            self._require(self._field(value, _TUPLE_LENGTH, INT64), INT64(len(argument_type) - 1))
+            for index, item_kind in enumerate(argument_type[1:]):
                 self.check(self.item(value, index), item_kind)
-        elif array := ArrayKind.parse(kind):
+        elif array := ArrayType.parse(argument_type):
             flags = self._field(value, _FLAGS, INT32)
             self._require(self._field(value, _DIMENSIONS, INT32), INT32(array.dimensions))
             self._require(

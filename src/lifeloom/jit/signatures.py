@@ -23,7 +23,7 @@ _WORDS_FOR_UNSET_FLAGS = {CONTIGUOUS: "strided", WRITEABLE: "fixed"}
 _PYTHON_NUMBERS = ((bool, "bool"), (int, "int64"), (float, "float64"))
 
 
-class ArrayKind(NamedTuple):
+class ArrayType(NamedTuple):
     """The properties of an array that a loop is compiled for."""
 
     dtype: str
@@ -31,9 +31,9 @@ class ArrayKind(NamedTuple):
     flags: int
 
     @classmethod
-    def parse(cls, kind: str) -> "ArrayKind | None":
+    def parse(cls, argument_type: str) -> "ArrayType | None":
         """Parse the kind of an array. Return None if the text is the kind of a number."""
-        dtype, *words = kind.split()
+        dtype, *words = argument_type.split()
         if not words:
             return None
         flags = sum(flag for flag, word in _WORDS_FOR_UNSET_FLAGS.items() if word not in words)
@@ -54,10 +54,10 @@ def type_of(value: object) -> ArgumentType:
             raise TypeError(f"compiled code cannot take data of type {dtype}")
         if isinstance(value, np.generic):
             return dtype.name
-        return str(ArrayKind(dtype.name, value.ndim, value.flags.num))
-    for python_type, kind in _PYTHON_NUMBERS:
+        return str(ArrayType(dtype.name, value.ndim, value.flags.num))
+    for python_type, argument_type in _PYTHON_NUMBERS:
         if isinstance(value, python_type):
-            return kind
+            return argument_type
     raise TypeError(f"compiled code cannot take a {type(value).__name__}")
 
 
@@ -71,11 +71,11 @@ def classes_of(value: object) -> Iterator[object]:
             yield from classes_of(item)
 
 
-def field_names_in(kind: ArgumentType) -> Iterator[tuple[str, ...]]:
+def field_names_in(argument_type: ArgumentType) -> Iterator[tuple[str, ...]]:
     """Yield the field names of each tuple in a kind. A plain tuple has none."""
-    if isinstance(kind, list):
-        yield getattr(import_by_name(kind[0]), "_fields", ())
-        for item in kind[1:]:
+    if isinstance(argument_type, list):
+        yield getattr(import_by_name(argument_type[0]), "_fields", ())
+        for item in argument_type[1:]:
             yield from field_names_in(item)
 
 

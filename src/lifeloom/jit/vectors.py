@@ -1,7 +1,7 @@
 """Writing kernels, which are functions of vector instructions, as ordinary Python expressions.
 
 Nothing here computes with cells. An expression such as `a & ~b` on two `Vector` objects appends
-instructions to a `KernelBuilder`, in LLVM IR. `machine.Kernels` then compiles and loads the result.
+instructions to a `KernelBuilder`, in LLVM IR. `machine.LoadedKernels` then compiles and loads the result.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -163,10 +163,10 @@ class KernelBuilder:
         distance = INT64(distance) if isinstance(distance, int) else distance
         return self.builder.gep(pointer, [distance], source_etype=BYTE)
 
-    def load(self, pointer: Value, distance: Value | int = 0, kind: Any = None) -> Vector:
-        """Read the vector `distance` bytes after a pointer. `kind` is its LLVM type, if not the kernel's."""
+    def load(self, pointer: Value, distance: Value | int = 0, argument_type: Any = None) -> Vector:
+        """Read the vector `distance` bytes after a pointer. `argument_type` is its LLVM type, if not the kernel's."""
         value = self.builder.load(
-            self.offset(pointer, distance), align=2, typ=kind or self._vector_type
+            self.offset(pointer, distance), align=2, typ=argument_type or self._vector_type
         )
         return Vector(self.builder, value)
 

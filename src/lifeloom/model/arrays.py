@@ -49,9 +49,7 @@ def check_states(cells: Array, states: int, name: str) -> None:
 
 
 def blocks_of(cells: Array, rule: BaseRule, name: str) -> Blocks:
-    """Return the cells of a `[y, x]` array of a rule's states. `name` is what an error calls the
-    array.
-    """
+    """Return the cells of a `[y, x]` array of a rule's states. `name` is what an error calls the array."""
     check_states(cells, rule.states, name)
     if rule.states == 2:
         return Blocks.from_array(cells.astype(bool, copy=False))
@@ -59,9 +57,7 @@ def blocks_of(cells: Array, rule: BaseRule, name: str) -> Blocks:
 
 
 def array_of(blocks: Blocks, box: Box, rule: BaseRule) -> Array:
-    """Return the cells in a box as a `[y, x]` array: bools under a two-state rule, or else uint8
-    states.
-    """
+    """Return the cells in a box as a `[y, x]` array: bools under a two-state rule, or else uint8 states."""
     if rule.states == 2:
         return blocks.to_array(box)
     return np.asarray(rule.state_of(blocks.to_codes(box)), np.uint8)

@@ -36,9 +36,7 @@ def folded(cells: Cells, surface: Surface) -> Cells:
 
 
 def unfolded(cells: Cells, surface: Surface, margin: int) -> Cells:
-    """Return a world's cells, with the copies of them that lie within a margin past its joined
-    edges.
-    """
+    """Return a world's cells, with the copies of them that lie within a margin past its joined edges."""
     frame = surface.frame(cells.extent)
     return seen_in(cells, surface, frame.grown(margin)) if frame else cells
 

@@ -21,9 +21,7 @@ class About:
     comments: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        """Keep only printable text, so that no field can leave its line in a file or control a
-        terminal.
-        """
+        """Keep only printable text, so that no field can leave its line in a file or control a terminal."""
         lines = (line for comment in self.comments for line in comment.splitlines() or [""])
         object.__setattr__(self, "name", printable(self.name).strip())
         object.__setattr__(self, "author", printable(self.author).strip())
@@ -86,9 +84,7 @@ class PatternData:
         return sample
 
     def moved(self, dx: int, dy: int) -> Self:
-        """Return the pattern moved by `(dx, dy)`. Edges are ignored, so cells may leave the
-        surface.
-        """
+        """Return the pattern moved by `(dx, dy)`. Edges are ignored, so cells may leave the surface."""
         return replace(self, cells=algebra.moved(self.cells, dx, dy)) if dx or dy else self
 
     def in_setting(self, setting: Setting) -> Self:
@@ -123,9 +119,7 @@ class PatternData:
         return replace(self, cells=cells, setting=replace(self.setting, rule=rule))
 
     def __eq__(self, other: object) -> bool:
-        """Return whether two patterns have the same setting and cells, whatever `generation` and
-        `about`.
-        """
+        """Return whether two patterns have the same setting and cells, whatever `generation` and `about`."""
         if not isinstance(other, PatternData):
             return NotImplemented
         return self.setting == other.setting and algebra.same_cells(self.cells, other.cells)

@@ -38,9 +38,7 @@ class Setting:
 
     @classmethod
     def parse(cls, text: str, find: Callable[[str], BaseRule] = BaseRule.parse) -> Self:
-        """Return the setting for a text such as `B3/S23` or `LifeHistory:K40*,20`. `find` finds the
-        rule.
-        """
+        """Return the setting for a text such as `B3/S23` or `LifeHistory:K40*,20`. `find` finds the rule."""
         rule, _, suffix = text.partition(":")
         return cls(find(rule.strip()), Surface.parse(suffix))
 
@@ -60,9 +58,7 @@ class Setting:
 
     @property
     def hides_background(self) -> bool:
-        """Whether only cells that differ from the background are stored, as under B0 with an
-        endless side.
-        """
+        """Whether only cells that differ from the background are stored, as under B0 with an endless side."""
         return self.rule.fills_empty_space and not self.surface.box
 
     @property
@@ -71,15 +67,11 @@ class Setting:
         return self.rule.b0_phases() if self.hides_background else (self.effective_rule,)
 
     def state_of(self, code: Any) -> Any:
-        """Return the state that users see for a code, or for each code in an array. Ages are not
-        states.
-        """
+        """Return the state that users see for a code, or for each code in an array. Ages are not states."""
         return code & 1 if self.max_age else self.rule.state_of(code)
 
     def age_of(self, code: Any) -> Any:
-        """Return the age of a code, or of each in an array: 0 if dead, and without aging 1 if
-        alive.
-        """
+        """Return the age of a code, or of each in an array: 0 if dead, and without aging 1 if alive."""
         return (code >> 1) + (code & 1) if self.max_age else code & 1
 
     def __str__(self) -> str:

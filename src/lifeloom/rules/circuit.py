@@ -43,9 +43,7 @@ class Circuit(BaseRule):
 
     @property
     def matcher(self) -> Matcher | None:
-        """The rule's transitions, if it is a table too large for a circuit or `stages`; otherwise
-        None.
-        """
+        """The rule's transitions, if it is a table too large for a circuit or `stages`; otherwise None."""
         return None
 
     @property
@@ -70,9 +68,7 @@ class Circuit(BaseRule):
 
     @abstractmethod
     def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
-        """Return a cell's next planes, given a 3 x 3 stencil of each visible bit and the cell's
-        planes.
-        """
+        """Return a cell's next planes, given a 3 x 3 stencil of each visible bit and the cell's planes."""
 
 
 @lru_cache(maxsize=64)

@@ -106,16 +106,12 @@ class Diagram:
         return Diagram.of(self.offsets[1:], [*upper, second[first, np.arange(self.states)]])
 
     def _is_unchanged_by(self, images: Sequence[Offset]) -> bool:
-        """Return whether the function is proved to stay the same when the levels read `images`
-        instead.
-        """
+        """Return whether the function is proved to stay the same when the levels read `images` instead."""
         levels = self._reordered([*map(self.offsets.index, images[:-1]), len(images)])
         return bool(levels) and Diagram.of(self.offsets, levels).digest == self.digest
 
     def _reordered(self, ranks: list[int]) -> list[Array]:
-        """Return the levels swapped into the order of their `ranks`, or no levels if a swap is too
-        large.
-        """
+        """Return the levels swapped into the order of their `ranks`, or no levels if a swap is too large."""
         levels = list(self.levels)
         while unsorted := [
             index for index in range(len(ranks) - 1) if ranks[index] > ranks[index + 1]
@@ -131,9 +127,7 @@ class Diagram:
 
 
 def _distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """Return the distinct rows of an array in sorted order, and the index among them of each given
-    row.
-    """
+    """Return the distinct rows of an array in sorted order, and the index among them of each given row."""
     as_bytes = np.ascontiguousarray(rows, ">u4").view(f"V{4 * rows.shape[1]}").ravel()
     _, first, indices = np.unique(as_bytes, return_index=True, return_inverse=True)
     return rows[first].astype(np.int32), indices

@@ -78,9 +78,7 @@ class ExtendedLifeLike(Circuit):
         return tuple(replace(self, base=base) for base in self.base.b0_phases())
 
     def any_neighbour(self, square: Stencil) -> Bits:
-        """Return whether a bit is set in any neighbour or in the cell itself, which costs less to
-        include.
-        """
+        """Return whether a bit is set in any neighbour or in the cell itself, which costs less to include."""
         counted = NEIGHBOURS_BY_SUFFIX[self.neighbourhood_suffix] | BIT["C"]
         return square.any_of_offsets(
             [offset for offset, bit in zip(OFFSETS, BIT.values(), strict=True) if bit & counted]

@@ -15,9 +15,7 @@ Bits = Any
 
 
 def select(condition: Bits, if_set: Bits, if_clear: Bits) -> Bits:
-    """Return `if_set` where `condition` is 1 and `if_clear` elsewhere: one instruction in NEON or
-    AVX-512.
-    """
+    """Return `if_set` where `condition` is 1 and `if_clear` elsewhere: one instruction in NEON or AVX-512."""
     return (condition & if_set) | (~condition & if_clear)
 
 

@@ -26,9 +26,7 @@ NEIGHBOURS_BY_SUFFIX = {
     "V": BIT["N"] | BIT["E"] | BIT["S"] | BIT["W"],
     "H": MOORE - BIT["NE"] - BIT["SW"],
 }
-"""The bits of the cells that a rule counts, by its rulestring's suffix: Moore, von Neumann or
-hexagonal.
-"""
+"""The bits of the cells that a rule counts, by its rulestring's suffix: Moore, von Neumann or hexagonal."""
 
 _CLOCKWISE = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _LETTERS = {
@@ -97,9 +95,7 @@ def isotropic_closure(neighbourhoods: Iterable[int]) -> int:
 
 
 def negated(neighbourhoods: int) -> int:
-    """Return a set of neighbourhoods with every cell inverted, which reverses the order of the set's
-    bits.
-    """
+    """Return a set of neighbourhoods with every cell inverted, which reverses the order of the set's bits."""
     return int(f"{neighbourhoods:0512b}"[::-1], 2)
 
 

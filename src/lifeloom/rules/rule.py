@@ -65,9 +65,7 @@ class BaseRule(ABC):
 
     @staticmethod
     def families() -> dict[str, dict[str, str]]:
-        """Return the named rules' spellings by heading and then by name. The longest lists come
-        first.
-        """
+        """Return the named rules' spellings by heading and then by name. The longest lists come first."""
         lists: dict[str, dict[str, str]] = {}
         for family in sorted(_FAMILIES, key=lambda each: -len(each.named)):
             if family.named:
@@ -107,9 +105,7 @@ class BaseRule(ABC):
         return ()
 
     def unmarked(self, walled: bool) -> "BaseRule":
-        """Return the rule that treats live cells alike but leaves no marks. If `walled`, it obeys
-        `walls`.
-        """
+        """Return the rule that treats live cells alike but leaves no marks. If `walled`, it obeys `walls`."""
         return self
 
     @property
@@ -143,9 +139,7 @@ class BaseRule(ABC):
 
     @property
     def joins_any_edges(self) -> bool:
-        """Whether the rule runs on every surface. If not, edges are dead or joined with no twist or
-        shift.
-        """
+        """Whether the rule runs on every surface. If not, edges are dead or joined with no twist or shift."""
         return True
 
     @property

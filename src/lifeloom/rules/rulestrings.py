@@ -84,9 +84,7 @@ _MAP_CELLS = {
 }
 """For each suffix, the cells whose states make up an index into a MAP rule, highest bit first."""
 _PLAIN_MAP_CELLS = _MAP_CELLS | {"H": ("S", "SE", "W", "C", "E", "NW", "N")}
-"""Golly swaps a hexagon's outer rows in a MAP that is the whole rule, with no states or family after
-it.
-"""
+"""Golly swaps a hexagon's outer rows in a MAP that is the whole rule, with no states or family after it."""
 _MAP_SUFFIXES = {86: "", 22: "H", 6: "V"}
 """The suffix that a MAP rule implies, by its number of base-64 digits."""
 _MAP = re.compile(r"(?i:map)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})=*")
@@ -140,9 +138,7 @@ def parse_wolfram(text: str) -> int | None:
 
 
 def _wolfram_table(number: int) -> int:
-    """Return the table in which live cells stay, and each row writes the next row down by a Wolfram
-    rule.
-    """
+    """Return the table in which live cells stay, and each row writes the next row down by a Wolfram rule."""
     return alive("C") | where(lambda neighbourhood: number >> (neighbourhood >> 6) & 1)
 
 
@@ -181,9 +177,7 @@ def canonical(table: int) -> str:
 
 
 def format_without_wolfram(table: int) -> str:
-    """Return a table in B/S notation with any suffix, avoiding Hensel letters if possible, or else as
-    MAP.
-    """
+    """Return a table in B/S notation with any suffix, avoiding Hensel letters if possible, or else as MAP."""
     exact = [text for suffix in NEIGHBOURS_BY_SUFFIX if (text := _format_counted(table, suffix))]
     return min(exact, key=lambda text: text != text.upper()) if exact else _format_map(table, "")
 

@@ -8,7 +8,7 @@ from lifeloom.analysis.components.batch_settle import SettledBatch, Settler
 from lifeloom.analysis.components.object_cache import OTHER
 from lifeloom.analysis.cycles import Motion
 from lifeloom.analysis.detection.detect import Detector
-from lifeloom.analysis.detection.results import SteadyGrowth
+from lifeloom.analysis.detection.findings import SteadyGrowth
 from lifeloom.analysis.objects import count_objects_of_motion
 from lifeloom.analysis.outcome.checker import repeat_holds
 from lifeloom.analysis.outcome.growth import count_objects, explain_growth

@@ -14,10 +14,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom.analysis.detection.chaos import WATCHED, shows_chaos
-from lifeloom.analysis.detection.results import out_of_generations
+from lifeloom.analysis.detection.findings import out_of_generations
 from lifeloom.analysis.detection.run import BUDGET
-from lifeloom.analysis.outcome.identify import checked_max_generations, unfinished_outcome
-from lifeloom.analysis.outcome.result import Kind, Outcome
+from lifeloom.analysis.outcome.identify import (
+    checked_max_generations,
+    periodic_outcome,
+    unfinished_outcome,
+)
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.engines import Progress
 from lifeloom.jit import Array
 from lifeloom.stacks.batch import NEVER, Batch, can_batch
@@ -179,13 +183,7 @@ class _CycleFinder:
         codes = apgcodes(cells, rules, period)
         alive = cells.any(axis=(1, 2)).tolist()
         for index, onset in enumerate(onsets[sure].tolist()):
-            if period > 1:
-                kind = Kind.OSCILLATOR
-            elif alive[index]:
-                kind = Kind.STABLE
-            else:
-                kind = Kind.EXTINCT
-            outcome = Outcome(kind, period, apgcode=codes[index], surface=self._suffix)
+            outcome = periodic_outcome(period, (0, 0), alive[index], codes[index], self._suffix)
             count_objects = partial(object_counts, cells[index], rules[index], self._surface)
             yield worlds[index], outcome.with_objects(onset, count_objects)
         self._report_done(len(worlds))

@@ -16,15 +16,15 @@ from dataclasses import replace
 from lifeloom import engines, limits
 from lifeloom.analysis.cycles import Motion, find_cycle, find_long_cycle
 from lifeloom.analysis.detection import chaos
-from lifeloom.analysis.detection.finite_parts import motion_clear_of_edges, motion_within_edges
-from lifeloom.analysis.detection.growth_check import SHORTEST_LEAP, GrowthCheck, LeapResult
-from lifeloom.analysis.detection.parts import Parts
-from lifeloom.analysis.detection.results import (
+from lifeloom.analysis.detection.findings import (
     GivenUp,
     Result,
     SteadyGrowth,
     out_of_work,
 )
+from lifeloom.analysis.detection.finite_parts import motion_clear_of_edges, motion_within_edges
+from lifeloom.analysis.detection.growth_check import SHORTEST_LEAP, GrowthCheck, LeapResult
+from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.detection.run import BUDGET, SHORTEST_STRIDE, Run
 from lifeloom.analysis.periodicity import TRACE_LENGTH, Forecast, Trace
 from lifeloom.analysis.simulator import Simulator
@@ -253,8 +253,8 @@ class Detector:
             and motion.apart_for < BUDGET // 4
         ):
             return None
-        trends = tuple(cycle.populations(self.simulator) for cycle in motion.cycles)
-        return self._follow_parts(Forecast(trends), motion)
+        series = tuple(cycle.populations(self.simulator) for cycle in motion.cycles)
+        return self._follow_parts(Forecast(series), motion)
 
     def _follow_parts(self, forecast: Forecast, motion: Motion | None) -> Result | None:
         """Act on what a pattern's parts would do, each left alone. Without a motion, some part grows."""

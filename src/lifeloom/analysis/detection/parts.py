@@ -87,20 +87,20 @@ class Parts:
 
         Return None if the population of some part cannot be forecast.
         """
-        rhythms: list[PeriodicSeries] = []
+        series: list[PeriodicSeries] = []
         cycles: list[Cycle | None] = []
         for part, cycle in self._parts():
             if cycle:
-                rhythms.append(cycle.populations(self._simulator))
+                series.append(cycle.populations(self._simulator))
             elif forecast := self._forecast_alone(part):
-                rhythms += forecast.series
+                series += forecast.series
                 cycle = self._cycle_alone(part, forecast)
             else:
                 return None
             cycles.append(cycle)
         found = tuple(filter(None, cycles))
         motion = self._motion(found) if len(found) == len(cycles) else None
-        return Forecast(tuple(rhythms)), motion
+        return Forecast(tuple(series)), motion
 
     def repeating_cycles(self) -> list[Cycle]:
         """Return the cycles of the parts that repeat by themselves, in a pattern that grows."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.detection.results import GivenUp, out_of_cells, out_of_generations
+from lifeloom.analysis.detection.findings import GivenUp, out_of_cells, out_of_generations
 from lifeloom.analysis.periodicity import TRACE_LENGTH, Forecast, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.model.pattern_data import PatternData

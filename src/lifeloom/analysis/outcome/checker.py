@@ -11,7 +11,7 @@ from fractions import Fraction
 from lifeloom.analysis.components.object_cache import FoundObject
 from lifeloom.analysis.components.separation import ObjectCopies, cells_of_objects, objects_cover
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.outcome.mechanisms import Growth
+from lifeloom.analysis.outcome.mechanisms import MechanismName
 from lifeloom.analysis.periodicity import Forecast
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Cells, algebra
@@ -28,7 +28,7 @@ Emitted = tuple[tuple[FoundObject, int], ...]
 class GrowthClaim:
     """What is said of a growing pattern. Its `sources`, `objects` and `unexplained` are all its cells."""
 
-    mechanism: Growth
+    mechanism: MechanismName
     period: int
     gain: Fraction
     """The mean number of cells that are gained in a period; 0 if that keeps rising."""
@@ -102,7 +102,7 @@ class GrowthChecker:
         objects = cells_of_objects(claim.objects, cells.origin)
         growing = Blocks.union([claim.unexplained, *(source for source, _ in claim.sources)])
         return (
-            all(member.period for each in claim.objects for member in each.objects)
+            all(found_object.period for each in claim.objects for found_object in each.objects)
             and objects_cover(list(claim.objects), cells.without(growing))
             and self._sources_repeat(claim)
             and self._gain_holds(claim, growing, objects)
@@ -146,23 +146,23 @@ class GrowthChecker:
             return True
         if self.mean_population(claim.emits) != claim.gain:
             return False
-        only_spaceships = all(any(member.displacement) for member, _ in claim.emits)
+        only_spaceships = all(any(found_object.displacement) for found_object, _ in claim.emits)
         name = mechanism_name(any(claim.displacement), only_spaceships)
         return not is_named or (name == claim.mechanism and not claim.unexplained.extent)
 
     def mean_population(self, emits: Emitted) -> Fraction | None:
         """Return the mean population of some objects together; None if one does not repeat."""
         mean = Fraction()
-        for member, count in emits:
-            if not member.period:
+        for found_object, count in emits:
+            if not found_object.period:
                 return None
-            alone = replace(self._present, cells=member.cells)
-            total = int(self._simulator.populations(alone, member.period).sum())
-            mean += Fraction(count * total, member.period)
+            alone = replace(self._present, cells=found_object.cells)
+            total = int(self._simulator.populations(alone, found_object.period).sum())
+            mean += Fraction(count * total, found_object.period)
         return mean
 
 
-def mechanism_name(moves: bool, emits_only_spaceships: bool) -> Growth:
+def mechanism_name(moves: bool, emits_only_spaceships: bool) -> MechanismName:
     """Return the name for a single source of steady growth."""
     if moves:
         return "rake" if emits_only_spaceships else "puffer"

@@ -25,8 +25,8 @@ from lifeloom.analysis.components.separation import (
     untouched_objects,
 )
 from lifeloom.analysis.cycles import Cycle
+from lifeloom.analysis.detection.findings import SteadyGrowth
 from lifeloom.analysis.detection.parts import Parts
-from lifeloom.analysis.detection.results import SteadyGrowth
 from lifeloom.analysis.objects import objects_on_plane
 from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
 from lifeloom.analysis.outcome.mechanisms import Mechanism, guess_mechanism
@@ -202,7 +202,7 @@ class _Proposals:
             )
         emits, name = self._emitted(found), found.kind
         if name != "other":
-            only_spaceships = all(any(member.displacement) for member, _ in emits)
+            only_spaceships = all(any(found_object.displacement) for found_object, _ in emits)
             name = mechanism_name(any(found.displacement), only_spaceships)
         gain = found.rate * period
         return GrowthClaim(name, period, gain, tuple(sources), tuple(apart), Blocks.empty(), emits)
@@ -225,7 +225,7 @@ class _Proposals:
 def _added(before: Iterable[ObjectCopies], after: Iterable[ObjectCopies]) -> Emitted:
     """Return the kinds of object of which there are more `after`, and how many more."""
     after = list(after)
-    samples = {member.label: member for members, _ in after for member in members}
+    samples = {found_object.label: found_object for objects, _ in after for found_object in objects}
     gained = count_labels(after) - count_labels(before)
     return tuple((samples[label], count) for label, count in gained.items())
 

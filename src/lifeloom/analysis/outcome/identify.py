@@ -8,7 +8,7 @@ from functools import partial
 from lifeloom.analysis.components.bitboard import apgcode_of
 from lifeloom.analysis.cycles import Motion
 from lifeloom.analysis.detection.detect import Detector
-from lifeloom.analysis.detection.results import GivenUp
+from lifeloom.analysis.detection.findings import GivenUp
 from lifeloom.analysis.objects import count_objects_of_motion
 from lifeloom.analysis.outcome.checker import repeat_holds
 from lifeloom.analysis.outcome.growth import count_objects, explain_growth
@@ -60,7 +60,7 @@ def identify_with_motion(
             onset = detector.onset(motion)
             if pattern.size:  # some phases may cross or touch an edge, so it matters which is named
                 motion = replace(motion, start=motion.at(onset, detector.simulator))
-            outcome = replace(_of_motion(motion), surface=surface)
+            outcome = _of_motion(motion)
             return outcome.with_objects(
                 onset, partial(_ranked, count_objects_of_motion, motion, counting)
             ), motion
@@ -70,7 +70,9 @@ def identify_with_motion(
             Kind.GROWING, claim.period, claim.displacement, growth=growth, mechanism=claim.mechanism
         )
         objects = partial(_ranked, count_objects, claim, found.present, counting)
-        emits = commonest_first(Counter({member.label: count for member, count in claim.emits}))
+        emits = commonest_first(
+            Counter({found_object.label: count for found_object, count in claim.emits})
+        )
         return outcome.with_objects(detector.onset(found), objects, emits.copy), None
     stepped = f"{format_number(detector.present().generation - start.generation)} generations"
     return unfinished_outcome(GivenUp(stepped, _REFUTED), False, surface), None
@@ -106,18 +108,25 @@ def _of_motion(motion: Motion) -> Outcome:
     pattern, period, displacement = motion.start, motion.period, motion.displacement
     cells = pattern.in_setting(Setting(pattern.rule, pattern.surface)).cells.to_blocks()
     code = displacement and apgcode_of(cells, pattern.rule, period, displacement)
-    return periodic_outcome(period, displacement, bool(cells.population), code)
+    return periodic_outcome(
+        period, displacement, bool(cells.population), code, str(pattern.surface)
+    )
 
 
 def periodic_outcome(
-    period: int, displacement: tuple[int, int] | None, alive: bool, apgcode: str | None
+    period: int,
+    displacement: tuple[int, int] | None,
+    alive: bool,
+    apgcode: str | None,
+    surface: str = "",
 ) -> Outcome:
     """Return the outcome of a pattern that repeats. `displacement` is None if its parts go different ways."""
     if displacement is None:
-        return Outcome(Kind.SETTLED, period)
-    if period == 1 and not alive:
-        return Outcome(Kind.EXTINCT, period)
+        return Outcome(Kind.SETTLED, period, surface=surface)
     if any(displacement):
-        return Outcome(Kind.SPACESHIP, period, displacement, apgcode=apgcode)
-    kind = Kind.OSCILLATOR if period > 1 else Kind.STABLE
-    return Outcome(kind, period, displacement, apgcode=apgcode)
+        kind = Kind.SPACESHIP
+    elif period > 1:
+        kind = Kind.OSCILLATOR
+    else:
+        kind = Kind.STABLE if alive else Kind.EXTINCT
+    return Outcome(kind, period, displacement, apgcode=apgcode, surface=surface)

@@ -25,7 +25,7 @@ from lifeloom.cells.blocks.merging import DIFFERENT_CODES, ONLY_LEFT, SHARED
 from lifeloom.cells.components import TOUCHING, components_of
 from lifeloom.model.pattern_data import PatternData
 
-Growth = Literal["gun", "puffer", "rake", "quadratic", "other"]
+MechanismName = Literal["gun", "puffer", "rake", "quadratic", "other"]
 """The name of a way of growing."""
 
 _MAX_WORK = 10**7
@@ -56,7 +56,7 @@ class Mechanism:
     """How a pattern grows from some generation on. With no active region, the period is the population's."""
 
     pattern: PatternData
-    kind: Growth
+    kind: MechanismName
     period: int
     rate: Fraction
     """The mean gain of cells in a generation, if that is steady."""

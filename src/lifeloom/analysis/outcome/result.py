@@ -6,7 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Self
 
-from lifeloom.analysis.outcome.mechanisms import Growth
+from lifeloom.analysis.outcome.mechanisms import MechanismName
 from lifeloom.library import name_of
 from lifeloom.model.surface import DEAD_EDGES, Surface
 from lifeloom.runtime.lazy import lazy
@@ -41,6 +41,10 @@ class Kind(StrEnum):
         return repr(self.value)
 
 
+REPEATING = Kind.EXTINCT, Kind.STABLE, Kind.OSCILLATOR, Kind.SPACESHIP, Kind.SETTLED
+"""The kinds of outcome in which every part of the pattern repeats from `settled_at` on."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a pattern becomes when it is run for ever."""
@@ -60,7 +64,7 @@ class Outcome:
     """The limit that a chaotic or undecided pattern reached, such as `100,000 generations`."""
     surface: str = ""
     """The world's surface, as Golly's suffix. Its edges may be what decided the outcome."""
-    mechanism: Growth | None = None
+    mechanism: MechanismName | None = None
     """What makes a growing pattern grow: `gun`, `puffer`, `rake`, `quadratic` or `other`."""
     advice: str | None = None
     """For a chaotic or undecided pattern, how to lift the limit that was reached."""

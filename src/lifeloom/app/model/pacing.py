@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lifeloom.analysis.detection.run import BUDGET
-from lifeloom.analysis.outcome.result import Kind, Outcome
+from lifeloom.analysis.outcome.result import REPEATING, Outcome
 from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
 
@@ -78,7 +78,7 @@ class SettlingForecast:
             horizon = min(max(2 * self._horizon, 2 * generations), BUDGET)
             found = world.outcome(horizon, workspace.poll)
             self._horizon, self._stop_at = horizon, now + horizon // 2
-            if found.settled_at is not None and found.kind != Kind.GROWING:
+            if found.settled_at is not None and found.kind in REPEATING:
                 self._outcome, self._stop_at = found, found.settled_at
         if self._announced and now >= self._stop_at:  # The user has chosen to play on.
             return generations

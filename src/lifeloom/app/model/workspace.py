@@ -408,10 +408,9 @@ class Workspace:
 
     def _world_of(self, pattern: PatternData) -> World:
         """Return a new world for a pattern, with `auto` if the chosen engine cannot run its setting."""
-        able = engines.engines_for(pattern.setting)
         options = self.options.copy()
-        if options.get("engine") not in able:
+        if options.get("engine") not in engines.engines_for(pattern.setting):
             options["engine"] = "auto"
-        if "hashlife" in able:
+        if engines.can_leap(pattern.setting):
             options["memory"] = options.get("memory") or HASHLIFE_MEMORY
         return World(pattern, **options)

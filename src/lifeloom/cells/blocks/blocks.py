@@ -210,15 +210,11 @@ class Blocks:
         return greatest_code(self.planes)
 
     def offsets(self) -> Array:
-        """Return each live cell's `(x, y)` offset from the origin, in reading order, as `(n, 2)`
-        int64.
-        """
+        """Return each live cell's `(x, y)` offset from the origin, in reading order, as `(n, 2)` int64."""
         return self._listed(self.live, with_codes=False)[0]
 
     def coded_offsets(self) -> tuple[Array, Array]:
-        """Return the occupied cells' `(x, y)` offsets from the origin, in reading order, and their
-        codes.
-        """
+        """Return the occupied cells' `(x, y)` offsets from the origin, in reading order, and their codes."""
         return self._listed(self.occupied, with_codes=True)
 
     def _listed(self, chosen: Array, with_codes: bool) -> tuple[Array, Array]:
@@ -230,9 +226,7 @@ class Blocks:
         return points, codes
 
     def to_coordinates(self, points: Array) -> Array:
-        """Convert an `(n, 2)` array of offsets from the origin to coordinates, in place, and return
-        it.
-        """
+        """Convert an `(n, 2)` array of offsets from the origin to coordinates, in place, and return it."""
         box = self.extent
         if box and not -(2**63) <= min(box.x, box.y) <= max(box.right, box.bottom) <= 2**63:
             raise CustomLifeException(

@@ -137,9 +137,7 @@ def _fill_slot(tables: NodeArrays, slot: int, entry: int) -> bool:
 
 @inlined
 def _commit_row(tables: NodeArrays, table: int) -> None:
-    """Count the first unused row of the nodes or leaves as used, and take a new chunk if one is
-    needed.
-    """
+    """Count the first unused row of the nodes or leaves as used, and take a new chunk if one is needed."""
     used = tables.used
     used[table] += 1
     if is_shared(tables) and used[table] == used[_CHUNK_ENDS + table]:

@@ -122,9 +122,7 @@ class NodeStore:
         return ids
 
     def intern_blocks(self, planes: Array) -> Array:
-        """Return the ids of the 32 x 32 squares in the `planes` of a `Blocks`, adding those that are
-        new.
-        """
+        """Return the ids of the 32 x 32 squares in the `planes` of a `Blocks`, adding those that are new."""
         leaves = self.intern_leaves(split_into_leaves(planes).reshape(-1, self.depth * PLANE_WORDS))
         return self.join(leaves.reshape(-1, 4))
 

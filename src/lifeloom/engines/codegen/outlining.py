@@ -12,7 +12,7 @@ from typing import Protocol
 from llvmlite import ir
 
 from lifeloom.engines.codegen.lookups import emit_lookups
-from lifeloom.engines.codegen.matching import emit_matching
+from lifeloom.engines.codegen.table_matcher import emit_matching
 from lifeloom.jit.machine import LoadedKernels
 from lifeloom.jit.vectors import Value, Vector
 from lifeloom.rules.circuit import Circuit, count_gates

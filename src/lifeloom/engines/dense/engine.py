@@ -21,11 +21,11 @@ from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import grid_keys
 from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.engines.base import Resources, TracingEngine, circuit_phases
-from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.dense import loops
 from lifeloom.engines.dense.kernel import dense_kernel
 from lifeloom.engines.dense.loops import BitGrid
 from lifeloom.engines.dense.transposed import Transposed
+from lifeloom.engines.repeat_skipping import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.rounds import run_in_parallel
 from lifeloom.jit import Array, aligned_zeros
 from lifeloom.jit.machine import HOST

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.engines.base import Resources, TracingEngine
-from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.dense.engine import dense_engine
+from lifeloom.engines.repeat_skipping import COMMON_PERIODS, RepeatSkipper
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting

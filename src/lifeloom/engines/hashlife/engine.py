@@ -95,7 +95,7 @@ class HashLife(Engine):
 
     @classmethod
     def has_small_leaves(cls, setting: Setting) -> bool:
-        """Return whether a rule is so costly to step that HashLife uses leaves of 4 x 4 cells, not 16 x 16."""
+        """Return whether a rule is so costly to step that HashLife uses small leaves, of 4 x 4 cells."""
         return _needs_small_leaves(circuit_phases(setting.phases)[0])
 
     def __init__(self, pattern: PatternData, resources: Resources) -> None:

@@ -20,12 +20,12 @@ from lifeloom.cells import Blocks, Box, Sample, Viewport
 from lifeloom.cells.blocks import distinct_pairs, grid_keys
 from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.engines.base import Resources, TracingEngine
-from lifeloom.engines.cycles import COMMON_PERIODS, RepeatSkipper
 from lifeloom.engines.ltl import grid, loops
 from lifeloom.engines.ltl.grid import FAR, Axis, ByteGrid, TileArrays
 from lifeloom.engines.ltl.kernel import MAX_WIDTH, rule_kernels
-from lifeloom.engines.ltl.loops import NO_ROOM, ROW_WORK, Workspace
-from lifeloom.engines.ltl.workspace import new_workspace, workspace_bytes
+from lifeloom.engines.ltl.loops import NO_ROOM, ROW_WORK, ThreadBuffers
+from lifeloom.engines.ltl.thread_buffers import new_workspace, workspace_bytes
+from lifeloom.engines.repeat_skipping import COMMON_PERIODS, RepeatSkipper
 from lifeloom.jit import Array, aligned_zeros
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.recurrence import shifted
@@ -83,7 +83,7 @@ class LargerThanLife(TracingEngine):
         self._planes = pattern.rule.planes
         self.traces_hashes = bool(self._surface.box)
         self._skipper = RepeatSkipper(pattern.setting, 4 * COMMON_PERIODS)
-        self._workspaces: dict[int, Workspace] = {}
+        self._workspaces: dict[int, ThreadBuffers] = {}
 
         across, down = self._axes()
         self._tile_size = np.array([across.tile, down.tile])
@@ -122,7 +122,7 @@ class LargerThanLife(TracingEngine):
             axis(surface.height, side, SIDE, rule.weights.shape[0]),
         )
 
-    def _workspace(self, thread: int) -> Workspace:
+    def _workspace(self, thread: int) -> ThreadBuffers:
         if thread not in self._workspaces:
             self._workspaces[thread] = new_workspace(self._kernels_by_parity, self._grid)
         return self._workspaces[thread]

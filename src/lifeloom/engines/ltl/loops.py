@@ -45,7 +45,7 @@ class Segments(NamedTuple):
     lengths: Array
 
 
-class Workspace(NamedTuple):
+class ThreadBuffers(NamedTuple):
     """The addresses of a rule's kernels, and the memory in which one thread runs them."""
 
     tabulate: Array
@@ -110,7 +110,7 @@ def plan_generation(grid: ByteGrid) -> int:
 
 @inlined
 def _find_segments(
-    grid: ByteGrid, workspace: Workspace, left: int, right: int, top: int, row: int
+    grid: ByteGrid, workspace: ThreadBuffers, left: int, right: int, top: int, row: int
 ) -> int:
     """Fill in the segments of `left:right` in one row of the tiles at `top`, and return their number."""
     cells, segments = grid.tiles.cells, workspace.segments
@@ -137,7 +137,7 @@ def _is_whole(grid: ByteGrid, tile: int) -> bool:
 
 
 @compiled
-def sweep(grid: ByteGrid, workspace: Workspace, tile: int, start: int, stop: int) -> bool:
+def sweep(grid: ByteGrid, workspace: ThreadBuffers, tile: int, start: int, stop: int) -> bool:
     """Read the rows `start:stop` around a tile's box to step, and step the rows whose sums are then known.
 
     The rows are numbered from 0, and must be read in order. Return whether the last row has been read.
@@ -212,7 +212,7 @@ def commit(grid: ByteGrid) -> None:
 @compiled
 def run(
     grid: ByteGrid,
-    workspace: Workspace,
+    workspace: ThreadBuffers,
     generations: int,
     budget: int,
     max_work: int,

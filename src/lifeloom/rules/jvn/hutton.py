@@ -83,9 +83,7 @@ class Hutton32(JvN29):
         return cls() if text.lower() == "hutton32" else None
 
     def visible_bits(self, planes: Sequence[Bits]) -> list[Bits]:
-        """Return the usual visible bits and all the planes, as a wire must know the state it points
-        at.
-        """
+        """Return the usual visible bits and all the planes, as a wire must know the state it points at."""
         return [*super().visible_bits(planes), *planes]
 
     def next_of_unbuilt(self, cell: StateDecoder, near: Surroundings) -> NextStates:
@@ -149,9 +147,7 @@ class Hutton32(JvN29):
 
 
 def _first_pulses(near: Surroundings) -> Iterator[tuple[int, Bits, Bits]]:
-    """Yield each heading, whether it is the first in which a pulse arrives, and whether that is
-    special.
-    """
+    """Yield each heading, whether it is the first in which a pulse arrives, and whether that is special."""
     earlier = None
     for heading in HEADINGS:
         side = (heading + BACK) % 4

@@ -184,9 +184,7 @@ def all_inputs_excited(near: Surroundings) -> Bits:
 
 
 def next_of_gates(cell: StateDecoder, near: Surroundings, where: Bits) -> NextStates:
-    """Yield the next states of confluent cells that are excited two generations after all their
-    inputs.
-    """
+    """Yield the next states of confluent cells that are excited two generations after all their inputs."""
     excited_next, excited_after = cell.is_any_of(C01, C11), all_inputs_excited(near)
     yield C00, where & ~excited_next & ~excited_after
     yield C01, where & ~excited_next & excited_after

@@ -128,9 +128,7 @@ class LargerThanLifeRule(_Notated):
 
     @property
     def weights(self) -> Array:
-        """The weight of each cell of the neighbourhood, as a `[y, x]` array centred on the cell
-        itself.
-        """
+        """The weight of each cell of the neighbourhood, as a `[y, x]` array centred on the cell itself."""
         return self.notation.shape.weights
 
     @property
@@ -200,7 +198,7 @@ class LargerThanLifeRule(_Notated):
 
     @property
     def is_phase(self) -> bool:
-        """Whether the rule is one of the phases that `on_a_background` gives for a B0 rule."""
+        """Whether the rule is one of the phases that `b0_phases` gives for a B0 rule."""
         return self.reads_inverted or self.writes_inverted
 
     @property

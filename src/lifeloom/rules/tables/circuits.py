@@ -68,9 +68,7 @@ class CountingCircuit:
         return [StateDecoder(planes, self._codes).is_any_of(*self._state_set)]
 
     def next(self, around: Sequence[Stencil], planes: Sequence[Bits]) -> list[Bits]:
-        """Return a cell's next planes: those for no counted neighbours, with bits flipped for the
-        others.
-        """
+        """Return a cell's next planes: those for no counted neighbours, with bits flipped for the others."""
         cell, codes = StateDecoder(planes, self._codes), self._codes
         reached = [rule.lives(around[0]) for rule, _ in self._other_nodes]
         next_planes = cell.mapped(dict(enumerate(self._default_row)), range(len(codes)))
@@ -95,9 +93,7 @@ class SelectorCircuit:
     def __init__(self, diagram: Diagram, codes: Array) -> None:
         self._codes = codes.tolist()
         self.selectors: dict[tuple[Offset, StateSet, int, int], int] = {}
-        """The output wire for each cell's offset, state set, wire if it is in the set, and wire if
-        not.
-        """
+        """The output wire for each cell's offset, state set, wire if it is in the set, and wire if not."""
         self._outputs = []
         for plane in range(int(codes[-1]).bit_length()):
             wires = (codes >> plane & 1).tolist()

@@ -112,9 +112,7 @@ class DiagramNodes:
             raise TooMuchWork
 
     def overlay(self, upper: int, lower: int) -> int:
-        """Return the root of the diagram that follows `upper` where that matches, and `lower`
-        elsewhere.
-        """
+        """Return the root of the diagram that follows `upper` where that matches, and `lower` elsewhere."""
         return self._run(self._overlay, upper, lower, self._class_counts[0], 0)
 
     def batch(self, masks: Array, results: Array) -> int:
@@ -299,9 +297,7 @@ def _write_batch(module: ir.Module, intern: Function) -> None:
 
 
 def _write_permuted(module: ir.Module, intern: Function, overlay: Function) -> None:
-    """Write the function that returns the node for a mask of the positions that no cell has matched
-    yet.
-    """
+    """Write the function that returns the node for a mask of the positions that no cell has matched yet."""
     code = _Operation(module, "permuted", intern)
     context, positions, address, result, _ = code.arguments
     sets, below = code.at(address, 64), code.get("neighbour_classes")

@@ -98,9 +98,7 @@ def _check_calls(calls: int, advice: str) -> None:
 
 
 def _results(function: Function, states: int, neighbourhoods: Iterable[tuple[int, ...]]) -> Array:
-    """Return the next states, with a row for each neighbourhood and a column for each state of the
-    cell.
-    """
+    """Return the next states, with a row for each neighbourhood and a column for each state of the cell."""
     valid: dict[object, int] = {state: state for state in range(states)}
 
     def next_states() -> Iterator[int]:

@@ -110,9 +110,7 @@ class RuleFile:
         }
 
     def text(self) -> str:
-        """Return the content of a file that has only the name, the first table or tree, colours and
-        names.
-        """
+        """Return the content of a file that has only the name, the first table or tree, colours and names."""
         headings = ("@RULE", self.step_heading, *_APPEARANCE_HEADINGS)
         kept = [self.sections[each].text for each in headings if each in self.sections]
         return "\n\n".join(kept) + "\n"

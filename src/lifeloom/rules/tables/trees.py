@@ -108,9 +108,7 @@ class _Reader:
         return [self._settings[key] for key in _SETTINGS]
 
     def _row(self, word: str, height: int) -> int:
-        """Return the row of the node that a word numbers, which must be an earlier node of level
-        `height`.
-        """
+        """Return the row of the node that a word numbers, which must be an earlier node of level `height`."""
         node = parse_number(word, "a node's number", 0, limits.RULE_FILE)
         if node >= len(self._nodes) or self._nodes[node][0] != height:
             raise CustomLifeException(f"{node} is not an earlier node of level {height}")

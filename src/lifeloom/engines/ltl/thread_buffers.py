@@ -7,7 +7,7 @@ import numpy as np
 from lifeloom.engines.ltl.grid import ByteGrid
 from lifeloom.engines.ltl.kernel import MAX_WIDTH, RuleKernels
 from lifeloom.engines.ltl.lookups import LOOKBACK
-from lifeloom.engines.ltl.loops import Segments, Workspace
+from lifeloom.engines.ltl.loops import Segments, ThreadBuffers
 from lifeloom.jit import aligned_zeros
 
 
@@ -21,7 +21,7 @@ def workspace_bytes(kernels: RuleKernels) -> int:
     return (_ring_rows(kernels) + 1) * kernels.table_bytes + 3 * len(kernels.empty_sums)
 
 
-def new_workspace(by_parity: Sequence[RuleKernels], grid: ByteGrid) -> Workspace:
+def new_workspace(by_parity: Sequence[RuleKernels], grid: ByteGrid) -> ThreadBuffers:
     """Return a new workspace for a grid, given the kernels for even and for odd generations."""
     kernels, across, down = by_parity[0], grid.across, grid.down
     ring = _ring_rows(kernels)
@@ -36,7 +36,7 @@ def new_workspace(by_parity: Sequence[RuleKernels], grid: ByteGrid) -> Workspace
     # A row can wrap round a tiny torus many times, and has a segment for each time.
     narrowest = min(across.size or across.tile, across.tile)
     max_segments = 4 * (across.reach + 1) // narrowest + 8
-    return Workspace(
+    return ThreadBuffers(
         tabulate=np.array([each.tabulate_address for each in by_parity], np.int64),
         add_up=np.array([each.add_up_address for each in by_parity], np.int64),
         step=np.array([each.step_addresses for each in by_parity], np.int64),
