@@ -135,3 +135,8 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of tests' names, on which parallel workers must agree: a zip holds the time."""
+    return argname if isinstance(val, bytes) else None

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from oracle import Oracle
@@ -96,3 +98,15 @@ def test_a_rectangle_that_wraps():
     assert (grid.size, len(grid.neighbors(0, 0)), sum(grid.neighbors(0, 3))) == ((5, 4), 8, 3)
     grid.step()
     assert (str(grid), grid.generation) == ("*----\n*----\n-----\n*----", 1)
+
+
+def test_a_copied_grid_steps_by_itself():
+    grid = Grid(8, seed=1)
+    copy.copy(grid).tick()
+    assert grid.generation == 0
+
+
+def test_a_rule_s_suffix_cannot_change_a_grid_s_size():
+    assert Grid(10, rule="B3/S23:T10,10").world.wrap
+    with pytest.raises(CustomLifeException, match="not the grid's size"):
+        Grid(10, rule="B3/S23:T20,20")

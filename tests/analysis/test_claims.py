@@ -269,3 +269,20 @@ def test_the_advice_on_a_gun_s_statistics_works():
     with pytest.raises(CustomLifeException, match="with an eater"):
         gun.statistics()
     assert (gun | Pattern.loads("2o$obo$2bo$2b2o!").shift(54, 40)).statistics().period == 30
+
+
+@pytest.mark.parametrize("name", ["blinker-puffer", "space-rake"])
+def test_a_gun_and_a_far_puffer_keep_their_own_objects_and_output(name):
+    gun, puffer = load("gosper-glider-gun"), load(name).shift(-1000, -300)
+    assert never_meet(gun, puffer)
+    both, parts = (gun | puffer).outcome(), [gun.outcome(), puffer.outcome()]
+    assert (both.mechanism, both.period) == ("other", math.lcm(*(each.period for each in parts)))
+    assert both.objects == Counter(parts[0].objects) + Counter(parts[1].objects)
+    emitted = Counter()
+    for each in parts:
+        emitted.update({code: n * both.period // each.period for code, n in each.emits.items()})
+    assert both.emits == emitted
+
+
+def test_a_puffer_of_long_period_is_not_chaotic_under_a_short_budget():
+    assert load("noahs-ark").outcome(3000).kind == "undecided"

@@ -58,7 +58,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(kind, habit):
 
 @pytest.mark.parametrize("kind", GLIDERS)
 def test_the_content_decides_and_may_be_gzipped(kind):
-    Path("misnamed.json").write_bytes(gzip.compress(GLIDERS[kind].encode()))
+    Path("misnamed.json").write_bytes(gzip.compress(GLIDERS[kind].encode(), mtime=0))
     assert normalised(live(load("misnamed.json"))) == GLIDER
 
 
@@ -215,7 +215,7 @@ def test_cells(text, cells):
             "#MCell 4\n#GAME Rules table\n#RULE 1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1,1\n",
             "line 3.*game",
         ),
-        (gzip.compress(b"bo$2bo$3o!")[:-9], "damaged gzip"),
+        (gzip.compress(b"bo$2bo$3o!", mtime=0)[:-9], "damaged gzip"),
     ],
 )
 def test_errors_give_their_cause_and_location(text, message):
@@ -237,7 +237,7 @@ def test_errors_give_their_cause_and_location(text, message):
         "[M2]\n*$\n" + "".join(f"{level} {level - 3} 0 0 0\n" for level in range(4, 4200)),
         '{"world":' * 500_000,
         "<world>" + "<cell>" * 5000,
-        gzip.compress(b"b" * 2**24) * 17,
+        gzip.compress(b"b" * 2**24, mtime=0) * 17,
     ],
     ids=lambda text: repr(text[:20]),
 )

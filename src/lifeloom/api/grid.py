@@ -1,8 +1,9 @@
 """`Grid` and `Cell`: the classroom interface, a thin layer over `World`."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -115,6 +116,15 @@ class Grid(CellSource):
             raise CustomLifeException(
                 f"cells must be a list of {_WAYS_TO_GIVE_CELLS}, not {cells!r:.60}"
             )
+
+        if not has_own_cells and self._sides != _checked_size(given):
+            raise CustomLifeException(
+                f"the rule's suffix makes a {self.world.surface.title}, which is not the grid's size"
+            )
+
+    def __copy__(self) -> Self:
+        """Return a grid with a world of its own, so that stepping it leaves this grid as it is."""
+        return deepcopy(self)
 
     def _pattern_data(self) -> PatternData:
         return as_pattern_data(self.world)

@@ -1,7 +1,7 @@
 """The list of engines, and the choice among them by name or by the abilities that they declare.
 
 To add an engine, write a subclass of `Engine` that declares its abilities, and add a line to `_ENGINES`.
-An engine that sets `can_trace` must be a `TracingEngine`, and one that sets `can_leap` must allow `copy.copy`.
+One that sets `can_trace` must be a `TracingEngine`, and one that sets `can_leap` must allow `copy.copy`.
 """
 
 from collections.abc import Callable

@@ -141,6 +141,8 @@ def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = ""
         pattern = _read_pattern(source_text)
     if source_text.passed_over:
         partly_read.remember(data, " and ".join(source_text.passed_over))
+    elif any(icons in content for icons in (b"\n@ICONS", b"\r@ICONS")):
+        partly_read.remember(data, "its rule's icons")
     for warning in source_text.passed_over.values():
         warnings.warn(warning, stacklevel=2)
     return pattern

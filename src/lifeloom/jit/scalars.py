@@ -98,8 +98,8 @@ class Function:
     def __init__(
         self, module: ir.Module, name: str, arguments: int, exported: bool = False
     ) -> None:
-        argument_type = ir.FunctionType(INT64, [INT64] * arguments)
-        self.function = ir.Function(module, argument_type, module.get_unique_name(name))
+        function_type = ir.FunctionType(INT64, [INT64] * arguments)
+        self.function = ir.Function(module, function_type, module.get_unique_name(name))
         self.function.linkage = "" if exported else "internal"
         self.function.attributes.add("nounwind")
         self.builder = ir.IRBuilder(self.function.append_basic_block())

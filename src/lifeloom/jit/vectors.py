@@ -163,10 +163,10 @@ class KernelBuilder:
         distance = INT64(distance) if isinstance(distance, int) else distance
         return self.builder.gep(pointer, [distance], source_etype=BYTE)
 
-    def load(self, pointer: Value, distance: Value | int = 0, argument_type: Any = None) -> Vector:
-        """Read the vector `distance` bytes after a pointer. `argument_type` is its LLVM type, if not the kernel's."""
+    def load(self, pointer: Value, distance: Value | int = 0, vector_type: Any = None) -> Vector:
+        """Read the vector `distance` bytes after a pointer. `vector_type` overrides the kernel's type."""
         value = self.builder.load(
-            self.offset(pointer, distance), align=2, typ=argument_type or self._vector_type
+            self.offset(pointer, distance), align=2, typ=vector_type or self._vector_type
         )
         return Vector(self.builder, value)
 

@@ -11,6 +11,7 @@ Any of these may show that nothing new happens for a long time. The run then ski
 """
 
 import math
+from copy import copy
 from dataclasses import replace
 
 from lifeloom import engines, limits
@@ -48,6 +49,9 @@ _FIRST_SPLIT = 512  # A run with no period is first split into parts after this 
 _SPLIT_SPACING = 3  # Each further split waits until the run is this many times as long.
 _COMMON_PERIODS = 24  # The window over which parts are told apart is a multiple of this.
 _WINDOW_SHARES = 1 / 64, 1 / 4  # A short window separates ships, and a long one fits more periods.
+_LONGEST_DOUBLED = (
+    2**14
+)  # A run that max_generations cut off sooner is doubled before it is called chaotic.
 _SHIP_WATCH_SHARE = 1 / 8  # A finite world's population is watched for this share of its run.
 
 # HashLife only samples generations, so growth is also watched one generation at a time.
@@ -128,7 +132,24 @@ class Detector:
         """Return whether there is evidence that a pattern which was given up is chaotic."""
         if given_up.orderly:
             return False
-        return chaos.is_chaotic(self.present(), self._run.budget, self.simulator)
+        if not chaos.is_chaotic(self.present(), self._run.budget, self.simulator):
+            return False
+        return not self._has_a_long_period()
+
+    def _has_a_long_period(self) -> bool:
+        """Return whether a short run on the plane shows a period when it is made twice as long.
+
+        A puffer with a period of thousands looks like chaos until it has repeated a few times.
+        """
+        run = self._run
+        if run.start.size or not chaos.WATCHED < run.spent < _LONGEST_DOUBLED:
+            return False
+        if run.spent != run.max_generations:
+            return False
+        trace = copy(run.trace)
+        trace.extend(self.simulator.populations(self.present(), run.spent, run.most_cells))
+        forecast, lasted = trace.forecast(most_degree=2) or (None, 0)
+        return forecast is not None and lasted > run.spent
 
     def _poll(self) -> None:
         if self.simulator.work > self._most_work:

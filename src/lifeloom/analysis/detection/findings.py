@@ -37,7 +37,8 @@ Result = Motion | SteadyGrowth | GivenUp
 def out_of_generations(budget: int) -> GivenUp:
     """Return the end of a run that has stepped all the generations of its budget."""
     advice = "a larger max_generations (-g) lifts that limit"
-    return GivenUp(f"{format_number(budget)} generations", advice)
+    noun = "generation" if budget == 1 else "generations"
+    return GivenUp(f"{format_number(budget)} {noun}", advice)
 
 
 def out_of_work() -> GivenUp:

@@ -29,12 +29,13 @@ from lifeloom.analysis.detection.findings import SteadyGrowth
 from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.objects import objects_on_plane
 from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
-from lifeloom.analysis.outcome.mechanisms import Mechanism, guess_mechanism
+from lifeloom.analysis.outcome.mechanisms import ActiveRegion, Mechanism, guess_mechanism
 from lifeloom.analysis.periodicity import Forecast, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks
 from lifeloom.cells.blocks.merging import SHARED
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.torus import Shift
 
 # Bystanders are told apart over a window of generations, which grows if that proves too short.
 _SHORTEST_WINDOW = 240
@@ -150,9 +151,10 @@ class _Proposals:
             return
         # A puffer's front can repeat sooner than the way in which it drops its debris does.
         most = math.lcm(found.period, forecast.period) // found.period
-        for multiple in range(1, min(most, _MOST_MULTIPLES) + 1):
-            if most % multiple:
-                continue
+        divisors = [each for each in range(1, _MOST_MULTIPLES + 1) if most % each == 0]
+        if most > _MOST_MULTIPLES and most * found.period <= _LONGEST_WINDOW:
+            divisors.append(most)
+        for multiple in divisors:
             regions = tuple(
                 each._replace(
                     displacement=(multiple * each.displacement[0], multiple * each.displacement[1])
@@ -162,8 +164,14 @@ class _Proposals:
             longer = replace(found, period=multiple * found.period, active_regions=regions)
             if found.kind == "quadratic":
                 yield self._of_a_breeder(longer, bystanders)
-            else:
-                yield self._of_steady_growth(longer, bystanders)
+                continue
+            claim = self._of_steady_growth(longer, bystanders)
+            yield claim
+            if not all(each.objects[0].period for each in claim.objects):
+                # The activity that does not move with the puffers may be guns.
+                guns = ActiveRegion(self._present.frame)
+                mixed = replace(longer, kind="other", active_regions=(*regions, guns))
+                yield self._of_steady_growth(mixed, bystanders)
 
     def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
@@ -200,14 +208,14 @@ class _Proposals:
             apart += objects_on_plane(
                 replace(rest, cells=cells_of_objects(long_lived, origin)), simulator
             )
-        emits, name = self._emitted(found), found.kind
+        emits, name = self._emitted(found, sources), found.kind
         if name != "other":
             only_spaceships = all(any(found_object.displacement) for found_object, _ in emits)
             name = mechanism_name(any(found.displacement), only_spaceships)
         gain = found.rate * period
         return GrowthClaim(name, period, gain, tuple(sources), tuple(apart), Blocks.empty(), emits)
 
-    def _emitted(self, found: Mechanism) -> Emitted:
+    def _emitted(self, found: Mechanism, sources: list[tuple[Blocks, Shift]]) -> Emitted:
         """Return the objects that one period adds; none, if they cannot all be told apart."""
         simulator, later = self._simulator, self._simulator.after(found.pattern, found.period)
         emits = _added(
@@ -215,8 +223,10 @@ class _Proposals:
         )
         if self._checker.mean_population(emits) == found.rate * found.period:
             return emits
-        # A slow, large spaceship is best seen by itself, as the oldest end of the trail.
-        earlier = found.pattern.cells.to_blocks().moved(*found.displacement)
+        # A slow, large spaceship, or a dense trail, is best seen at the oldest end of each trail.
+        growing = replace(self._present, cells=Blocks.union([cells for cells, _ in sources]))
+        earlier = Blocks.union([cells.moved(*shift) for cells, shift in sources])
+        later = simulator.after(growing, found.period)
         oldest = replace(later, cells=later.cells.to_blocks().without(earlier))
         emits = _added([], objects_on_plane(oldest, simulator))
         return emits if self._checker.mean_population(emits) == found.rate * found.period else ()

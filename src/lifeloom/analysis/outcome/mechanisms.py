@@ -106,9 +106,9 @@ def guess_mechanism(pattern: PatternData, forecast: Forecast, simulator: Simulat
         )
         guess = replace(unknown, period=period)
         if found := _moving_mechanism(guess, core, after_one, history[multiple], simulator):
-            if _leaves_no_activity(found, after_one, simulator):
-                return _with_least_period(found, simulator)
-            return unknown
+            if not _leaves_no_activity(found, after_one, simulator):
+                found = replace(found, kind="other")
+            return _with_least_period(found, simulator)
     return unknown
 
 
