@@ -13,7 +13,8 @@ from lifeloom.jit import Array
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import Formula
-from lifeloom.search.sat.region import Region, given_pattern, least_image, verify
+from lifeloom.search.sat.region import Region, given_pattern, least_image
+from lifeloom.search.errors import verify
 from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.sat.solver import check_installed
 from lifeloom.search.space import Space

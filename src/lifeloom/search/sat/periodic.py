@@ -15,7 +15,8 @@ from lifeloom.rules import Rule
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
-from lifeloom.search.sat.region import Region, coordinates, verify
+from lifeloom.search.sat.region import Region, coordinates
+from lifeloom.search.errors import verify
 from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.sat.solver import check_installed
 from lifeloom.search.space import Space

@@ -91,9 +91,3 @@ def given_pattern(given: object, name: str) -> Pattern:
     raise CustomLifeException(
         f"{name} must be a Pattern or a World, not {given!r:.60}; Pattern.load opens one by name"
     )
-
-
-def verify(holds: bool) -> None:
-    """Stop a search whose solver gave a result that stepping does not confirm."""
-    if not holds:
-        raise RuntimeError("a search's result failed its check by stepping; this is a bug in lifeloom")

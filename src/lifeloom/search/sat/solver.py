@@ -105,7 +105,7 @@ class Solver:
             self._budget.poll()
             seed = (self._budget.seed * 1024 + len(self._processes)) % 10**9
             with signals_deferred():
-                self._processes.append(_SolverProcess(_OPTIONS | {"seed": seed}))
+                self._processes.append(_SolverProcess(seed))
 
     def _reply(self, process: "_SolverProcess") -> tuple[bool | None, Any]:
         """Wait for a process's reply, while reporting progress and watching the time and the memory."""
@@ -131,7 +131,7 @@ class Solver:
 class _SolverProcess:
     """One process that runs `worker`, and the thread that waits on its pipes."""
 
-    def __init__(self, options: dict[str, int]) -> None:
+    def __init__(self, seed: int) -> None:
         self._process = subprocess.Popen(
             child_python.command("lifeloom.search.sat.worker", "pysat"),
             stdin=subprocess.PIPE,
@@ -145,7 +145,8 @@ class _SolverProcess:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self.pid = self._process.pid
-        self._unsent: list[object] = [options]
+        self._seed = seed
+        self._unsent: list[object] = [_OPTIONS | {"seed": seed}]
         self._batches_sent = 0
         self._requests: SimpleQueue[list[object] | None] = SimpleQueue()
         self._replies: SimpleQueue[tuple[bool | None, Any] | GaveUp] = SimpleQueue()
@@ -162,7 +163,8 @@ class _SolverProcess:
         """Send the formula's clauses that the process lacks, and then a question."""
         batches = formula.batches(self._batches_sent)
         self._batches_sent += len(batches)
-        self._requests.put([*self._unsent, *(("add", *batch) for batch in batches), question])
+        additions = [("add", *batch, self._seed) for batch in batches]
+        self._requests.put([*self._unsent, *additions, question])
         self._unsent = []
 
     def reply(self, timeout: float) -> tuple[bool | None, Any]:
