@@ -18,6 +18,7 @@ GROUPS = (
     "startup",
     "analysis",
     "patterns",
+    "search",
     "window",
     "sweep",
 )

@@ -26,7 +26,7 @@ from lifeloom.search.budget import REPORT_SECONDS, Budget
 from lifeloom.search.errors import GaveUp
 from lifeloom.search.sat.formula import Formula
 
-_OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0}
+_OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0, "reluctant": 0, "rephase": 0}
 
 _ROUND_CONFLICTS = 5000
 """The conflicts in a round, which take some tenths of a second."""

@@ -1,0 +1,210 @@
+"""How a search ends: by a refusal, by giving up, or by being stopped. None leaves a process."""
+
+import os
+import signal
+import subprocess
+import sys
+import tomllib
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import psutil
+import pytest
+from packaging.requirements import Requirement
+
+from lifeloom import CustomLifeException, Pattern, World, search
+
+BLOCK = Pattern.loads("2o$2o!")
+DEADLINE = 60
+
+
+class Cancelled(Exception):
+    pass
+
+
+def solvers(parent=None):
+    """Return the solver processes of a process, with any that have ended and not been waited for."""
+    found = []
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.NoSuchProcess):
+            if "search.sat.worker" in " ".join(child.cmdline()):
+                found.append(child)
+    return found
+
+
+@pytest.fixture(autouse=True)
+def no_solver_is_left():
+    yield
+    assert solvers() == []
+
+
+def endless(**options):
+    """Return a search that would take years."""
+    return search.oscillators(19, (14, 14), **options)
+
+
+@pytest.mark.parametrize(
+    "start", [endless, lambda **options: search.still_lifes(500, **options)], ids=["sat", "strict"]
+)
+def test_a_timeout_gives_up_after_reporting_progress(start):
+    reports = []
+    with pytest.raises(search.GaveUp, match=r"gave up after 0\.3 s"):
+        list(start(timeout=0.3, progress=reports.append))
+    assert len(reports) >= 2
+    assert all(isinstance(each, search.SearchStatus) and each.message for each in reports)
+    assert reports[0].seconds < reports[-1].seconds
+
+
+def test_progress_may_cancel_a_race_of_solvers():
+    racing = []
+
+    def cancel_once_racing(status):
+        racing[:] = solvers()
+        if len(racing) == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        next(search.oscillators(7, (9, 9), threads=2, timeout=DEADLINE, progress=cancel_once_racing))
+    assert not any(each.is_running() for each in racing)
+
+
+@pytest.mark.parametrize("close", [True, False])
+def test_closing_or_dropping_the_iterator_stops_the_solver(close):
+    results = search.predecessors(BLOCK)
+    assert solvers() == []
+    next(results)
+    (solver,) = solvers()
+    if close:
+        results.close()
+    else:
+        del results
+    assert not solver.is_running()
+
+
+def test_a_solver_that_dies_is_no_proof():
+    results = search.predecessors(BLOCK)
+    next(results)
+    (solver,) = solvers()
+    solver.kill()
+    with pytest.raises(search.GaveUp, match="process ended"):
+        list(results)
+
+
+def test_a_search_that_outgrows_its_memory_gives_up():
+    with pytest.raises(search.GaveUp, match="memory limit"):
+        next(search.oscillators(7, (9, 9), memory=10**7, timeout=DEADLINE))
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("signals", [["SIGINT"], ["SIGINT", "SIGINT"], ["SIGKILL"]], ids="+".join)
+def test_a_signal_to_the_program_leaves_no_solver(signals):
+    code = (
+        "from lifeloom import search\n"
+        "say = lambda status: print(status.message, flush=True)\n"
+        "next(search.oscillators(7, (9, 9), threads=1, progress=say))"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", code], text=True, **pipes) as program:
+        assert any("conflicts" in line and " 0 conflicts" not in line for line in program.stdout)
+        (solver,) = solvers(program.pid)
+        for name in signals:
+            os.kill(program.pid, getattr(signal, name))
+        assert program.wait(DEADLINE) != 0
+    # An orphan stays a zombie in a container whose first process waits for nobody.
+    for _ in range(DEADLINE * 20):
+        with suppress(psutil.TimeoutExpired):
+            solver.wait(0.05)
+        with suppress(psutil.NoSuchProcess):
+            if solver.status() != psutil.STATUS_ZOMBIE:
+                continue
+        return
+    solver.kill()
+    pytest.fail("the solver outlived its program")
+
+
+def test_a_seed_gives_the_same_results_again_and_another_seed_gives_others():
+    target = Pattern.load("lwss")
+    runs = [list(islice(search.predecessors(target, 2, seed=seed), 3)) for seed in (1, 1, -(10**20))]
+    assert runs[0] == runs[1] != runs[2]
+    assert all(each.after(2) == target for run in runs for each in run)
+
+
+def test_a_world_far_from_the_origin_is_searched_in_place():
+    target = BLOCK.shift(10**15, -(10**15))
+    parent = next(search.predecessors(World(target), smallest=True))
+    assert (parent.population, parent.after(1)) == (3, target)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda: search.predecessors(BLOCK, margin=10**6),
+        lambda: search.predecessors(BLOCK, 10**30),
+        lambda: search.predecessors(BLOCK.copy(size=200_000)),
+        lambda: search.completions(BLOCK | BLOCK.shift(10**9, 10**9)),
+        lambda: search.oscillators(10**12, (5, 5)),
+        lambda: search.spaceships(4, (0, 2), 100, 100, memory=10**6),
+        lambda: search.still_lifes(10, memory=1000),
+    ],
+)
+def test_bounds_that_cannot_fit_in_memory_are_refused_by_the_call(start):
+    with pytest.raises(search.GaveUp, match="needs about"):
+        start()
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        (lambda: search.predecessors("block"), "must be a Pattern"),
+        (lambda: search.predecessors(BLOCK - BLOCK), "is empty"),
+        (lambda: search.predecessors(BLOCK, 0), "at least 1"),
+        (lambda: search.predecessors(BLOCK, margin=-1), "at least 0"),
+        (lambda: search.predecessors(BLOCK, outside="all"), '"dead" or "any"'),
+        (lambda: search.predecessors(BLOCK.copy(max_age=3)), "aging"),
+        (lambda: search.predecessors(BLOCK.copy(rule="B03/S23")), "B0"),
+        (lambda: search.predecessors(BLOCK.copy(rule="LifeHistory")), "two-state rule"),
+        (lambda: search.predecessors(BLOCK, timeout=float("nan")), "timeout"),
+        (lambda: search.predecessors(BLOCK, progress=True), "must be a function"),
+        (lambda: search.predecessors(BLOCK, thread=1), "unknown option"),
+        (lambda: search.completions(BLOCK - BLOCK), "nothing to complete"),
+        (lambda: search.still_lifes(0), "at least 1"),
+        (lambda: search.still_lifes(10**9), "past the limit"),
+        (lambda: search.still_lifes(4, rule="345/2/4"), "two-state rule"),
+        (lambda: search.still_lifes(4, rule="R2,C0,M0,S2..3,B3..3,NM"), "two-state rule"),
+        (lambda: search.still_lifes(4, rule="B3/S23:T8,8"), "unbounded plane"),
+        (lambda: search.oscillators(2, (3, 3, 3)), r"\(width, height\)"),
+        (lambda: search.oscillators(2, (3, 4), "C4"), "square box"),
+        (lambda: search.oscillators(2, 3, "D3"), "unknown symmetry"),
+        (lambda: search.spaceships(2, (0, 0), 3, 3), "has to move"),
+        (lambda: search.spaceships(4, (2, 0), 7, 7, "D2|"), "cannot move"),
+    ],
+)
+def test_bad_arguments_are_refused_by_the_call(start, message):
+    with pytest.raises(CustomLifeException, match=message):
+        start()
+
+
+def test_a_missing_solver_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pysat", None)
+    with pytest.raises(CustomLifeException, match="pip install python-sat"):
+        search.predecessors(BLOCK)
+    assert len(list(search.still_lifes(4))) == 2
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "installed"),
+    [
+        ("linux", "x86_64", True),
+        ("linux", "aarch64", True),
+        ("linux", "ppc64le", False),
+        ("darwin", "arm64", True),
+        ("win32", "AMD64", True),
+        ("win32", "ARM64", False),
+    ],
+)
+def test_the_solver_is_installed_where_it_has_a_wheel(system, machine, installed):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    platform = {"sys_platform": system, "platform_machine": machine}
+    asked = [each for each in map(Requirement, project["dependencies"]) if each.name == "python-sat"]
+    assert any(each.marker.evaluate(platform) for each in asked) == installed
