@@ -20,6 +20,7 @@ from lifeloom.search.sat.covers import cover
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
 from lifeloom.search.sat.region import Region
 from lifeloom.search.space import BITS, CENTRE, Space
+from lifeloom.search.symmetry import GROUPS, turned
 
 Groups = tuple[tuple[int, ...], ...]
 """A rule's inputs: for each, the indices of its cells in a neighbourhood."""
@@ -59,6 +60,11 @@ class Encoder:
         self._region = region
         self._budget = budget
         self._template = _template(region.space.table.tobytes())
+        # The solver begins with the last variables. The seed picks the corner where those lie, as a start
+        # in the middle is slower.
+        corners = GROUPS["D8"]
+        indices = np.arange(region.inside.size).reshape(region.shape)
+        self._order = turned(indices, corners[budget.seed % len(corners)]).ravel()
         self._counts: dict[tuple[int, ...], list[int]] = {}
 
     def require_step(self, before: Array, after: Array, where: Array | None = None) -> None:
@@ -67,7 +73,8 @@ class Encoder:
             where = np.ones(self._region.shape, bool)
         literals = np.append(before, FALSE)
         neighbours = self._region.neighbours.reshape(-1, 9)
-        cells, next_states = np.flatnonzero(where), after.ravel()
+        cells = self._order[where.ravel()[self._order]]
+        next_states = after.ravel()
         for start in range(0, len(cells), _CELLS_AT_ONCE):
             self._budget.message = f"{self._formula.clause_count:,} clauses written"
             self._budget.poll()

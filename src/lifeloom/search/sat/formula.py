@@ -12,9 +12,6 @@ from lifeloom.jit import Array
 
 TRUE, FALSE = 1, -1
 
-Batch = tuple[int, bytes]
-"""Clauses of one length: that length, and all their literals as 32-bit integers."""
-
 
 class Formula:
     """Variables, and the clauses over them. Clauses may still be added after solving has begun."""
@@ -22,7 +19,7 @@ class Formula:
     def __init__(self) -> None:
         self.variable_count = TRUE
         self.clause_count = 0
-        self._batches: list[Batch] = []
+        self._batches: list[Array] = []
         self._unbatched: dict[int, list[int]] = {1: [TRUE]}
 
     def variable(self) -> int:
@@ -55,15 +52,15 @@ class Formula:
                 self.add([])
             else:
                 rows = clauses[lengths == length]
-                self._batches.append((length, rows[rows != FALSE].tobytes()))
+                self._batches.append(rows[rows != FALSE].reshape(-1, length))
 
     def add_each(self, *literals: Array | int) -> None:
         """Add a clause for each position in some arrays, of the literals that they have there."""
         self.add_rows(np.stack(np.broadcast_arrays(*literals), axis=-1).reshape(-1, len(literals)))
 
-    def batches(self, start: int) -> list[Batch]:
-        """Return the batches of clauses from an index on. A batch never changes once it is returned."""
+    def batches(self, start: int) -> list[Array]:
+        """Return the batches from an index on. A batch is an array with a row for each clause."""
         for length, literals in self._unbatched.items():
-            self._batches.append((length, np.array(literals, np.int32).tobytes()))
+            self._batches.append(np.array(literals, np.int32).reshape(-1, length))
         self._unbatched.clear()
         return self._batches[start:]

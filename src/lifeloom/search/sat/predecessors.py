@@ -17,7 +17,7 @@ from lifeloom.search.sat.formula import FALSE, TRUE, Formula
 from lifeloom.search.sat.region import Region, coordinates, given_pattern, least_image
 from lifeloom.search.errors import verify
 from lifeloom.search.sat.solutions import solutions
-from lifeloom.search.sat.solver import check_installed
+from lifeloom.search.sat.process import check_installed
 from lifeloom.search.space import Space
 from lifeloom.search.symmetry import shape_key
 

@@ -10,7 +10,8 @@ from lifeloom.jit import Array
 from lifeloom.search.budget import Budget, Results
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
 from lifeloom.search.sat.region import Region
-from lifeloom.search.sat.solver import Answer, Solver
+from lifeloom.search.sat.process import Satisfiable, Unsatisfiable
+from lifeloom.search.sat.solver import Solver
 
 MINIMISE = 0
 
@@ -28,7 +29,6 @@ def solutions(
     those that count as the same result. Only the first array with each key is yielded.
     """
     variables = np.unique(literals[literals != FALSE])
-    wanted = int(variables[-1])
     keys: set[bytes] = set()
     with Solver(formula, budget) as solver:
         bound = _PopulationBound(formula, variables.tolist() if smallest else [])
@@ -36,9 +36,9 @@ def solutions(
             solver.stage = f"{len(keys):,} found, "
             if smallest:
                 solver.stage += f"no more below {bound.population:,} cells, "
-            answer = solver.solve(wanted, bound.assumptions())
-            if answer.satisfiable:
-                values = np.frombuffer(b"\0" + answer.values, bool)
+            answer = solver.solve(bound.assumptions())
+            if isinstance(answer, Satisfiable):
+                values = answer.values
                 formula.add(np.where(values[variables], -variables, variables).tolist())
                 cells = values[np.maximum(literals, 0)]
                 key = verified_key(cells)
@@ -50,8 +50,8 @@ def solutions(
                 if MINIMISE:
                     for lit in list(core):
                         if lit in core and len(core) > 1:
-                            a = solver.solve(wanted, [x for x in core if x != lit], MINIMISE)
-                            if a and not a.satisfiable:
+                            a = solver.solve_briefly([x for x in core if x != lit], MINIMISE)
+                            if isinstance(a, Unsatisfiable):
                                 core = a.core
                     if not core:
                         return

@@ -4,7 +4,7 @@ CaDiCaL holds the GIL and cannot be interrupted, so it runs in a process that ca
 reads pickled requests from its standard input, and ends when that is closed:
 
 - first, a dict of CaDiCaL's options;
-- `("add", length, literals, seed)`, a batch of clauses, which has no reply;
+- `("add", length, literals)`, clauses of one length as bytes of 32-bit integers, which has no reply;
 - `("solve", assumptions, conflicts, wanted)`, whose reply is `(True, values)` with a byte for each variable
   from 1 to `wanted`, `(False, core)`, or `(None, None)` if the answer takes more conflicts.
 """
@@ -30,25 +30,15 @@ def _die_with_parent() -> None:
         fcntl.fcntl(sys.stderr, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _clauses(length: int, packed: bytes, seed: int) -> "zip[tuple[int, ...]]":
-    """Return the clauses of a batch, starting from one that the seed picks.
-
-    CaDiCaL's own seed hardly changes its search, but the order of the clauses does.
-    """
-    literals = memoryview(packed).cast("i").tolist()
-    start = seed * length % len(literals)
-    each_literal = iter(literals[start:] + literals[:start])
-    return zip(*[each_literal] * length, strict=True)
-
-
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     solver = Cadical195()
     solver.configure(pickle.load(requests))
     while True:
         match pickle.load(requests):
-            case "add", length, packed, seed:
-                for clause in _clauses(length, packed, seed):
+            case "add", length, packed:
+                literals = iter(memoryview(packed).cast("i").tolist())
+                for clause in zip(*[literals] * length, strict=True):
                     solver.add_clause(clause)
             case "solve", assumptions, conflicts, wanted:
                 solver.conf_budget(conflicts)
