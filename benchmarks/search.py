@@ -31,8 +31,14 @@ def problems() -> Iterator[tuple[str, Search, bool]]:
     yield "A 12 x 12 soup, 2 generations back", partial(back, soup(12, 6), 2), True
     yield "A lightweight spaceship, 5 back", partial(back, Pattern.load("lwss"), 5), True
     yield "The smallest parent of a 10 x 10 soup", partial(back, soup(10, 4), smallest=True), True
-    yield "The smallest grandparent of an acorn", partial(back, Pattern.load("acorn"), 2, smallest=True), True
-    complete = partial(search.completions, Pattern.loads("2o3b2o$o5bo3$3b2o2$2o3b2o!"), smallest=True)
+    yield (
+        "The smallest grandparent of an acorn",
+        partial(back, Pattern.load("acorn"), 2, smallest=True),
+        True,
+    )
+    complete = partial(
+        search.completions, Pattern.loads("2o3b2o$o5bo3$3b2o2$2o3b2o!"), smallest=True
+    )
     yield "The smallest completion of 12 cells", complete, True
     yield "No period 5 in 5 x 5", partial(oscillators, 5, (5, 5)), False
     yield "Period 3 in 9 x 9", partial(oscillators, 3, (9, 9)), True
@@ -57,7 +63,9 @@ def results() -> Iterator[Result]:
     """Yield each problem's median time over the seeds."""
     for title, start, exists in problems():
         times = [processor_seconds(partial(_first_result, start, exists, seed)) for seed in SEEDS]
-        yield Result(title, statistics.median(times), "s", detail=f"{min(times):.2f} to {max(times):.2f} s")
+        yield Result(
+            title, statistics.median(times), "s", detail=f"{min(times):.2f} to {max(times):.2f} s"
+        )
     list(search.still_lifes(4))  # This loads the compiled loop.
     seconds = processor_seconds(lambda: list(search.still_lifes(14)))
     yield Result("The 619 strict still lifes of 14 cells", seconds, "s")

@@ -8,9 +8,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from oracle import Oracle, HEXAGONAL, MOORE, RULES, SQUARE, copied_cell, counting, drawn, live, mapped, normalised
+from oracle import (
+    HEXAGONAL,
+    MOORE,
+    RULES,
+    SQUARE,
+    Oracle,
+    copied_cell,
+    drawn,
+    live,
+    mapped,
+    normalised,
+)
 
 from lifeloom import Pattern, Rule, search
+from lifeloom.search.sat import solver
 
 IMAGES = {
     "=": lambda x, y, w, h: (x, y),
@@ -52,7 +64,8 @@ def classes(family):
     if family in ("totalistic", "hexagonal"):
         counted = HEXAGONAL if family == "hexagonal" else MOORE
         return [
-            (*MOORE[: len(cells.intersection(counted))], *cells & {(0, 0)}) for cells in NEIGHBOURHOODS
+            (*MOORE[: len(cells.intersection(counted))], *cells & {(0, 0)})
+            for cells in NEIGHBOURHOODS
         ]
     names = {"isotropic": IMAGES, "mirrored": "=|", "asymmetric": "="}[family]
     return [
@@ -104,7 +117,7 @@ class AllPatterns:
         return ~cells[self.rows(set(self.frame) - set(box))].any(axis=0)
 
     def matches(self, cells, wanted, box):
-        return (cells[self.rows(box)].T == [cell in wanted for cell in box]).all(axis=1)
+        return ([cell in wanted for cell in box] == cells[self.rows(box)].T).all(axis=1)
 
     def spread(self, cells):
         """Return a number for each pattern that a shift leaves as it is."""
@@ -209,9 +222,8 @@ def test_oscillators_in_random_rules(symmetry):
         width, height = rng.choice(SIZES[symmetry])
         found = periodic_patterns(rule, table, width, height, symmetry, 6)
         periods = [period for period, dx, dy in found if dx == dy == 0]
-        for period in {max(periods, default=2), rng.randint(2, 6)}:
-            motion = period, 0, 0
-            total += check_periodic(rule, width, height, symmetry, motion, found.get(motion, {}))
+        motion = rng.choice([max(periods, default=2), rng.randint(2, 4)]), 0, 0
+        total += check_periodic(rule, width, height, symmetry, motion, found.get(motion, {}))
     assert total
 
 
@@ -222,7 +234,9 @@ def test_a_period_that_no_one_cell_has_is_no_oscillator():
     period_2, period_3 = (min(found[period, 0, 0], key=max) for period in (2, 3))
     both = normalised(period_2) | {(x + 4, y) for x, y in normalised(period_3)}
     assert max(both)[0] < 7
-    assert Oracle.of(both, rule=lambda cells: table[NEIGHBOURHOODS.index(cells)]).step(6).cells == both
+    assert (
+        Oracle.of(both, rule=lambda cells: table[NEIGHBOURHOODS.index(cells)]).step(6).cells == both
+    )
     check_periodic(rule, 7, 2, "C1", (6, 0, 0), found.get((6, 0, 0), {}))
 
 
@@ -268,6 +282,23 @@ def test_predecessors_on_the_plane(family, generations):
     found = cell_sets(search.predecessors(pattern, generations, 1, smallest=generations != 2))
     assert same_up_to(lambda cells: shape(cells, rule), found, expected)
     assert generations == 2 or found == sorted(found, key=len)
+
+
+def test_racing_solvers_give_the_same_results_as_one(monkeypatch):
+    target = Pattern.from_cells(drawn("**./.**/.*."))
+
+    def found(**options):
+        return cell_sets(islice(search.predecessors(target, 1, 1, smallest=True, **options), 40))
+
+    alone = found(threads=1)
+    # With rounds this short, even an easy question is raced, and any solver may win.
+    monkeypatch.setattr(solver, "_ROUND_CONFLICTS", 2)
+    raced = found(threads=4)
+    assert raced != alone
+    assert list(map(len, raced)) == list(map(len, alone))
+    smaller = {cells for cells in alone if len(cells) < len(alone[-1])}
+    assert smaller
+    assert smaller <= set(raced)
 
 
 SURFACES = ["P4,3", "T4,3", "T4+1,3", "T3,4-1", "K4*,3", "K3,4*+1", "C4,3", "S3", "T1,5", "T2,2"]

@@ -46,7 +46,9 @@ class Budget:
         seed, memory = options.get("seed"), options.get("memory")
         self.threads = thread_count(options.get("threads"))
         self.seed = 0 if seed is None else whole_number(seed, "the seed")
-        self.memory = limits.default_memory() if memory is None else whole_number(memory, "memory", 1)
+        self.memory = (
+            limits.default_memory() if memory is None else whole_number(memory, "memory", 1)
+        )
         self.message = "starting"
         """How far the search has got, for `progress` and for `GaveUp`."""
         self._timeout = _checked_timeout(options.get("timeout"))
@@ -61,8 +63,8 @@ class Budget:
         """Refuse a search that needs `size` bytes from the start, if that is more than it may use."""
         if size > self.memory:
             raise GaveUp(
-                f"this search needs about {format_number(-(-size // 10**6))} MB of memory, and may use "
-                f"{format_number(self.memory)} bytes; make its bounds smaller, or raise `memory`"
+                f"this search needs about {format_number(size)} bytes of memory, and may use "
+                f"{format_number(self.memory)}; make its bounds smaller, or raise `memory`"
             )
 
     def check_memory(self, used: int) -> None:

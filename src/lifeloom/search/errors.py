@@ -10,4 +10,6 @@ class GaveUp(CustomLifeException):
 def verify(holds: bool) -> None:
     """Stop a search whose solver gave a result that stepping does not confirm."""
     if not holds:
-        raise RuntimeError("a search's result failed its check by stepping; this is a bug in lifeloom")
+        raise RuntimeError(
+            "a search's result failed its check by stepping; this is a bug in lifeloom"
+        )

@@ -56,4 +56,4 @@ def shape_key(cells: Array, symmetries: Iterable[Symmetry]) -> bytes:
     images = cells @ np.array(list(symmetries)).swapaxes(1, 2)
     images -= images.min(axis=1, keepdims=True)
     packed = np.sort(images[..., 0] << 32 | images[..., 1], axis=1)
-    return min(image.tobytes() for image in packed)
+    return min(bytes(image) for image in packed)

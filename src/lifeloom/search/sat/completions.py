@@ -11,12 +11,12 @@ from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.search.budget import Budget, Results, SearchOptions
+from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import Formula
-from lifeloom.search.sat.region import Region, given_pattern, least_image
-from lifeloom.search.errors import verify
-from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.sat.process import check_installed
+from lifeloom.search.sat.region import Region, given_pattern, least_image
+from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 
 
@@ -52,14 +52,15 @@ def _search(
     required = region.cells_of(alive)
     allowed = region.inside if dead is None else region.inside & ~region.cells_of(dead)
     formula = Formula()
-    literals = formula.variables(allowed)
+    encoder = Encoder(formula, region, budget)
+    literals = encoder.cell_variables(allowed)
     formula.add_each(literals[required])
-    Encoder(formula, region, budget).require_step(literals, literals)
+    encoder.require_step(literals, literals)
     symmetries = region.symmetries(required, allowed)
 
     def verified_key(cells: Array) -> bytes:
         verify(np.array_equal(region.step(cells), cells))
-        verify(cells[required].all() and not cells[~allowed].any())
+        verify(not (required & ~cells).any() and not (cells & ~allowed).any())
         return least_image(cells, symmetries)
 
     yield from solutions(formula, region, literals, budget, verified_key, smallest)

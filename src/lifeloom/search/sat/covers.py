@@ -47,7 +47,9 @@ def _largest_boxes(table: Array) -> list[Ranges]:
         for index, (low, high) in enumerate(choices):
             for wider in ((low - 1, high), (low, high + 1)):
                 if wider in choices:
-                    largest.swapaxes(0, axis)[index] &= ~all_true.swapaxes(0, axis)[choices.index(wider)]
+                    largest.swapaxes(0, axis)[index] &= ~all_true.swapaxes(0, axis)[
+                        choices.index(wider)
+                    ]
     return [
         tuple(choices[index] for choices, index in zip(ranges, indices, strict=True))
         for indices in np.argwhere(largest).tolist()

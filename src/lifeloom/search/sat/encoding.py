@@ -14,6 +14,7 @@ from itertools import combinations
 
 import numpy as np
 
+from lifeloom.cells.geometry import inverse
 from lifeloom.jit import Array
 from lifeloom.search.budget import Budget
 from lifeloom.search.sat.covers import cover
@@ -62,10 +63,14 @@ class Encoder:
         self._template = _template(region.space.table.tobytes())
         # The solver begins with the last variables. The seed picks the corner where those lie, as a start
         # in the middle is slower.
-        corners = GROUPS["D8"]
+        self._turn = GROUPS["D8"][budget.seed % 8]
         indices = np.arange(region.inside.size).reshape(region.shape)
-        self._order = turned(indices, corners[budget.seed % len(corners)]).ravel()
+        self._order = turned(indices, self._turn).ravel()
         self._counts: dict[tuple[int, ...], list[int]] = {}
+
+    def cell_variables(self, mask: Array) -> Array:
+        """Return a new variable for each cell of a mask, and `FALSE` elsewhere, in the seed's order."""
+        return turned(self._formula.variables(turned(mask, self._turn)), inverse(self._turn))
 
     def require_step(self, before: Array, after: Array, where: Array | None = None) -> None:
         """Require that one array of literals steps to another: everywhere, or where a mask is set."""

@@ -1,7 +1,8 @@
 """The searches for oscillators and spaceships in a box. An oscillator is a ship that moves by (0, 0)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from math import gcd
+from numbers import Integral
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,18 +14,19 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.rules import Rule
 from lifeloom.search.budget import Budget, Results, SearchOptions
+from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
-from lifeloom.search.sat.region import Region, coordinates
-from lifeloom.search.errors import verify
-from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.sat.process import check_installed
+from lifeloom.search.sat.region import Region, coordinates
+from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 from lifeloom.search.symmetry import group_named, keeps_vector, shape_key, swaps_axes, turned
 
 _EARLIER = ((-1, 0), (0, -1), (-1, -1), (1, -1))
 """The steps to the four neighbours that come before a cell in reading order."""
-PHASE, MIRROR, SHIFT = "lex", 1, 1
+_COMPARED_BITS = 1000
+"""The most leading bits by which two solutions are compared. Later ones would rarely decide."""
 
 
 def oscillators(
@@ -40,7 +42,10 @@ def oscillators(
     Some cell of each oscillator has the full period. Every phase has the `symmetry`, about the centre of
     the box, whose top left cell is (0, 0).
     """
-    width, height = _pair(size, "the size", "(width, height)") if np.ndim(size) else (size, size)
+    if isinstance(size, Integral):
+        width = height = size
+    else:
+        width, height = _pair(size, "the size", "(width, height) or one number")
     return _start(period, (0, 0), width, height, symmetry, rule, options)
 
 
@@ -102,7 +107,9 @@ def _start(
     space = Space.plane(rule)
     budget.check_fits(formula_bytes(space, box.grown(1).area * period))
     check_installed()
-    return budget.timed(_PeriodicSearch(Region(space, box), period, displacement, group, budget).results())
+    return budget.timed(
+        _PeriodicSearch(Region(space, box), period, displacement, group, budget).results()
+    )
 
 
 class _PeriodicSearch:
@@ -128,7 +135,9 @@ class _PeriodicSearch:
 
     def results(self) -> Results:
         """Write the formula, and yield its solutions."""
-        variables = self._formula.variables(np.repeat(self._representatives[..., None], self._period, 2))
+        variables = self._formula.variables(
+            np.repeat(self._representatives[..., None], self._period, 2)
+        )
         phases = np.max([turned(variables, each) for each in self._group], axis=0)
         self._require_cycle(phases)
         if self._moves:
@@ -136,7 +145,9 @@ class _PeriodicSearch:
         else:
             self._require_cell_of_full_period(phases[self._representatives])
         self._break_symmetries(phases)
-        yield from solutions(self._formula, self._region, phases[..., 0], self._budget, self._verified_key)
+        yield from solutions(
+            self._formula, self._region, phases[..., 0], self._budget, self._verified_key
+        )
 
     def _require_cycle(self, phases: Array) -> None:
         """Require that a `[y, x, phase]` array is not empty, and that each phase steps to the next."""
@@ -144,7 +155,8 @@ class _PeriodicSearch:
         self._formula.add(first[self._representatives].tolist())
         moved = _shifted(first, *self._displacement, FALSE)
         # A cell that the displacement takes out of the frame is beyond the reach of the last phase.
-        self._formula.add_each(-np.setdiff1d(first[_leaving(np.ones_like(self._region.inside), *self._displacement)], FALSE))
+        frame = np.ones(self._region.shape, bool)
+        self._formula.add_each(-first[_leaving(frame, *self._displacement)])
         # Cells that a symmetry of the rule maps to each other would only repeat each other's clauses.
         shared = [each for each in self._group if each in self._region.space.symmetries]
         distinct = _first_of_orbits(self._region.shape, shared)
@@ -160,21 +172,21 @@ class _PeriodicSearch:
         return [(self._period // each, dx // each, dy // each) for each in repeats]
 
     def _forbid_shorter_periods(self, phases: Array) -> None:
+        """Require that a spaceship has not come back after any of the shorter cycles."""
         for period, dx, dy in self._shorter_cycles():
-            moved = _shifted(phases[..., 0], dx, dy, FALSE)[self._representatives | ~self._region.inside]
-            later = phases[..., period][self._representatives | ~self._region.inside]
-            differences = [self._only_first(moved, later), self._only_first(later, moved)]
-            self._formula.add(np.concatenate(differences).tolist())
+            first = phases[..., 0]
+            later = phases[..., period]
+            differences = [
+                self._only_first(first, _shifted(later, -dx, -dy, FALSE)),
+                self._only_first(later, _shifted(first, dx, dy, FALSE)),
+            ]
+            self._formula.add(np.ravel(differences).tolist())
 
     def _require_cell_of_full_period(self, cells: Array) -> None:
         """Require that some row of a `[cell, phase]` array repeats with no shorter period."""
         chosen = self._formula.variables(np.ones(len(cells), bool))
         self._formula.add(chosen.tolist())
-        for index, (period, _, _) in enumerate(self._shorter_cycles()):
-            if PHASE == "rotor" and index == 0:
-                self._formula.add_each(-chosen, cells[:, 0])
-                self._formula.add_each(-chosen, -cells[:, period])
-                continue
+        for period, _, _ in self._shorter_cycles():
             # A cell that differs from itself `period` later is, in some phase, alive now and dead then.
             dies = self._only_first(cells, np.roll(cells, -period, axis=1))
             self._formula.add_rows(np.column_stack([-chosen, dies]))
@@ -193,25 +205,24 @@ class _PeriodicSearch:
         a set of such solutions is the greatest. Each requirement here holds for that one, so they can
         be combined, and no result is lost.
         """
-        for dx, dy in _EARLIER if SHIFT else ():
+        for dx, dy in _EARLIER:
             if all(keeps_vector(each, dx, dy) for each in self._group):
                 self._formula.add(phases[_leaving(self._region.inside, dx, dy)].ravel().tolist())
-        # A spaceship's later phases may not fit the box, as they start further along.
-        delays = range(1 if self._moves or PHASE != "lex" else self._period)
-        for symmetry in self._region.symmetries()[:8 if MIRROR else 1]:
+        for symmetry in self._region.symmetries():
             image = turned(phases, symmetry)
             keeps_group = all(np.array_equal(turned(image, each), image) for each in self._group)
             if keeps_group and keeps_vector(symmetry, *self._displacement):
-                for delay in delays:
-                    if delay and MIRROR == 1 and symmetry != ((1,0),(0,1)): continue
-                    self._budget.poll()
-                    other = np.roll(image, delay, axis=2)
-                    self._require_no_less(phases[self._representatives], other[self._representatives])
+                self._require_no_less(phases, image)
+        # A spaceship that starts from a later phase may not fit the box, as it ends further along.
+        if not self._moves:
+            for delay in range(1, self._period):
+                self._require_no_less(phases, np.roll(phases, delay, axis=2))
 
     def _require_no_less(self, first: Array, second: Array) -> None:
-        """Require that one array of literals, as a binary number, is no less than another."""
-        differing = first != second
-        first, second = first[differing][:LEX], second[differing][:LEX]
+        """Require that one `[y, x, phase]` array of literals, as a binary number, is no less than another."""
+        self._budget.poll()
+        differing = (first != second) & self._representatives[..., None]
+        first, second = first[differing][:_COMPARED_BITS], second[differing][:_COMPARED_BITS]
         equal_through = self._formula.variables(np.ones(len(first), bool))
         equal_before = np.append(TRUE, equal_through)[:-1]
         self._formula.add_each(-equal_before, first, -second)
@@ -224,7 +235,9 @@ class _PeriodicSearch:
         for _ in range(self._period):
             self._budget.poll()
             verify(not history[-1][~self._region.inside].any())
-            verify(all(np.array_equal(turned(history[-1], each), history[-1]) for each in self._group))
+            verify(
+                all(np.array_equal(turned(history[-1], each), history[-1]) for each in self._group)
+            )
             history.append(self._region.step(history[-1]))
 
         def comes_back(period: int, dx: int, dy: int) -> bool:
@@ -233,14 +246,16 @@ class _PeriodicSearch:
 
         verify(bool(cells.any()) and comes_back(self._period, *self._displacement))
         verify(not any(comes_back(*cycle) for cycle in self._shorter_cycles()))
-        return min(shape_key(coordinates(phase), self._region.space.symmetries) for phase in history)
+        return min(
+            shape_key(coordinates(phase), self._region.space.symmetries) for phase in history
+        )
 
-LEX = 10000
 
-def _first_of_orbits(shape: tuple[int, int], group: list[Symmetry] | tuple[Symmetry, ...]) -> Array:
+def _first_of_orbits(shape: tuple[int, int], group: Sequence[Symmetry]) -> Array:
     """Return whether each cell of a frame is the first, in reading order, of its images under a group."""
     indices = np.arange(shape[0] * shape[1]).reshape(shape)
-    return np.all([indices <= turned(indices, each) for each in group], axis=0)
+    first: Array = np.all([indices <= turned(indices, each) for each in group], axis=0)
+    return first
 
 
 def _shifted(array: Array, dx: int, dy: int, fill: int) -> Array:
@@ -255,7 +270,8 @@ def _shifted(array: Array, dx: int, dy: int, fill: int) -> Array:
 
 def _leaving(mask: Array, dx: int, dy: int) -> Array:
     """Return whether each cell is in a mask, and a move by `(dx, dy)` takes it out of the mask."""
-    return mask & ~_shifted(mask, -dx, -dy, False)
+    leaving: Array = mask & ~_shifted(mask, -dx, -dy, False)
+    return leaving
 
 
 def _prime_factors(number: int) -> list[int]:

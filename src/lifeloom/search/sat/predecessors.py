@@ -1,6 +1,5 @@
 """The search for patterns that become a given pattern."""
 
-from itertools import pairwise
 from typing import Literal, Unpack
 
 import numpy as np
@@ -12,12 +11,12 @@ from lifeloom.checks import generation_count, whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.search.budget import Budget, Results, SearchOptions
+from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
-from lifeloom.search.sat.region import Region, coordinates, given_pattern, least_image
-from lifeloom.search.errors import verify
-from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.sat.process import check_installed
+from lifeloom.search.sat.region import Region, coordinates, given_pattern, least_image
+from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 from lifeloom.search.symmetry import shape_key
 
@@ -78,7 +77,7 @@ def _search(
     literals, relevant = np.where(goal, TRUE, FALSE), matched
     for _ in range(generations):
         earlier_relevant = region.influencing(relevant)
-        earlier = formula.variables(earlier_relevant & region.inside)
+        earlier = encoder.cell_variables(earlier_relevant & region.inside)
         encoder.require_step(earlier, literals, relevant)
         literals, relevant = earlier, earlier_relevant
 

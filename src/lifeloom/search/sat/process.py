@@ -119,7 +119,9 @@ class SolverProcess:
     def _rotated(self, literals: Array, rotation: int) -> Array:
         variables = abs(literals)
         rotated = (variables - 1 + rotation) % self._original_variables + 1
-        return np.where(variables <= self._original_variables, rotated * np.sign(literals), literals)
+        return np.where(
+            variables <= self._original_variables, rotated * np.sign(literals), literals
+        )
 
 
 def _relay(process: subprocess.Popen[bytes], requests: _Requests, replies: _Replies) -> None:

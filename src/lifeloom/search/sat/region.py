@@ -52,7 +52,8 @@ class Region:
     def step(self, cells: Array) -> Array:
         """Return the next generation of an array of cells."""
         # The appended cell is the one that the index DEAD, which is -1, picks.
-        return self.space.table[np.append(cells, False)[self.neighbours] @ BITS]
+        neighbourhoods: Array = np.append(cells, False)[self.neighbours] @ BITS
+        return self.space.table[neighbourhoods]
 
     def influencing(self, mask: Array) -> Array:
         """Return whether each cell is in the neighbourhood of a cell of a mask."""
@@ -65,7 +66,9 @@ class Region:
         indices = self._padded[1:-1, 1:-1]
 
         def keeps_all(symmetry: Symmetry) -> bool:
-            if not all(np.array_equal(turned(each, symmetry), each) for each in (self.inside, *fixed)):
+            if not all(
+                np.array_equal(turned(each, symmetry), each) for each in (self.inside, *fixed)
+            ):
                 return False
             # Edges are kept if turning and then padding gives the same as padding and then turning.
             padded = np.append(turned(indices, symmetry), DEAD)[self._padded]

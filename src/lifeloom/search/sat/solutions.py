@@ -1,19 +1,19 @@
 """Listing the solutions of a formula: in any order, or with the fewest live cells first."""
 
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
 from lifeloom.jit import Array
 from lifeloom.search.budget import Budget, Results
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
-from lifeloom.search.sat.region import Region
 from lifeloom.search.sat.process import Satisfiable, Unsatisfiable
+from lifeloom.search.sat.region import Region
 from lifeloom.search.sat.solver import Solver
 
-MINIMISE = 0
+_SHRINKING_CONFLICTS = 300
+"""The most conflicts to spend on showing that one assumption of a core is not needed."""
+
 
 def solutions(
     formula: Formula,
@@ -45,19 +45,24 @@ def solutions(
                 if key not in keys:
                     keys.add(key)
                     yield region.pattern(cells)
-            elif answer.core:
-                core = answer.core
-                if MINIMISE:
-                    for lit in list(core):
-                        if lit in core and len(core) > 1:
-                            a = solver.solve_briefly([x for x in core if x != lit], MINIMISE)
-                            if isinstance(a, Unsatisfiable):
-                                core = a.core
-                    if not core:
-                        return
+            elif core := _shrunk(answer.core, solver):
                 bound.relax(core)
             else:
                 return
+
+
+def _shrunk(core: list[int], solver: Solver) -> list[int]:
+    """Return a core without the assumptions that the solver can quickly do without.
+
+    Smaller cores make smaller counters. That made a hard search for a least population three times faster.
+    """
+    for assumption in list(core):
+        if assumption in core:
+            others = [each for each in core if each != assumption]
+            answer = solver.solve_briefly(others, _SHRINKING_CONFLICTS)
+            if isinstance(answer, Unsatisfiable):
+                core = answer.core
+    return core
 
 
 class _Counter:
@@ -71,7 +76,10 @@ class _Counter:
             self._outputs += literals
         else:
             middle = self._size // 2
-            self._halves = _Counter(formula, literals[:middle]), _Counter(formula, literals[middle:])
+            self._halves = (
+                _Counter(formula, literals[:middle]),
+                _Counter(formula, literals[middle:]),
+            )
 
     def at_least(self, count: int) -> int:
         """Return a literal that has to be true if at least `count` of the counted literals are."""

@@ -1,6 +1,6 @@
 """Solving a formula in other processes, which race each other.
 
-The processes work in rounds of a fixed number of conflicts, and the first process in order that has an
+The processes work in rounds of a set number of conflicts, and the first process in order that has an
 answer at the end of a round gives it. So the results do not depend on the machine's load, and no process
 works while the search is paused between results.
 """
@@ -23,7 +23,7 @@ _OTHER_OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0}
 """The options of every second process in a race, which does restart and reset its values."""
 
 _ROUND_CONFLICTS = 5000
-"""The conflicts in a round, which take some tenths of a second."""
+"""The fewest conflicts in a round. They take some tenths of a second."""
 _MEMORY_SECONDS = 0.25
 """The time between two measurements of the processes' memory."""
 _GROWTH = 3
@@ -40,6 +40,8 @@ class Solver:
         self._original_variables = formula.variable_count
         self._budget = budget
         self._random = random.Random(budget.seed)
+        # Each round is a restart, so rounds of another length take a long search another way.
+        self._round_conflicts = int(_ROUND_CONFLICTS * self._random.uniform(1, 1.2))
         self._processes: list[SolverProcess] = []
         self._conflicts = 0
         self._next_measurement = time.monotonic() + _MEMORY_SECONDS
@@ -56,15 +58,17 @@ class Solver:
     def solve(self, assumptions: list[int]) -> Satisfiable | Unsatisfiable:
         """Return whether the formula has a solution in which some literals are true."""
         # Most questions are easy, so one process has the first round to itself.
-        answer = self.solve_briefly(assumptions, _ROUND_CONFLICTS)
+        answer = self.solve_briefly(assumptions, self._round_conflicts)
         while answer is None:
             if len(self._processes) == 1 and self._budget.threads > 1:
                 room = self._budget.memory // (_GROWTH * self._memory())
                 self._start_processes(min(self._budget.threads, room))
-            answer = self._race(self._processes, assumptions, _ROUND_CONFLICTS)
+            answer = self._race(self._processes, assumptions, self._round_conflicts)
         return answer
 
-    def solve_briefly(self, assumptions: list[int], conflicts: int) -> Satisfiable | Unsatisfiable | None:
+    def solve_briefly(
+        self, assumptions: list[int], conflicts: int
+    ) -> Satisfiable | Unsatisfiable | None:
         """Return what `solve` would, or None if that takes one process more than some conflicts."""
         self._start_processes(1)
         return self._race(self._processes[:1], assumptions, conflicts)
@@ -75,7 +79,9 @@ class Solver:
             self._budget.poll()
             options = _OTHER_OPTIONS if len(self._processes) % 2 else _OPTIONS
             # The formula's own order of variables is about twice as fast as a typical rotation of it.
-            rotation = 0 if len(self._processes) < 2 else self._random.randrange(self._original_variables)
+            rotation = (
+                0 if len(self._processes) < 2 else self._random.randrange(self._original_variables)
+            )
             with signals_deferred():
                 process = SolverProcess(self._formula, self._original_variables, rotation, options)
                 self._processes.append(process)

@@ -64,7 +64,9 @@ def _touching_offsets(table: Array) -> set[Cell]:
     A hexagonal rule, for one, ignores two corners of the 3 x 3 square.
     """
     neighbourhoods = np.arange(512)
-    heeded = [(dx, dy) for dx, dy, bit in _NEIGHBOURS if (table != table[neighbourhoods ^ bit]).any()]
+    heeded = [
+        (dx, dy) for dx, dy, bit in _NEIGHBOURS if (table != table[neighbourhoods ^ bit]).any()
+    ]
     return {*heeded, *((-dx, -dy) for dx, dy in heeded)}
 
 
