@@ -44,7 +44,7 @@ def problems() -> Iterator[tuple[str, Search, bool]]:
     yield "Period 3 in 9 x 9", partial(oscillators, 3, (9, 9)), True
     yield "Period 6 in 10 x 10, `D4+`", partial(oscillators, 6, (10, 10), "D4+"), True
     yield "Period 4 in 6 x 6 in tlife", partial(oscillators, 4, (6, 6), rule=TLIFE), True
-    yield "A c/2 ship in 12 x 12", partial(ships, 4, (0, 2), 12, 12), True
+    yield "A c/2 ship in 8 x 8", partial(ships, 4, (0, 2), 8, 8), True
     yield "No c/3 ship in 8 x 8", partial(ships, 3, (0, 1), 8, 8), False
 
 

@@ -19,8 +19,8 @@ from lifeloom.search.sat.process import Satisfiable, SolverProcess, Unsatisfiabl
 _OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0, "rephase": 0, "reluctant": 0}
 """CaDiCaL's options. It tries cells dead first, keeps the values that it has found, and restarts only
 between rounds. Resetting the values made a parent of a 100 x 100 soup about five times slower to find."""
-_OTHER_OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0}
-"""The options of every second process in a race, which does restart and reset its values."""
+_OTHER_OPTIONS = {"phase": 0}
+"""The options of every second process in a race: nearly CaDiCaL's own, which suit some problems better."""
 
 _ROUND_CONFLICTS = 5000
 """The fewest conflicts in a round. They take some tenths of a second."""
