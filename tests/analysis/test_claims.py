@@ -105,7 +105,7 @@ def test_an_old_gun_is_the_same_gun():
     [
         lambda found: replace(found, period=found.period // 2),
         lambda found: replace(found, rate=found.rate * 2),
-        lambda found: replace(found, works=(found.works[0]._replace(shift=(3, 0)),)),
+        lambda found: replace(found, works=(found.works[0]._replace(displacement=(3, 0)),)),
     ],
     ids=["period", "gain", "displacement"],
 )
@@ -113,6 +113,19 @@ def test_a_wrong_guess_at_a_mechanism_is_never_reported(mistake, monkeypatch):
     guess = growth.mechanism_of
     monkeypatch.setattr(growth, "mechanism_of", lambda *given: mistake(guess(*given)))
     assert said_of(load("space-rake").outcome()) == ["growing", "other", 20, (0, 0), 5, {}]
+
+
+def test_a_puffer_whose_front_repeats_sooner_than_its_debris_has_the_longer_period(monkeypatch):
+    guess, expected = growth.mechanism_of, said_of(load("blinker-puffer").outcome())
+
+    def too_short(*given):
+        found = guess(*given)
+        (front,) = found.works
+        half = front._replace(displacement=(front.displacement[0] // 2, front.displacement[1] // 2))
+        return replace(found, period=found.period // 2, works=(half,))
+
+    monkeypatch.setattr(growth, "mechanism_of", too_short)
+    assert said_of(load("blinker-puffer").outcome()) == expected
 
 
 def test_a_wrong_guess_at_a_repeat_is_undecided(monkeypatch):

@@ -1,3 +1,5 @@
+"""A saved file reopens as the same world, suits other programs, and never damages the old file."""
+
 import json
 import os
 import random
@@ -87,13 +89,20 @@ HOSTILE = st.text(
 
 @pytest.mark.parametrize("extension", ["rle", "mc", "lif", "cells", "xml", "json"])
 @given(name=HOSTILE, author=HOSTILE, comment=HOSTILE)
-def test_words_survive_and_stay_in_their_place(extension, name, author, comment):
+def test_names_and_comments_survive_and_stay_in_their_lines(extension, name, author, comment):
     world = load("glider")
     world.about = About(f"N{name}?>", author, ("First", f"C{comment}\nx = 1, y = 1\no!"))
     text = world.dumps(extension)
     other = loads(text)
     assert (other.about, live(other)) == (world.about, live(world))
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize("extension", ["rle", "mc", "lif", "cells", "xml", "json"])
+def test_an_indented_comment_keeps_its_indentation(extension):
+    world = load("glider")
+    world.about = About(comments=(" one", "none", "   three"))
+    assert loads(world.dumps(extension)).about.comments == (" one", "none", "   three")
 
 
 def test_rle_is_written_as_others_write_it():

@@ -25,8 +25,8 @@ from lifeloom.analysis.components.separation import (
     split_by,
 )
 from lifeloom.analysis.cycles import Cycle
-from lifeloom.analysis.detection.detect import SteadyGrowth
 from lifeloom.analysis.detection.parts import Parts
+from lifeloom.analysis.detection.results import SteadyGrowth
 from lifeloom.analysis.objects import on_plane
 from lifeloom.analysis.outcome.checker import Emitted, GrowthChecker, GrowthClaim, mechanism_name
 from lifeloom.analysis.outcome.mechanisms import Mechanism, mechanism_of
@@ -36,8 +36,10 @@ from lifeloom.cells import Blocks
 from lifeloom.cells.merging import SHARED
 from lifeloom.model.pattern_data import PatternData
 
-_SHORTEST_WINDOW, _LONGEST_WINDOW = 192, 2**15  # generations in which bystanders are told apart
-_WINDOWS_TRIED = 3
+# Bystanders are told apart over a window of generations, which grows if that proves too short.
+_SHORTEST_WINDOW = 240
+_LONGEST_WINDOW = 2**15
+_MOST_MULTIPLES = 8  # A mechanism's period is tried at up to this many times the guess.
 
 
 def explain_growth(
@@ -88,24 +90,25 @@ class _Proposals:
 
     def _bystanders(self) -> list[Cycle]:
         """Return the parts that repeat by themselves, and that nothing touches for two windows."""
-        present, simulator = self._present, self._simulator
-        beat = math.lcm(self._forecast.period, 4)
-        if beat > _LONGEST_WINDOW:
-            beat = math.lcm(self._forecast.longest_period, 4)
-        window = beat * -(-_SHORTEST_WINDOW // beat)
-        for _ in range(_WINDOWS_TRIED):
-            parts = Parts.of(present, window, simulator) if window <= _LONGEST_WINDOW else None
-            if not (parts and (cycles := parts.repeating())):
-                break
-            whole = simulator.later(present, 2 * window)
-            rest = simulator.later(self._without(cycles), 2 * window).content.blocks()
-            apart = Blocks.union(
-                [rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)]
-            )
-            if apart.matches(whole.content.blocks()):
-                return cycles
-            window *= 4
+        unit = math.lcm(self._forecast.without([]).period, 4)
+        window = unit * -(-_SHORTEST_WINDOW // unit)
+        # If no window that suits the whole pattern is affordable, a short one still finds most.
+        for tried in (window, 4 * window, 16 * window, _SHORTEST_WINDOW):
+            if tried > _LONGEST_WINDOW:
+                continue
+            if parts := Parts.of(self._present, tried, self._simulator):
+                cycles = parts.repeating()
+                if not cycles or self._are_left_alone(cycles, 2 * tried):
+                    return cycles
         return []
+
+    def _are_left_alone(self, cycles: list[Cycle], generations: int) -> bool:
+        """Return whether some parts and the rest of the pattern do the same together as apart."""
+        simulator = self._simulator
+        whole = simulator.later(self._present, generations)
+        rest = simulator.later(self._without(cycles), generations).content.blocks()
+        apart = Blocks.union([rest, *(cycle.at(whole.generation, simulator) for cycle in cycles)])
+        return apart.matches(whole.content.blocks())
 
     def _there_from_the_start(self, cycle: Cycle) -> Cycle | None:
         """Return the cycle of those of a part's objects that the pattern began with."""
@@ -139,15 +142,30 @@ class _Proposals:
         return GrowthClaim("other", forecast.period, forecast.gain, (), objects, rest)
 
     def _with_a_mechanism(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
-        """Yield a claim for the mechanism that is found when some bystanders are set aside."""
-        rest = self._without(bystanders)
-        found = mechanism_of(rest, self._forecast_without(bystanders), self._simulator)
-        if found.works and found.kind == "quadratic":
-            yield self._of_a_breeder(found, bystanders)
-        elif found.works:
-            yield self._of_steady_growth(found, bystanders)
+        """Yield claims for the mechanism that is found when some bystanders are set aside."""
+        forecast = self._forecast_without(bystanders)
+        found = mechanism_of(self._without(bystanders), forecast, self._simulator)
+        if not found.works:
+            return
+        # A puffer's front can repeat sooner than the way in which it drops its debris does.
+        most = math.lcm(found.period, forecast.period) // found.period
+        for multiple in range(1, min(most, _MOST_MULTIPLES) + 1):
+            if most % multiple:
+                continue
+            regions = tuple(
+                each._replace(
+                    displacement=(multiple * each.displacement[0], multiple * each.displacement[1])
+                )
+                for each in found.works
+            )
+            longer = replace(found, period=multiple * found.period, works=regions)
+            if found.kind == "quadratic":
+                yield self._of_a_breeder(longer, bystanders)
+            else:
+                yield self._of_steady_growth(longer, bystanders)
 
     def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+        """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
         cells, period = found.moment.content.blocks(), found.period
         sources = tuple(
             (cells.blocks(box).combined(self._checker.recurring(period, shift), SHARED), shift)
@@ -198,6 +216,7 @@ class _Proposals:
 
 
 def _added(before: Iterable[Finds], after: Iterable[Finds]) -> Emitted:
+    """Return the kinds of object of which there are more `after`, and how many more."""
     after = list(after)
     samples = {member.label: member for members, _ in after for member in members}
     gained = counted(after) - counted(before)
@@ -208,9 +227,9 @@ def _population(cycles: list[Cycle]) -> int:
     return sum(cycle.moment.content.population for cycle in cycles)
 
 
-def _linear_growth_code(moment: PatternData, period: int, simulator: Simulator) -> str:
-    """Return Catagolue's name for steady growth, which sums up the rhythm of its population."""
-    numbers = simulator.populations(moment, 12 * period + 96)
+def _linear_growth_code(pattern: PatternData, period: int, simulator: Simulator) -> str:
+    """Return Catagolue's name for steady growth, which sums up how its population rises."""
+    numbers = simulator.populations(pattern, 12 * period + 96)
     forecast, _ = Trace.of(0, numbers).forecast(most_degree=1) or (None, 0)
     if not (forecast and forecast.degree):
         return OTHER
