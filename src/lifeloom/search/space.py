@@ -11,7 +11,8 @@ from lifeloom.cells.geometry import Symmetry
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.surface import DEAD_EDGES, Surface
-from lifeloom.rules import LifeLike, Rule
+from lifeloom.rules import LifeLike
+from lifeloom.rules.public import Rule, unwrap_rule
 
 OFFSETS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
 """The cells of a neighbourhood, row by row."""
@@ -89,13 +90,14 @@ class Space:
 
 def _table_of(rule: Rule) -> Array:
     """Return the next state of each of the 512 neighbourhoods, or refuse a rule that has no such table."""
-    if isinstance(rule, LifeLike):
-        return np.array([rule.table >> each & 1 for each in range(512)], bool)
-    if rule.states != 2 or rule.reach != 1 or not rule.keeps_shift(1, 0):
+    inner = unwrap_rule(rule)
+    if isinstance(inner, LifeLike):
+        return np.array([inner.table >> each & 1 for each in range(512)], bool)
+    if rule.states != 2 or inner.reach != 1 or not inner.keeps_shift(1, 0):
         raise CustomLifeException(
             f"a search needs a two-state rule on the 3 x 3 square, which {rule!s:.100} is not"
         )
-    # A rule file has no table of this form, so all the neighbourhoods are stepped side by side.
+    # A rule from a file or a function has no such table, so all the neighbourhoods are stepped side by side.
     cells = [
         (3 * neighbourhood + 1 + dx, 1 + dy)
         for neighbourhood in range(512)

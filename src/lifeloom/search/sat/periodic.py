@@ -12,7 +12,7 @@ from lifeloom.cells.geometry import Symmetry
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
-from lifeloom.rules import Rule
+from lifeloom.rules.public import Rule
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
@@ -65,7 +65,7 @@ def spaceships(
     top left cell is (0, 0), and have the `symmetry` about its centre.
     """
     if height is None:
-        raise CustomLifeException("a search for spaceships needs a height")
+        raise CustomLifeException("a search for spaceships needs the height of their box")
     dx, dy = _pair(displacement, "the displacement", "(dx, dy)")
     dx, dy = whole_number(dx, "dx"), whole_number(dy, "dy")
     if dx == dy == 0:

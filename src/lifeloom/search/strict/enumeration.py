@@ -7,7 +7,7 @@ import numpy as np
 
 from lifeloom.checks import whole_number
 from lifeloom.jit import Array
-from lifeloom.rules import Rule
+from lifeloom.rules.public import Rule
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
 from lifeloom.search.space import BITS, CENTRE, OFFSETS, Space
