@@ -1,0 +1,293 @@
+"""The search's strategy: breadth first, with a depth-first round whenever the queue is full.
+
+Breadth-first search finds short ships first, and drops the states that it has seen, which makes the
+search end. But its queue grows exponentially. A depth-first round keeps only the entries whose paths can
+reach a target depth, which each round moves further on. Those rounds need almost no memory, run on all
+threads, and do nearly all the work.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from lifeloom.jit import Array
+from lifeloom.runtime.threads import run_tasks
+from lifeloom.search.errors import GaveUp
+from lifeloom.search.rows.depth_first import deepen, find_next_rows
+from lifeloom.search.rows.lookahead import Stack, make_layout, make_stack, stack_bytes
+from lifeloom.search.rows.problem import Problem
+from lifeloom.search.rows.queue import (
+    Queue,
+    Status,
+    add_children,
+    entry_bytes,
+    make_queue,
+    without_dead_entries,
+)
+from lifeloom.search.rows.tables import TABLE_BYTES, build_tables
+from lifeloom.search.rows.tree import (
+    NODE_BYTES,
+    Nodes,
+    StateShape,
+    make_tree,
+    pruned,
+    read_rows,
+    remember_states,
+    root_only,
+)
+
+SLICE_SECONDS = 0.05
+"""The threads return after about this long, so that the caller can attend to other things."""
+WORK_PER_CALL = 200_000
+"""One call of a compiled loop does this much work on one-word sets, which takes a few milliseconds."""
+NODES_PER_SLICE = 2**17
+"""One slice adds about this many nodes to the tree."""
+BATCHES_PER_THREAD = 16
+"""A pass is cut into at least this many batches for each thread, so that the threads finish together."""
+LARGEST_BATCH = 256
+FEWEST_ENTRIES_PER_THREAD = 32
+"""A thread is not worth waking for fewer entries than this, in a pass that adds one row."""
+
+SMALLEST_FULL_QUEUE = 2**12
+"""The queue never counts as full with fewer entries than this, if they fit in memory."""
+LARGEST_QUEUE = 2**22
+"""The queue never has more entries than this, so that copying it delays Ctrl-C by less than a second."""
+QUEUE_GROWTH = 4
+"""After a depth-first round, the queue may grow to this multiple of the entries that survived."""
+FIRST_TREE_CAPACITY = 2**20
+SHIP_BYTES = 300
+"""A ship that has been found takes this much memory, besides its rows."""
+
+BatchLoop = Callable[[Stack, Array, int], bool]
+"""A loop of `depth_first`, which still needs its stack, batch and budget."""
+
+
+@dataclass
+class Snapshot:
+    """All that is needed to start or resume a search. The defaults are those of a new search."""
+
+    nodes: Nodes = field(default_factory=root_only)
+    queue: Queue = field(default_factory=lambda: make_queue(1, 0))
+    depth: int = 0
+    """The number of rows in each path of the queue."""
+    target: int = 0
+    """The depth that the latest depth-first round had to reach."""
+    ships: list[Array] = field(default_factory=list)
+    """The path of each ship that has been found."""
+    longest: Array = field(default_factory=lambda: np.zeros(0, np.uint16))
+    """The longest path that has been seen."""
+
+
+def least_memory(problem: Problem) -> int:
+    """Return the bytes without which a search cannot get under way."""
+    levels, entries = 4 * problem.period, 4 * 2**problem.columns
+    per_entry = 2 * entry_bytes(problem.words, levels) + 4 * NODE_BYTES
+    return TABLE_BYTES + stack_bytes(problem, levels) + entries * per_entry
+
+
+class RowSearch:
+    """A search in progress. The attributes that a `Snapshot` has too mean the same here."""
+
+    def __init__(
+        self, problem: Problem, start: Snapshot, threads: int, memory: int, seed: int | None
+    ) -> None:
+        self.problem = problem
+        self.queue, self.depth, self.target = start.queue, start.depth, start.target
+        self.longest = start.longest
+        self.ships: list[Array] = []
+        self._identities: set[bytes] = set()
+        self._ship_bytes = 0
+        for path in start.ships:
+            self._add_ship(path)
+        self._threads, self._memory = threads, memory
+        self._random = None if seed is None else np.random.default_rng(seed)
+        self._tables = build_tables(problem)
+        self._shape = StateShape(
+            problem.state_rows, problem.period, problem.common_factor, problem.subperiod_offsets
+        )
+        self._tree = make_tree(start.nodes, len(start.nodes.rows))
+
+    def compile_loops(self) -> None:
+        """Call each compiled loop with nothing to do, so that no slice has to wait for the compiler."""
+        layout, stack = make_layout(self.problem, 0, 1), make_stack(self.problem, 1)
+        tree, queue, no_entries = self._tree, self.queue, np.zeros(0, np.int64)
+        next_rows = np.zeros((0, self.problem.words), np.uint64)
+        find_next_rows(self._tables, layout, tree, queue, next_rows, stack, no_entries, 0)
+        deepen(self._tables, layout, tree, queue, stack, no_entries, 0)
+        add_children(tree, self._shape, 0, queue, next_rows, no_entries, queue, 0)
+        remember_states(tree, self._shape, 0, 0)
+        read_rows(tree, 0, stack.rows, 0)
+        pruned(tree, queue.nodes)
+
+    def snapshot(self) -> Snapshot:
+        """Return the search's state between two slices.
+
+        Nodes that the queue does not lead to are left out. They include the children of a half-built
+        depth, whose states must not count as seen when that depth is built again.
+        """
+        queue = without_dead_entries(self.queue)
+        nodes, leaves = pruned(self._tree, queue.nodes)
+        queue = queue._replace(nodes=leaves)
+        return Snapshot(nodes, queue, self.depth, self.target, self.ships, self.longest)
+
+    def slices(self) -> Iterator[None]:
+        """Search to the end, and yield after each fraction of a second. Raise `GaveUp` if memory runs out."""
+        if self.target > self.depth:
+            yield from self._depth_first_round(self.target)
+        full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * len(self.queue.nodes))
+        has_just_deepened = False
+        while len(self.queue.nodes):
+            next_rows = yield from self._find_next_rows()
+            count = int(np.bitwise_count(next_rows).sum())
+            if (count <= full_size or has_just_deepened) and (yield from self._make_room(count)):
+                yield from self._advance(next_rows, count)
+                has_just_deepened = False
+            else:
+                yield from self._depth_first_round(max(self.target, self.depth) + self.problem.period)
+                full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * len(self.queue.nodes))
+                has_just_deepened = True
+
+    def _find_next_rows(self) -> Generator[None, None, Array]:
+        """Return the set of rows that can follow each entry's path, with the shape (entries, words)."""
+        count = len(self.queue.nodes)
+        next_rows = np.zeros((count, self.problem.words), np.uint64)
+        self.queue.statuses[:] = Status.WAITING
+        layout = make_layout(self.problem, self.depth, 1)
+        loop = partial(find_next_rows, self._tables, layout, self._tree, self.queue, next_rows)
+        yield from self._run_pass(loop, 1, 1 + count // FEWEST_ENTRIES_PER_THREAD)
+        if self.depth == 0:
+            next_rows &= self.problem.first_rows()
+        return next_rows
+
+    def _advance(self, next_rows: Array, count: int) -> Iterator[None]:
+        """Replace the queue by its children, of which there are at most `count`."""
+        children = make_queue(count, max(0, self.target - self.depth - 1))
+        entries = np.flatnonzero(next_rows.any(axis=1))
+        size = 0
+        for batch in np.array_split(entries, 1 + count // NODES_PER_SLICE):
+            size = add_children(
+                self._tree, self._shape, self.depth, self.queue, next_rows, batch, children, size
+            )
+            yield
+        self.queue = Queue(*(column[:size] for column in children))
+        self.depth += 1
+
+    def _depth_first_round(self, target: int) -> Iterator[None]:
+        """Drop the entries whose paths cannot reach the depth `target`."""
+        levels = target - self.depth
+        if self._spare_memory(len(self.queue.nodes), levels, len(self._tree.rows)) < 0:
+            raise GaveUp(
+                f"the search needs more than its {self._memory:,} bytes of memory; allow it more"
+            )
+        queue = without_dead_entries(self.queue)
+        cursors = np.pad(queue.cursors, ((0, 0), (0, levels - queue.cursors.shape[1])))
+        # An entry's cursor is of full length already only if the round is being resumed.
+        queue.statuses[:] = np.where(queue.cursor_lengths < levels, Status.WAITING, Status.DONE)
+        self.queue, self.target = queue._replace(cursors=cursors), target
+        del queue
+        layout = make_layout(self.problem, self.depth, levels)
+        loop = partial(deepen, self._tables, layout, self._tree, self.queue)
+        yield from self._run_pass(loop, levels, len(self.queue.nodes))
+        self.queue = without_dead_entries(self.queue)
+
+    def _run_pass(self, loop: BatchLoop, levels: int, useful_threads: int) -> Iterator[None]:
+        """Run a loop until no entry is waiting, and collect the ships that it finds."""
+        statuses = self.queue.statuses
+        spare = self._spare_memory(len(statuses), self.queue.cursors.shape[1], len(self._tree.rows))
+        spare_stacks = max(0, spare // stack_bytes(self.problem, levels))
+        threads = min(self._threads, useful_threads, 1 + spare_stacks)
+        stacks = [make_stack(self.problem, levels) for _ in range(threads)]
+        while len(waiting := np.flatnonzero(statuses == Status.WAITING)):
+            if self._random is not None:
+                waiting = np.roll(waiting, self._random.integers(len(waiting)))
+            _run_slice(loop, stacks, waiting, WORK_PER_CALL // self.problem.words)
+            self._note_longest_path()
+            yield
+            for entry in np.flatnonzero(statuses == Status.SHIP):
+                self._collect_ship(entry)
+                yield
+
+    def _path_of(self, entry: int) -> Array:
+        """Return the rows of an entry's path, followed by those of its cursor."""
+        path = np.empty(self.depth + int(self.queue.cursor_lengths[entry]), np.uint16)
+        read_rows(self._tree, int(self.queue.nodes[entry]), path, self.depth)
+        path[self.depth :] = self.queue.cursors[entry, : len(path) - self.depth]
+        return path
+
+    def _note_longest_path(self) -> None:
+        lengths = np.where(self.queue.statuses == Status.DONE, self.queue.cursor_lengths + 1, 0)
+        entry = int(lengths.argmax())
+        if lengths[entry] and self.depth + int(lengths[entry]) - 1 > len(self.longest):
+            self.longest = self._path_of(entry)
+
+    def _collect_ship(self, entry: int) -> None:
+        """Keep the ship that an entry has reached, and move the entry's cursor past it."""
+        self._add_ship(self._path_of(entry))
+        length = self.queue.cursor_lengths[entry]
+        if length:
+            self.queue.cursors[entry, length - 1] += 1
+        self.queue.statuses[entry] = Status.WAITING if length else Status.DEAD
+
+    def _add_ship(self, path: Array) -> None:
+        identity = self.problem.identity_of(path)
+        if identity is not None and identity not in self._identities:
+            self._identities.add(identity)
+            self.ships.append(path)
+            self._ship_bytes += SHIP_BYTES + 2 * path.nbytes
+
+    def _spare_memory(self, entries: int, longest_cursor: int, tree_capacity: int) -> int:
+        """Return the bytes that are left with one stack, a tree, and two queues of these sizes."""
+        queues = 2 * entries * entry_bytes(self.problem.words, longest_cursor)
+        stack = stack_bytes(self.problem, longest_cursor + 1)
+        used = TABLE_BYTES + stack + queues + tree_capacity * NODE_BYTES + self._ship_bytes
+        return self._memory - used
+
+    def _make_room(self, count: int) -> Generator[None, None, bool]:
+        """Make room for `count` children, and return whether there is enough memory for them.
+
+        There must also be enough for a depth-first round on them, or the search could not go on.
+        """
+        entries = max(count, len(self.queue.nodes))
+        longest_cursor = max(0, self.target - self.depth) + 2 * self.problem.period
+        capacity = len(self._tree.rows)
+        if count > LARGEST_QUEUE or self._spare_memory(entries, longest_cursor, capacity) < 0:
+            return False
+        if self._tree.size[0] + count <= capacity:
+            return True
+        nodes, leaves = pruned(self._tree, self.queue.nodes)
+        needed = len(nodes.rows) + count
+        affordable = self._spare_memory(entries, longest_cursor, 0) // NODE_BYTES
+        if needed > affordable:
+            return False
+        # The tree leaves most of the spare memory to the queue, unless it needs that itself.
+        capacity = max(min(FIRST_TREE_CAPACITY, affordable // 4), min(2 * needed, affordable))
+        self._tree, self.queue = make_tree(nodes, capacity), self.queue._replace(nodes=leaves)
+        for first in range(0, len(nodes.rows), NODES_PER_SLICE):
+            end = min(first + NODES_PER_SLICE, len(nodes.rows))
+            remember_states(self._tree, self._shape, first, end)
+            yield
+        return True
+
+
+def _run_slice(loop: BatchLoop, stacks: list[Stack], waiting: Array, budget: int) -> None:
+    """Run a loop on batches of the waiting entries, on a thread for each stack, for one slice of time."""
+    deadline = time.monotonic() + SLICE_SECONDS
+
+    def batches() -> Iterator[Array]:
+        start = 0
+        while start < len(waiting):
+            share = (len(waiting) - start) // (BATCHES_PER_THREAD * len(stacks))
+            end = start + min(max(1, share), LARGEST_BATCH)
+            yield waiting[start:end]
+            start = end
+            if time.monotonic() > deadline:
+                return
+
+    def work(thread: int, batch: Array) -> None:
+        while not loop(stacks[thread], batch, budget) and time.monotonic() < deadline:
+            pass
+
+    run_tasks(work, batches(), len(stacks))
