@@ -33,6 +33,7 @@ from lifeloom.search.rows.tree import (
     Nodes,
     StateShape,
     make_tree,
+    nodes_of,
     pruned,
     read_rows,
     remember_states,
@@ -46,18 +47,21 @@ WORK_PER_CALL = 200_000
 NODES_PER_SLICE = 2**17
 """One slice adds about this many nodes to the tree."""
 BATCHES_PER_THREAD = 16
-"""A pass is cut into at least this many batches for each thread, so that the threads finish together."""
+"""A batch takes one part in this many of a thread's share of the entries that are left."""
 LARGEST_BATCH = 256
-FEWEST_ENTRIES_PER_THREAD = 32
-"""A thread is not worth waking for fewer entries than this, in a pass that adds one row."""
+"""A batch has no more entries than this."""
+SMALLEST_ONE_ROW_BATCH = 64
+"""In a pass that adds one row, fewer entries than this are not worth a call or a thread."""
 
-SMALLEST_FULL_QUEUE = 2**12
+SMALLEST_FULL_QUEUE = 256
 """The queue never counts as full with fewer entries than this, if they fit in memory."""
 LARGEST_QUEUE = 2**22
 """The queue never has more entries than this, so that copying it delays Ctrl-C by less than a second."""
 QUEUE_GROWTH = 4
 """After a depth-first round, the queue may grow to this multiple of the entries that survived."""
-FIRST_TREE_CAPACITY = 2**20
+LARGEST_UNPRUNED_TREE = 2**24
+"""A tree with more nodes than this drops its dead paths before it grows."""
+INC=2
 SHIP_BYTES = 300
 """A ship that has been found takes this much memory, besides its rows."""
 
@@ -146,7 +150,7 @@ class RowSearch:
                 yield from self._advance(next_rows, count)
                 has_just_deepened = False
             else:
-                yield from self._depth_first_round(max(self.target, self.depth) + self.problem.period)
+                yield from self._depth_first_round(max(self.target, self.depth) + self.problem.period*INC//2)
                 full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * len(self.queue.nodes))
                 has_just_deepened = True
 
@@ -157,7 +161,7 @@ class RowSearch:
         self.queue.statuses[:] = Status.WAITING
         layout = make_layout(self.problem, self.depth, 1)
         loop = partial(find_next_rows, self._tables, layout, self._tree, self.queue, next_rows)
-        yield from self._run_pass(loop, 1, 1 + count // FEWEST_ENTRIES_PER_THREAD)
+        yield from self._run_pass(loop, 1, SMALLEST_ONE_ROW_BATCH)
         if self.depth == 0:
             next_rows &= self.problem.first_rows()
         return next_rows
@@ -190,20 +194,21 @@ class RowSearch:
         del queue
         layout = make_layout(self.problem, self.depth, levels)
         loop = partial(deepen, self._tables, layout, self._tree, self.queue)
-        yield from self._run_pass(loop, levels, len(self.queue.nodes))
+        yield from self._run_pass(loop, levels, 1)
         self.queue = without_dead_entries(self.queue)
 
-    def _run_pass(self, loop: BatchLoop, levels: int, useful_threads: int) -> Iterator[None]:
+    def _run_pass(self, loop: BatchLoop, levels: int, smallest_batch: int) -> Iterator[None]:
         """Run a loop until no entry is waiting, and collect the ships that it finds."""
         statuses = self.queue.statuses
         spare = self._spare_memory(len(statuses), self.queue.cursors.shape[1], len(self._tree.rows))
         spare_stacks = max(0, spare // stack_bytes(self.problem, levels))
-        threads = min(self._threads, useful_threads, 1 + spare_stacks)
+        threads = min(self._threads, 1 + len(statuses) // smallest_batch, 1 + spare_stacks)
         stacks = [make_stack(self.problem, levels) for _ in range(threads)]
         while len(waiting := np.flatnonzero(statuses == Status.WAITING)):
             if self._random is not None:
                 waiting = np.roll(waiting, self._random.integers(len(waiting)))
-            _run_slice(loop, stacks, waiting, WORK_PER_CALL // self.problem.words)
+            batches = _batches(waiting, threads, smallest_batch)
+            _run_slice(loop, stacks, batches, WORK_PER_CALL // self.problem.words)
             self._note_longest_path()
             yield
             for entry in np.flatnonzero(statuses == Status.SHIP):
@@ -252,37 +257,50 @@ class RowSearch:
         """
         entries = max(count, len(self.queue.nodes))
         longest_cursor = max(0, self.target - self.depth) + 2 * self.problem.period
-        capacity = len(self._tree.rows)
-        if count > LARGEST_QUEUE or self._spare_memory(entries, longest_cursor, capacity) < 0:
-            return False
-        if self._tree.size[0] + count <= capacity:
-            return True
-        nodes, leaves = pruned(self._tree, self.queue.nodes)
-        needed = len(nodes.rows) + count
         affordable = self._spare_memory(entries, longest_cursor, 0) // NODE_BYTES
+        if count > LARGEST_QUEUE or affordable < count:
+            return False
+        nodes, leaves = nodes_of(self._tree), self.queue.nodes
+        if len(nodes.rows) + count <= len(self._tree.rows) <= affordable:
+            return True
+        # Dead paths are kept while they are cheap to keep, so that their states are not searched again.
+        if len(nodes.rows) + count > min(affordable // 2, LARGEST_UNPRUNED_TREE):
+            nodes, leaves = pruned(self._tree, leaves)
+        needed = len(nodes.rows) + count
         if needed > affordable:
             return False
-        # The tree leaves most of the spare memory to the queue, unless it needs that itself.
-        capacity = max(min(FIRST_TREE_CAPACITY, affordable // 4), min(2 * needed, affordable))
-        self._tree, self.queue = make_tree(nodes, capacity), self.queue._replace(nodes=leaves)
-        for first in range(0, len(nodes.rows), NODES_PER_SLICE):
-            end = min(first + NODES_PER_SLICE, len(nodes.rows))
-            remember_states(self._tree, self._shape, first, end)
-            yield
+        self._tree = make_tree(nodes, min(2 * needed, affordable))
+        self.queue = self.queue._replace(nodes=leaves)
+        yield from self._remember_states()
         return True
 
+    def _remember_states(self) -> Iterator[None]:
+        """Fill the hash table of a new tree."""
+        size = int(self._tree.size[0])
+        for first in range(0, size, NODES_PER_SLICE):
+            remember_states(self._tree, self._shape, first, min(first + NODES_PER_SLICE, size))
+            yield
 
-def _run_slice(loop: BatchLoop, stacks: list[Stack], waiting: Array, budget: int) -> None:
-    """Run a loop on batches of the waiting entries, on a thread for each stack, for one slice of time."""
+
+def _batches(entries: Array, threads: int, smallest: int) -> Iterator[Array]:
+    """Cut some entries into batches, which get smaller towards the end so that threads finish together."""
+    start = 0
+    while start < len(entries):
+        size = LARGEST_BATCH
+        if threads > 1:
+            share = (len(entries) - start) // (BATCHES_PER_THREAD * threads)
+            size = min(max(smallest, share), LARGEST_BATCH)
+        yield entries[start : start + size]
+        start += size
+
+
+def _run_slice(loop: BatchLoop, stacks: list[Stack], batches: Iterator[Array], budget: int) -> None:
+    """Run a loop on batches of entries, on a thread for each stack, for one slice of time."""
     deadline = time.monotonic() + SLICE_SECONDS
 
-    def batches() -> Iterator[Array]:
-        start = 0
-        while start < len(waiting):
-            share = (len(waiting) - start) // (BATCHES_PER_THREAD * len(stacks))
-            end = start + min(max(1, share), LARGEST_BATCH)
-            yield waiting[start:end]
-            start = end
+    def until_deadline() -> Iterator[Array]:
+        for batch in batches:
+            yield batch
             if time.monotonic() > deadline:
                 return
 
@@ -290,4 +308,4 @@ def _run_slice(loop: BatchLoop, stacks: list[Stack], waiting: Array, budget: int
         while not loop(stacks[thread], batch, budget) and time.monotonic() < deadline:
             pass
 
-    run_tasks(work, batches(), len(stacks))
+    run_tasks(work, until_deadline(), len(stacks))

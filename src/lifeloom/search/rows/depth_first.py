@@ -149,6 +149,7 @@ def _try_row(
 def _load_path(tables: Tables, layout: Layout, tree: Tree, stack: Stack, node: int) -> int:
     """Fill the levels before the free ones from a node's path. Return the work that was done."""
     read_rows(tree, node, stack.rows, layout.first_free)
+    stack.empty_run[0] = stack.rows[0] == 0
     for level in range(1, layout.first_free):
         _count_empty_run(stack, level)
     work = 0

@@ -67,6 +67,12 @@ def make_tree(nodes: Nodes, capacity: int) -> Tree:
     return tree
 
 
+def nodes_of(tree: Tree) -> Nodes:
+    """Return all the nodes of a tree, without copying them."""
+    size = tree.size[0]
+    return Nodes(tree.parents[:size], tree.rows[:size], tree.tags[:size])
+
+
 def pruned(tree: Tree, leaves: Array) -> tuple[Nodes, Array]:
     """Return the nodes on the paths to some leaves, and the leaves' new numbers among them."""
     is_kept = np.zeros(tree.size[0], np.bool_)
