@@ -43,7 +43,7 @@ SEARCHES = [
     Search(7, 2, 14, "D2|", False),
     Search(3, 1, 10, "C1", False),
 ]
-LONG_SEARCH = Search(7, 2, 15, "D2|", False)
+LONG_SEARCH = Search(7, 1, 13, "D2|", False)
 """A proof does the same work on any number of threads, which a search for a first ship does not."""
 
 
@@ -53,7 +53,9 @@ def results() -> Iterator[Result]:
         seconds = min(search.seconds(1, time.process_time) for _ in range(2))
         yield Result(str(search), seconds, "s", search.target, at_most=True)
     one, two = (LONG_SEARCH.seconds(threads, time.perf_counter) for threads in (1, 2))
-    yield Result(f"{LONG_SEARCH}, two threads", one / two, "x one", 1.7, detail=f"{one:.3g} s on one")
+    yield Result(
+        f"{LONG_SEARCH}, two threads", one / two, "x one", 1.7, detail=f"{one:.3g} s on one"
+    )
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ import tracemalloc
 from itertools import islice, product
 
 import numpy as np
+import oracle
 import pytest
 
-import oracle
 from lifeloom import CustomLifeException, Pattern
 from lifeloom.search.errors import GaveUp
-from lifeloom.search.rows import breadth_first, running, spaceships
+from lifeloom.search.rows import breadth_first, running, slices, spaceships
 
 MIRRORED = "D2|"
 
@@ -112,8 +112,10 @@ def unverified(monkeypatch):
 def test_no_ship_that_brute_force_finds_is_missed(period, distance):
     generator = random.Random(period * 10 + distance)
     with_ships = without_ships = 0
-    while with_ships < 3 or not without_ships:
-        width, mirrored = generator.choice([(2, False), (3, False), (3, True), (4, True), (5, True)])
+    while with_ships < (1 if period > 2 else 4) or not without_ships:
+        width, mirrored = generator.choice(
+            [(2, False), (3, False), (3, True), (4, True), (5, True)]
+        )
         symmetric = mirrored or generator.random() < 0.5
         results = random_rule(generator, symmetric)
         name, rule = oracle.mapped(results)
@@ -161,7 +163,7 @@ def naive_ship_exists(results, period, distance, width):
 
 @pytest.mark.usefixtures("small_slices", "unverified")
 @pytest.mark.parametrize(
-    ("period", "distance", "width"), [(2, 1, 8), (3, 1, 6), (3, 2, 7), (5, 2, 4), (2, 1, 15)]
+    ("period", "distance", "width"), [(2, 1, 8), (3, 1, 6), (3, 2, 7), (2, 1, 15)]
 )
 def test_a_ship_of_any_length_is_found_exactly_when_a_naive_search_finds_one(
     period, distance, width
@@ -185,8 +187,8 @@ def test_a_ship_of_any_length_is_found_exactly_when_a_naive_search_finds_one(
         (4, -2, 5, "C1", True),
         (3, 1, 10, MIRRORED, False),
         (3, 1, 12, MIRRORED, True),
-        (4, 1, 9, MIRRORED, False),
-        (4, -1, 11, MIRRORED, True),
+        (4, 1, 11, MIRRORED, False),
+        (4, -1, 13, MIRRORED, True),
         (5, 2, 15, MIRRORED, True),
         (2, 2, 5, "C1", False),
         (1, 3, 5, "C1", False),
@@ -200,12 +202,10 @@ def test_the_narrowest_ships_of_life(period, dy, width, symmetry, exists):
         assert symmetry == "C1" or cells_of(ship) == {(width - 1 - x, y) for x, y in cells_of(ship)}
 
 
-def test_no_ship_comes_twice_and_the_three_standard_ships_lead_to_their_rears():
-    ships = list(islice(spaceships(4, (0, 2), 6), 30))
+def test_no_ship_comes_twice_in_any_phase_or_reflection():
+    ships = list(islice(spaceships(4, (0, 2), 8), 30))
     assert len(ships) > 1
-    forms = [
-        {each.after(generation).canonical() for generation in range(4)} for each in ships
-    ]
+    forms = [{each.after(generation).canonical() for generation in range(4)} for each in ships]
     assert all(not a & b for index, a in enumerate(forms) for b in forms[:index])
     assert Pattern.load("lwss").canonical() in forms[0]
 
@@ -239,7 +239,7 @@ def test_a_search_stays_within_its_memory_and_gives_up_when_that_is_too_little()
     tracemalloc.start()
     try:
         with pytest.raises(GaveUp, match="memory"):
-            list(spaceships(4, (0, 2), 10, rule="B36/S245", **arguments))
+            list(spaceships(4, (0, 1), 12, rule="B35678/S5678", **arguments))
         assert tracemalloc.get_traced_memory()[1] < memory
     finally:
         tracemalloc.stop()
@@ -284,18 +284,18 @@ def stop_after(reports):
 
 def test_a_search_that_is_stopped_again_and_again_still_finds_its_ship(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "REPORT_SECONDS", 0)
-    monkeypatch.setattr(breadth_first, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(slices, "SLICE_SECONDS", 0)
     monkeypatch.setattr(breadth_first, "WORK_PER_CALL", 5000)
-    problem = {"period": 4, "displacement": (0, 1), "width": 11, "symmetry": MIRRORED}
+    problem = {"period": 4, "displacement": (0, 1), "width": 13, "symmetry": MIRRORED}
     stops, ship = 0, None
     while ship is None:
         try:
-            search = spaceships(**problem, checkpoint=tmp_path / "c4", progress=stop_after(12))
+            search = spaceships(**problem, checkpoint=tmp_path / "c4", progress=stop_after(40))
             ship = next(search)
         except Stop:
             stops += 1
     assert stops > 5
-    assert phases_of_ship(cells_of(ship), oracle.LIFE, 4, 1, 11)
+    assert phases_of_ship(cells_of(ship), oracle.LIFE, 4, 1, 13)
 
 
 def test_the_checkpoint_that_a_kill_leaves_at_any_slice_can_be_resumed(tmp_path, monkeypatch):

@@ -22,7 +22,9 @@ a search that never enters a state twice comes to an end.
 | `lookahead` | Rejects a row that leaves no choice for later rows. |
 | `depth_first` | Extends the paths of the queue. Nearly all the time is spent there. |
 | `tree` | Holds the paths, and drops those whose state was seen before. |
+| `queue` | Holds the paths of one depth, and how far each has been searched. |
 | `breadth_first` | Advances the queue, and prunes it by depth-first rounds when it is full. |
+| `slices` | Shares a pass over the queue between threads. |
 | `checkpoints` | Saves and restores a search. |
 | `running` | Verifies and yields the ships, and attends to progress, the timeout and Ctrl-C. |
 """

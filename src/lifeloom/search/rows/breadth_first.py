@@ -4,20 +4,21 @@ Breadth-first search finds short ships first, and drops the states that it has s
 search end. But its queue grows exponentially. A depth-first round keeps only the entries whose paths can
 reach a target depth, which each round moves further on. Those rounds need almost no memory, run on all
 threads, and do nearly all the work.
+
+The whole search is run for one column, then for two, and so on up to the problem's width. Each column
+multiplies the work by about ten, so this adds little to a proof, and finds narrow ships far sooner.
 """
 
-import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from lifeloom.jit import Array
-from lifeloom.runtime.threads import run_tasks
 from lifeloom.search.errors import GaveUp
 from lifeloom.search.rows.depth_first import deepen, find_next_rows
-from lifeloom.search.rows.lookahead import Stack, make_layout, make_stack, stack_bytes
+from lifeloom.search.rows.lookahead import make_layout, make_stack, stack_bytes
 from lifeloom.search.rows.problem import Problem
 from lifeloom.search.rows.queue import (
     Queue,
@@ -27,6 +28,7 @@ from lifeloom.search.rows.queue import (
     make_queue,
     without_dead_entries,
 )
+from lifeloom.search.rows.slices import BatchLoop, cut_into_batches, run_slice
 from lifeloom.search.rows.tables import TABLE_BYTES, build_tables
 from lifeloom.search.rows.tree import (
     NODE_BYTES,
@@ -40,16 +42,10 @@ from lifeloom.search.rows.tree import (
     root_only,
 )
 
-SLICE_SECONDS = 0.05
-"""The threads return after about this long, so that the caller can attend to other things."""
 WORK_PER_CALL = 200_000
 """One call of a compiled loop does this much work on one-word sets, which takes a few milliseconds."""
 NODES_PER_SLICE = 2**17
 """One slice adds about this many nodes to the tree."""
-BATCHES_PER_THREAD = 16
-"""A batch takes one part in this many of a thread's share of the entries that are left."""
-LARGEST_BATCH = 256
-"""A batch has no more entries than this."""
 SMALLEST_ONE_ROW_BATCH = 64
 """In a pass that adds one row, fewer entries than this are not worth a call or a thread."""
 
@@ -61,12 +57,8 @@ QUEUE_GROWTH = 4
 """After a depth-first round, the queue may grow to this multiple of the entries that survived."""
 LARGEST_UNPRUNED_TREE = 2**24
 """A tree with more nodes than this drops its dead paths before it grows."""
-INC=2
 SHIP_BYTES = 300
 """A ship that has been found takes this much memory, besides its rows."""
-
-BatchLoop = Callable[[Stack, Array, int], bool]
-"""A loop of `depth_first`, which still needs its stack, batch and budget."""
 
 
 @dataclass
@@ -75,19 +67,32 @@ class Snapshot:
 
     nodes: Nodes = field(default_factory=root_only)
     queue: Queue = field(default_factory=lambda: make_queue(1, 0))
+    columns: int = 1
+    """The number of columns that the paths of the queue may use."""
     depth: int = 0
     """The number of rows in each path of the queue."""
     target: int = 0
     """The depth that the latest depth-first round had to reach."""
+    survivors: int = 0
+    """The number of entries that the latest depth-first round left."""
     ships: list[Array] = field(default_factory=list)
     """The path of each ship that has been found."""
     longest: Array = field(default_factory=lambda: np.zeros(0, np.uint16))
     """The longest path that has been seen."""
 
 
+def rows_per_round(problem: Problem) -> int:
+    """Return how much further each depth-first round looks than the last.
+
+    Long rounds cost less for each row, but do not notice a state that comes twice. That is common at
+    periods up to 4, where rounds of three periods took twice as long as rounds of one.
+    """
+    return problem.period if problem.period <= 4 else 2 * problem.period
+
+
 def least_memory(problem: Problem) -> int:
     """Return the bytes without which a search cannot get under way."""
-    levels, entries = 4 * problem.period, 4 * 2**problem.columns
+    levels, entries = 2 * rows_per_round(problem), 4 * problem.row_count
     per_entry = 2 * entry_bytes(problem.words, levels) + 4 * NODE_BYTES
     return TABLE_BYTES + stack_bytes(problem, levels) + entries * per_entry
 
@@ -99,7 +104,6 @@ class RowSearch:
         self, problem: Problem, start: Snapshot, threads: int, memory: int, seed: int | None
     ) -> None:
         self.problem = problem
-        self.queue, self.depth, self.target = start.queue, start.depth, start.target
         self.longest = start.longest
         self.ships: list[Array] = []
         self._identities: set[bytes] = set()
@@ -108,15 +112,22 @@ class RowSearch:
             self._add_ship(path)
         self._threads, self._memory = threads, memory
         self._random = None if seed is None else np.random.default_rng(seed)
-        self._tables = build_tables(problem)
         self._shape = StateShape(
             problem.state_rows, problem.period, problem.common_factor, problem.subperiod_offsets
         )
+        self._one_row_layouts = [make_layout(problem, depth, 1) for depth in range(problem.period)]
+        self._start_from(start)
+
+    def _start_from(self, start: Snapshot) -> None:
+        """Take a snapshot's paths and width."""
+        self.columns, self.depth, self.target = start.columns, start.depth, start.target
+        self.queue, self.survivors = start.queue, start.survivors
         self._tree = make_tree(start.nodes, len(start.nodes.rows))
+        self._tables = build_tables(self.problem, self.columns)
 
     def compile_loops(self) -> None:
         """Call each compiled loop with nothing to do, so that no slice has to wait for the compiler."""
-        layout, stack = make_layout(self.problem, 0, 1), make_stack(self.problem, 1)
+        layout, stack = self._one_row_layouts[0], make_stack(self.problem, 1)
         tree, queue, no_entries = self._tree, self.queue, np.zeros(0, np.int64)
         next_rows = np.zeros((0, self.problem.words), np.uint64)
         find_next_rows(self._tables, layout, tree, queue, next_rows, stack, no_entries, 0)
@@ -135,35 +146,54 @@ class RowSearch:
         queue = without_dead_entries(self.queue)
         nodes, leaves = pruned(self._tree, queue.nodes)
         queue = queue._replace(nodes=leaves)
-        return Snapshot(nodes, queue, self.depth, self.target, self.ships, self.longest)
+        return Snapshot(
+            nodes,
+            queue,
+            self.columns,
+            self.depth,
+            self.target,
+            self.survivors,
+            self.ships,
+            self.longest,
+        )
 
     def slices(self) -> Iterator[None]:
         """Search to the end, and yield after each fraction of a second. Raise `GaveUp` if memory runs out."""
+        yield from self._empty_the_queue()
+        while self.columns < self.problem.columns:
+            self._start_from(Snapshot(columns=self.columns + 1))
+            yield from self._empty_the_queue()
+
+    def _empty_the_queue(self) -> Iterator[None]:
+        """Search until no path is left within the present number of columns."""
         if self.target > self.depth:
-            yield from self._depth_first_round(self.target)
-        full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * len(self.queue.nodes))
-        has_just_deepened = False
+            yield from self._depth_first_round(self.target, may_stop_early=False)
+        is_target_reached, has_advanced = True, False
         while len(self.queue.nodes):
             next_rows = yield from self._find_next_rows()
             count = int(np.bitwise_count(next_rows).sum())
-            if (count <= full_size or has_just_deepened) and (yield from self._make_room(count)):
+            full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * self.survivors)
+            if (count <= full_size or not has_advanced) and (yield from self._make_room(count)):
                 yield from self._advance(next_rows, count)
-                has_just_deepened = False
-            else:
-                yield from self._depth_first_round(max(self.target, self.depth) + self.problem.period*INC//2)
-                full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * len(self.queue.nodes))
-                has_just_deepened = True
+                has_advanced = True
+                continue
+            target = self.target
+            if is_target_reached or target <= self.depth:
+                target = max(target, self.depth) + rows_per_round(self.problem)
+            is_target_reached = yield from self._depth_first_round(target, has_advanced)
+            self.survivors = len(self.queue.nodes)
+            has_advanced = False
 
     def _find_next_rows(self) -> Generator[None, None, Array]:
         """Return the set of rows that can follow each entry's path, with the shape (entries, words)."""
         count = len(self.queue.nodes)
         next_rows = np.zeros((count, self.problem.words), np.uint64)
         self.queue.statuses[:] = Status.WAITING
-        layout = make_layout(self.problem, self.depth, 1)
+        layout = self._one_row_layouts[self.depth % self.problem.period]
         loop = partial(find_next_rows, self._tables, layout, self._tree, self.queue, next_rows)
-        yield from self._run_pass(loop, 1, SMALLEST_ONE_ROW_BATCH)
+        yield from self._run_pass(loop, 1, SMALLEST_ONE_ROW_BATCH, may_stop_early=False)
         if self.depth == 0:
-            next_rows &= self.problem.first_rows()
+            next_rows &= self.problem.first_rows(self.columns)
         return next_rows
 
     def _advance(self, next_rows: Array, count: int) -> Iterator[None]:
@@ -179,8 +209,12 @@ class RowSearch:
         self.queue = Queue(*(column[:size] for column in children))
         self.depth += 1
 
-    def _depth_first_round(self, target: int) -> Iterator[None]:
-        """Drop the entries whose paths cannot reach the depth `target`."""
+    def _depth_first_round(self, target: int, may_stop_early: bool) -> Generator[None, None, bool]:
+        """Drop the entries whose paths cannot reach the depth `target`. Return whether that is complete.
+
+        A few entries often hold much of the work. The round may stop early when too few are left for the
+        threads, so that breadth-first steps can split those entries before the round is resumed.
+        """
         levels = target - self.depth
         if self._spare_memory(len(self.queue.nodes), levels, len(self._tree.rows)) < 0:
             raise GaveUp(
@@ -194,11 +228,14 @@ class RowSearch:
         del queue
         layout = make_layout(self.problem, self.depth, levels)
         loop = partial(deepen, self._tables, layout, self._tree, self.queue)
-        yield from self._run_pass(loop, levels, 1)
+        is_complete = yield from self._run_pass(loop, levels, 1, may_stop_early)
         self.queue = without_dead_entries(self.queue)
+        return is_complete
 
-    def _run_pass(self, loop: BatchLoop, levels: int, smallest_batch: int) -> Iterator[None]:
-        """Run a loop until no entry is waiting, and collect the ships that it finds."""
+    def _run_pass(
+        self, loop: BatchLoop, levels: int, smallest_batch: int, may_stop_early: bool
+    ) -> Generator[None, None, bool]:
+        """Run a loop on the waiting entries, and collect their ships. Return whether all are finished."""
         statuses = self.queue.statuses
         spare = self._spare_memory(len(statuses), self.queue.cursors.shape[1], len(self._tree.rows))
         spare_stacks = max(0, spare // stack_bytes(self.problem, levels))
@@ -207,13 +244,17 @@ class RowSearch:
         while len(waiting := np.flatnonzero(statuses == Status.WAITING)):
             if self._random is not None:
                 waiting = np.roll(waiting, self._random.integers(len(waiting)))
-            batches = _batches(waiting, threads, smallest_batch)
-            _run_slice(loop, stacks, batches, WORK_PER_CALL // self.problem.words)
+            batches = cut_into_batches(waiting, threads, smallest_batch)
+            run_slice(loop, stacks, batches, WORK_PER_CALL // self.problem.words)
             self._note_longest_path()
+            lacks_work = 0 < np.count_nonzero(statuses == Status.WAITING) < threads
             yield
             for entry in np.flatnonzero(statuses == Status.SHIP):
-                self._collect_ship(entry)
+                self._collect_ship(int(entry))
                 yield
+            if may_stop_early and lacks_work:
+                return False
+        return True
 
     def _path_of(self, entry: int) -> Array:
         """Return the rows of an entry's path, followed by those of its cursor."""
@@ -256,7 +297,7 @@ class RowSearch:
         There must also be enough for a depth-first round on them, or the search could not go on.
         """
         entries = max(count, len(self.queue.nodes))
-        longest_cursor = max(0, self.target - self.depth) + 2 * self.problem.period
+        longest_cursor = max(0, self.target - self.depth) + rows_per_round(self.problem)
         affordable = self._spare_memory(entries, longest_cursor, 0) // NODE_BYTES
         if count > LARGEST_QUEUE or affordable < count:
             return False
@@ -280,32 +321,3 @@ class RowSearch:
         for first in range(0, size, NODES_PER_SLICE):
             remember_states(self._tree, self._shape, first, min(first + NODES_PER_SLICE, size))
             yield
-
-
-def _batches(entries: Array, threads: int, smallest: int) -> Iterator[Array]:
-    """Cut some entries into batches, which get smaller towards the end so that threads finish together."""
-    start = 0
-    while start < len(entries):
-        size = LARGEST_BATCH
-        if threads > 1:
-            share = (len(entries) - start) // (BATCHES_PER_THREAD * threads)
-            size = min(max(smallest, share), LARGEST_BATCH)
-        yield entries[start : start + size]
-        start += size
-
-
-def _run_slice(loop: BatchLoop, stacks: list[Stack], batches: Iterator[Array], budget: int) -> None:
-    """Run a loop on batches of entries, on a thread for each stack, for one slice of time."""
-    deadline = time.monotonic() + SLICE_SECONDS
-
-    def until_deadline() -> Iterator[Array]:
-        for batch in batches:
-            yield batch
-            if time.monotonic() > deadline:
-                return
-
-    def work(thread: int, batch: Array) -> None:
-        while not loop(stacks[thread], batch, budget) and time.monotonic() < deadline:
-            pass
-
-    run_tasks(work, until_deadline(), len(stacks))

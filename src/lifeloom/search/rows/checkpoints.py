@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _READING_ERRORS = (
     TypeError,
     RuntimeError,
     MemoryError,
+    OverflowError,
     zipfile.BadZipFile,
     zlib.error,
 )
@@ -36,8 +38,10 @@ def save(path: PathLike, problem: Problem, snapshot: Snapshot) -> None:
         "format": _FORMAT,
         "version": _VERSION,
         "problem": _describe(problem),
+        "columns": snapshot.columns,
         "depth": snapshot.depth,
         "target": snapshot.target,
+        "survivors": snapshot.survivors,
     }
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
@@ -68,7 +72,7 @@ def restore(path: PathLike, problem: Problem) -> Snapshot:
                     f"the checkpoint {path} is of a search with the {name} {saved!s:.100}, "
                     f"not {wanted:.100}; use that {name}, or another file"
                 )
-        return _snapshot_of(arrays, int(header["depth"]), int(header["target"]), problem)
+        return _snapshot_of(arrays, header, problem)
     except FileNotFoundError:
         return Snapshot()
     except _READING_ERRORS:
@@ -97,7 +101,7 @@ def _read_arrays(path: PathLike) -> dict[str, Array]:
         return dict(members)
 
 
-def _snapshot_of(arrays: dict[str, Array], depth: int, target: int, problem: Problem) -> Snapshot:
+def _snapshot_of(arrays: dict[str, Array], header: dict[str, Any], problem: Problem) -> Snapshot:
     """Return the snapshot that the arrays hold. Compiled loops trust their indices, so each is checked."""
 
     def checked(name: str, dtype: type, limit: int, shape: tuple[int, ...] | None = None) -> Array:
@@ -107,8 +111,11 @@ def _snapshot_of(arrays: dict[str, Array], depth: int, target: int, problem: Pro
             raise ValueError(f"the array {name} does not fit the search")
         return np.ascontiguousarray(array)
 
+    columns, depth, target = int(header["columns"]), int(header["depth"]), int(header["target"])
+    if not 1 <= columns <= problem.columns or depth < 0:
+        raise ValueError("the header does not fit the search")
     size, entries = len(arrays["parents"]), len(arrays["nodes"])
-    last_row, longest_cursor = 2**problem.columns - 1, max(0, target - depth)
+    last_row, longest_cursor = problem.row_count - 1, max(0, target - depth)
     nodes = Nodes(
         parents=checked("parents", np.uint32, size - 1),
         rows=checked("rows", np.uint16, last_row, (size,)),
@@ -122,4 +129,5 @@ def _snapshot_of(arrays: dict[str, Array], depth: int, target: int, problem: Pro
     )
     ship_rows = checked("ship_rows", np.uint16, last_row)
     ships = np.split(ship_rows, checked("ship_ends", np.uint32, len(ship_rows)))[:-1]
-    return Snapshot(nodes, queue, depth, target, ships, checked("longest", np.uint16, last_row))
+    longest = checked("longest", np.uint16, last_row)
+    return Snapshot(nodes, queue, columns, depth, target, int(header["survivors"]), ships, longest)

@@ -25,9 +25,15 @@ import numpy as np
 from lifeloom.jit import Array, inlined, signed, unsigned
 from lifeloom.jit.instructions import lowest_bit
 from lifeloom.search.rows.problem import Problem
-from lifeloom.search.rows.tables import Tables, add_results, mask_of_bit, rows_below
+from lifeloom.search.rows.tables import (
+    MOST_UNROLLED_WORDS,
+    Tables,
+    add_results,
+    mask_of_bit,
+    rows_below,
+)
 
-ALL_BITS = np.uint64(2**64 - 1)
+ALL_BITS = unsigned(2**64 - 1)
 
 MOST_LINKED_CANDIDATES = 64
 """A longer list of candidates is taken to allow everything, since it costs much and rejects little."""
@@ -107,7 +113,7 @@ def make_layout(problem: Problem, depth: int, free_levels: int) -> Layout:
             links += is_open
         last_chosen = listed_for[chain].clip(0)
         field_width = min(32, 64 // (int(links.max()) + 1))
-    field_bits = 1 << np.arange(2**problem.columns) % max(1, field_width)
+    field_bits = 1 << np.arange(problem.row_count) % max(1, field_width)
     return Layout(
         period=period,
         state_rows=problem.state_rows,
@@ -125,13 +131,13 @@ def make_layout(problem: Problem, depth: int, free_levels: int) -> Layout:
 def stack_bytes(problem: Problem, free_levels: int) -> int:
     """Return the most memory that a stack takes, which is when every list holds every row."""
     levels = history_rows(problem)[1] + free_levels + 1
-    return levels * (2**problem.columns + 4) * (8 * problem.words + 10)
+    return levels * (problem.row_count + 4) * (8 * problem.words + 10)
 
 
 def make_stack(problem: Problem, free_levels: int) -> Stack:
     """Return a stack in which level 0 lists every row, and the other levels list none."""
     levels = history_rows(problem)[1] + free_levels + 1
-    row_count = 2**problem.columns
+    row_count = problem.row_count
     stack = Stack(
         rows=np.zeros(levels, np.uint16),
         chosen_bit=np.full(levels, ALL_BITS),
@@ -205,7 +211,10 @@ def list_candidates(
                 rows &= rows - unsigned(1)
                 if listed_for <= last_known and row != stack.rows[listed_for]:
                     continue
-                if is_linked:
+                if end - start >= MOST_LINKED_CANDIDATES:
+                    # Nothing will link to so long a list, so its summaries are never read.
+                    ancestry, links = ALL_BITS, 0
+                elif is_linked:
                     ancestry, links = _link(tables, layout, stack, earlier, wanted, row, end)
                 else:
                     ancestry, links = _allow_everything(tables, stack, end), 0
@@ -237,7 +246,7 @@ def _link(
         middle = signed(stack.candidates[other])
         words, bits, key = rows_below(tables, above, middle, row)
         # Most candidates fail, so one test without branches comes before the loops.
-        if word_count <= 8:
+        if word_count <= MOST_UNROLLED_WORDS:
             any_word = unsigned(0)
             for word in range(word_count):
                 possible = tables.centre[key, word & 3] & stack.allowed_below[other, word]
@@ -265,4 +274,4 @@ def _allow_everything(tables: Tables, stack: Stack, index: int) -> int:
     """Allow every row below a candidate, and return the ancestry that fits every choice."""
     for word in range(len(tables.word_indices)):
         stack.allowed_below[unsigned(index), word] = ALL_BITS
-    return unsigned(ALL_BITS)
+    return ALL_BITS

@@ -43,10 +43,19 @@ class Problem:
         """The number of bits in a row. Bit 0 is the left column, or the one nearest the mirror."""
         return (self.width + 1) // 2 if self.mirrored else self.width
 
+    def width_of(self, columns: int) -> int:
+        """Return the width of the cells that rows of so many bits stand for."""
+        return 2 * columns - self.width % 2 if self.mirrored else columns
+
+    @property
+    def row_count(self) -> int:
+        """The number of possible rows."""
+        return 1 << self.columns
+
     @property
     def words(self) -> int:
         """The number of 64-bit words in a set of rows."""
-        return max(1, 2**self.columns // 64)
+        return max(1, self.row_count // 64)
 
     @property
     def common_factor(self) -> int:
@@ -60,7 +69,7 @@ class Problem:
 
     @property
     def is_too_fast(self) -> bool:
-        """Whether the rule cannot give birth to cells ahead of a pattern as often as the speed needs."""
+        """Whether the ship is faster than light, or the rule has no birth ahead of a pattern."""
         is_born_ahead = self.transitions[0, 0, 0, 0, 0, 0].any()
         return self.distance > self.period or not is_born_ahead
 
@@ -90,7 +99,7 @@ class Problem:
 
     @property
     def subperiod_offsets(self) -> Array:
-        """For each longest proper divisor of the period, how far apart a ship of that period has equal rows."""
+        """For each longest shorter period, how far apart a ship of that period has equal rows."""
         factor = self.common_factor
         return np.array([factor // prime for prime in _prime_factors(factor)], np.int64)
 
@@ -101,12 +110,15 @@ class Problem:
             return None
         return np.array([int(f"{row:0{self.width}b}"[::-1], 2) for row in range(2**self.width)])
 
-    def first_rows(self) -> Array:
-        """Return the set of rows that a path may start with: not empty, and one of each mirrored pair."""
-        rows = np.arange(2**self.columns)
+    def first_rows(self, columns: int) -> Array:
+        """Return the set of rows that may start a path in so many columns.
+
+        They are not empty, and there is only one of each pair of mirror images.
+        """
+        rows = np.arange(2**columns)
         allowed = rows > 0
         if self._reflections is not None:
-            allowed &= rows <= self._reflections
+            allowed &= rows <= self._reflections[rows] >> (self.columns - columns)
         padded = np.pad(allowed, (0, 64 * self.words - len(rows)))
         return np.packbits(padded, bitorder="little").view("<u8")
 

@@ -38,7 +38,7 @@ def spaceships(
     memory: int | None = None,
     checkpoint: PathLike | None = None,
 ) -> Iterator[Pattern]:
-    """Return a lazy iterator of the spaceships, of any length, that move by `(0, dy)` in `period` generations.
+    """Return a lazy iterator of the ships of any length that move by `(0, dy)` in `period` generations.
 
     No ship has a shorter period, and all its generations lie in columns 0 to `width - 1`. `symmetry` is
     `"C1"` or `"D2|"`. No ship comes twice, in another phase, position or reflection.
@@ -160,6 +160,7 @@ class _Run:
         if self._progress is not None:
             search = self._search
             rows = -(-len(search.longest) // search.problem.period)
-            message = f"longest partial result {rows:,} rows, {len(search.queue.nodes):,} queued"
+            width = search.problem.width_of(search.columns)
+            message = f"at width {width}, the longest partial result has {rows:,} rows"
             partial = search.problem.pattern_of(search.longest) if rows else None
             self._progress(SearchStatus(self._seconds(), message, partial))

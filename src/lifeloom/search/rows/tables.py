@@ -15,10 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.jit import Array, compiled, inlined, unsigned
+from lifeloom.jit.instructions import lowest_bit
 from lifeloom.search.rows.problem import Problem, reflected
 
 TABLE_BYTES = 2**22
 """The tables take no more memory than this."""
+MOST_UNROLLED_WORDS = 8
+"""Up to this many words, it is faster to handle every word of a set than to branch past the empty ones."""
 
 
 class Tables(NamedTuple):
@@ -48,8 +51,8 @@ class _Strip(NamedTuple):
     """The column whose image lies left of column 0, or -1 if the cells there must stay dead."""
 
 
-def build_tables(problem: Problem) -> Tables:
-    """Return the tables for a problem's rule, width and symmetry."""
+def build_tables(problem: Problem, columns: int) -> Tables:
+    """Return the tables for a problem's rule and symmetry, with live cells in the first `columns` only."""
     tables = Tables(
         low=np.zeros(2**17, np.uint64),
         centre=np.zeros((2**10, 4), np.uint64),
@@ -59,7 +62,7 @@ def build_tables(problem: Problem) -> Tables:
         word_indices=tuple(range(problem.words)),
     )
     mirror_column = problem.width % 2 if problem.mirrored else -1
-    strip = _Strip(reflected(problem.transitions).flatten(), problem.columns, mirror_column)
+    strip = _Strip(reflected(problem.transitions).flatten(), columns, mirror_column)
     _fill_rows_below(strip, tables.low, tables.centre, tables.high)
     _fill_results(strip, tables.result_bits, tables.result_words)
     return tables
@@ -85,6 +88,13 @@ def add_results(tables: Tables, above: int, middle: int, sets: Array, index: int
         sets[index, 0] |= tables.result_bits[bits_key, 0]
         return
     words_key = unsigned(_result_words_key(above, middle))
+    if len(tables.word_indices) > MOST_UNROLLED_WORDS:
+        for overlap in range(4):
+            words = tables.result_words[words_key, overlap]
+            while words:
+                sets[index, lowest_bit(words)] |= tables.result_bits[bits_key, overlap]
+                words &= words - unsigned(1)
+        return
     for word in range(len(tables.word_indices)):
         results = unsigned(0)
         for overlap in range(4):
@@ -187,7 +197,7 @@ def _fill_rows_below(strip: _Strip, low: Array, centre: Array, high: Array) -> N
 @compiled
 def _fill_results(strip: _Strip, result_bits: Array, result_words: Array) -> None:
     """Fill the tables of possible results. If a set of rows is one word, `result_bits` says it all."""
-    is_one_word = strip.columns <= 6
+    is_one_word = result_bits.shape[1] == 1
     for above in _row_values(strip, 0, 6):
         for middle in _row_values(strip, 0, 6):
             for below in _row_values(strip, 0, 6):

@@ -148,7 +148,7 @@ def _remember_state(tree: Tree, shape: StateShape, node: int) -> bool:
     hashed, any_cells, ancestor = unsigned(tree.tags[node]), 0, node
     for _ in range(shape.state_rows):
         any_cells |= signed(tree.rows[ancestor])
-        hashed = (hashed + unsigned(tree.rows[ancestor])) * GOLDEN_RATIO
+        hashed = (hashed + unsigned(tree.rows[ancestor])) * unsigned(GOLDEN_RATIO)
         ancestor = signed(tree.parents[ancestor])
     if any_cells == 0:
         return True
