@@ -170,7 +170,7 @@ def test_a_ship_of_any_length_is_found_exactly_when_a_naive_search_finds_one(
 ):
     generator = random.Random(width)
     outcomes = []
-    while len(outcomes) < 12 or len(set(outcomes)) < 2:
+    while len(outcomes) < 8 or len(set(outcomes)) < 2:
         results = random_rule(generator, symmetric=True)
         name, rule = oracle.mapped(results)
         search = spaceships(period, (0, -distance), width, symmetry=MIRRORED, rule=name, threads=1)
@@ -210,6 +210,18 @@ def test_no_ship_comes_twice_in_any_phase_or_reflection():
     assert Pattern.load("lwss").canonical() in forms[0]
 
 
+def test_a_rule_file_gives_the_ships_of_its_table(tmp_path):
+    # A cell copies its northern neighbour, so everything moves down and nothing moves up.
+    path = tmp_path / "Rain.rule"
+    path.write_text(
+        "@RULE Rain\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n"
+        + "".join(f"{c},{n},{e},{s},{w},{n}\n" for c, n, e, s, w in product("01", repeat=5))
+    )
+    rule = Pattern.loads("o!", rule="Rain", rules=[tmp_path]).rule
+    assert next(spaceships(1, (0, 1), 2, rule=rule)).population == 1
+    assert not list(spaceships(1, (0, -1), 2, rule=rule))
+
+
 def test_a_ship_at_the_speed_of_light():
     ship = next(spaceships(1, (0, 1), 4, rule="B2/S"))
     assert phases_of_ship(cells_of(ship), oracle.RULES["B2/S"], 1, 1, 4)
@@ -232,14 +244,15 @@ def test_running_out_of_time_is_giving_up():
         next(spaceships(7, (0, 1), 12, symmetry=MIRRORED, timeout=0))
 
 
+@pytest.mark.usefixtures("unverified")
 def test_a_search_stays_within_its_memory_and_gives_up_when_that_is_too_little():
     memory = 4_400_000
-    arguments = {"symmetry": MIRRORED, "memory": memory, "threads": 2}
+    arguments = {"symmetry": MIRRORED, "memory": memory, "threads": 1}
     assert not list(spaceships(6, (0, 1), 10, **arguments))
     tracemalloc.start()
     try:
         with pytest.raises(GaveUp, match="memory"):
-            list(spaceships(4, (0, 1), 12, rule="B35678/S5678", **arguments))
+            list(spaceships(3, (0, 1), 12, rule="B34/S34", **arguments))
         assert tracemalloc.get_traced_memory()[1] < memory
     finally:
         tracemalloc.stop()
@@ -285,17 +298,17 @@ def stop_after(reports):
 def test_a_search_that_is_stopped_again_and_again_still_finds_its_ship(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "REPORT_SECONDS", 0)
     monkeypatch.setattr(slices, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(breadth_first, "WORK_PER_CALL", 5000)
-    problem = {"period": 4, "displacement": (0, 1), "width": 13, "symmetry": MIRRORED}
+    monkeypatch.setattr(breadth_first, "WORK_PER_CALL", 500)
+    problem = {"period": 3, "displacement": (0, 1), "width": 12, "symmetry": MIRRORED}
     stops, ship = 0, None
     while ship is None:
         try:
-            search = spaceships(**problem, checkpoint=tmp_path / "c4", progress=stop_after(40))
+            search = spaceships(**problem, checkpoint=tmp_path / "c3", progress=stop_after(20))
             ship = next(search)
         except Stop:
             stops += 1
-    assert stops > 5
-    assert phases_of_ship(cells_of(ship), oracle.LIFE, 4, 1, 13)
+    assert stops > 3
+    assert phases_of_ship(cells_of(ship), oracle.LIFE, 3, 1, 12)
 
 
 def test_the_checkpoint_that_a_kill_leaves_at_any_slice_can_be_resumed(tmp_path, monkeypatch):

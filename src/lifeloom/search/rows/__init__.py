@@ -9,7 +9,7 @@ a search that never enters a state twice comes to an end.
 
 | Word | Its meaning in this package |
 |---|---|
-| row | The cells of one row of one generation, as the bits of a number. A mirrored ship stores its right half. |
+| row | One row of one generation, as the bits of a number. A mirrored ship stores its right half. |
 | set of rows | A bitset with one bit for each possible row, in one or more 64-bit words. |
 | path | The start of a sequence of rows, from the ship's front. Its depth is its number of rows. |
 | state | The last rows of a path, which decide how the path can go on. |

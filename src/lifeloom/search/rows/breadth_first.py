@@ -6,7 +6,7 @@ reach a target depth, which each round moves further on. Those rounds need almos
 threads, and do nearly all the work.
 
 The whole search is run for one column, then for two, and so on up to the problem's width. Each column
-multiplies the work by about ten, so this adds little to a proof, and finds narrow ships far sooner.
+multiplies the work many times, so this adds little to a proof, and finds narrow ships far sooner.
 """
 
 from collections.abc import Generator, Iterator
@@ -29,7 +29,7 @@ from lifeloom.search.rows.queue import (
     without_dead_entries,
 )
 from lifeloom.search.rows.slices import BatchLoop, cut_into_batches, run_slice
-from lifeloom.search.rows.tables import TABLE_BYTES, build_tables
+from lifeloom.search.rows.tables import TABLE_BYTES, fill_tables, make_tables
 from lifeloom.search.rows.tree import (
     NODE_BYTES,
     Nodes,
@@ -116,6 +116,7 @@ class RowSearch:
             problem.state_rows, problem.period, problem.common_factor, problem.subperiod_offsets
         )
         self._one_row_layouts = [make_layout(problem, depth, 1) for depth in range(problem.period)]
+        self._tables = make_tables(problem)
         self._start_from(start)
 
     def _start_from(self, start: Snapshot) -> None:
@@ -123,7 +124,7 @@ class RowSearch:
         self.columns, self.depth, self.target = start.columns, start.depth, start.target
         self.queue, self.survivors = start.queue, start.survivors
         self._tree = make_tree(start.nodes, len(start.nodes.rows))
-        self._tables = build_tables(self.problem, self.columns)
+        fill_tables(self._tables, self.problem, self.columns)
 
     def compile_loops(self) -> None:
         """Call each compiled loop with nothing to do, so that no slice has to wait for the compiler."""

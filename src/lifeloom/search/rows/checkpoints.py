@@ -88,6 +88,8 @@ def _describe(problem: Problem) -> dict[str, str]:
         "width": str(problem.width),
         "symmetry": "D2|" if problem.mirrored else "C1",
         "rule": str(problem.rule),
+        # A rule file can change while its name stays the same.
+        "rule checksum": str(zlib.crc32(problem.transitions.tobytes())),
     }
 
 

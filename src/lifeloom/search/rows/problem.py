@@ -209,15 +209,27 @@ def checked_problem(
 
 def _transitions_of(rule: Rule) -> Array:
     """Return a rule's 512 results, with an axis for each cell of the square in reading order."""
-    if not isinstance(rule, LifeLike):
+    is_uniform = rule.keeps_shift(1, 0) and rule.keeps_shift(0, 1)
+    if rule.states != 2 or rule.reach > 1 or not is_uniform:
         raise CustomLifeException(
             f"a search needs a two-state rule on the 3 x 3 square, such as B3/S23, not {rule!s:.100}"
         )
-    results = [rule.table >> neighbourhood & 1 for neighbourhood in range(512)]
-    if results[0]:
+    if rule.fills_empty_space:
         raise CustomLifeException(
             f"the rule {rule!s:.100} fills empty space (B0), so it cannot be searched for spaceships"
         )
+    if isinstance(rule, LifeLike):
+        results = [rule.table >> square & 1 for square in range(512)]
+    else:
+        # A rule from a file has no such table, so all 512 squares are stepped side by side.
+        cells = [
+            (3 * square + cell % 3, cell // 3)
+            for square in range(512)
+            for cell in range(9)
+            if square & 256 >> cell
+        ]
+        stepped = Pattern.from_cells(cells, rule=rule).after(1)
+        results = [stepped[3 * square + 1, 1] for square in range(512)]
     return np.array(results, np.uint8).reshape((2,) * 9)
 
 

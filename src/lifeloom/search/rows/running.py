@@ -44,7 +44,7 @@ def spaceships(
     `"C1"` or `"D2|"`. No ship comes twice, in another phase, position or reflection.
 
     An iterator that ends without a ship has proved that there is none. If it ends after some ships, any
-    other ship has the same rear as one of them, from two rows that are equal in all generations.
+    other ship has the same rear as one of them, from two rows that they share in each generation.
 
     `GaveUp` is raised after `timeout` seconds of searching, or if `memory` bytes are not enough.
     `progress` is called a few times a second, with the longest partial result. `seed` varies the order of

@@ -51,9 +51,9 @@ class _Strip(NamedTuple):
     """The column whose image lies left of column 0, or -1 if the cells there must stay dead."""
 
 
-def build_tables(problem: Problem, columns: int) -> Tables:
-    """Return the tables for a problem's rule and symmetry, with live cells in the first `columns` only."""
-    tables = Tables(
+def make_tables(problem: Problem) -> Tables:
+    """Return empty tables of the shape that a problem needs."""
+    return Tables(
         low=np.zeros(2**17, np.uint64),
         centre=np.zeros((2**10, 4), np.uint64),
         high=np.zeros(2**17, np.uint64),
@@ -61,11 +61,16 @@ def build_tables(problem: Problem, columns: int) -> Tables:
         result_words=np.zeros((2**14, 4), np.uint64),
         word_indices=tuple(range(problem.words)),
     )
+
+
+def fill_tables(tables: Tables, problem: Problem, columns: int) -> None:
+    """Fill the tables for a problem's rule and symmetry, with live cells in the first `columns` only."""
+    for table in (tables.low, tables.centre, tables.high, tables.result_bits, tables.result_words):
+        table.fill(0)
     mirror_column = problem.width % 2 if problem.mirrored else -1
     strip = _Strip(reflected(problem.transitions).flatten(), columns, mirror_column)
     _fill_rows_below(strip, tables.low, tables.centre, tables.high)
     _fill_results(strip, tables.result_bits, tables.result_words)
-    return tables
 
 
 @inlined
