@@ -19,6 +19,7 @@ GROUPS = (
     "analysis",
     "patterns",
     "search",
+    "row_search",
     "window",
     "sweep",
 )

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from lifeloom import limits
 from lifeloom.api.pattern import Pattern
-from lifeloom.checks import check_names, whole_number
+from lifeloom.checks import check_option_names, whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.runtime.progress import do_nothing
 from lifeloom.runtime.threads import thread_count
@@ -42,7 +42,7 @@ class Budget:
     """One search's checked options, and the time that the search has used."""
 
     def __init__(self, options: SearchOptions) -> None:
-        check_names(options, SearchOptions)
+        check_option_names(options, SearchOptions)
         seed, memory = options.get("seed"), options.get("memory")
         self.threads = thread_count(options.get("threads"))
         self.seed = 0 if seed is None else whole_number(seed, "the seed")

@@ -93,7 +93,7 @@ def _table_of(rule: Rule) -> Array:
     inner = unwrap_rule(rule)
     if isinstance(inner, LifeLike):
         return np.array([inner.table >> each & 1 for each in range(512)], bool)
-    if rule.states != 2 or inner.reach != 1 or not inner.keeps_shift(1, 0):
+    if rule.states != 2 or inner.reach != 1 or not inner.is_invariant_under_shift(1, 0):
         raise CustomLifeException(
             f"a search needs a two-state rule on the 3 x 3 square, which {rule!s:.100} is not"
         )

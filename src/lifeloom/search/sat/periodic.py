@@ -13,6 +13,8 @@ from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.rules.public import Rule
+from lifeloom.runtime.files import PathLike
+from lifeloom.search import rows
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
@@ -57,6 +59,7 @@ def spaceships(
     symmetry: str = "C1",
     *,
     rule: str | Rule = "B3/S23",
+    checkpoint: PathLike | None = None,
     **options: Unpack[SearchOptions],
 ) -> Results:
     """Return an iterator of the spaceships that move by `displacement` in `period` generations.
@@ -65,7 +68,15 @@ def spaceships(
     top left cell is (0, 0), and have the `symmetry` about its centre.
     """
     if height is None:
-        raise CustomLifeException("a search for spaceships needs the height of their box")
+        return rows.spaceships(
+            period,
+            displacement,
+            width,
+            symmetry=symmetry,
+            rule=rule,
+            checkpoint=checkpoint,
+            **options,
+        )
     dx, dy = _pair(displacement, "the displacement", "(dx, dy)")
     dx, dy = whole_number(dx, "dx"), whole_number(dy, "dy")
     if dx == dy == 0:

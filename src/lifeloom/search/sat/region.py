@@ -7,7 +7,7 @@ import numpy as np
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.world import World
 from lifeloom.cells import Box
-from lifeloom.cells.geometry import Symmetry, is_square
+from lifeloom.cells.geometry import Symmetry, is_square_symmetry
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.search.space import BITS, DEAD, OFFSETS, Space
@@ -74,7 +74,9 @@ class Region:
             padded = np.append(turned(indices, symmetry), DEAD)[self._padded]
             return np.array_equal(padded, turned(self._padded, symmetry))
 
-        return [each for each in self.space.symmetries if is_square(each) and keeps_all(each)]
+        return [
+            each for each in self.space.symmetries if is_square_symmetry(each) and keeps_all(each)
+        ]
 
 
 def coordinates(cells: Array) -> Array:
