@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from benchmarks.measure import Result
-from lifeloom.search.rows import spaceships
+from lifeloom.search import spaceships
 
 
 class Search(NamedTuple):

@@ -20,6 +20,7 @@ from lifeloom.errors import (
 )
 
 if TYPE_CHECKING:
+    from lifeloom import search
     from lifeloom.analysis.outcome.result import Kind, Outcome
     from lifeloom.analysis.statistics import Statistics
     from lifeloom.api.grid import Cell, Grid
@@ -78,6 +79,7 @@ __all__ = [
     "picture",
     "plot",
     "populations",
+    "search",
 ]
 
 _NAMES_BY_MODULE = {
@@ -106,6 +108,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import a name when it is first used, so that `lifeloom --help` need not wait for NumPy."""
+        if name == "search":
+            return import_module("lifeloom.search")
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 globals()[name] = value = getattr(import_module(f"lifeloom.{module}"), name)

@@ -6,14 +6,16 @@ import subprocess
 import sys
 import tomllib
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from packaging.requirements import Requirement
 
 from lifeloom import CustomLifeException, Pattern, World, search
+from lifeloom.search import budget
 
 BLOCK = Pattern.loads("2o$2o!")
 DEADLINE = 60
@@ -44,16 +46,87 @@ def endless(**options):
     return search.oscillators(19, (14, 14), **options)
 
 
-@pytest.mark.parametrize(
-    "start", [endless, lambda **options: search.still_lifes(500, **options)], ids=["sat", "strict"]
+every_endless_search = pytest.mark.parametrize(
+    "start",
+    [
+        endless,
+        lambda **options: search.still_lifes(500, **options),
+        lambda **options: search.spaceships(23, (0, 1), 12, symmetry="D2|", **options),
+    ],
+    ids=["sat", "strict", "rows"],
 )
-def test_a_timeout_gives_up_after_reporting_progress(start):
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Make the searches' clock gain a hundredth of a second each time that it is read."""
+    readings = count(step=0.01)
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=readings.__next__))
+    return readings
+
+
+@every_endless_search
+@pytest.mark.usefixtures("clock")
+def test_a_timeout_gives_up_after_reporting_progress_and_never_becomes_a_proof(start):
     reports = []
-    with pytest.raises(search.GaveUp, match=r"gave up after 0\.3 s"):
-        list(start(timeout=0.3, progress=reports.append))
-    assert len(reports) >= 2
+    results = start(timeout=0.3, progress=reports.append)
+    for _ in range(3):
+        with pytest.raises(search.GaveUp, match=r"gave up after 0\.3 s.*`timeout`") as raised:
+            list(results)
+        assert "`timeout`" not in raised.value.window_message()
+    assert len(reports) >= 3
     assert all(isinstance(each, search.SearchStatus) and each.message for each in reports)
-    assert reports[0].seconds < reports[-1].seconds
+    assert reports[0].seconds < 0.3 <= reports[-1].seconds
+
+
+@every_endless_search
+@pytest.mark.usefixtures("clock")
+@pytest.mark.parametrize(
+    ("error", "seen"),
+    [
+        (KeyboardInterrupt, KeyboardInterrupt),
+        (StopIteration, RuntimeError),
+        (MemoryError, search.GaveUp),
+    ],
+)
+def test_an_interrupted_search_never_becomes_a_proof(start, error, seen):
+    def interrupt(status):
+        if status.seconds > 0.1:
+            raise error
+
+    results = start(progress=interrupt)
+    with pytest.raises(seen):
+        list(results)
+    with pytest.raises(search.GaveUp):
+        next(results, None)
+
+
+def test_a_closed_search_is_a_proof_only_if_it_had_ended():
+    unfinished, finished = search.still_lifes(4), search.still_lifes(4)
+    next(unfinished)
+    assert len(list(finished)) == 2
+    unfinished.close()
+    finished.close()
+    assert list(finished) == []
+    with pytest.raises(search.GaveUp, match="stopped"):
+        list(unfinished)
+
+
+def test_the_time_between_results_does_not_count(clock):
+    results = search.still_lifes(4, timeout=100)
+    next(results)
+    assert list(islice(clock, 20_000))[-1] > 200
+    assert len(list(results)) == 1
+
+
+def test_a_bare_import_has_the_searches_and_loads_only_what_is_used():
+    code = (
+        "import sys, lifeloom\n"
+        "assert lifeloom.search.GaveUp and 'numpy' not in sys.modules\n"
+        "lifeloom.search.spaceships(4, (1, 1), 5, 5)\n"
+        "assert 'lifeloom.search.rows' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=DEADLINE)
 
 
 def test_progress_may_cancel_a_race_of_solvers():
@@ -149,6 +222,7 @@ def test_a_world_far_from_the_origin_is_searched_in_place():
         lambda: search.completions(BLOCK | BLOCK.shift(10**9, 10**9)),
         lambda: search.oscillators(10**12, (5, 5)),
         lambda: search.spaceships(4, (0, 2), 100, 100, memory=10**6),
+        lambda: search.spaceships(4, (0, 2), 12, memory=10**7),
         lambda: search.still_lifes(10, memory=1000),
     ],
 )

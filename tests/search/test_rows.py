@@ -10,8 +10,8 @@ import oracle
 import pytest
 
 from lifeloom import CustomLifeException, Pattern
-from lifeloom.search.errors import GaveUp
-from lifeloom.search.rows import breadth_first, running, slices, spaceships
+from lifeloom.search import GaveUp, budget, spaceships
+from lifeloom.search.rows import breadth_first, running, slices
 
 MIRRORED = "D2|"
 
@@ -228,7 +228,7 @@ def test_a_ship_at_the_speed_of_light():
 
 
 def test_progress_gets_ever_longer_partial_results_that_obey_the_rule(monkeypatch):
-    monkeypatch.setattr(running, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(budget, "REPORT_SECONDS", 0)
     statuses = []
     assert not list(spaceships(5, (0, -1), 11, symmetry=MIRRORED, progress=statuses.append))
     heights = [each.partial.bounding_box[3] for each in statuses if each.partial]
@@ -237,11 +237,6 @@ def test_progress_gets_ever_longer_partial_results_that_obey_the_rule(monkeypatc
     front = (0, -5, 11, heights[-1] - 2)
     assert partial.after(5).crop(front) == partial.shift(0, -1).crop(front)
     assert "rows" in statuses[-1].message
-
-
-def test_running_out_of_time_is_giving_up():
-    with pytest.raises(GaveUp, match="time"):
-        next(spaceships(7, (0, 1), 12, symmetry=MIRRORED, timeout=0))
 
 
 @pytest.mark.usefixtures("unverified")
@@ -262,7 +257,7 @@ def test_a_search_stays_within_its_memory_and_gives_up_when_that_is_too_little()
     ("change", "message"),
     [
         ({"displacement": (1, 1)}, "along y"),
-        ({"displacement": (0, 0)}, "along y"),
+        ({"displacement": (0, 0)}, "has to move"),
         ({"displacement": 1}, "pair"),
         ({"period": 0}, "period"),
         ({"width": 13}, "up to 12"),
@@ -274,6 +269,9 @@ def test_a_search_stays_within_its_memory_and_gives_up_when_that_is_too_little()
         ({"width": 12, "memory": 10**7}, "memory"),
         ({"timeout": float("nan")}, "timeout"),
         ({"progress": True}, "progress"),
+        ({"thread": 1}, "unknown option"),
+        ({"rule": "B3/S23:T8,8"}, "unbounded plane"),
+        ({"height": 5, "checkpoint": "unused"}, "without a height"),
     ],
 )
 def test_bad_arguments_are_refused_at_the_call(change, message):
@@ -296,7 +294,7 @@ def stop_after(reports):
 
 
 def test_a_search_that_is_stopped_again_and_again_still_finds_its_ship(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(budget, "REPORT_SECONDS", 0)
     monkeypatch.setattr(slices, "SLICE_SECONDS", 0)
     monkeypatch.setattr(breadth_first, "WORK_PER_CALL", 500)
     problem = {"period": 3, "displacement": (0, 1), "width": 12, "symmetry": MIRRORED}
@@ -313,12 +311,16 @@ def test_a_search_that_is_stopped_again_and_again_still_finds_its_ship(tmp_path,
 
 def test_the_checkpoint_that_a_kill_leaves_at_any_slice_can_be_resumed(tmp_path, monkeypatch):
     monkeypatch.setattr(breadth_first, "SMALLEST_FULL_QUEUE", 8)
-    for name, value in [("REPORT_SECONDS", 0), ("SAVE_SECONDS", 0), ("SAVE_SHARE", 1e9)]:
-        monkeypatch.setattr(running, name, value)
+    monkeypatch.setattr(budget, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(running, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(running, "SAVE_SHARE", float("inf"))
     path, saved = tmp_path / "lwss", []
-    search = spaceships(
-        4, (0, 2), 5, checkpoint=path, progress=lambda _: saved.append(path.read_bytes())
-    )
+
+    def keep_checkpoint(_):
+        if path.exists():
+            saved.append(path.read_bytes())
+
+    search = spaceships(4, (0, 2), 5, checkpoint=path, progress=keep_checkpoint)
     ships = list(search)
     monkeypatch.undo()
     assert ships
@@ -329,9 +331,12 @@ def test_the_checkpoint_that_a_kill_leaves_at_any_slice_can_be_resumed(tmp_path,
         assert [each.canonical() for each in resumed] == [each.canonical() for each in ships]
 
 
-def test_ctrl_c_saves_the_search(tmp_path):
+def test_ctrl_c_saves_the_search(tmp_path, monkeypatch):
+    monkeypatch.setattr(budget, "REPORT_SECONDS", 0)
+
     def press_ctrl_c(status):
-        signal.raise_signal(signal.SIGINT)
+        if status.partial:
+            signal.raise_signal(signal.SIGINT)
 
     path = tmp_path / "lwss"
     with pytest.raises(KeyboardInterrupt):

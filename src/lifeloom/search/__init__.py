@@ -12,8 +12,9 @@ from lifeloom.search.errors import GaveUp
 if TYPE_CHECKING:
     from lifeloom.search.budget import SearchOptions
     from lifeloom.search.sat.completions import completions
-    from lifeloom.search.sat.periodic import oscillators, spaceships
+    from lifeloom.search.sat.periodic import oscillators
     from lifeloom.search.sat.predecessors import predecessors
+    from lifeloom.search.ships import spaceships
     from lifeloom.search.status import SearchStatus
     from lifeloom.search.strict.enumeration import still_lifes
 
@@ -34,7 +35,7 @@ _MODULES = {
     "completions": "sat.completions",
     "oscillators": "sat.periodic",
     "predecessors": "sat.predecessors",
-    "spaceships": "sat.periodic",
+    "spaceships": "ships",
     "still_lifes": "strict.enumeration",
 }
 

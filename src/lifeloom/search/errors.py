@@ -4,11 +4,11 @@ from lifeloom.errors import CustomLifeException
 
 
 class GaveUp(CustomLifeException):
-    """A search ran out of time or memory, so it is not known whether there are more results."""
+    """A search ran out of time or memory, or was stopped, so there may or may not be more results."""
 
 
 def verify(holds: bool) -> None:
-    """Stop a search whose solver gave a result that stepping does not confirm."""
+    """Stop a search that has found a result that stepping does not confirm."""
     if not holds:
         raise RuntimeError(
             "a search's result failed its check by stepping; this is a bug in lifeloom"

@@ -40,7 +40,9 @@ class Space:
         """Return the space that a pattern lives in, or refuse a space that cannot be searched."""
         if pattern.max_age:
             raise CustomLifeException(
-                "a search cannot use aging; turn it off with pattern.copy(max_age=None)"
+                "a search cannot use aging",
+                for_programs="; turn it off with pattern.copy(max_age=None)",
+                for_window="; turn it off first",
             )
         table = _table_of(pattern.rule)
         if table[0] and not pattern.surface.box:
@@ -93,7 +95,8 @@ def _table_of(rule: Rule) -> Array:
     inner = unwrap_rule(rule)
     if isinstance(inner, LifeLike):
         return np.array([inner.table >> each & 1 for each in range(512)], bool)
-    if rule.states != 2 or inner.reach != 1 or not inner.is_invariant_under_shift(1, 0):
+    is_uniform = inner.is_invariant_under_shift(1, 0) and inner.is_invariant_under_shift(0, 1)
+    if rule.states != 2 or inner.reach > 1 or not is_uniform:
         raise CustomLifeException(
             f"a search needs a two-state rule on the 3 x 3 square, which {rule!s:.100} is not"
         )

@@ -17,7 +17,7 @@ a search that never enters a state twice comes to an end.
 
 | Module | Its job |
 |---|---|
-| `problem` | Checks the arguments, orders the rows, and turns a path into a pattern. |
+| `problem` | Checks the bounds, orders the rows, and turns a path into a pattern. |
 | `tables` | Gives the rows that can lie below two others. |
 | `lookahead` | Rejects a row that leaves no choice for later rows. |
 | `depth_first` | Extends the paths of the queue. Nearly all the time is spent there. |
@@ -26,9 +26,5 @@ a search that never enters a state twice comes to an end.
 | `breadth_first` | Advances the queue, and prunes it by depth-first rounds when it is full. |
 | `slices` | Shares a pass over the queue between threads. |
 | `checkpoints` | Saves and restores a search. |
-| `running` | Verifies and yields the ships, and attends to progress, the timeout and Ctrl-C. |
+| `running` | Verifies and yields the ships, and attends to the budget, checkpoints and Ctrl-C. |
 """
-
-from lifeloom.search.rows.running import spaceships
-
-__all__ = ["spaceships"]

@@ -9,6 +9,7 @@ The whole search is run for one column, then for two, and so on up to the proble
 multiplies the work many times, so this adds little to a proof, and finds narrow ships far sooner.
 """
 
+import random
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +17,7 @@ from functools import partial
 import numpy as np
 
 from lifeloom.jit import Array
-from lifeloom.search.errors import GaveUp
+from lifeloom.search.budget import Budget
 from lifeloom.search.rows.depth_first import deepen, find_next_rows
 from lifeloom.search.rows.lookahead import make_layout, make_stack, stack_bytes
 from lifeloom.search.rows.problem import Problem
@@ -100,9 +101,7 @@ def least_memory(problem: Problem) -> int:
 class RowSearch:
     """A search in progress. The attributes that a `Snapshot` has too mean the same here."""
 
-    def __init__(
-        self, problem: Problem, start: Snapshot, threads: int, memory: int, seed: int | None
-    ) -> None:
+    def __init__(self, problem: Problem, start: Snapshot, budget: Budget) -> None:
         self.problem = problem
         self.longest = start.longest
         self.ships: list[Array] = []
@@ -110,8 +109,8 @@ class RowSearch:
         self._ship_bytes = 0
         for path in start.ships:
             self._add_ship(path)
-        self._threads, self._memory = threads, memory
-        self._random = None if seed is None else np.random.default_rng(seed)
+        self._budget = budget
+        self._random = random.Random(budget.seed)
         self._shape = StateShape(
             problem.state_rows, problem.period, problem.common_factor, problem.subperiod_offsets
         )
@@ -217,10 +216,7 @@ class RowSearch:
         threads, so that breadth-first steps can split those entries before the round is resumed.
         """
         levels = target - self.depth
-        if self._spare_memory(len(self.queue.nodes), levels, len(self._tree.rows)) < 0:
-            raise GaveUp(
-                f"the search needs more than its {self._memory:,} bytes of memory; allow it more"
-            )
+        self._budget.check_memory(self._memory(len(self.queue.nodes), levels, len(self._tree.rows)))
         queue = without_dead_entries(self.queue)
         cursors = np.pad(queue.cursors, ((0, 0), (0, levels - queue.cursors.shape[1])))
         # An entry's cursor is of full length already only if the round is being resumed.
@@ -238,13 +234,13 @@ class RowSearch:
     ) -> Generator[None, None, bool]:
         """Run a loop on the waiting entries, and collect their ships. Return whether all are finished."""
         statuses = self.queue.statuses
-        spare = self._spare_memory(len(statuses), self.queue.cursors.shape[1], len(self._tree.rows))
-        spare_stacks = max(0, spare // stack_bytes(self.problem, levels))
-        threads = min(self._threads, 1 + len(statuses) // smallest_batch, 1 + spare_stacks)
+        needed = self._memory(len(statuses), self.queue.cursors.shape[1], len(self._tree.rows))
+        spare_stacks = max(0, (self._budget.memory - needed) // stack_bytes(self.problem, levels))
+        threads = min(self._budget.threads, 1 + len(statuses) // smallest_batch, 1 + spare_stacks)
         stacks = [make_stack(self.problem, levels) for _ in range(threads)]
         while len(waiting := np.flatnonzero(statuses == Status.WAITING)):
-            if self._random is not None:
-                waiting = np.roll(waiting, self._random.integers(len(waiting)))
+            if self._budget.seed != 0:
+                waiting = np.roll(waiting, self._random.randrange(len(waiting)))
             batches = cut_into_batches(waiting, threads, smallest_batch)
             run_slice(loop, stacks, batches, WORK_PER_CALL // self.problem.words)
             self._note_longest_path()
@@ -285,12 +281,11 @@ class RowSearch:
             self.ships.append(path)
             self._ship_bytes += SHIP_BYTES + 2 * path.nbytes
 
-    def _spare_memory(self, entries: int, longest_cursor: int, tree_capacity: int) -> int:
-        """Return the bytes that are left with one stack, a tree, and two queues of these sizes."""
+    def _memory(self, entries: int, longest_cursor: int, tree_capacity: int) -> int:
+        """Return the bytes that the search takes with one stack, a tree, and two queues of these sizes."""
         queues = 2 * entries * entry_bytes(self.problem.words, longest_cursor)
         stack = stack_bytes(self.problem, longest_cursor + 1)
-        used = TABLE_BYTES + stack + queues + tree_capacity * NODE_BYTES + self._ship_bytes
-        return self._memory - used
+        return TABLE_BYTES + stack + queues + tree_capacity * NODE_BYTES + self._ship_bytes
 
     def _make_room(self, count: int) -> Generator[None, None, bool]:
         """Make room for `count` children, and return whether there is enough memory for them.
@@ -299,7 +294,7 @@ class RowSearch:
         """
         entries = max(count, len(self.queue.nodes))
         longest_cursor = max(0, self.target - self.depth) + rows_per_round(self.problem)
-        affordable = self._spare_memory(entries, longest_cursor, 0) // NODE_BYTES
+        affordable = (self._budget.memory - self._memory(entries, longest_cursor, 0)) // NODE_BYTES
         if count > LARGEST_QUEUE or affordable < count:
             return False
         nodes, leaves = nodes_of(self._tree), self.queue.nodes

@@ -87,7 +87,7 @@ def _describe(problem: Problem) -> dict[str, str]:
         "displacement": str((0, problem.dy)),
         "width": str(problem.width),
         "symmetry": "D2|" if problem.mirrored else "C1",
-        "rule": str(problem.rule),
+        "rule": str(problem.space.rule),
         # A rule file can change while its name stays the same.
         "rule checksum": str(zlib.crc32(problem.transitions.tobytes())),
     }

@@ -10,8 +10,8 @@ from lifeloom.api.pattern import Pattern
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
-from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.public import Rule, unwrap_rule
+from lifeloom.search.periods import shorter_cycles
+from lifeloom.search.space import Space
 
 MOST_COLUMNS = 12
 """A row has at most this many bits, so that a set of rows fits in 64 words."""
@@ -30,7 +30,7 @@ class Problem:
     dy: int
     width: int
     mirrored: bool
-    rule: Rule
+    space: Space
     transitions: Array
     """The next state of a cell, indexed by the nine cells of its square in reading order."""
 
@@ -101,8 +101,8 @@ class Problem:
     @property
     def subperiod_offsets(self) -> Array:
         """For each longest shorter period, how far apart a ship of that period has equal rows."""
-        factor = self.common_factor
-        return np.array([factor // prime for prime in _prime_factors(factor)], np.int64)
+        cycles = shorter_cycles(self.period, 0, self.dy)
+        return np.array([math.gcd(period, dy) for period, _, dy in cycles], np.int64)
 
     @cached_property
     def _reflections(self) -> Array | None:
@@ -158,38 +158,32 @@ class Problem:
             xs, ys = np.concatenate([right, self.width - 1 - right]), np.tile(ys, 2)
         if self.dy > 0:
             ys = ys.max(initial=0) - ys
-        return Pattern.from_cells(np.column_stack([xs, ys]), rule=self.rule)
+        return self.space.pattern(np.column_stack([xs, ys]))
 
     def is_solved_by(self, ship: Pattern) -> bool:
         """Step a pattern, and return whether it moves as wanted, with no shorter period."""
         if not ship or ship.after(self.period) != ship.shift(0, self.dy):
             return False
         return all(
-            ship.after(self.period // prime) != ship.shift(0, self.dy // prime)
-            for prime in _prime_factors(self.common_factor)
+            ship.after(period) != ship.shift(dx, dy)
+            for period, dx, dy in shorter_cycles(self.period, 0, self.dy)
         )
 
 
 def checked_problem(
-    period: int, displacement: tuple[int, int], width: int, symmetry: str, rule: str | Rule
+    period: int, displacement: tuple[int, int], width: int, symmetry: str, space: Space
 ) -> Problem:
-    """Return the problem that a user's arguments describe, or refuse them."""
-    period = whole_number(period, "period", 1, LONGEST_PERIOD)
-    width = whole_number(width, "width", 1)
-    try:
-        dx, dy = (whole_number(each, "each part of the displacement") for each in displacement)
-    except (TypeError, ValueError):
-        raise CustomLifeException(
-            f"displacement must be a pair such as (0, 1), not {displacement!r:.60}"
-        ) from None
-    if dx != 0 or dy == 0:
+    """Return the problem of a search for spaceships, or refuse bounds that a row search cannot take.
+
+    The caller has checked that the displacement is not (0, 0), and that it suits the symmetry.
+    """
+    period = whole_number(period, "the period", 1, LONGEST_PERIOD)
+    width = whole_number(width, "the width", 1)
+    dx, dy = displacement
+    if dx != 0:
         raise CustomLifeException(
             "a search without a height finds ships that move along y, so the displacement must be "
             f"like (0, 1), not {displacement!r:.60}; give a height for other directions"
-        )
-    if symmetry not in ("C1", "D2|"):
-        raise CustomLifeException(
-            f"a search without a height takes the symmetry 'C1' or 'D2|', not {symmetry!r:.60}"
         )
     mirrored = symmetry == "D2|"
     if width > (2 * MOST_COLUMNS if mirrored else MOST_COLUMNS):
@@ -197,42 +191,15 @@ def checked_problem(
             f"a search without a height takes a width of up to {MOST_COLUMNS}, or {2 * MOST_COLUMNS} "
             "with the symmetry 'D2|'; give a height for wider ships"
         )
-    rule = Rule.parse(rule)
-    transitions = _transitions_of(rule)
+    transitions = space.table.astype(np.uint8).reshape((2,) * 9)
     if mirrored and not _treats_left_and_right_alike(transitions):
         raise CustomLifeException(
-            f"the rule {rule!s:.100} is not symmetric from left to right; use the symmetry 'C1'"
+            f"the rule {space.rule!s:.100} is not symmetric from left to right; "
+            "use the symmetry 'C1', or give a height"
         )
     if dy > 0:
         transitions = transitions.transpose(6, 7, 8, 3, 4, 5, 0, 1, 2)
-    return Problem(period, dy, width, mirrored, rule, transitions)
-
-
-def _transitions_of(given: Rule) -> Array:
-    """Return a rule's 512 results, with an axis for each cell of the square in reading order."""
-    rule = unwrap_rule(given)
-    is_uniform = rule.is_invariant_under_shift(1, 0) and rule.is_invariant_under_shift(0, 1)
-    if rule.states != 2 or rule.reach > 1 or not is_uniform:
-        raise CustomLifeException(
-            f"a search needs a two-state rule on the 3 x 3 square, such as B3/S23, not {rule!s:.100}"
-        )
-    if rule.fills_empty_space:
-        raise CustomLifeException(
-            f"the rule {rule!s:.100} fills empty space (B0), so it cannot be searched for spaceships"
-        )
-    if isinstance(rule, LifeLike):
-        results = [rule.table >> square & 1 for square in range(512)]
-    else:
-        # A rule from a file has no such table, so all 512 squares are stepped side by side.
-        cells = [
-            (3 * square + cell % 3, cell // 3)
-            for square in range(512)
-            for cell in range(9)
-            if square & 256 >> cell
-        ]
-        stepped = Pattern.from_cells(cells, rule=rule).after(1)
-        results = [stepped[3 * square + 1, 1] for square in range(512)]
-    return np.array(results, np.uint8).reshape((2,) * 9)
+    return Problem(period, dy, width, mirrored, space, transitions)
 
 
 def reflected(transitions: Array) -> Array:
@@ -242,8 +209,3 @@ def reflected(transitions: Array) -> Array:
 
 def _treats_left_and_right_alike(transitions: Array) -> bool:
     return np.array_equal(transitions, reflected(transitions))
-
-
-def _prime_factors(number: int) -> list[int]:
-    divisors = [each for each in range(2, number + 1) if number % each == 0]
-    return [each for each in divisors if all(each % smaller for smaller in range(2, each))]

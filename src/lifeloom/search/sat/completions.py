@@ -10,12 +10,13 @@ from lifeloom.cells import Box
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
+from lifeloom.search.arguments import given_pattern
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import Formula
 from lifeloom.search.sat.process import check_installed
-from lifeloom.search.sat.region import Region, given_pattern, least_image
+from lifeloom.search.sat.region import Region, least_image
 from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 
@@ -38,7 +39,7 @@ def completions(
     budget = Budget(options)
     space = Space.of(alive)
     if alive.bounding_box is None:
-        raise CustomLifeException("there is nothing to complete, as alive has no cells")
+        raise CustomLifeException("there is nothing to complete, as the pattern has no live cells")
     box = space.grown(alive.bounding_box, margin)
     budget.check_fits(formula_bytes(space, space.grown(box, 1).area))
     check_installed()

@@ -1,7 +1,6 @@
 """The searches for oscillators and spaceships in a box. An oscillator is a ship that moves by (0, 0)."""
 
 from collections.abc import Sequence
-from math import gcd
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -13,10 +12,10 @@ from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.rules.public import Rule
-from lifeloom.runtime.files import PathLike
-from lifeloom.search import rows
+from lifeloom.search.arguments import given_pair
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
+from lifeloom.search.periods import shorter_cycles
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
 from lifeloom.search.sat.process import check_installed
@@ -47,66 +46,22 @@ def oscillators(
     if isinstance(size, Integral):
         width = height = size
     else:
-        width, height = _pair(size, "the size", "(width, height) or one number")
-    return _start(period, (0, 0), width, height, symmetry, rule, options)
+        width, height = given_pair(size, "the size", "(width, height) or one number")
+    return search_in_box(
+        period, (0, 0), width, height, symmetry, Space.plane(rule), Budget(options)
+    )
 
 
-def spaceships(
-    period: int,
-    displacement: tuple[int, int],
-    width: int,
-    height: int | None = None,
-    symmetry: str = "C1",
-    *,
-    rule: str | Rule = "B3/S23",
-    checkpoint: PathLike | None = None,
-    **options: Unpack[SearchOptions],
-) -> Results:
-    """Return an iterator of the spaceships that move by `displacement` in `period` generations.
-
-    They have no shorter period. Generations 0 to `period - 1` all fit one box of `width` x `height`, whose
-    top left cell is (0, 0), and have the `symmetry` about its centre.
-    """
-    if height is None:
-        return rows.spaceships(
-            period,
-            displacement,
-            width,
-            symmetry=symmetry,
-            rule=rule,
-            checkpoint=checkpoint,
-            **options,
-        )
-    dx, dy = _pair(displacement, "the displacement", "(dx, dy)")
-    dx, dy = whole_number(dx, "dx"), whole_number(dy, "dy")
-    if dx == dy == 0:
-        raise CustomLifeException("a spaceship has to move; for (0, 0), search for oscillators")
-    if not all(keeps_vector(each, dx, dy) for each in group_named(symmetry)):
-        raise CustomLifeException(
-            f"a pattern with the symmetry {symmetry} cannot move by ({dx}, {dy}); "
-            "a spaceship's only symmetry is a mirror along its path"
-        )
-    return _start(period, (dx, dy), width, height, symmetry, rule, options)
-
-
-def _pair(value: Any, name: str, form: str) -> tuple[Any, Any]:
-    try:
-        first, second = value
-    except (TypeError, ValueError):
-        raise CustomLifeException(f"{name} must be {form}, not {value!r:.60}") from None
-    return first, second
-
-
-def _start(
+def search_in_box(
     period: int,
     displacement: tuple[int, int],
     width: Any,
     height: Any,
     symmetry: str,
-    rule: str | Rule,
-    options: SearchOptions,
+    space: Space,
+    budget: Budget,
 ) -> Results:
-    """Check the arguments that oscillators and spaceships share, and return the search's iterator."""
+    """Check the bounds of a search for oscillators or spaceships in a box, and return its iterator."""
     period = whole_number(period, "the period", 1)
     box = Box(0, 0, whole_number(width, "the width", 1), whole_number(height, "the height", 1))
     group = group_named(symmetry)
@@ -114,8 +69,6 @@ def _start(
         raise CustomLifeException(
             f"the symmetry {symmetry} needs a square box, not {box.width} x {box.height}"
         )
-    budget = Budget(options)
-    space = Space.plane(rule)
     budget.check_fits(formula_bytes(space, box.grown(1).area * period))
     check_installed()
     return budget.timed(
@@ -138,6 +91,7 @@ class _PeriodicSearch:
         self._period = period
         self._displacement = displacement
         self._moves = displacement != (0, 0)
+        self._shorter_cycles = shorter_cycles(period, *displacement)
         self._group = group
         self._budget = budget
         self._formula = Formula()
@@ -176,15 +130,9 @@ class _PeriodicSearch:
             after = phases[..., phase + 1] if phase + 1 < self._period else moved
             encoder.require_step(phases[..., phase], after, distinct)
 
-    def _shorter_cycles(self) -> list[tuple[int, int, int]]:
-        """Return each `(period, dx, dy)` that makes the whole cycle when repeated a prime number of times."""
-        dx, dy = self._displacement
-        repeats = _prime_factors(gcd(self._period, dx, dy))
-        return [(self._period // each, dx // each, dy // each) for each in repeats]
-
     def _forbid_shorter_periods(self, phases: Array) -> None:
         """Require that a spaceship has not come back after any of the shorter cycles."""
-        for period, dx, dy in self._shorter_cycles():
+        for period, dx, dy in self._shorter_cycles:
             first = phases[..., 0]
             later = phases[..., period]
             differences = [
@@ -197,7 +145,7 @@ class _PeriodicSearch:
         """Require that some row of a `[cell, phase]` array repeats with no shorter period."""
         chosen = self._formula.variables(np.ones(len(cells), bool))
         self._formula.add(chosen.tolist())
-        for period, _, _ in self._shorter_cycles():
+        for period, _, _ in self._shorter_cycles:
             # A cell that differs from itself `period` later is, in some phase, alive now and dead then.
             dies = self._only_first(cells, np.roll(cells, -period, axis=1))
             self._formula.add_rows(np.column_stack([-chosen, dies]))
@@ -256,7 +204,7 @@ class _PeriodicSearch:
             return np.array_equal(coordinates(history[period]), moved)
 
         verify(bool(cells.any()) and comes_back(self._period, *self._displacement))
-        verify(not any(comes_back(*cycle) for cycle in self._shorter_cycles()))
+        verify(not any(comes_back(*cycle) for cycle in self._shorter_cycles))
         return min(
             shape_key(coordinates(phase), self._region.space.symmetries) for phase in history
         )
@@ -283,12 +231,3 @@ def _leaving(mask: Array, dx: int, dy: int) -> Array:
     """Return whether each cell is in a mask, and a move by `(dx, dy)` takes it out of the mask."""
     leaving: Array = mask & ~_shifted(mask, -dx, -dy, False)
     return leaving
-
-
-def _prime_factors(number: int) -> list[int]:
-    """Return the different primes that divide a number."""
-    primes: list[int] = []
-    for candidate in range(2, number + 1):
-        if number % candidate == 0 and all(candidate % prime for prime in primes):
-            primes.append(candidate)
-    return primes

@@ -10,12 +10,13 @@ from lifeloom.cells import Box
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
+from lifeloom.search.arguments import given_pattern
 from lifeloom.search.budget import Budget, Results, SearchOptions
 from lifeloom.search.errors import verify
 from lifeloom.search.sat.encoding import Encoder, formula_bytes
 from lifeloom.search.sat.formula import FALSE, TRUE, Formula
 from lifeloom.search.sat.process import check_installed
-from lifeloom.search.sat.region import Region, coordinates, given_pattern, least_image
+from lifeloom.search.sat.region import Region, coordinates, least_image
 from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 from lifeloom.search.symmetry import shape_key
@@ -48,7 +49,8 @@ def predecessors(
     target_box = target.bounding_box or target.surface.box
     if target_box is None:
         raise CustomLifeException(
-            "the target is empty, so it has no box to search around; give it a size"
+            "the target is empty, so it has no box to search around",
+            for_programs="; give it a size",
         )
     box = space.grown(target_box, generations if outside == "any" else margin)
     budget.check_fits(formula_bytes(space, space.grown(box, 1).area * generations))

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from lifeloom.api.pattern import Pattern
-from lifeloom.api.world import World
 from lifeloom.cells import Box
 from lifeloom.cells.geometry import Symmetry, is_square_symmetry
-from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.search.space import BITS, DEAD, OFFSETS, Space
 from lifeloom.search.symmetry import turned
@@ -87,12 +85,3 @@ def coordinates(cells: Array) -> Array:
 def least_image(cells: Array, symmetries: Iterable[Symmetry]) -> bytes:
     """Return a key that an array of cells shares with just its images under a group."""
     return min(np.packbits(turned(cells, symmetry)).tobytes() for symmetry in symmetries)
-
-
-def given_pattern(given: object, name: str) -> Pattern:
-    """Return the pattern of a search's argument, which may be a `Pattern` or a `World`."""
-    if isinstance(given, Pattern | World):
-        return given.pattern()
-    raise CustomLifeException(
-        f"{name} must be a Pattern or a World, not {given!r:.60}; Pattern.load opens one by name"
-    )

@@ -1,0 +1,26 @@
+"""Checks of the arguments that several searches take."""
+
+from typing import Any
+
+from lifeloom.api.pattern import Pattern
+from lifeloom.api.world import World
+from lifeloom.errors import CustomLifeException
+
+
+def given_pattern(given: object, name: str) -> Pattern:
+    """Return the pattern of a search's argument, which may be a `Pattern` or a `World`."""
+    if isinstance(given, Pattern | World):
+        return given.pattern()
+    raise CustomLifeException(
+        f"{name} must be a Pattern or a World, not {given!r:.60}",
+        for_programs="; Pattern.load opens one by name",
+    )
+
+
+def given_pair(given: Any, name: str, form: str) -> tuple[Any, Any]:
+    """Return the two items of a search's argument, or refuse an argument that is not of that `form`."""
+    try:
+        first, second = given
+    except (TypeError, ValueError):
+        raise CustomLifeException(f"{name} must be {form}, not {given!r:.60}") from None
+    return first, second
