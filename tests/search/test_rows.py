@@ -345,6 +345,12 @@ def test_ctrl_c_saves_the_search(tmp_path, monkeypatch):
     assert next(spaceships(4, (0, 2), 5, checkpoint=path))
 
 
+def test_the_first_ship_is_saved_before_it_is_given(tmp_path, monkeypatch):
+    ship = next(spaceships(4, (0, 2), 5, checkpoint=tmp_path / "lwss"))
+    monkeypatch.setattr(breadth_first.RowSearch, "slices", lambda _: iter(()))
+    assert list(spaceships(4, (0, 2), 5, checkpoint=tmp_path / "lwss")) == [ship]
+
+
 def test_a_checkpoint_of_another_problem_is_refused_and_kept(tmp_path):
     path = tmp_path / "lwss"
     problem = {"period": 4, "displacement": (0, 2), "width": 5, "checkpoint": path}

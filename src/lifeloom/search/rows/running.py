@@ -65,9 +65,11 @@ class _Run:
         try:
             yield from self._new_ships()
             while _run_one_slice(slices):
-                yield from self._new_ships()
-                if self._budget.seconds >= self._next_save:
+                # Many callers take the first ship and never come back.
+                has_first_ship = self._ships_given == 0 and len(self._search.ships) > 0
+                if has_first_ship or self._budget.seconds >= self._next_save:
                     self._save()
+                yield from self._new_ships()
                 self._budget.message = self._message()
                 self._budget.poll(self._partial)
         except GeneratorExit:
