@@ -18,6 +18,8 @@ GROUPS = (
     "startup",
     "analysis",
     "patterns",
+    "search",
+    "row_search",
     "window",
     "sweep",
 )
