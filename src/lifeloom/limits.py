@@ -43,6 +43,8 @@ ZIP_MEMBERS = 2**17
 """The most files in a zip."""
 FUNCTION_CALLS = 2**24
 """The most neighbourhoods for which a rule's Python function is called."""
+TEXT_LENGTH = 10_000
+"""The most characters that `Pattern.from_text` writes."""
 MAX_AGE = 65_535
 """The largest value of the `max_age` option."""
 THREADS = 1024

@@ -32,7 +32,7 @@ from lifeloom.cells.geometry import (
 from lifeloom.checks import generation_count, whole_number
 from lifeloom.engines import Progress
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import reading
+from lifeloom.formats import font, reading
 from lifeloom.jit import Array
 from lifeloom.model import folding
 from lifeloom.model.pattern_data import About, PatternData
@@ -83,6 +83,15 @@ class Pattern(CellQueries):
     ) -> Self:
         """Return a pattern with live cells at exactly these `(x, y)`, unbounded unless given a size."""
         return cls(simplified(with_options(PatternData(cells_at(cells)), options, centre=False)))
+
+    @classmethod
+    def from_text(cls, text: str, **options: Unpack[Options]) -> Self:
+        """Return a pattern whose live cells spell `text`, in a font whose capitals are 7 cells high.
+
+        The text starts at (0, 0), or is centred in a finite world. To read RLE text, use `loads`.
+        """
+        data = PatternData(cells_at(font.cells_of_text(text)))
+        return cls(simplified(with_options(data, options, centre=True)))
 
     # Reading
 
