@@ -17,6 +17,8 @@ SPLIT_CELLS = 2**25
 """The most live cells that may be split into objects."""
 PICTURED_CELLS = 2**31
 """The most cells, live or dead, in an array or a text picture."""
+PICTURE_PIXELS = 2**24
+"""The most pixels in a picture that is read as a pattern."""
 BLOCKS = 2**23
 """The most occupied 32 x 32 blocks in a pattern that is not held as a quadtree."""
 SPAN = 2**60

@@ -3,7 +3,8 @@
 `reading` turns a user's source into a `PatternData`. It unpacks any zip (`archive`) or gzip, wraps the
 bytes in a `SourceText` (`source_text`), asks `detection` for the format, and looks that up in `registry`.
 `writing` checks that a format can hold the pattern, and then saves it. `parsing/` has the code that several
-formats share. Every other module, and `snapshot/`, belongs to one format.
+formats share. `font` has the pixel font of `Pattern.from_text`. Every other module, and `snapshot/`, belongs
+to one format.
 
 To add a format:
 

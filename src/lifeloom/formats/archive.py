@@ -17,9 +17,16 @@ _ENTRY_SIGNATURE = b"PK\1\2"
 """The bytes that start each member's entry in a zip's directory."""
 _ENCRYPTED_FLAG = 1
 _MAX_NAMES_IN_MESSAGE = 10
-_ALL_EXTENSIONS = tuple(extension for each in FORMATS.values() for extension in each.extensions)
+_PICTURE_EXTENSIONS = FORMATS["picture"].extensions
+_PATTERN_EXTENSIONS = tuple(
+    extension
+    for each in FORMATS.values()
+    for extension in each.extensions
+    if extension not in _PICTURE_EXTENSIONS
+)
+"""The extensions of every format but pictures, which beside patterns are usually illustrations."""
 _CERTAIN_EXTENSIONS = tuple(
-    each for each in _ALL_EXTENSIONS if each not in (".txt", ".xml", ".json")
+    each for each in _PATTERN_EXTENSIONS if each not in (".txt", ".xml", ".json")
 )
 """The extensions that surely mean a pattern.
 
@@ -117,15 +124,17 @@ def patterns_in(path: Path) -> list[str]:
         return _pattern_files(sorted(filter(_is_ordinary_file, names)))
 
 
-def is_named_like_a_pattern(file: str, extensions: tuple[str, ...] = _ALL_EXTENSIONS) -> bool:
+def is_named_like_a_pattern(file: str, extensions: tuple[str, ...] = _PATTERN_EXTENSIONS) -> bool:
     """Return whether a file name ends in a format's extension, with or without a further `.gz`."""
     return file.lower().removesuffix(".gz").endswith(extensions)
 
 
 def _pattern_files(files: Collection[str]) -> list[str]:
     """Return the files that are taken for patterns, judging by their extensions."""
-    certain = [file for file in files if is_named_like_a_pattern(file, _CERTAIN_EXTENSIONS)]
-    return certain or [file for file in files if is_named_like_a_pattern(file)]
+    for extensions in (_CERTAIN_EXTENSIONS, _PATTERN_EXTENSIONS, _PICTURE_EXTENSIONS):
+        if patterns := [file for file in files if is_named_like_a_pattern(file, extensions)]:
+            return patterns
+    return []
 
 
 def _is_ordinary_file(file: str) -> bool:

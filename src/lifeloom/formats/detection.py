@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import apgcodes, ascii_art, life106, plaintext
+from lifeloom.formats.picture_signatures import picture_type
 from lifeloom.formats.source_text import SourceText
 
 Lines = list[tuple[int, str]]
@@ -18,11 +19,9 @@ _MAX_TITLE_LINES = 100
 """The most lines of other text that may stand above a pattern."""
 _TITLE_LENGTH = 200
 """How many characters at the start of a line are examined for a header or for words."""
-_PICTURE_ADVICE = "lifeloom reads no cells from pictures, so open a pattern file such as an RLE"
+_PICTURE_ADVICE = "to read a black and white picture as cells, save it as a PNG"
 _NOT_PATTERNS = {
-    rb"\x89PNG": f"a PNG picture; {_PICTURE_ADVICE}",
-    rb"\xff\xd8\xff": f"a JPEG picture; {_PICTURE_ADVICE}",
-    rb"GIF8[79]a": f"a GIF picture; {_PICTURE_ADVICE}",
+    rb"II\*\0|MM\0\*": f"a TIFF picture; {_PICTURE_ADVICE}",
     rb"RIFF....WEBP": f"a WebP picture; {_PICTURE_ADVICE}",
     rb"\0...ftyp": f"a video or a photo; {_PICTURE_ADVICE}",
     rb"%PDF-": "a PDF document; copy the pattern's text out of it",
@@ -79,6 +78,8 @@ def _detect_from_start(source: SourceText) -> tuple[str, int] | None:
     """Detect a format from the start of a file, and refuse a file that cannot be a pattern."""
     if source.data.startswith(_NPY_MAGIC):
         return "npy", 0
+    if picture_type(source.data):
+        return "picture", 0
     for signature, what in _NOT_PATTERNS.items():
         if re.match(signature, source.data, re.DOTALL):
             raise CustomLifeException(f"{source.name} is {what}")

@@ -121,7 +121,7 @@ def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = ""
     """Return the pattern in a file's content, or in one `member` of a zip. Messages call the file `name`.
 
     If the reader passes over any cells or rule, this warns, and from then on this process refuses to save
-    over any file with the same content.
+    over any file with the same content. A picture is always protected in that way.
     """
     _check_size(len(data), name, hints.memory)
     with _explaining_memory_errors(name):
@@ -139,8 +139,8 @@ def read_bytes(data: bytes, name: str, hints: Hints = NO_HINTS, member: str = ""
             content = _gunzip(content, name, hints.memory)
         source_text = SourceText(content, name, hints)
         pattern = _read_pattern(source_text)
-    if source_text.passed_over:
-        partly_read.remember(data, " and ".join(source_text.passed_over))
+    if unread := [*source_text.passed_over, *source_text.unread_without_warning]:
+        partly_read.remember(data, " and ".join(unread))
     for warning in source_text.passed_over.values():
         warnings.warn(warning, stacklevel=2)
     return pattern

@@ -71,6 +71,7 @@ FORMATS = {
         Format("json", "JSON snapshot", "snapshot.json_format", (".json",), _SNAPSHOT_FEATURES),
         Format("npy", "NumPy array", "npy", (".npy",), frozenset({SIZE, STATES}), is_array=True),
         Format("mcell", "MCell", "mcell", (".mcl",)),
+        Format("picture", "Picture", "picture", (".png", ".gif", ".bmp", ".pbm", ".jpg", ".jpeg")),
         Format("hashes", "Picture in #", "ascii_art", reader="read_hashes"),
         Format("digits", "Picture in 0 and 1", "ascii_art", reader="read_digits"),
         Format("apgcode", "apgcode", "apgcodes", reader="read_file"),

@@ -93,6 +93,8 @@ class SourceText:
         """The decoded content, in which each line ends in a line feed, and no space is non-breaking."""
         self.passed_over: dict[str, PassedOver] = {}
         """The warnings about what was not read: one for each category, such as "more cells" or "a rule"."""
+        self.unread_without_warning: list[str] = []
+        """What saving over the file would also destroy, although reading it needs no warning."""
         self.lookup = Lookup(hints.rule_directories)
         if end < len(text):
             self.embed_rule_file(_END_OF_A_POST.sub("", dedent(text[end:]).rstrip()), end)
