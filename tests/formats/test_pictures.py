@@ -45,7 +45,7 @@ def test_dark_pixels_are_live_cells_in_place(file_type, mode):
 
 def test_a_plain_pbm_is_read_and_a_title_that_looks_like_one_is_not():
     assert Pattern.loads("P1\n# mine\n3 2\n0 1 0\n100\n") == Pattern.from_cells([(1, 0), (0, 1)])
-    assert Pattern.loads("P2\n1 1 1\n0 0 0\n").population == 3
+    assert Pattern.loads("P2 1 1 oscillator\nx = 3, y = 1\n3o!").population == 3
     assert Pattern.loads("BMW logo, drawn by me\n3o!").population == 3
 
 

@@ -1,8 +1,8 @@
 """Reading a black and white picture as a pattern: each pixel is a cell, and dark pixels are alive.
 
 `picture_files` decodes the file, and this module decides what the pixels mean. Pictures follow no
-convention for cells, so a picture that is probably meant in another way is refused, and a picture that
-may be is read with a warning.
+convention for cells. So a picture that is probably meant in another way, such as light on dark, is
+refused, and a doubtful picture is read with a warning.
 """
 
 import numpy as np
@@ -149,5 +149,5 @@ def _repeats_of_live_rows(alive: Array) -> Array:
     """Return the length of each run of equal rows in a `[y, x]` array, except for runs of dead rows."""
     differs_from_above = (alive[1:] != alive[:-1]).any(axis=1)
     starts = np.flatnonzero(np.append(True, differs_from_above))
-    lengths: Array = np.diff(starts, append=len(alive))[alive.any(axis=1)[starts]]
-    return lengths
+    lengths: Array = np.diff(starts, append=len(alive))
+    return lengths[alive[starts].any(axis=1)]

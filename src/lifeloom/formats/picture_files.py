@@ -4,13 +4,14 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image, ImageOps
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.GifImagePlugin import GifImageFile
+from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
@@ -21,7 +22,7 @@ from lifeloom.formats.picture_signatures import picture_type
 from lifeloom.formats.source_text import SourceText
 from lifeloom.text import printable
 
-_DECODERS = {
+_DECODERS: dict[str, Callable[[io.BytesIO], ImageFile]] = {
     "PNG": PngImageFile,
     "GIF": GifImageFile,
     "BMP": BmpImageFile,
