@@ -17,6 +17,8 @@ SPLIT_CELLS = 2**25
 """The most live cells that may be split into objects."""
 PICTURED_CELLS = 2**31
 """The most cells, live or dead, in an array or a text picture."""
+PICTURE_PIXELS = 2**24
+"""The most pixels in a picture that is read as a pattern."""
 BLOCKS = 2**23
 """The most occupied 32 x 32 blocks in a pattern that is not held as a quadtree."""
 SPAN = 2**60
@@ -43,6 +45,8 @@ ZIP_MEMBERS = 2**17
 """The most files in a zip."""
 FUNCTION_CALLS = 2**24
 """The most neighbourhoods for which a rule's Python function is called."""
+TEXT_LENGTH = 10_000
+"""The most characters that `Pattern.from_text` writes."""
 MAX_AGE = 65_535
 """The largest value of the `max_age` option."""
 THREADS = 1024
