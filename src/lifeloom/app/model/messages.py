@@ -35,10 +35,11 @@ class Close:
 
 @dataclass(frozen=True)
 class JobProgress:
-    """A report of the fraction of a job that is done, from 0 to 1."""
+    """A report of the fraction of a job that is done, from 0 to 1, and of the job's stage."""
 
     number: int
     done: float
+    stage: str = ""
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,7 @@ class Player:
             self._outbox.post(Finished(job.number, job.work(self._workspace), succeeded=True))
 
         self._job = job
+        self._workspace.stage = ""
         self._attempt(work, partial(self._outbox.post, Finished(job.number)))
         self._job = None
         self._last_finished_job = job.number
@@ -174,7 +175,7 @@ class Player:
             interrupted = job.number in self._cancelled
             if time.monotonic() > self._progress_due:
                 self._progress_due = time.monotonic() + _PROGRESS_SECONDS
-                self._outbox.post(JobProgress(job.number, done))
+                self._outbox.post(JobProgress(job.number, done, self._workspace.stage))
         else:
             interrupted = bool(self._jobs) or self._pace != self._pace_of_step
         if interrupted or self._closed:

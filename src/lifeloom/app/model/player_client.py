@@ -53,6 +53,8 @@ class Backlog:
     """How long the running job has been at the front of the queue."""
     compiling_seconds: float
     """The seconds for which the player has been waiting for the compiler, or 0 if it is not."""
+    stage: str = ""
+    """A phrase on what the running job is doing now, or an empty string."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class _PendingJob:
     title: str
     then: Callable[[Any], object] | None
     vital: bool
+    is_search: bool
 
 
 class PlayerClient:
@@ -96,15 +99,17 @@ class PlayerClient:
         work: Callable[[Workspace], Result],
         then: Callable[[Result], object] | None = None,
         vital: bool = False,
+        is_search: bool = False,
     ) -> int:
         """Queue a job, and return its number. If it succeeds, `then` gets its result on this thread.
 
-        `cancel_all` leaves a `vital` job, such as a save, running.
+        `cancel_all` leaves a `vital` job, such as a save, running. A job that `is_search` is
+        also cancelled along with any search ahead of it.
         """
         if not self._pending:
             self._started = time.monotonic()
         self.last_job += 1
-        self._pending[self.last_job] = _PendingJob(title, then, vital)
+        self._pending[self.last_job] = _PendingJob(title, then, vital, is_search)
         self._requests.post(Job(self.last_job, title, work))
         return self.last_job
 
@@ -127,7 +132,16 @@ class PlayerClient:
 
     def cancel(self, number: int | None = None) -> None:
         """Cancel the job with a number, or by default the running job."""
-        self._requests.post(Cancel(frozenset([number or next(iter(self._pending), 0)])))
+        number = number or next(iter(self._pending), 0)
+        if number in self._pending and self._pending[number].is_search:
+            self.cancel_searches()
+        else:
+            self._requests.post(Cancel(frozenset([number])))
+
+    def cancel_searches(self) -> None:
+        """Cancel every unfinished search, as repeated presses of a key may have queued many."""
+        numbers = (number for number, job in self._pending.items() if job.is_search)
+        self._requests.post(Cancel(frozenset(numbers)))
 
     def cancel_all(self) -> None:
         """Cancel every unfinished job that is not vital."""
@@ -142,6 +156,7 @@ class PlayerClient:
             progress.done if progress.number in self._pending else 0,
             now - self._started if self._pending else 0,
             now - self._compiling_since if self._compiling_since else 0,
+            progress.stage if progress.number in self._pending else "",
         )
 
     def receive(self) -> None:

@@ -100,6 +100,11 @@ class Timeline:
             del designs[1]
         return replace(self.keeping(leaving), snapshots=(), earlier=tuple(designs))
 
+    def leading_to(self, generation: int) -> Self:
+        """Return this timeline with only those `earlier` designs that come before a generation."""
+        earlier = tuple(each for each in self.earlier if each.pattern.generation < generation)
+        return replace(self, earlier=earlier)
+
     def rewound(self, generation: int) -> tuple[Self, int]:
         """Return the timeline of the earlier design that led to a generation, and its revision."""
         *before, design = (each for each in self.earlier if each.pattern.generation <= generation)

@@ -70,6 +70,8 @@ class Workspace:
         self._revisions = itertools.count()
         self.poll: Progress = do_nothing
         """The callback that long work calls with the fraction done. It raises to cancel the work."""
+        self.stage = ""
+        """A phrase on what the running job is doing now, which is shown after the job's title."""
         self._begin(pattern, FileVersion.of(path) if path else None)
 
     @lazy
@@ -271,7 +273,8 @@ class Workspace:
             if self._world_equals(before.pattern):
                 return
             self.undo_stack.record(before)
-        self._timeline = timeline.without(self._disposable)
+        # Step backwards lowers the generation, perhaps to before the designs that led here.
+        self._timeline = timeline.leading_to(self.world.generation).without(self._disposable)
         self.revision = self.new_revision()
         self._run_has_undo_point = False
         if self.original and self._world_equals(self.original.pattern):

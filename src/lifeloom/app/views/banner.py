@@ -100,7 +100,10 @@ class Banner(QWidget):
         if slow or compiling:
             titles = (COMPILING, *backlog.titles) if compiling else backlog.titles
             waiting = ", ".join(dict.fromkeys(title.lower() for title in titles[1:]))
-            text = titles[0].removesuffix("\u2026") + "\u2026"
+            text = titles[0].removesuffix("\u2026")
+            if backlog.stage and not compiling:
+                text += f" ({backlog.stage})"
+            text += "\u2026"
             if waiting:
                 text += f" Waiting for their turn: {waiting}."
             self.busy.label.setText(text)

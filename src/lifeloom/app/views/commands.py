@@ -12,7 +12,7 @@ from lifeloom.app.model import edits
 from lifeloom.app.model.selection import PasteMode
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
-from lifeloom.app.views import designs, editing, exporting, running, saving
+from lifeloom.app.views import designs, editing, exporting, running, saving, searching
 from lifeloom.app.views.findings import FindingsPanel
 from lifeloom.app.views.help import show_help
 from lifeloom.app.views.icons import STROKES, set_themed_icon
@@ -43,7 +43,13 @@ _CHOICE_TEXTS = {
     Colouring.ACTIVITY: "By recent activity",
     Colouring.STATE: "Plain",
 }
-_NEED_A_SELECTION = ("cut", "copy", "clear", "clear outside", "shrink")
+_TIPS = {
+    "back": "Previous generation: go back through this run's history",
+    "predecessor": "Step backwards: search for cells that turn into the selection or the world",
+    "stabilise": "Stabilise selection: search for cells to add that make it a still life",
+}
+"""The tooltips of the commands whose text does not say enough."""
+_NEED_A_SELECTION = ("cut", "copy", "clear", "clear outside", "shrink", "stabilise")
 _ON_THE_TOOLBAR = ("undo", "redo", "back", "reset")
 """These buttons would flicker if, like other commands, they were enabled while jobs are queued."""
 
@@ -133,7 +139,7 @@ class Commands:
         action = self.actions[name] = (menu or self._menu).addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
         action.triggered.connect(lambda: self._perform(slot))
-        _set_text(action, text)
+        _set_text(action, text, _TIPS.get(name))
         if name in STROKES and name != "play":
             set_themed_icon(action, name)
         return action
@@ -299,6 +305,12 @@ class Commands:
         for name, (text, key, symmetry) in _TRANSFORMS.items():
             add(name, text, key, change("Turning", partial(edits.turn, symmetry=symmetry)))
         add("advance", "Ad&vance only the selection", "Shift+N", change("Advancing", edits.advance))
+        add(
+            "stabilise",
+            "S&tabilise selection",
+            "Shift+T",
+            self._for_current_tab(searching.stabilise_selection),
+        )
         self._menu.addSeparator()
         add("clear", "&Clear", "Del Backspace", job("Clearing", edits.clear))
         add("clear outside", "Clear &outside", "Shift+Del", job("Clearing", edits.clear_outside))
@@ -339,7 +351,7 @@ class Commands:
         add, for_tab, findings = self._add, self._for_current_tab, self._targets.findings
         add("play", "&Play", "Space", for_tab(running.toggle_playing))
         add("next", "&Next generation", "N", for_tab(running.step, 1))
-        add("back", "Step &back", "B", for_tab(running.step, -1))
+        add("back", "Pre&vious generation", "B", for_tab(running.step, -1))
         add(
             "reset",
             "&Reset to the last edit, then to the start",
@@ -352,6 +364,12 @@ class Commands:
         add("slower", "&Slower", "[", for_tab(running.speed_up, -1))
         self._add_checkable("stop", "Stop &when settled", "", stop_when_settled)
         self._menu.addSeparator()
+        add(
+            "predecessor",
+            "Step &backwards (find a predecessor)",
+            "Shift+B",
+            for_tab(searching.step_backwards),
+        )
         add("identify", "&Identify", "I", findings.identify)
         add("find", "Fin&d copies\u2026", "Ctrl+Shift+F", findings.start_find)
 
@@ -363,8 +381,10 @@ class Commands:
         self._add("welcome", "Open the &welcome pattern", "", self._targets.opener.open_welcome)
 
 
-def _set_text(action: QAction, text: str) -> None:
-    """Set an action's text, and a tooltip that also gives its shortcut."""
+def _set_text(action: QAction, text: str, tip: str | None = None) -> None:
+    """Set an action's text, and a tooltip of its `tip` or else its text, with its shortcut."""
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setText(text)
-    action.setToolTip(text.replace("&", "").rstrip("\u2026") + (f" ({keys})" if keys else ""))
+    if tip is None:
+        tip = text.replace("&", "").rstrip("\u2026")
+    action.setToolTip(f"{tip} ({keys})" if keys else tip)

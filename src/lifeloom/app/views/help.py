@@ -29,7 +29,7 @@ _NATIVE = QKeySequence.SequenceFormat.NativeText
 _KEYS = (
     ("Play or pause", "play"),
     ("Draw, line, rectangle", "draw", "line", "rectangle"),
-    ("Step forward, step back", "next", "back"),
+    ("Next, previous generation", "next", "back"),
     ("Select; move the view", "select", "move"),
     ("Back to the last edit or the start", "reset"),
     ("Rotate, flip", "clockwise", "flip across", "flip down"),
@@ -37,6 +37,8 @@ _KEYS = (
     ("Copy, paste", "copy", "paste"),
     ("Zoom in, zoom out, fit", "zoom in", "zoom out", "fit"),
     ("Undo", "undo"),
+    ("Search for a predecessor", "predecessor"),
+    ("Stabilise the selection", "stabilise"),
     ("Identify the pattern", "identify"),
     ("Cancel or deselect", "escape"),
 )

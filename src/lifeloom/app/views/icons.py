@@ -40,6 +40,8 @@ STROKES = {
     "flip across": "M12 3v18M8.5 7v10L3 17zM15.5 7v10H21z",
     "flip down": "M3 12h18M7 8.5h10V3zM7 15.5h10V21z",
     "advance": "M4 4h16v16H4zM10 8.5l5 3.5-5 3.5z",
+    "predecessor": _LENS + "M13 10H7M9.5 7.5L7 10l2.5 2.5",
+    "stabilise": "M12 3a2 2 0 1 0 0 4a2 2 0 1 0 0-4M12 7v14M8 10h8M4 14a8 7 0 0 0 16 0",
     "shrink": "M9 4v5H4M15 4v5h5M20 15h-5v5M4 15h5v5",
     "clear": "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
     "add folder": "M3 19V5h6l2 2h10v12zM12 10v6M9 13h6",

@@ -152,7 +152,11 @@ class SelectionBar(Bar):
             self._is_pasting = held
             for action in self.actions()[1:]:
                 self.removeAction(action)
-            rest = "mode or, mode xor, mode copy" if held else "shrink, clear, identify"
+            rest = (
+                "mode or, mode xor, mode copy"
+                if held
+                else "shrink, clear, |, predecessor, stabilise, identify"
+            )
             self.add(f"{_TRANSFORM_COMMANDS}, |, {rest}, |, escape")
         self._reposition()
         self.show()

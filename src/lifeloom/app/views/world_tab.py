@@ -77,14 +77,18 @@ class WorldTab(QWidget):
         self.changed.emit()
 
     def show_notice_until_changed(
-        self, text: str, buttons: NoticeButtons, watched: Callable[[Scene], object]
+        self,
+        text: str,
+        buttons: NoticeButtons,
+        watched: Callable[[Scene], object],
+        after_job: int | None = None,
     ) -> None:
         """Show a notice until the value of `watched(scene)` changes.
 
-        Changes made by the jobs that have already been sent do not count.
+        Changes made by the jobs up to `after_job`, by default all that have been sent, do not count.
         """
-        job = self.client.last_job
-        initial: list[object] = []  # This stays empty until the jobs that have been sent are done.
+        job = self.client.last_job if after_job is None else after_job
+        initial: list[object] = []  # This stays empty until those jobs are done.
 
         def applies() -> bool:
             if not self.scene or self.scene.after_job < job:

@@ -1,0 +1,159 @@
+"""The commands that search for cells: Step backwards and Stabilise selection.
+
+Each command changes the world only if it finds a result, and then as one edit.
+"""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from lifeloom import search
+from lifeloom.api.pattern import Pattern
+from lifeloom.app.model.search_target import SearchTarget
+from lifeloom.app.model.widening import Bounds, Failure, WideningSearch
+from lifeloom.app.model.wording import counted
+from lifeloom.app.model.workspace import Workspace
+
+TIME_LIMIT = 30
+"""The seconds after which a search gives up, unless the user asks for a longer search."""
+_SMALLEST_PREDECESSOR_SECONDS = 0.5
+"""The time to spend on the smallest predecessor. It is short, as users step many times in a row."""
+_SMALLEST_STILL_LIFE_SECONDS = 2.0
+"""The time to spend on the smallest still life, for each margin that is tried."""
+_MAX_AREA_FOR_SMALLEST = 40 * 40
+"""The most cells in bounds whose smallest result has a chance of being found in those times."""
+
+
+@dataclass(frozen=True)
+class SearchReport:
+    """The end of a search, for the window to show."""
+
+    message: str
+    failure: Failure | None = None
+
+
+def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
+    """Replace the selected cells, or else the whole world, with a predecessor.
+
+    The generation goes down by one if every live cell steps backwards, but never goes below 0.
+    """
+    widening = WideningSearch(workspace, time_limit)
+    target = SearchTarget(workspace)
+    subject = "the selection" if target.is_selection else "the world"
+    if not target.cells.population:
+        return SearchReport(f"There are no live cells in {subject} to step backwards.")
+
+    def find(
+        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
+    ) -> Generator[Pattern, None, None]:
+        results = search.predecessors(bounds.target, 1, bounds.margin, smallest=smallest, **options)
+        with closing(results):
+            # A still life is its own predecessor, but the user wants to see another.
+            yield from (result for result in results if result != bounds.target)
+
+    suits = partial(target.steps_undisturbed, expected=target.cells)
+    found, bounds = widening.first(find, target.all_bounds(), suits)
+    if found is Failure.ABSENT:
+        if not target.is_whole_world:
+            subject += ", taken alone,"
+        return SearchReport(_no_predecessor_message(widening, bounds, subject), found)
+    if isinstance(found, Failure):
+        return _inconclusive_report(found, "predecessor", time_limit)
+    if bounds.area <= _MAX_AREA_FOR_SMALLEST:
+        smallest = widening.attempt(
+            find, bounds, suits, _SMALLEST_PREDECESSOR_SECONDS, smallest=True
+        )
+        if isinstance(smallest, Pattern) and smallest.population < found.population:
+            found = smallest
+
+    generation = workspace.world.generation
+    message = f"Found a predecessor of {subject}, with {counted(found.population, 'cell')}."
+    if not target.is_whole_world:
+        message += " The other cells and the generation are unchanged."
+    elif generation == 0:
+        message += " It is the new generation 0."
+    else:
+        generation -= 1
+    target.replace_with(found, generation)
+    return SearchReport(message)
+
+
+def _no_predecessor_message(widening: WideningSearch, bounds: Bounds, subject: str) -> str:
+    """Return the message for a target with no predecessor in `bounds`, after testing for a Garden of Eden."""
+
+    def find_with_any_surroundings(
+        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
+    ) -> Generator[Pattern, None, None]:
+        return search.predecessors(bounds.target, outside="any", **options)
+
+    if bounds.target.after(1) == bounds.target:
+        return f"Proved: {subject} is a still life, and has no other predecessor {bounds}."
+    if bounds.target.surface.box:
+        return f"Proved: {subject} has no predecessor {bounds}, so here it is a Garden of Eden."
+    parent = widening.attempt(
+        find_with_any_surroundings, bounds, lambda _: True, widening.seconds_left
+    )
+    if parent is Failure.ABSENT:
+        return f"Proved: {subject} is a Garden of Eden. It has no predecessor of any size."
+    return f"Proved: {subject} has no predecessor {bounds}. A larger predecessor may exist."
+
+
+def stabilise_selection(workspace: Workspace, time_limit: float) -> SearchReport:
+    """Add cells in and around the selection, so that its live cells are part of a still life."""
+    widening = WideningSearch(workspace, time_limit)
+    target = SearchTarget(workspace)
+    if not (target.is_selection and target.cells.population):
+        return SearchReport("Select some live cells to stabilise.")
+
+    def find(
+        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
+    ) -> Generator[Pattern, None, None]:
+        dead = target.cells_to_keep_dead(bounds)
+        return search.completions(bounds.target, dead, bounds.margin, smallest, **options)
+
+    all_bounds = target.all_bounds()
+    if target.steps_undisturbed(target.cells):
+        return SearchReport("The selected cells are already a still life.")
+    found, bounds = widening.first(find, all_bounds, target.steps_undisturbed)
+    if found is Failure.ABSENT:
+        if not target.cells_to_keep_dead(bounds):
+            return SearchReport(f"Proved: no still life {bounds} holds the selected cells.", found)
+        found = Failure.OBSTRUCTED
+    if isinstance(found, Failure):
+        return _inconclusive_report(found, "still life", time_limit)
+
+    # The next wider margin often allows a still life of fewer cells.
+    for wider in all_bounds[all_bounds.index(bounds) :][:2]:
+        if wider.area > _MAX_AREA_FOR_SMALLEST:
+            break
+        smallest = widening.attempt(
+            find, wider, target.steps_undisturbed, _SMALLEST_STILL_LIFE_SECONDS, smallest=True
+        )
+        if not isinstance(smallest, Pattern):
+            break
+        if smallest.population < found.population:
+            found = smallest
+    added = counted(found.population - target.cells.population, "cell")
+    target.replace_with(found, workspace.world.generation)
+    return SearchReport(
+        f"Added {added} to make a still life of {counted(found.population, 'cell')}."
+    )
+
+
+def _inconclusive_report(failure: Failure, sought: str, time_limit: float) -> SearchReport:
+    """Return the report of a search that has neither found a result nor proved that there is none."""
+    if failure is Failure.OBSTRUCTED:
+        message = (
+            f"Found no {sought} that keeps clear of the other cells and the world's edges. "
+            "Select the nearby cells too, or make more room."
+        )
+    else:
+        if failure is Failure.OUT_OF_TIME:
+            cause = f"after {time_limit:g} seconds"
+        else:
+            cause = "for lack of memory"
+        message = (
+            f"Gave up {cause}. A {sought} may still exist, and fewer cells are easier to search."
+        )
+    return SearchReport(message, failure)
