@@ -124,17 +124,24 @@ def test_stabilising_keeps_clear_of_a_neighbour(user_of):
     assert cells > before and stepped(cells) == cells
 
 
+def test_a_distant_neighbour_is_not_blamed_for_cells_that_no_still_life_holds(user_of):
+    overcrowded = BLOCK | moved(BLOCK, 1, 0)
+    user = user_of(world_of(overcrowded | moved(BLOCK, 8, 0)))
+    user.select((0, 0), (2, 1))
+    user.press("Shift+T")
+    assert notice(user).startswith("Proved: no still life within 8 cells")
+
+
 @pytest.mark.parametrize(
-    ("rule", "key", "message"),
+    ("rule", "message"),
     [
-        ("B/S", "Shift+B", "is a Garden of Eden"),
-        ("B1357/S1357", "Shift+B", "no predecessor within 8 cells"),
-        ("B/S", "Shift+T", "no still life within 8 cells"),
+        ("B/S", "is a Garden of Eden"),
+        ("B1357/S1357", "no predecessor within 8 cells"),
     ],
 )
-def test_a_proof_of_absence_names_its_bounds(user_of, rule, key, message):
+def test_a_proof_of_absence_names_its_bounds(user_of, rule, message):
     user = user_of(world_of({(0, 0)}, rule=rule))
-    assert cells_of(user.press("Ctrl+A", key)) == {(0, 0)}
+    assert cells_of(user.press("Shift+B")) == {(0, 0)}
     assert message in notice(user) and not user.window.isWindowModified()
 
 

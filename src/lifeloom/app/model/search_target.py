@@ -21,8 +21,12 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.model import folding
 from lifeloom.model.setting import Setting
 
-MARGINS = (0, 1, 2, 4, 8)
-"""The margins around the bounding box that a search tries, in cells."""
+_MARGINS = [2, 4, 8]
+"""The margins around the bounding box that every search tries, in cells."""
+_NARROW_MARGINS = [0, 1]
+"""The margins that a small target tries first. For a large target they only use up the time."""
+SMALL_AREA = 40 * 40
+"""The most cells in a box for which it is worth searching for a compact or a smallest result."""
 MAX_AREA = 500 * 500
 """The most cells in the bounding box of a target, and in a finite world that is searched whole."""
 _INTERACTION_DISTANCE = 2
@@ -83,16 +87,18 @@ class SearchTarget:
                 f"an area of {size_text(needed)} cells is too large to search, as the limit is "
                 f"{MAX_AREA:,} cells; select a smaller part of the world"
             )
+        margins = _NARROW_MARGINS + _MARGINS if box.area <= SMALL_AREA else _MARGINS
         bounds = []
         if not (surface.size and rule.fills_empty_space):
             alone = Pattern(replace(as_pattern_data(self._unfolded), setting=Setting(rule)))
-            for margin in MARGINS:
+            for margin in margins:
                 affected = box.grown(margin + 1)
                 is_clear_of_edges = part_that_fits(affected, surface) == affected
                 if is_clear_of_edges or affected.area < frame.area:
                     bounds.append(Bounds(alone, margin, affected.area, is_clear_of_edges))
         if surface.size and (frame.area <= MAX_AREA or not bounds):
-            margins = MARGINS[-1:] if surface.box else MARGINS
+            if surface.box:  # The margin makes no difference in a finite world.
+                margins = [0]
             bounds += [Bounds(self.cells, margin, frame.area, True) for margin in margins]
         return bounds
 

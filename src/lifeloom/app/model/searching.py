@@ -3,15 +3,14 @@
 Each command changes the world only if it finds a result, and then as one edit.
 """
 
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
 from lifeloom import search
 from lifeloom.api.pattern import Pattern
-from lifeloom.app.model.search_target import SearchTarget
-from lifeloom.app.model.widening import Bounds, Failure, WideningSearch
+from lifeloom.app.model.search_target import SMALL_AREA, SearchTarget
+from lifeloom.app.model.widening import Bounds, Failure, Results, WideningSearch
 from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
 
@@ -21,8 +20,6 @@ _SMALLEST_PREDECESSOR_SECONDS = 0.5
 """The time to spend on the smallest predecessor. It is short, as users step many times in a row."""
 _SMALLEST_STILL_LIFE_SECONDS = 2.0
 """The time to spend on the smallest still life, for each margin that is tried."""
-_MAX_AREA_FOR_SMALLEST = 40 * 40
-"""The most cells in bounds whose smallest result has a chance of being found in those times."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +41,7 @@ def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
     if not target.cells.population:
         return SearchReport(f"There are no live cells in {subject} to step backwards.")
 
-    def find(
-        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
-    ) -> Generator[Pattern, None, None]:
+    def find(bounds: Bounds, smallest: bool, options: search.SearchOptions) -> Results:
         results = search.predecessors(bounds.target, 1, bounds.margin, smallest=smallest, **options)
         with closing(results):
             # A still life is its own predecessor, but the user wants to see another.
@@ -59,8 +54,11 @@ def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
             subject += ", taken alone,"
         return SearchReport(_no_predecessor_message(widening, bounds, subject), found)
     if isinstance(found, Failure):
-        return _inconclusive_report(found, "predecessor", time_limit)
-    if bounds.area <= _MAX_AREA_FOR_SMALLEST:
+        message = _inconclusive_message(found, "predecessor", time_limit)
+        if workspace.world.generation > workspace.design_generation:
+            message += " Run > Previous generation shows how this run got here."
+        return SearchReport(message, found)
+    if bounds.area <= SMALL_AREA:
         smallest = widening.attempt(
             find, bounds, suits, _SMALLEST_PREDECESSOR_SECONDS, smallest=True
         )
@@ -83,8 +81,8 @@ def _no_predecessor_message(widening: WideningSearch, bounds: Bounds, subject: s
     """Return the message for a target with no predecessor in `bounds`, after testing for a Garden of Eden."""
 
     def find_with_any_surroundings(
-        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
-    ) -> Generator[Pattern, None, None]:
+        bounds: Bounds, smallest: bool, options: search.SearchOptions
+    ) -> Results:
         return search.predecessors(bounds.target, outside="any", **options)
 
     if bounds.target.after(1) == bounds.target:
@@ -106,9 +104,7 @@ def stabilise_selection(workspace: Workspace, time_limit: float) -> SearchReport
     if not (target.is_selection and target.cells.population):
         return SearchReport("Select some live cells to stabilise.")
 
-    def find(
-        bounds: Bounds, smallest: bool, options: "search.SearchOptions"
-    ) -> Generator[Pattern, None, None]:
+    def find(bounds: Bounds, smallest: bool, options: search.SearchOptions) -> Results:
         dead = target.cells_to_keep_dead(bounds)
         return search.completions(bounds.target, dead, bounds.margin, smallest, **options)
 
@@ -117,15 +113,19 @@ def stabilise_selection(workspace: Workspace, time_limit: float) -> SearchReport
         return SearchReport("The selected cells are already a still life.")
     found, bounds = widening.first(find, all_bounds, target.steps_undisturbed)
     if found is Failure.ABSENT:
-        if not target.cells_to_keep_dead(bounds):
-            return SearchReport(f"Proved: no still life {bounds} holds the selected cells.", found)
+        if not target.cells_to_keep_dead(bounds) or _has_no_completion_alone(widening, bounds):
+            return SearchReport(
+                f"Proved: no still life {bounds} holds all the selected cells. "
+                "Stabilising only adds cells, so try erasing a few.",
+                found,
+            )
         found = Failure.OBSTRUCTED
     if isinstance(found, Failure):
-        return _inconclusive_report(found, "still life", time_limit)
+        return SearchReport(_inconclusive_message(found, "still life", time_limit), found)
 
     # The next wider margin often allows a still life of fewer cells.
     for wider in all_bounds[all_bounds.index(bounds) :][:2]:
-        if wider.area > _MAX_AREA_FOR_SMALLEST:
+        if wider.area > SMALL_AREA:
             break
         smallest = widening.attempt(
             find, wider, target.steps_undisturbed, _SMALLEST_STILL_LIFE_SECONDS, smallest=True
@@ -141,19 +141,22 @@ def stabilise_selection(workspace: Workspace, time_limit: float) -> SearchReport
     )
 
 
-def _inconclusive_report(failure: Failure, sought: str, time_limit: float) -> SearchReport:
-    """Return the report of a search that has neither found a result nor proved that there is none."""
+def _has_no_completion_alone(widening: WideningSearch, bounds: Bounds) -> bool:
+    """Return whether it is proved that a target has no still life in `bounds`, even with no neighbours."""
+
+    def find(bounds: Bounds, smallest: bool, options: search.SearchOptions) -> Results:
+        return search.completions(bounds.target, margin=bounds.margin, **options)
+
+    return widening.attempt(find, bounds, lambda _: True, widening.seconds_left) is Failure.ABSENT
+
+
+def _inconclusive_message(failure: Failure, sought: str, time_limit: float) -> str:
+    """Return the message for a search that has neither found a result nor proved that there is none."""
     if failure is Failure.OBSTRUCTED:
-        message = (
+        return (
             f"Found no {sought} that keeps clear of the other cells and the world's edges. "
             "Select the nearby cells too, or make more room."
         )
-    else:
-        if failure is Failure.OUT_OF_TIME:
-            cause = f"after {time_limit:g} seconds"
-        else:
-            cause = "for lack of memory"
-        message = (
-            f"Gave up {cause}. A {sought} may still exist, and fewer cells are easier to search."
-        )
-    return SearchReport(message, failure)
+    if failure is Failure.OUT_OF_TIME:
+        return f"Gave up after {time_limit:g} seconds. A {sought} may still exist."
+    return f"Gave up for lack of memory. A {sought} may still exist. Try a smaller selection."

@@ -11,7 +11,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
-from typing import Protocol
 
 from lifeloom import search
 from lifeloom.api.pattern import Pattern
@@ -57,13 +56,10 @@ class Failure(Enum):
     OUT_OF_MEMORY = auto()
 
 
-class Finder(Protocol):
-    """A function that starts a search of the library within some bounds."""
-
-    def __call__(
-        self, bounds: Bounds, smallest: bool, options: "search.SearchOptions"
-    ) -> Generator[Pattern, None, None]:
-        """Return the search's results, in order of population if `smallest` is true."""
+Results = Generator[Pattern, None, None]
+"""The patterns that a search of the library finds. Closing the generator ends the solver's process."""
+Finder = Callable[[Bounds, bool, search.SearchOptions], Results]
+"""A function that starts a search within some bounds, with the smallest results first if asked."""
 
 
 class WideningSearch:
