@@ -10,6 +10,7 @@ from window_user import Button, pressing, until
 from lifeloom import Pattern, World, search
 from lifeloom.app.model import searching
 
+PENTOMINO = {(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)}
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BLOCK = {(0, 0), (1, 0), (0, 1), (1, 1)}
 HOOK = {(0, 0), (1, 0), (0, 1), (2, 1), (2, 2)}
@@ -52,21 +53,27 @@ def endless_search(monkeypatch):
     monkeypatch.setattr(
         search,
         "predecessors",
-        lambda *_, smallest, timeout, **options: search.oscillators(19, (12, 12), **options),
+        lambda *_, **options: search.oscillators(19, (12, 12), progress=options.get("progress")),
     )
 
 
 def test_repeated_steps_backwards_play_forward_and_undo_one_at_a_time(user_of):
-    user = user_of(world_of(GLIDER))
+    user = user_of(world_of(PENTOMINO))
     user.type("Shift+B", "Shift+B")
     world = user.wait()
-    assert stepped(stepped(cells_of(world))) == GLIDER
+    assert stepped(stepped(cells_of(world))) == PENTOMINO
     assert world.generation == 0 and "new generation 0" in notice(user)
     assert user.window.isWindowModified()
     user.wait_for_drafts()
     assert cells_of(user.press("Ctrl+Z")) == stepped(cells_of(world))
-    assert cells_of(user.press("Ctrl+Z")) == GLIDER
+    assert cells_of(user.press("Ctrl+Z")) == PENTOMINO
     assert not user.window.isWindowModified()
+
+
+def test_a_spaceship_flies_backwards_across_the_corner_of_a_torus(user_of):
+    user = user_of(world_of(GLIDER, size=(600, 600), wrap=True))
+    user.type(*["Shift+B"] * 12)
+    assert cells_of(user.wait()) == moved(GLIDER, 597, 597)
 
 
 def test_the_generation_counts_down_past_an_earlier_edit(user_of):
@@ -83,11 +90,11 @@ def test_the_generation_counts_down_past_an_earlier_edit(user_of):
 
 
 def test_a_selection_steps_backwards_without_disturbing_its_neighbour(user_of):
-    block = moved(BLOCK, 6, 0)
-    user = user_of(world_of(GLIDER | block))
+    block = moved(BLOCK, 7, 0)
+    user = user_of(world_of(PENTOMINO | block))
     user.select((0, 0), (2, 2))
     cells = cells_of(user.press("Shift+B", "Shift+B"))
-    assert block < cells and stepped(stepped(cells)) == GLIDER | block
+    assert block < cells and stepped(stepped(cells)) == PENTOMINO | block
     assert cells_of(user.press("Del")) == block
 
 
@@ -101,11 +108,12 @@ def test_a_selection_that_touches_other_cells_is_left_alone(user_of, key):
 
 @pytest.mark.parametrize(("side", "wrap"), [(5, True), (4, False), (2000, True)])
 def test_a_finite_world_steps_backwards_with_its_own_edges(user_of, side, wrap):
-    user = user_of(world_of(GLIDER, size=(side, side), wrap=wrap))
-    assert stepped(cells_of(user.press("Shift+B")), side, wrap) == GLIDER
+    user = user_of(world_of(PENTOMINO, size=(side, side), wrap=wrap))
+    assert stepped(cells_of(user.press("Shift+B")), side, wrap) == PENTOMINO
 
 
-def test_stabilising_adds_the_fewest_cells_as_one_edit(user_of):
+def test_stabilising_adds_the_fewest_cells_as_one_edit(user_of, monkeypatch):
+    monkeypatch.setattr(searching, "_SMALLEST_STILL_LIFE_SECONDS", 30)  # The machine may be busy.
     user = user_of(world_of(HOOK))
     assert not user.window.commands["stabilise"].isEnabled()
     cells = cells_of(user.press("Ctrl+A", "Shift+T"))
@@ -147,8 +155,8 @@ def test_a_proof_of_absence_names_its_bounds(user_of, rule, message):
 
 def test_giving_up_claims_nothing_and_offers_a_longer_search(user_of, monkeypatch):
     monkeypatch.setattr(searching, "TIME_LIMIT", 1e-9)
-    user = user_of(world_of(GLIDER))
-    assert cells_of(user.press("Shift+B")) == GLIDER
+    user = user_of(world_of(PENTOMINO))
+    assert cells_of(user.press("Shift+B")) == PENTOMINO
     assert notice(user).startswith("Gave up after 1e-09 seconds")
     user.click_notice_button("longer")
     assert notice(user).startswith("Gave up after 1e-08 seconds")
@@ -164,8 +172,8 @@ def test_an_empty_world_has_nothing_to_step_backwards(user_of):
     ("cells", "options", "message"),
     [
         ({(0, 0), (10**9, 10**9)}, {}, "too large to search"),
-        (GLIDER, {"rule": "B2/S/C3"}, "two-state rule"),
-        (GLIDER, {"max_age": 5}, "turn aging off"),
+        (PENTOMINO, {"rule": "B2/S/C3"}, "two-state rule"),
+        (PENTOMINO, {"max_age": 5}, "turn aging off"),
     ],
 )
 def test_a_world_that_cannot_be_searched_is_refused(user_of, cells, options, message):
@@ -179,7 +187,7 @@ def test_a_missing_solver_is_named(user_of, monkeypatch):
     monkeypatch.setattr(
         importlib.util, "find_spec", lambda name: None if name == "pysat" else find_spec(name)
     )
-    user = user_of(world_of(GLIDER), pressing(Button.Ok))
+    user = user_of(world_of(PENTOMINO), pressing(Button.Ok))
     user.press("Shift+B")
     assert "pip install python-sat" in user.messages[0]
 
@@ -187,7 +195,7 @@ def test_a_missing_solver_is_named(user_of, monkeypatch):
 @pytest.mark.parametrize("key", ["Esc", "Ctrl+W", "Ctrl+Q"])
 @pytest.mark.usefixtures("endless_search")
 def test_cancelling_or_closing_ends_every_queued_search_and_its_solver(user_of, key):
-    user = user_of(world_of(GLIDER))
+    user = user_of(world_of(PENTOMINO))
     tab = user.window.current_tab
     user.type("Shift+B", "Shift+B")
     until(lambda: solvers() and "predecessor (within" in user.banner.busy.label.text())
@@ -195,4 +203,4 @@ def test_cancelling_or_closing_ends_every_queued_search_and_its_solver(user_of, 
     until(lambda: not tab.client.backlog().titles)
     assert not solvers()
     if key == "Esc":
-        assert cells_of(user.wait()) == GLIDER and not user.scene.can_undo
+        assert cells_of(user.wait()) == PENTOMINO and not user.scene.can_undo

@@ -19,6 +19,7 @@ from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Blocks, Box
 from lifeloom.errors import CustomLifeException
 from lifeloom.model import folding
+from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 
 _MARGINS = [2, 4, 8]
@@ -53,8 +54,8 @@ class SearchTarget:
         """The target's cells, as they lie on the world's surface."""
         self._own_cells = self.cells
         """The target's cells, without any that the selection was moved onto."""
-        self._unfolded = self.cells
-        """The target's cells in one piece, even where the selection crosses joined edges."""
+        self._unfolded: Pattern
+        """The target's cells in one piece, even where they cross joined edges."""
         if placement := edits.selected_placement(workspace):
             result = Pattern(placement.result)
             self.cells = Pattern(placement.boxed.folded(world.surface)) & result
@@ -63,6 +64,8 @@ class SearchTarget:
                 as_pattern_data(self.cells).cells, world.surface, placement.boxed.box
             )
             self._unfolded = Pattern(replace(world, cells=seen))
+        else:
+            self._unfolded = Pattern(_in_one_piece(world))
         self.is_whole_world = self._own_cells.population == world.cells.population
         """Whether the world has no live cells besides the target's."""
         if world.rule.fills_empty_space and not self.is_whole_world:
@@ -93,7 +96,7 @@ class SearchTarget:
             alone = Pattern(replace(as_pattern_data(self._unfolded), setting=Setting(rule)))
             for margin in margins:
                 affected = box.grown(margin + 1)
-                is_clear_of_edges = part_that_fits(affected, surface) == affected
+                is_clear_of_edges = surface.part_of(affected) == affected
                 if is_clear_of_edges or affected.area < frame.area:
                     bounds.append(Bounds(alone, margin, affected.area, is_clear_of_edges))
         if surface.size and (frame.area <= MAX_AREA or not bounds):
@@ -160,3 +163,16 @@ class SearchTarget:
         """Return a result in its bounding box, with the world's setting."""
         pattern = replace(as_pattern_data(result), setting=self._world.setting)
         return BoxedPattern(pattern.cells.extent or Box(0, 0, 0, 0), pattern)
+
+
+def _in_one_piece(world: PatternData) -> PatternData:
+    """Return a world's cells, seen across joined edges if that gives a smaller bounding box."""
+    box, surface = world.cells.extent, world.surface
+    if not (box and surface.size):
+        return world
+    best, least_area = world.cells, box.area
+    for dx, dy in product({0, (surface.width or 0) // 2}, {0, (surface.height or 0) // 2}):
+        seen = folding.seen_in(world.cells, surface, world.frame.moved(dx, dy))
+        if seen.population == best.population and seen.extent and seen.extent.area < least_area:
+            best, least_area = seen, seen.extent.area
+    return replace(world, cells=best)

@@ -9,6 +9,7 @@ from functools import partial
 
 from lifeloom import search
 from lifeloom.api.pattern import Pattern
+from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model.search_target import SMALL_AREA, SearchTarget
 from lifeloom.app.model.widening import Bounds, Failure, Results, WideningSearch
 from lifeloom.app.model.wording import counted
@@ -16,6 +17,8 @@ from lifeloom.app.model.workspace import Workspace
 
 TIME_LIMIT = 30
 """The seconds after which a search gives up, unless the user asks for a longer search."""
+_MAX_PERIOD = 120
+"""The longest period for which a pattern is recognised as an oscillator or a spaceship."""
 _SMALLEST_PREDECESSOR_SECONDS = 0.5
 """The time to spend on the smallest predecessor. It is short, as users step many times in a row."""
 _SMALLEST_STILL_LIFE_SECONDS = 2.0
@@ -41,14 +44,7 @@ def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
     if not target.cells.population:
         return SearchReport(f"There are no live cells in {subject} to step backwards.")
 
-    def find(bounds: Bounds, smallest: bool, options: search.SearchOptions) -> Results:
-        results = search.predecessors(bounds.target, 1, bounds.margin, smallest=smallest, **options)
-        with closing(results):
-            # A still life is its own predecessor, but the user wants to see another.
-            yield from (result for result in results if result != bounds.target)
-
-    suits = partial(target.steps_undisturbed, expected=target.cells)
-    found, bounds = widening.first(find, target.all_bounds(), suits)
+    found, bounds = _find_predecessor(widening, target)
     if found is Failure.ABSENT:
         if not target.is_whole_world:
             subject += ", taken alone,"
@@ -58,12 +54,6 @@ def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
         if workspace.world.generation > workspace.design_generation:
             message += " Run > Previous generation shows how this run got here."
         return SearchReport(message, found)
-    if bounds.area <= SMALL_AREA:
-        smallest = widening.attempt(
-            find, bounds, suits, _SMALLEST_PREDECESSOR_SECONDS, smallest=True
-        )
-        if isinstance(smallest, Pattern) and smallest.population < found.population:
-            found = smallest
 
     generation = workspace.world.generation
     message = f"Found a predecessor of {subject}, with {counted(found.population, 'cell')}."
@@ -75,6 +65,55 @@ def step_backwards(workspace: Workspace, time_limit: float) -> SearchReport:
         generation -= 1
     target.replace_with(found, generation)
     return SearchReport(message)
+
+
+def _find_predecessor(
+    widening: WideningSearch, target: SearchTarget
+) -> tuple[Pattern | Failure, Bounds]:
+    """Return a predecessor, as tidy as time allows, or the reason for having none, with its bounds."""
+
+    def find(bounds: Bounds, smallest: bool, options: search.SearchOptions) -> Results:
+        results = search.predecessors(bounds.target, 1, bounds.margin, smallest=smallest, **options)
+        with closing(results):
+            # A still life is its own predecessor, but the user wants to see another.
+            yield from (result for result in results if result != bounds.target)
+
+    suits = partial(target.steps_undisturbed, expected=target.cells)
+    all_bounds = target.all_bounds()
+    narrowest = all_bounds[0]
+    # This call starts no solver. It makes oscillators get the same refusals as other patterns.
+    search.predecessors(narrowest.target).close()
+    phase = _previous_phase(widening, narrowest.target)
+    if phase and suits(phase):
+        return phase, narrowest
+    found, bounds = widening.first(find, all_bounds, suits)
+    if isinstance(found, Pattern) and bounds.area <= SMALL_AREA:
+        smallest = widening.attempt(
+            find, bounds, suits, _SMALLEST_PREDECESSOR_SECONDS, smallest=True
+        )
+        if isinstance(smallest, Pattern) and smallest.population < found.population:
+            found = smallest
+    return found, bounds
+
+
+def _previous_phase(widening: WideningSearch, pattern: Pattern) -> Pattern | None:
+    """Return the phase before an oscillator's or spaceship's present phase, or None for other patterns.
+
+    This is the best predecessor, because it can be stepped backwards for ever.
+    """
+    start, previous = as_pattern_data(pattern), pattern
+    for _ in range(_MAX_PERIOD):
+        widening.report_progress()
+        later = previous.after(1)
+        if later.population == pattern.population:
+            box, later_box = pattern.bounding_box, later.bounding_box
+            assert box and later_box
+            dx, dy = box.x - later_box.x, box.y - later_box.y
+            if as_pattern_data(later).moved(dx, dy) == start:
+                phase = Pattern(as_pattern_data(previous).moved(dx, dy))
+                return None if phase == pattern else phase
+        previous = later
+    return None
 
 
 def _no_predecessor_message(widening: WideningSearch, bounds: Bounds, subject: str) -> str:

@@ -114,13 +114,13 @@ class WideningSearch:
     ) -> Pattern | Failure:
         """Search within some bounds for up to `seconds`, and return the first result that `suits`."""
         self._workspace.stage = "trying for fewer cells" if smallest else str(bounds)
-        self._report_progress()
+        self.report_progress()
         seconds = min(seconds, self.seconds_left)
         deadline = time.monotonic() + seconds
         options: search.SearchOptions = {
             "timeout": seconds,
             "seed": seed,
-            "progress": lambda _: self._report_progress(),
+            "progress": lambda _: self.report_progress(),
         }
         failure = Failure.ABSENT if bounds.is_conclusive else Failure.OBSTRUCTED
         try:
@@ -129,11 +129,11 @@ class WideningSearch:
                     if suits(result):
                         return result
                     failure = Failure.OBSTRUCTED
-                    self._report_progress()
+                    self.report_progress()
         except search.GaveUp:
             return Failure.OUT_OF_TIME if time.monotonic() >= deadline else Failure.OUT_OF_MEMORY
         return failure
 
-    def _report_progress(self) -> None:
+    def report_progress(self) -> None:
         """Report the fraction of the time limit that is used. This raises if the user has cancelled."""
         self._workspace.poll(1 - self.seconds_left / self._time_limit)
