@@ -47,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return PIPE_CLOSED_STATUS
         return report_error(f"cannot write the result: {error}")
     except KeyboardInterrupt as interrupt:
+        if arguments is None:
+            # The process is about to exit, so a further Ctrl-C may end it without a traceback.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
         flush_or_discard(sys.stdout)
         print_notice(f"lifeloom: interrupted {interrupt}".rstrip())
         return SIGNAL_STATUS_BASE + (signals[0] if signals else signal.SIGINT)

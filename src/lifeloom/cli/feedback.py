@@ -15,7 +15,7 @@ from lifeloom.jit.loop import COMPILE_LISTENERS, COMPILING_MESSAGE
 from lifeloom.runtime.progress import do_nothing
 from lifeloom.text import format_number
 
-_QUIET_SECONDS = 0.4  # Work that ends sooner than this shows no progress bar.
+QUIET_SECONDS = 0.4  # Work that ends sooner than this shows no progress bar.
 _REFRESH_SECONDS = 0.1  # The bar is redrawn at most this often.
 
 
@@ -49,7 +49,7 @@ def progress_bar(title: str, total: int = 0, unit: str = "") -> Iterator[Progres
     shows a rate.
     """
     bar: Any = None
-    next_redraw = time.monotonic() + _QUIET_SECONDS
+    next_redraw = time.monotonic() + QUIET_SECONDS
     first: tuple[float, float] | None = None  # The time and the fraction done at the first call.
 
     def show(done: float) -> None:

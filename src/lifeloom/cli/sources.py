@@ -7,7 +7,8 @@ from typing import Literal, NoReturn
 
 from lifeloom.api.options import Options, hints_of
 from lifeloom.api.world import World
-from lifeloom.cli.arguments import DEFAULT_MAX_AGE, UNBOUNDED
+from lifeloom.cli.arguments.shared import DEFAULT_MAX_AGE
+from lifeloom.cli.arguments.values import UNBOUNDED
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import reading
 from lifeloom.formats.reading import read_stream
@@ -83,16 +84,25 @@ def world_options(arguments: WorldArguments, source_max_age: int | None) -> Opti
     `source_max_age` is the maximum age that the source gives, if any, which a plain `--aging` keeps.
     """
     options = resource_options(arguments)
-    if arguments.size is not None:
-        options["size"] = None if arguments.size == UNBOUNDED else arguments.size
-    if arguments.wrap is not None:
-        options["wrap"] = arguments.wrap
-    if arguments.rule is not None:
-        options["rule"] = arguments.rule
+    options |= surface_and_rule_options(arguments.size, arguments.wrap, arguments.rule)
     if arguments.max_age is not None:
         if arguments.aging is False:
             arguments.usage_error("--max-age turns aging on, so it cannot be used with --no-aging")
         options["max_age"] = arguments.max_age
     elif arguments.aging is not None:
         options["max_age"] = (source_max_age or DEFAULT_MAX_AGE) if arguments.aging else None
+    return options
+
+
+def surface_and_rule_options(
+    size: tuple[int, int] | Literal["unbounded"] | None, wrap: bool | None, rule: str | None
+) -> Options:
+    """Return `--size`, `--wrap` and `--rule` as the options of a `World`, without those that are None."""
+    options: Options = {}
+    if size is not None:
+        options["size"] = None if size == UNBOUNDED else size
+    if wrap is not None:
+        options["wrap"] = wrap
+    if rule is not None:
+        options["rule"] = rule
     return options

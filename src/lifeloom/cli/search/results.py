@@ -1,0 +1,149 @@
+"""Writing each result of a search as soon as it is found: to standard output, a pipe or a file."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+from lifeloom.api.pattern import Pattern
+from lifeloom.api.queries import as_pattern_data
+from lifeloom.cli.convert import chosen_format
+from lifeloom.cli.outputs import check_output
+from lifeloom.cli.search.options import SearchArguments
+from lifeloom.cli.streams import print_notice
+from lifeloom.errors import CustomLifeException
+from lifeloom.formats import writing
+from lifeloom.formats.registry import output_format
+from lifeloom.runtime.files import as_path, atomic_write, is_stream
+from lifeloom.runtime.threads import signals_deferred
+
+
+class ResultWriter:
+    """Writes and counts the results of one search. Making a writer checks that its output will work."""
+
+    def __init__(
+        self,
+        arguments: SearchArguments,
+        setting: Pattern,
+        before_printing: Callable[[], None],
+        cleanup: ExitStack,
+    ) -> None:
+        """Prepare for results with the rule and surface of `setting`. `cleanup` closes any pipe."""
+        self.count = 0
+        self.files: list[Path] = []
+        self._arguments = arguments
+        self._before_printing = before_printing
+        self._format = chosen_format(arguments.output, arguments)
+        self._stream: BinaryIO | None = None
+        self._paths: Iterator[Path] | None = None
+        writing.fitted_to_format(as_pattern_data(setting), self._format, arguments.cells_only)
+        output, several = arguments.output, arguments.results != 1
+        if output == "-" or arguments.json:
+            check_output()
+        if output != "-":
+            check_output(output)
+
+        if output == "-" or is_stream(output):
+            if several and self._format != output_format("", "rle"):
+                arguments.usage_error("only RLE can hold several results in one stream")
+            if output != "-":
+                self._stream = cleanup.enter_context(atomic_write(output))
+            elif not arguments.json:
+                self._stream = sys.stdout.buffer
+        elif several:
+            check_output(str(next(_numbered_paths(as_path(output), arguments.checkpoint))))
+            self._paths = _numbered_paths(as_path(output), arguments.checkpoint)
+        else:
+            _check_not_an_input(as_path(output), arguments)
+            self._paths = iter([as_path(output)])
+
+    def write(self, result: Pattern) -> None:
+        """Write one result, and flush it."""
+        if self._stream is not None or self._arguments.json:
+            self._before_printing()
+        # Ctrl-C waits until the result is in a file or a buffer, so that the result is not lost. The
+        # flush can be interrupted, because a full pipe may never be read.
+        with signals_deferred():
+            path = None if self._paths is None else next(self._paths)
+            if path is not None:
+                self._save(result, path)
+            if self._stream is not None:
+                pattern, cells_only = as_pattern_data(result), self._arguments.cells_only
+                self._stream.writelines(writing.encode(pattern, self._format, cells_only))
+            self.count += 1
+            if self._arguments.json:
+                print(json.dumps(_json_fields(self.count, result, path)))
+        if self._stream is not None:
+            self._stream.flush()
+        sys.stdout.flush()
+
+    def _save(self, result: Pattern, path: Path) -> None:
+        """Save a result in a file. If that fails, print the result, which may have taken hours to find."""
+        try:
+            writing.write(as_pattern_data(result), path, self._format, self._arguments.cells_only)
+        except CustomLifeException:
+            self._before_printing()
+            print_pattern("This result could not be saved:", result)
+            raise
+        self.files.append(path)
+
+
+def print_pattern(heading: str, pattern: Pattern) -> None:
+    """Print a heading and a pattern's RLE to standard error."""
+    for line in [heading, *pattern.dumps().splitlines()]:
+        print_notice(line)
+
+
+def _json_fields(number: int, result: Pattern, path: Path | None) -> dict[str, object]:
+    return {
+        "result": number,
+        "population": result.population,
+        "bounding_box": result.bounding_box,
+        "rule": str(result.rule),
+        "rle": result.dumps(),
+        "file": None if path is None else str(path),
+    }
+
+
+def _numbered_paths(output: Path, checkpoint: str | None) -> Iterator[Path]:
+    """Yield `out-1.rle`, `out-2.rle` and so on for `out.rle`, skipping the names that are in use."""
+    is_gzipped = output.suffix.lower() == ".gz"
+    extension = "".join(output.suffixes[-2:]) if is_gzipped else output.suffix
+    stem = output.name.removesuffix(extension)
+    for number in count(1):
+        path = output.with_name(f"{stem}-{number}{extension}")
+        if not os.path.lexists(path) and not _is_same_file(path, checkpoint):
+            yield path
+
+
+def _check_not_an_input(output: Path, arguments: SearchArguments) -> None:
+    """Refuse an output that would replace the search's SOURCE or its checkpoint."""
+    if arguments.source == "-":
+        is_source = _is_standard_input(output)
+    else:
+        is_source = _is_same_file(output, arguments.source)
+    if is_source or _is_same_file(output, arguments.checkpoint):
+        raise CustomLifeException(
+            f"the result would replace {'SOURCE' if is_source else 'the checkpoint'}, "
+            f"{arguments.output}; give -o another name"
+        )
+
+
+def _is_same_file(path: Path, other: str | None) -> bool:
+    """Return whether two names lead to one file, which need not exist yet."""
+    if other is None:
+        return False
+    with suppress(OSError):
+        return path.samefile(as_path(other))
+    return os.path.realpath(path) == os.path.realpath(as_path(other))
+
+
+def _is_standard_input(path: Path) -> bool:
+    """Return whether standard input has been redirected from a file."""
+    with suppress(OSError):
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    return False
