@@ -1,22 +1,17 @@
 """`lifeloom search`: run a search, write its results as they come, and say how it ended."""
 
-import json
-import re
 import signal
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Literal
 
 from lifeloom.api.pattern import Pattern
 from lifeloom.cli.search.options import SearchArguments
-from lifeloom.cli.search.problems import Problem, counted, problem_of
+from lifeloom.cli.search.problems import Problem, problem_of
 from lifeloom.cli.search.progress import SearchProgress
 from lifeloom.cli.search.report import Report
-from lifeloom.cli.search.results import ResultWriter, print_pattern
-from lifeloom.cli.streams import print_notice
+from lifeloom.cli.search.results import ResultWriter
 from lifeloom.errors import OutOfRoom
-from lifeloom.runtime.files import as_path
 from lifeloom.search import GaveUp
 
 __all__ = ["SearchArguments", "main"]
