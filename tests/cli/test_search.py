@@ -243,7 +243,8 @@ def interrupted_after(awaited, line, reader, writer):
             os.close(writer)
             shown = b""
             while awaited.encode() not in shown:
-                assert (more := next_bytes(reader)), shown
+                more = next_bytes(reader)
+                assert more, shown
                 shown += more
             process.send_signal(signal.SIGINT)
             while more := next_bytes(reader):
