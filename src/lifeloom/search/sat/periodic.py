@@ -1,7 +1,6 @@
 """The searches for oscillators and spaceships in a box. An oscillator is a ship that moves by (0, 0)."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Unpack
 
 import numpy as np
@@ -43,7 +42,7 @@ def oscillators(
     Some cell of each oscillator has the full period. Every phase has the `symmetry`, about the centre of
     the box, whose top left cell is (0, 0).
     """
-    if isinstance(size, Integral):
+    if isinstance(size, int | np.integer):
         width = height = size
     else:
         width, height = given_pair(size, "the size", "(width, height) or one number")
