@@ -143,7 +143,7 @@ def _spaceship_problem(arguments: SearchArguments) -> Problem:
         start,
         plane,
         "spaceship",
-        f"{motion} of any length and {widths}{symmetry}",
+        f"{motion}, of any length and {widths}{symmetry}",
         if_exhausted="It is proved that any other has the same rear as a ship that was found.",
     )
 
