@@ -123,12 +123,11 @@ def test_giving_up_proves_nothing(searching, line):
 
 
 def test_a_row_search_resumes_from_its_checkpoint(searching):
-    line = "ship 2c/4 --width 5 --checkpoint saved"
-    status, _, error = searching(f"{line} --timeout 0")
-    assert (status, "again to resume" in error) == (4, True)
-    assert searching("ship c/4 --width 5 --checkpoint saved")[0] == 1
-    [ship] = patterns_in(searching(line)[1])
-    assert ship.after(4) == ship.shift(0, -2)
+    line = "ship 2c/4 --width 5 --all --checkpoint saved"
+    status, output, error = searching(line)
+    assert (status, "has the same rear" in error) == (0, True)
+    assert searching("ship c/4 --width 5 --checkpoint saved")[0] == 1  # It is another problem's.
+    assert searching(line)[:2] == (0, output)
 
 
 def test_several_results_replace_no_file(searching):
@@ -268,3 +267,4 @@ def test_a_terminal_shows_the_longest_partial_result():
     status, shown = interrupted_after("▄", line, *os.openpty())
     assert (status, Path("saved").exists(), "Traceback" in shown) == (130, True, False)
     assert "Searching for" in shown and "which is not a spaceship" in shown
+    assert "Run the same command again to resume." in shown
