@@ -125,7 +125,7 @@ def test_giving_up_proves_nothing(searching, line):
 def test_a_row_search_resumes_from_its_checkpoint(searching):
     line = "ship 2c/4 --width 5 --all --checkpoint saved"
     status, output, error = searching(line)
-    assert (status, "has the same rear" in error) == (0, True)
+    assert (status, "there are no more" in error) == (0, True)
     assert searching("ship c/4 --width 5 --checkpoint saved")[0] == 1  # It is another problem's.
     assert searching(line)[:2] == (0, output)
 

@@ -82,15 +82,6 @@ def brute_force_ships(results, period, dy, width, mirrored, height):
     return [frozenset((x - 2, y) for y, x in np.argwhere(each).tolist()) for each in moved]
 
 
-def rears(phases, dy):
-    """Return each generation's rearmost row, which is the least that ships with the same rear share."""
-    last_ys = [(max if dy < 0 else min)(y for _, y in cells) for cells in phases]
-    return {
-        frozenset(x for x, y in cells if y == last_y)
-        for cells, last_y in zip(phases, last_ys, strict=True)
-    }
-
-
 @pytest.fixture
 def small_slices(monkeypatch):
     """Make tiny searches use depth-first rounds, stop in mid-search, and prune their trees."""
@@ -133,8 +124,8 @@ def test_no_ship_that_brute_force_finds_is_missed(period, distance):
         if len(found) < 100:
             if symmetric:
                 found += [[{(width - 1 - x, y) for x, y in c} for c in ship] for ship in found]
-            for phases in expected:
-                assert any(rears(phases, dy) & rears(ship, dy) for ship in found), name
+            shapes = {at_origin(cells) for ship in found for cells in ship}
+            assert all(at_origin(phases[0]) in shapes for phases in expected), name
         with_ships += bool(expected)
         without_ships += not expected
 
@@ -208,6 +199,15 @@ def test_no_ship_comes_twice_in_any_phase_or_reflection():
     forms = [{each.after(generation).canonical() for generation in range(4)} for each in ships]
     assert all(not a & b for index, a in enumerate(forms) for b in forms[:index])
     assert Pattern.load("lwss").canonical() in forms[0]
+
+
+def test_ships_that_share_their_rear_are_all_given():
+    wanted = {Pattern.load(name).outcome().apgcode for name in ("lwss", "mwss", "hwss")}
+    for ship in islice(spaceships(4, (0, 2), 7, threads=1), 300):
+        wanted.discard(ship.outcome().apgcode)
+        if not wanted:
+            break
+    assert not wanted
 
 
 def test_a_rule_file_gives_the_ships_of_its_table(tmp_path):
@@ -320,14 +320,14 @@ def test_the_checkpoint_that_a_kill_leaves_at_any_slice_can_be_resumed(tmp_path,
         if path.exists():
             saved.append(path.read_bytes())
 
-    search = spaceships(4, (0, 2), 5, checkpoint=path, progress=keep_checkpoint)
-    ships = list(search)
+    search = spaceships(4, (0, 2), 5, checkpoint=path, progress=keep_checkpoint, threads=1)
+    ships = list(islice(search, 2))
     monkeypatch.undo()
     assert ships
     assert len(set(saved)) > 20
     for content in [*saved[::3], saved[-1]]:
         path.write_bytes(content)
-        resumed = spaceships(4, (0, 2), 5, checkpoint=path)
+        resumed = islice(spaceships(4, (0, 2), 5, checkpoint=path, threads=1), 2)
         assert [each.canonical() for each in resumed] == [each.canonical() for each in ships]
 
 
@@ -354,7 +354,7 @@ def test_the_first_ship_is_saved_before_it_is_given(tmp_path, monkeypatch):
 def test_a_checkpoint_of_another_problem_is_refused_and_kept(tmp_path):
     path = tmp_path / "lwss"
     problem = {"period": 4, "displacement": (0, 2), "width": 5, "checkpoint": path}
-    list(spaceships(**problem))
+    next(spaceships(**problem))
     content = path.read_bytes()
     changes = {"period": 6, "displacement": (0, -2), "width": 6, "symmetry": MIRRORED}
     for name, value in {**changes, "rule": "HighLife"}.items():
@@ -365,7 +365,7 @@ def test_a_checkpoint_of_another_problem_is_refused_and_kept(tmp_path):
 
 def test_a_damaged_checkpoint_is_refused_or_gives_the_same_ships(tmp_path):
     path = tmp_path / "lwss"
-    ships = list(spaceships(4, (0, 2), 5, checkpoint=path))
+    ship = next(spaceships(4, (0, 2), 5, checkpoint=path))
     content = path.read_bytes()
     for damaged in [b"", b"x = 3, y = 1\n3o!", content[:-30]]:
         path.write_bytes(damaged)
@@ -375,7 +375,7 @@ def test_a_damaged_checkpoint_is_refused_or_gives_the_same_ships(tmp_path):
     for index, bit in product(range(0, len(content), 31), [1, 128]):
         path.write_bytes(content[:index] + bytes([content[index] ^ bit]) + content[index + 1 :])
         try:
-            assert list(spaceships(4, (0, 2), 5, checkpoint=path)) == ships
+            assert next(spaceships(4, (0, 2), 5, checkpoint=path)) == ship
         except CustomLifeException as error:
             assert "damaged" in str(error)
             refusals += 1

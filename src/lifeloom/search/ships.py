@@ -29,8 +29,8 @@ def spaceships(
     They have no shorter period. Generations 0 to `period - 1` all fit one box of `width` x `height`, whose
     top left cell is (0, 0), and have the `symmetry` about its centre.
 
-    Without a `height`, the ships move along y and may have any length. If that iterator ends without a
-    ship, there is none. If it ends after some ships, any other ship has the same rear as one of them.
+    Without a `height`, the ships move along y and may have any length. Many ships can be made longer
+    without end, so that iterator may never end once it has given a ship.
     Such a search is saved in the file `checkpoint`, and resumes from that file if it exists.
     """
     dx, dy = given_pair(displacement, "the displacement", "a pair (dx, dy)")

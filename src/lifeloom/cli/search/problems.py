@@ -27,8 +27,6 @@ class Problem:
     """The words that follow the noun, such as "of period 3 in a box of 5 x 5"."""
     if_absent: str = ""
     """What it means that there is no result, or what to try next, as a sentence."""
-    if_exhausted: str = "It is proved that there are no more."
-    """What it means that the search has ended by itself after some results, as a sentence."""
 
 
 def problem_of(arguments: SearchArguments) -> Problem:
@@ -144,7 +142,6 @@ def _spaceship_problem(arguments: SearchArguments) -> Problem:
         plane,
         "spaceship",
         f"{motion}, of any length and {widths}{symmetry}",
-        if_exhausted="It is proved that any other has the same rear as a ship that was found.",
     )
 
 

@@ -31,7 +31,7 @@ class Report:
         if self.arguments.smallest:
             sentences.append("No other within these bounds has fewer cells.")
         if exhausted:
-            sentences.append(self.problem.if_exhausted)
+            sentences.append("It is proved that there are no more.")
         print_notice(self._conclude("found", sentences, exhausted))
         return FOUND_STATUS
 

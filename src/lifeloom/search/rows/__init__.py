@@ -6,6 +6,7 @@ index p * y + k * t. The rule then says that `rows[i - p]`, `rows[i]` and `rows[
 `rows[i + k]`. So the rows that can come next depend only on the last 2p rows, which are the search's
 state. A ship is a path from the empty state back to the empty state. There are finitely many states, so
 a search that never enters a state twice comes to an end.
+`breadth_first` says how the ships that share a state with another are then found.
 
 | Word | Its meaning in this package |
 |---|---|

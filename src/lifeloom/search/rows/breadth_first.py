@@ -7,6 +7,10 @@ threads, and do nearly all the work.
 
 The whole search is run for one column, then for two, and so on up to the problem's width. Each column
 multiplies the work many times, so this adds little to a proof, and finds narrow ships far sooner.
+
+Dropping a state loses the ships that share their rear with another, as the heavyweight spaceship does with
+the lightweight. So if any ship was found, the search is repeated, and then keeps every path that enters a
+state of a known ship. It ends only when a repeat has met no new such state, and so has lost no ship.
 """
 
 import random
@@ -41,6 +45,7 @@ from lifeloom.search.rows.tree import (
     read_rows,
     remember_states,
     root_only,
+    state_hashes,
 )
 
 WORK_PER_CALL = 200_000
@@ -60,6 +65,8 @@ LARGEST_UNPRUNED_TREE = 2**24
 """A tree with more nodes than this drops its dead paths before it grows."""
 SHIP_BYTES = 300
 """A ship that has been found takes this much memory, besides its rows."""
+STATE_BYTES = 100
+"""The hash of a state that lies on a ship takes this much memory."""
 
 
 @dataclass
@@ -80,6 +87,12 @@ class Snapshot:
     """The path of each ship that has been found."""
     longest: Array = field(default_factory=lambda: np.zeros(0, np.uint16))
     """The longest path that has been seen."""
+    ship_states: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """The hashes of the states on all the ships that have been found."""
+    has_new_states: bool = False
+    """Whether some of `ship_states` may have been dropped since the search last started afresh."""
+    restart_depth: int = 0
+    """The depth at which a repeat starts afresh if it `has_new_states`. It is 0 before the first repeat."""
 
 
 def rows_per_round(problem: Problem) -> int:
@@ -107,13 +120,12 @@ class RowSearch:
         self.ships: list[Array] = []
         self._identities: set[bytes] = set()
         self._ship_bytes = 0
-        for path in start.ships:
-            self._add_ship(path)
         self._budget = budget
         self._random = random.Random(budget.seed)
-        self._shape = StateShape(
-            problem.state_rows, problem.period, problem.common_factor, problem.subperiod_offsets
-        )
+        self._ship_states = set(start.ship_states.tolist())
+        self.has_new_states, self.restart_depth = start.has_new_states, start.restart_depth
+        for path in start.ships:
+            self._add_ship(path)
         self._one_row_layouts = [make_layout(problem, depth, 1) for depth in range(problem.period)]
         self._tables = make_tables(problem)
         self._start_from(start)
@@ -123,7 +135,15 @@ class RowSearch:
         self.columns, self.depth, self.target = start.columns, start.depth, start.target
         self.queue, self.survivors = start.queue, start.survivors
         self._tree = make_tree(start.nodes, len(start.nodes.rows))
-        fill_tables(self._tables, self.problem, self.columns)
+        problem, kept = self.problem, self._ship_states if self.restart_depth else ()
+        self._shape = StateShape(
+            problem.state_rows,
+            problem.period,
+            problem.common_factor,
+            problem.subperiod_offsets,
+            np.array(sorted(kept), np.uint64),
+        )
+        fill_tables(self._tables, problem, self.columns)
 
     def compile_loops(self) -> None:
         """Call each compiled loop with nothing to do, so that no slice has to wait for the compiler."""
@@ -155,6 +175,9 @@ class RowSearch:
             self.survivors,
             self.ships,
             self.longest,
+            np.array(list(self._ship_states), np.uint64),
+            self.has_new_states,
+            self.restart_depth,
         )
 
     def slices(self) -> Iterator[None]:
@@ -163,13 +186,21 @@ class RowSearch:
         while self.columns < self.problem.columns:
             self._start_from(Snapshot(columns=self.columns + 1))
             yield from self._empty_the_queue()
+        while self.has_new_states:
+            # A repeat can give ships without end. Starting afresh, ever later, lets every ship have its turn.
+            self.restart_depth += self.problem.state_rows + min(map(len, self.ships))
+            self.has_new_states = False
+            self._start_from(Snapshot(columns=self.columns))
+            yield from self._empty_the_queue()
 
     def _empty_the_queue(self) -> Iterator[None]:
-        """Search until no path is left within the present number of columns."""
+        """Search until no path is left within the present columns, or until a repeat must start afresh."""
         if self.target > self.depth:
             yield from self._depth_first_round(self.target, may_stop_early=False)
         is_target_reached, has_advanced = True, False
         while len(self.queue.nodes):
+            if self.has_new_states and 0 < self.restart_depth < self.depth:
+                return
             next_rows = yield from self._find_next_rows()
             count = int(np.bitwise_count(next_rows).sum())
             full_size = max(SMALLEST_FULL_QUEUE, QUEUE_GROWTH * self.survivors)
@@ -276,7 +307,12 @@ class RowSearch:
 
     def _add_ship(self, path: Array) -> None:
         identity = self.problem.identity_of(path)
-        if identity is not None and identity not in self._identities:
+        if identity is None:
+            return
+        known = len(self._ship_states)
+        self._ship_states.update(state_hashes(path, self.problem.state_rows).tolist())
+        self.has_new_states |= len(self._ship_states) > known
+        if identity not in self._identities:
             self._identities.add(identity)
             self.ships.append(path)
             self._ship_bytes += SHIP_BYTES + 2 * path.nbytes
@@ -285,7 +321,8 @@ class RowSearch:
         """Return the bytes that the search takes with one stack, a tree, and two queues of these sizes."""
         queues = 2 * entries * entry_bytes(self.problem.words, longest_cursor)
         stack = stack_bytes(self.problem, longest_cursor + 1)
-        return TABLE_BYTES + stack + queues + tree_capacity * NODE_BYTES + self._ship_bytes
+        ships = self._ship_bytes + STATE_BYTES * len(self._ship_states)
+        return TABLE_BYTES + stack + queues + tree_capacity * NODE_BYTES + ships
 
     def _make_room(self, count: int) -> Generator[None, None, bool]:
         """Make room for `count` children, and return whether there is enough memory for them.

@@ -42,10 +42,13 @@ def save(path: PathLike, problem: Problem, snapshot: Snapshot) -> None:
         "depth": snapshot.depth,
         "target": snapshot.target,
         "survivors": snapshot.survivors,
+        "has_new_states": snapshot.has_new_states,
+        "restart_depth": snapshot.restart_depth,
     }
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         "longest": snapshot.longest,
+        "ship_states": snapshot.ship_states,
         "ship_rows": np.concatenate([np.zeros(0, np.uint16), *snapshot.ships]),
         "ship_ends": np.cumsum([len(ship) for ship in snapshot.ships], dtype=np.uint32),
         **snapshot.nodes._asdict(),
@@ -132,4 +135,16 @@ def _snapshot_of(arrays: dict[str, Array], header: dict[str, Any], problem: Prob
     ship_rows = checked("ship_rows", np.uint16, last_row)
     ships = np.split(ship_rows, checked("ship_ends", np.uint32, len(ship_rows)))[:-1]
     longest = checked("longest", np.uint16, last_row)
-    return Snapshot(nodes, queue, columns, depth, target, int(header["survivors"]), ships, longest)
+    return Snapshot(
+        nodes,
+        queue,
+        columns,
+        depth,
+        target,
+        int(header["survivors"]),
+        ships,
+        longest,
+        checked("ship_states", np.uint64, 2**64 - 1),
+        bool(header["has_new_states"]),
+        int(header["restart_depth"]),
+    )

@@ -2,7 +2,8 @@
 
 A hash only says where to look. Two states count as equal after all their rows have been compared, so a
 collision never loses a path. Forgetting a state only repeats work, and a path's own states are never
-forgotten, so the search cannot go round a cycle.
+forgotten, so the search cannot go round a cycle. Only a state that lies on a known ship may be entered
+again, because each way to reach it gives another ship.
 """
 
 from typing import NamedTuple
@@ -32,12 +33,14 @@ class Tree(NamedTuple):
 
 
 class StateShape(NamedTuple):
-    """What a problem's states consist of. The fields are those of `Problem`."""
+    """What a problem's states consist of. The first four fields are those of `Problem`."""
 
     state_rows: int
     period: int
     common_factor: int
     subperiod_offsets: Array
+    ship_states: Array
+    """The sorted `state_hashes` of the states that are never dropped."""
 
 
 class Nodes(NamedTuple):
@@ -156,10 +159,39 @@ def _remember_state(tree: Tree, shape: StateShape, node: int) -> bool:
     slot = signed(hashed >> unsigned(32)) & last_slot
     while tree.slots[slot] != ROOT:
         if _have_equal_states(tree, shape, node, signed(tree.slots[slot])):
-            return False
+            return _is_on_a_ship(tree, shape, node)
         slot = (slot + 1) & last_slot
     tree.slots[slot] = node
     return True
+
+
+def state_hashes(path: Array, state_rows: int) -> Array:
+    """Return a hash of the rows of each state that a path goes through."""
+    rows = np.concatenate([np.zeros(state_rows, np.uint64), path.astype(np.uint64)])
+    hashes = np.zeros(len(path), np.uint64)
+    for back in range(state_rows):
+        hashes = (hashes + rows[state_rows - back : len(rows) - back]) * GOLDEN_RATIO
+    return hashes
+
+
+@inlined
+def _is_on_a_ship(tree: Tree, shape: StateShape, node: int) -> bool:
+    """Return whether the hash of a node's state is one of the `ship_states`."""
+    known = shape.ship_states
+    if len(known) == 0:
+        return False
+    hashed = unsigned(0)
+    for _ in range(shape.state_rows):
+        hashed = (hashed + unsigned(tree.rows[node])) * unsigned(GOLDEN_RATIO)
+        node = signed(tree.parents[node])
+    low, high = 0, len(known) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if known[middle] < hashed:
+            low = middle + 1
+        else:
+            high = middle
+    return bool(known[low] == hashed)
 
 
 @inlined
