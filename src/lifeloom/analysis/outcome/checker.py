@@ -9,7 +9,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from lifeloom.analysis.components.object_cache import FoundObject
-from lifeloom.analysis.components.separation import ObjectCopies, cells_of_objects, objects_cover
+from lifeloom.analysis.components.separation import (
+    ObjectCopies,
+    cells_of_objects,
+    objects_cover,
+    widened,
+)
 from lifeloom.analysis.cycles import Motion
 from lifeloom.analysis.outcome.mechanisms import MechanismName
 from lifeloom.analysis.periodicity import Forecast
@@ -21,7 +26,7 @@ from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.torus import Shift
 
 Emitted = tuple[tuple[FoundObject, int], ...]
-"""One object of each kind that is emitted, and how many of it there are in a period."""
+"""One object of each kind that is emitted, where it is a period from now, and its count in a period."""
 
 
 @dataclass(frozen=True)
@@ -144,22 +149,27 @@ class GrowthChecker:
         is_named = claim.mechanism in ("gun", "puffer", "rake")
         if not (claim.emits or is_named):
             return True
-        if self.mean_population(claim.emits) != claim.gain:
+        if not self.make_up_the_gain(claim.emits, claim.period, claim.gain):
             return False
         only_spaceships = all(any(found_object.displacement) for found_object, _ in claim.emits)
         name = mechanism_name(any(claim.displacement), only_spaceships)
         return not is_named or (name == claim.mechanism and not claim.unexplained.extent)
 
-    def mean_population(self, emits: Emitted) -> Fraction | None:
-        """Return the mean population of some objects together; None if one does not repeat."""
+    def make_up_the_gain(self, emits: Emitted, period: int, gain: Fraction) -> bool:
+        """Return whether some objects repeat, stand free a period from now, and have `gain` cells in all."""
         mean = Fraction()
         for found_object, count in emits:
-            if not found_object.period:
-                return None
-            alone = replace(self._present, cells=found_object.cells)
+            cells = found_object.cells
+            # A piece of a growing wick could repeat by itself too, but it touches the rest.
+            around = algebra.combined(
+                self.futures(period)[1], widened(cells.occupancy(), 1), SHARED
+            )
+            if not found_object.period or not algebra.same_cells(around, cells):
+                return False
+            alone = replace(self._present, cells=cells)
             total = int(self._simulator.populations(alone, found_object.period).sum())
             mean += Fraction(count * total, found_object.period)
-        return mean
+        return mean == gain
 
 
 def mechanism_name(moves: bool, emits_only_spaceships: bool) -> MechanismName:

@@ -221,7 +221,7 @@ class _Proposals:
         emits = _added(
             objects_amid_activity(found.pattern, simulator), objects_amid_activity(later, simulator)
         )
-        if self._checker.mean_population(emits) == found.rate * found.period:
+        if self._checker.make_up_the_gain(emits, found.period, found.rate * found.period):
             return emits
         # A slow, large spaceship, or a dense trail, is best seen at the oldest end of each trail.
         growing = replace(self._present, cells=Blocks.union([cells for cells, _ in sources]))
@@ -229,13 +229,19 @@ class _Proposals:
         later = simulator.after(growing, found.period)
         oldest = replace(later, cells=later.cells.to_blocks().without(earlier))
         emits = _added([], objects_on_plane(oldest, simulator))
-        return emits if self._checker.mean_population(emits) == found.rate * found.period else ()
+        return (
+            emits
+            if self._checker.make_up_the_gain(emits, found.period, found.rate * found.period)
+            else ()
+        )
 
 
 def _added(before: Iterable[ObjectCopies], after: Iterable[ObjectCopies]) -> Emitted:
     """Return the kinds of object of which there are more `after`, and how many more."""
     after = list(after)
-    samples = {found_object.label: found_object for objects, _ in after for found_object in objects}
+    samples = {
+        each.label: each.moved(*places[0].tolist()) for objects, places in after for each in objects
+    }
     gained = count_labels(after) - count_labels(before)
     return tuple((samples[label], count) for label, count in gained.items())
 
