@@ -40,6 +40,9 @@ from lifeloom.model.torus import Shift
 # Bystanders are told apart over a window of generations, which grows if that proves too short.
 _SHORTEST_WINDOW = 240
 _LONGEST_WINDOW = 2**15
+_WORK_FOR_LONG_WINDOWS = (
+    5 * 10**6
+)  # After this many steps of a tile, only the shortest window is tried.
 _MOST_MULTIPLES = 8  # A mechanism's period is tried at up to this many times the guess.
 
 
@@ -94,8 +97,10 @@ class _Proposals:
         unit = math.lcm(self._forecast.without([]).period, 4)
         window = unit * -(-_SHORTEST_WINDOW // unit)
         # If no window that suits the whole pattern is affordable, a short one still finds most.
+        work_limit = self._simulator.work + _WORK_FOR_LONG_WINDOWS
         for tried in (window, 4 * window, 16 * window, _SHORTEST_WINDOW):
-            if tried > _LONGEST_WINDOW:
+            is_affordable = tried == _SHORTEST_WINDOW or self._simulator.work < work_limit
+            if tried > _LONGEST_WINDOW or not is_affordable:
                 continue
             if parts := Parts.of(self._present, tried, self._simulator):
                 cycles = parts.repeating_cycles()
@@ -167,7 +172,7 @@ class _Proposals:
                 continue
             claim = self._of_steady_growth(longer, bystanders)
             yield claim
-            if not all(each.objects[0].period for each in claim.objects):
+            if multiple == most and not all(each.objects[0].period for each in claim.objects):
                 # The activity that does not move with the puffers may be guns.
                 guns = ActiveRegion(self._present.frame)
                 mixed = replace(longer, kind="other", active_regions=(*regions, guns))
