@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom import limits
-from lifeloom.analysis.outcome.identify import identify
 from lifeloom.analysis.outcome.result import REPEATING
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Cells, Quadtree
@@ -118,6 +117,8 @@ def _needle(
 
 def _period(pattern: PatternData) -> int:
     """Return the period of an object or a gun, or 1 for any other pattern."""
+    from lifeloom.analysis.outcome.identify import identify
+
     outcome = identify(pattern, Resources(), None, None)
     repeats = outcome.settled_at == pattern.generation and outcome.kind in REPEATING
     return (outcome.period or 1) if repeats or outcome.mechanism == "gun" else 1

@@ -3,17 +3,14 @@
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
 import numpy as np
 
 from lifeloom import engines, limits
 from lifeloom.analysis import matching
-from lifeloom.analysis.objects import objects_in
-from lifeloom.analysis.outcome.identify import identify, identify_with_motion
 from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.analysis.simulator import Simulator
-from lifeloom.analysis.statistics import Statistics, statistics_of
 from lifeloom.api.options import Options, hints_of, resources, with_options
 from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
 from lifeloom.cells import Blocks, Box, Cells, algebra
@@ -39,6 +36,10 @@ from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.runtime.files import PathLike
 from lifeloom.text import format_number
+
+# Methods import most of `analysis` when they need it, as that would be a tenth of a small run's time.
+if TYPE_CHECKING:
+    from lifeloom.analysis.statistics import Statistics
 
 _NO_DESCRIPTION = About()
 _SQUARE_SYMMETRIES = *QUARTER_TURNS, FLIP_X, FLIP_Y, TRANSPOSE, ((0, -1), (-1, 0))
@@ -311,10 +312,15 @@ class Pattern(CellQueries):
         self, max_generations: int | None = None, progress: Progress | None = None
     ) -> Outcome:
         """Return what the pattern becomes within `max_generations`, or else within a budget of work."""
+        from lifeloom.analysis.outcome.identify import identify
+
         return identify(self._data, resources({}), max_generations, progress)
 
-    def statistics(self) -> Statistics:
+    def statistics(self) -> "Statistics":
         """Return the statistics of the still life, oscillator or spaceship that this is or becomes."""
+        from lifeloom.analysis.outcome.identify import identify_with_motion
+        from lifeloom.analysis.statistics import statistics_of
+
         return statistics_of(
             *identify_with_motion(self._data, resources({}), None, None), resources({})
         )
@@ -323,6 +329,8 @@ class Pattern(CellQueries):
 
     def objects(self) -> list["Object"]:
         """Return the separate objects, in reading order. An object that does not repeat has no period."""
+        from lifeloom.analysis.objects import objects_in
+
         return [
             Object(self._with(each.cells), each.name, each.apgcode, each.period, each.displacement)
             for each in objects_in(self._data, Simulator(resources({})))

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom import engines, limits
-from lifeloom.analysis.outcome.identify import identify
 from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.api.options import Options, hints_of, resources, setting_with, with_options
 from lifeloom.api.pattern import Pattern
@@ -174,6 +173,8 @@ class World(CellQueries):
         self, max_generations: int | None = None, progress: Progress | None = None
     ) -> Outcome:
         """Return what the world becomes within `max_generations`, or else within a budget of work."""
+        from lifeloom.analysis.outcome.identify import identify
+
         return identify(self._pattern_data(), self._resources, max_generations, progress)
 
     def __eq__(self, other: object) -> bool:
