@@ -25,6 +25,7 @@ GROUPS = (
     "search",
     "row_search",
     "window",
+    "interfaces",
     "sweep",
 )
 LONG_RUNS = ("stepping", "threads", "families", "tables")
