@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from lifeloom import CustomLifeException, Rule, World, load, loads, picture
+from lifeloom.rules import LIFE, BaseRule
+from lifeloom.rules.bases import with_base
 
 BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
 SPELLINGS = [
@@ -115,3 +117,9 @@ def test_bgolly_runs_what_we_save(program):
 def test_states_are_pictured_from_yellow_to_red():
     image = picture(loads("x = 3, y = 1, rule = R2,C4,S1,B1\nABC!")).convert("RGB")
     assert {(255, 255, 0), (255, 128, 0), (255, 0, 0)} <= {each for _, each in image.getcolors()}
+
+
+def test_a_rule_of_range_one_with_another_base_is_another_rule():
+    """Kernels that read the base's table are shared by the rules for which this gives equal results."""
+    notated = BaseRule.parse("R1,C3,S2-3,B3,6")
+    assert with_base(notated, LIFE) == BaseRule.parse("23/3/3")

@@ -26,7 +26,10 @@ def base_of(circuit: Circuit) -> LifeLike | None:
 
 def with_base(circuit: Circuit, base: LifeLike) -> Circuit:
     """Return a rule with its base replaced by another. The rule must have a base."""
-    if isinstance(circuit, Generations | ExtendedLifeLike):
+    if isinstance(circuit, Generations):
+        # A rule in Larger than Life's notation is identified by that text, so the text must not be kept.
+        return Generations(base, circuit.state_count)
+    if isinstance(circuit, ExtendedLifeLike):
         return replace(circuit, base=base)
     if isinstance(circuit, Aging):
         return replace(circuit, rule=base)
