@@ -232,6 +232,12 @@ def test_the_last_symmetry_holds_for_the_transitions_before_it():
     assert states(world) == {(0, 0): 1, (0, 1): 2}
 
 
+@pytest.mark.parametrize(("first", "last"), [("hexagonal", "Moore"), ("Moore", "hexagonal")])
+def test_the_last_neighbourhood_gives_the_shape_of_the_cells(first, last):
+    settings = f"n_states:2\nneighborhood:{first}\nneighborhood:{last}\nsymmetries:none"
+    assert Table.from_text(f"@RULE Test\n@TABLE\n{settings}").is_hexagonal == (last == "hexagonal")
+
+
 def test_a_tree_may_repeat_its_settings():
     head = TREE.replace("6", "9")
     repeated = head.replace("=2", "=2;") + NORTH + "num_states=2"

@@ -31,7 +31,7 @@ def _table_step(section: Section) -> Diagram | Matcher:
 
 
 _READERS = {"@TABLE": _table_step, "@TREE": read_tree}
-_SAYS_HEXAGONAL = re.compile(r"(?im)^ *neighbou?rhood *[:=] *hexagonal")
+_NEIGHBOURHOOD_SETTING = re.compile(r"(?im)^ *neighbou?rhood *: *([a-z]*)")
 _RED, _YELLOW = (255, 0, 0), (255, 255, 0)
 
 
@@ -123,7 +123,8 @@ class Table(Circuit):
         if set(self._step.offsets) - {CENTRE} == set(NEIGHBOURS["hexagonal"]):
             return True
         table = self.text.partition("\n@TABLE\n")[2].partition("\n@")[0]
-        return bool(_SAYS_HEXAGONAL.search(table))
+        settings = _NEIGHBOURHOOD_SETTING.findall(table)
+        return bool(settings) and settings[-1].lower() == "hexagonal"
 
     @property
     def fills_empty_space(self) -> bool:
