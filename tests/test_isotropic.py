@@ -122,9 +122,9 @@ def test_random_rules_fill_their_range():
     assert Rule.random() != Rule.random()
 
 
-@pytest.mark.parametrize("lowest", ["0", "1"])
-def test_a_hexagonal_range_gives_hexagonal_rules(lowest):
-    between = "B/SH", f"B{lowest}123456/S0123456H"
+@pytest.mark.parametrize(("lowest", "slash"), [("0", "/"), ("1", "/"), ("0", " / ")])
+def test_a_hexagonal_range_gives_hexagonal_rules(lowest, slash):
+    between = f"B{slash}SH", f"B{lowest}123456{slash}S0123456H"
     names = set().union(*(Rule.random(between, seed).transitions for seed in range(30)))
     assert names == set(HEXAGONAL[int(lowest) :])
 

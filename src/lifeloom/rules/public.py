@@ -172,7 +172,7 @@ def rule_range(between: object) -> tuple[int, int, str]:
     ends = [unwrap_rule(Rule.parse(end)) for end in between]
     (low, _), (high, _) = map(_isotropic_table, ends)
     # A rule that ignores its neighbours is of either grid, so only its text can say which is meant.
-    written = [rulestrings.parse(end) for end in between if isinstance(end, str)]
+    written = [rulestrings.parse("".join(end.split())) for end in between if isinstance(end, str)]
     grids = ["H"] if any(end and end.suffix == "H" for end in written) else isotropic.GRIDS
     if (grid := isotropic.grid_of(low, high, among=grids)) is None:
         raise CustomLifeException(
