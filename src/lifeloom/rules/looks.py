@@ -8,8 +8,8 @@ from lifeloom.rules.generations import Generations
 from lifeloom.rules.jvn import JvN29
 from lifeloom.rules.jvn.icons import ICONS
 from lifeloom.rules.lifelike import LifeLike
-from lifeloom.rules.ltl.family import LargerThanLifeRule
-from lifeloom.rules.neighbourhoods import BIT, NEIGHBOURS_BY_SUFFIX
+from lifeloom.rules.ltl.family import LargerThanLifeRule, Notated
+from lifeloom.rules.neighbourhoods import MOORE, NEIGHBOURS_BY_SUFFIX, cells_read
 from lifeloom.rules.rule import BaseRule
 from lifeloom.rules.tables.icons import Icons, read_icons
 from lifeloom.rules.tables.sections import RuleFile
@@ -27,26 +27,15 @@ def tiling_of(rule: BaseRule) -> Tiling:
 
 
 def _is_hexagonal(rule: BaseRule) -> bool:
-    if notation := getattr(
-        rule, "notation", None
-    ):  # Three classes have Larger than Life's notation.
+    if isinstance(rule, Notated):
         # A custom shape's digits are in lower case, so its only H is the letter of its grid.
-        return notation.shape.text in _HEXAGONAL_SHAPES or "H" in notation.shape.text
+        shape = rule.notation.shape.text
+        return shape in _HEXAGONAL_SHAPES or "H" in shape
     if isinstance(rule, Generations | ExtendedLifeLike):
         return _is_hexagonal(rule.base)
     if isinstance(rule, LifeLike):
-        return _neighbours_read(rule.table) == NEIGHBOURS_BY_SUFFIX["H"]
+        return cells_read(rule.table) & MOORE == NEIGHBOURS_BY_SUFFIX["H"]
     return isinstance(rule, Table) and rule.is_hexagonal
-
-
-@lru_cache(maxsize=64)
-def _neighbours_read(table: int) -> int:
-    """Return the bits of the neighbours that can make a difference under a two-state rule's table."""
-    return sum(
-        bit
-        for name, bit in BIT.items()
-        if name != "C" and any((table >> each ^ table >> (each ^ bit)) & 1 for each in range(512))
-    )
 
 
 def icons_of(rule: BaseRule) -> Icons | None:

@@ -11,7 +11,7 @@ from itertools import compress, product
 
 import numpy as np
 
-from lifeloom.cells.geometry import Symmetry
+from lifeloom.cells.geometry import Symmetry, is_square_symmetry
 from lifeloom.jit import Array
 
 COMPASS = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
@@ -88,17 +88,19 @@ def _moved(images: Mapping[tuple[int, int], tuple[int, int]]) -> Array:
     return moved
 
 
+def cells_read(table: int) -> int:
+    """Return the bits of the cells that can make a difference under a rule's table."""
+    return sum(bit for position, bit in BIT.items() if (table ^ table << bit) & alive(position))
+
+
 @lru_cache(maxsize=64)
 def symmetries(table: int) -> tuple[Symmetry, ...]:
     """Return the rotations and reflections that leave a rule's table unchanged.
 
     There are up to 8 of them, or up to 12 for a hexagonal rule.
     """
-    relevant = tuple(
-        offset
-        for offset, position in zip(OFFSETS, COMPASS, strict=True)
-        if (table ^ table << BIT[position]) & alive(position)
-    )
+    read = cells_read(table)
+    relevant = tuple(compress(OFFSETS, (bit & read for bit in BIT.values())))
     flags = as_flags(table)
     candidates, images = _candidate_symmetries(relevant)
     return tuple(compress(candidates, (flags[images] == flags).all(axis=1).tolist()))
@@ -116,11 +118,13 @@ def symmetries_of_offsets(
     offsets: Collection[tuple[int, int]],
 ) -> Iterator[tuple[Symmetry, list[tuple[int, int]]]]:
     """Yield each rotation or reflection that permutes a set of offsets, with the image of each offset.
+
     Shears count too, as they rotate a hexagonal grid, unless the offsets all lie on one line.
     """
     spans_the_plane = any(x * v != y * u for x, y in offsets for u, v in offsets)
     for a, b, c, d in product((1, 0, -1), repeat=4):
-        if abs(a * d - b * c) == 1 and (spans_the_plane or not (a * b or c * d)):
+        symmetry = (a, b), (c, d)
+        if abs(a * d - b * c) == 1 and (spans_the_plane or is_square_symmetry(symmetry)):
             images = [(a * x + b * y, c * x + d * y) for x, y in offsets]
             if all(image in offsets for image in images):
-                yield ((a, b), (c, d)), images
+                yield symmetry, images

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.geometry import Symmetry
+from lifeloom.cells.geometry import IDENTITY, Symmetry
 from lifeloom.errors import CustomLifeException, UnknownRule
 from lifeloom.jit import Array
 from lifeloom.runtime.files import PathLike, as_path, atomic_write
@@ -47,7 +47,7 @@ class BaseRule(ABC):
     """The spellings of the family's well-known rules, by name."""
     heading: ClassVar[str] = "Other rules"
     """The heading of the family in a list of rules. Related families share one."""
-    _looks: Appearance | None = None
+    _appearance: Appearance | None = None
 
     def __init_subclass__(cls) -> None:
         if vars(cls).keys() & {"from_rulestring", "named"}:
@@ -92,7 +92,7 @@ class BaseRule(ABC):
     @property
     def definition(self) -> str:
         """The text of the rule file to save with a pattern, or empty if the spelling is enough."""
-        return self._looks.definition if self._looks else ""
+        return self._appearance.definition if self._appearance else ""
 
     @property
     def has_marks(self) -> bool:
@@ -121,7 +121,7 @@ class BaseRule(ABC):
     @property
     def symmetries(self) -> tuple[Symmetry, ...]:
         """The rotations and reflections that are known to leave a pattern's behaviour as it is."""
-        return (((1, 0), (0, 1)),)
+        return (IDENTITY,)
 
     @property
     def apgcode_layers(self) -> tuple[int, ...]:
@@ -164,17 +164,17 @@ class BaseRule(ABC):
     @property
     def colours(self) -> tuple[Colour, ...]:
         """The colour of each state from state 1, or `()` if live cells all look alike."""
-        return self._looks.colours if self._looks else self.default_colours
+        return self._appearance.colours if self._appearance else self.default_colours
 
     @property
     def state_names(self) -> tuple[str, ...]:
         """The name of each state from state 0. A state with no name has an empty text."""
-        return self._looks.state_names if self._looks else self.default_state_names
+        return self._appearance.state_names if self._appearance else self.default_state_names
 
-    def with_appearance(self, looks: Appearance) -> "BaseRule":
+    def with_appearance(self, appearance: Appearance) -> "BaseRule":
         """Return an equal rule whose states have the colours and names from a rule file."""
         rule = copy(self)
-        vars(rule)["_looks"] = looks
+        vars(rule)["_appearance"] = appearance
         return rule
 
     @lazy

@@ -34,7 +34,7 @@ NAMED = {
 _ALSO_BOSCO = ("bosco", "boscos", "bugs")
 
 
-class _Notated(BaseRule):
+class Notated(BaseRule):
     """The properties that every rule written in Larger than Life's notation has."""
 
     notation: Notation
@@ -69,21 +69,21 @@ class _Notated(BaseRule):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _NotatedLifeLike(_Notated, LifeLike):
+class _NotatedLifeLike(Notated, LifeLike):
     """A two-state rule of range 1 that was written in Larger than Life's notation."""
 
     notation: Notation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _NotatedGenerations(_Notated, Generations):
+class _NotatedGenerations(Notated, Generations):
     """A Generations rule of range 1 that was written in Larger than Life's notation."""
 
     notation: Notation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LargerThanLifeRule(_Notated):
+class LargerThanLifeRule(Notated):
     """A rule that is decided by each cell's *sum*: its `weights` times the values of the states there.
 
     State 0 becomes 1 if its sum is in `birth`, and state 1 stays if its sum is in `survival`.

@@ -14,7 +14,7 @@ from lifeloom.jit import Array
 from lifeloom.rules.diagram import CENTRE, Diagram, Offset
 from lifeloom.rules.lifelike import LifeLike
 from lifeloom.rules.logic import Bits, StateDecoder, Stencil, any_of, select
-from lifeloom.rules.neighbourhoods import OFFSETS
+from lifeloom.rules.neighbourhoods import OFFSETS, from_flags
 
 StateSet = tuple[int, ...]
 
@@ -58,7 +58,7 @@ class CountingCircuit:
             nodes = level[nodes, (neighbourhoods >> (8 - OFFSETS.index(offset)) & 1) * state_set[0]]
         self._default_row = diagram.levels[-1][nodes[0]].tolist()
         self._other_nodes = [
-            (LifeLike(sum(1 << int(each) for each in neighbourhoods[nodes == node])), row.tolist())
+            (LifeLike(from_flags(nodes == node)), row.tolist())
             for node, row in enumerate(diagram.levels[-1])
             if node != nodes[0]
         ]

@@ -66,7 +66,7 @@ def _positional_diagram(function: Function, states: int, offsets: Sequence[Offse
     fields = [COMPASS[OFFSETS.index(offset)].lower() for offset in offsets]
     named = partial(tuple.__new__, namedtuple("Neighbours", fields))
     results = _results(function, states, map(named, product(range(states), repeat=len(offsets))))
-    read_order = [offset for offset in ORDER if offset in (*offsets, CENTRE)]
+    read_order = _read_order(offsets)
     axes = [(*offsets, CENTRE).index(offset) for offset in read_order]
     last = results.reshape([states] * cells).transpose(axes).reshape(-1, states)
     upper = (np.arange(states ** (depth + 1), dtype=np.int32) for depth in range(len(offsets)))
@@ -89,8 +89,12 @@ def _unordered_diagram(function: Function, states: int, offsets: Sequence[Offset
         )
         levels.append(np.fromiter(entries, np.int32).reshape(-1, states))
         nodes = below
-    read_order = [offset for offset in ORDER if offset in (*offsets, CENTRE)]
-    return Diagram.of(read_order, [*levels, _results(function, states, nodes)])
+    return Diagram.of(_read_order(offsets), [*levels, _results(function, states, nodes)])
+
+
+def _read_order(neighbours: Sequence[Offset]) -> list[Offset]:
+    """Return the offsets of some neighbours and of the centre, in the order in which a tree reads them."""
+    return [offset for offset in ORDER if offset in (*neighbours, CENTRE)]
 
 
 def _check_calls(calls: int, advice: str) -> None:

@@ -68,19 +68,17 @@ class Table(Circuit):
     _state_names: tuple[str, ...]
 
     @classmethod
-    def from_text(
-        cls, text: str, where: str = "the rule", shared: str | None = None, first_line: int = 1
-    ) -> Self:
-        """Return the rule in a file's content. Messages say that it starts at `first_line` of `where`.
+    def from_text(cls, text: str, where: str = "the rule") -> Self:
+        """Return the rule in a file's content, which messages call `where`."""
+        return cls.from_file(RuleFile.split(text, where))
+
+    @classmethod
+    def from_file(cls, file: RuleFile, shared: str | None = None) -> Self:
+        """Return the rule in a file that has been split into sections.
 
         `shared` is the content of another file, which supplies any colours, state names or icons that this
         file lacks.
         """
-        return cls.from_file(RuleFile.split(text, where, first_line), shared)
-
-    @classmethod
-    def from_file(cls, file: RuleFile, shared: str | None = None) -> Self:
-        """Return the rule in a file that has been split into sections. `shared` is as in `from_text`."""
         with file.sections["@RULE"].locating_errors():
             name = checked_name(file.name)
             if not (heading := file.step_heading):
@@ -153,12 +151,8 @@ class Table(Circuit):
         return self._small_circuit or SelectorCircuit(self._diagram, self.codes)
 
     @lazy
-    def _stages(self) -> tuple[Stage, ...]:
-        return () if self.matcher or self._small_circuit else stages_of(self._diagram, self.codes)
-
-    @property
     def stages(self) -> tuple[Stage, ...]:
-        return self._stages
+        return () if self.matcher or self._small_circuit else stages_of(self._diagram, self.codes)
 
     @property
     def digest(self) -> str:
