@@ -16,6 +16,7 @@ from lifeloom.cells.blocks.bitmaps import (
     read_example_codes,
     recoded,
 )
+from lifeloom.cells.blocks.keys import distinct_pairs, grid_keys
 from lifeloom.cells.blocks.merging import (
     DIFFERENT,
     EITHER,
@@ -38,33 +39,6 @@ _NO_ORDER = np.zeros(0, np.int64)
 _MAX_OFFSET = 2 * limits.SPAN
 _ADDRESSABLE = Box.between(-_MAX_OFFSET, -_MAX_OFFSET, _MAX_OFFSET, _MAX_OFFSET)
 """Every offset of a cell from its blocks' origin lies in this box, so sums of two fit in int64."""
-
-
-def distinct_pairs(columns: Array, rows: Array) -> tuple[Array, Array]:
-    """Return the distinct `(column, row)` pairs in reading order, and each given pair's index in them."""
-    if not len(rows):
-        return np.zeros((0, 2), np.int64), np.zeros(0, np.int64)
-    left, top = int(columns.min()), int(rows.min())
-    width, height = int(columns.max()) - left + 1, int(rows.max()) - top + 1
-    if width * height <= 4 * len(rows) + 4096:
-        # The pairs are close together, so flagging them in a grid is quicker than sorting them.
-        indices = (rows - top) * width + (columns - left)
-        present = np.zeros(width * height, bool)
-        present[indices] = True
-        down, across = np.divmod(present.nonzero()[0], width)
-        return np.stack([across + left, down + top], axis=1), (present.cumsum() - 1)[indices]
-    order = np.lexsort((columns, rows))
-    pairs = np.stack([columns[order], rows[order]], axis=1)
-    is_first = np.concatenate([[True], (pairs[1:] != pairs[:-1]).any(axis=1)])
-    indices = np.empty_like(order)
-    indices[order] = is_first.cumsum() - 1
-    return pairs[is_first], indices
-
-
-def grid_keys(box: Box) -> Array:
-    """Return every `(column, row)` of a box in reading order, as an `(n, 2)` array."""
-    rows, columns = np.divmod(np.arange(box.area), max(box.width, 1))
-    return np.stack([columns + box.x, rows + box.y], axis=1)
 
 
 @dataclass(frozen=True, eq=False)

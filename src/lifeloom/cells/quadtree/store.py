@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from lifeloom.cells.quadtree.garbage_collection import copy_reachable
 from lifeloom.cells.quadtree.nodes import (
     INDEX,
     LEAF_SIDE,
@@ -17,7 +18,6 @@ from lifeloom.cells.quadtree.nodes import (
     PLANE_WORDS,
     RESULT,
     NodeArrays,
-    copy_reachable,
     index_entries,
     intern_leaves,
     join_all,
