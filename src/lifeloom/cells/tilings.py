@@ -24,7 +24,7 @@ Point = tuple[Fraction, Fraction]
 
 _HALF, _SIXTH = Fraction(1, 2), Fraction(1, 6)
 _NUDGE = 1e-7, 3e-9
-"""This is added to a position, so that rounding errors never decide the cell of a point on a border."""
+"""This `(across, down)` is added to a point, so that rounding never decides the cell on a border."""
 
 
 class Area(NamedTuple):
@@ -143,9 +143,11 @@ class Tiling(Enum):
         x = np.floor(in_row)
         right, below = in_row - x - 0.5, down - y - 0.5  # These are measured from the centre.
         if self is Tiling.HEXAGONS:
+            # The corners of a cell's rectangle belong to the hexagons of the rows above and below.
             y = y + np.sign(below) * (3 * abs(below) > 2 - 2 * abs(right))
             x = np.floor(across + y / 2)
         elif self is Tiling.TRIANGLES:
+            # A point beside the triangle, at its height in the row, belongs to the next one along.
             half_width = 0.5 + np.where((x + y) % 2, below, -below)
             x = x + np.sign(right) * (abs(right) > half_width)
         return x.astype(np.int64), y.astype(np.int64)
@@ -165,6 +167,7 @@ class Tiling(Enum):
             ]
         columns, rows = range(box.width), range(box.height)
         if self is Tiling.HEXAGONS:
+            # The top, right, bottom and left each have their cells, and two corners of each cell.
             sides = (
                 ([(x, 0) for x in columns], ((-0.5, -1 / 3), (0, -2 / 3))),
                 ([(last_x, y) for y in rows], ((0.5, -1 / 3), (0.5, 1 / 3))),
@@ -179,6 +182,7 @@ class Tiling(Enum):
             ]
 
         def side(x: int, outwards: int) -> list[tuple[float, float]]:
+            """Return the outer corners of a column of triangles, from the top down."""
             corners: list[tuple[float, float]] = []
             for y in rows:
                 points_up = (box.x + x + box.y + y) % 2

@@ -1,6 +1,6 @@
 """What states mean, and how they change: one module for each family of rules.
 
-Importing a family's module is all that it takes for `Lookup.find`, and so everything else, to know it.
+A family registers itself when its module is imported, and `Lookup.find` then knows its rules.
 """
 
 from lifeloom.rules.aging import Aging

@@ -30,6 +30,7 @@ XOR = ZERO
 """No selector has a constant for its condition, so one marks the other sort of gate."""
 
 _WORDS = 8
+"""The number of 64-bit words in a truth table."""
 _NO_WIRE = -1
 _SPARE_GATES = 32
 """A circuit may grow by this many gates on the way to a smaller one."""
@@ -65,7 +66,10 @@ class _Search(NamedTuple):
     first_words: Array
     """The first word of each usable wire. Most wires are ruled out by that word alone."""
     goals: Array
-    """`[goal, 2, word]`: truth tables to be matched, each with the care set on which they must be."""
+    """Goal `n` is to match the truth table `goals[n, 0]` on the care set `goals[n, 1]`.
+
+    Goal 0 is the chosen gate's. In a move that makes two gates, goal 1 is the inner gate's.
+    """
     renumbered: Array
     """Each wire's number in the `trial` circuit."""
     counters: Array
@@ -101,7 +105,7 @@ def annealed(
         is_affected,
         usable,
         first_words,
-        np.zeros((3, 2, _WORDS), np.int64),
+        np.zeros((2, 2, _WORDS), np.int64),
         renumbered,
         new_records(_COUNTERS),
     )
@@ -120,6 +124,7 @@ def _anneal(search: _Search, count: int, work: int) -> int:
     counters = as_records(search.counters, _COUNTERS)[0]
     while counters.work < work:
         temperature = _FIRST_TEMPERATURE * (1 - counters.work / work)
+        # This is the Metropolis rule, drawn in advance as the greatest cost that will be accepted.
         allowed = cost + temperature * np.log(2**30 / (1 + _random(search, signed(2**30))))
         chosen = first + _random(search, count - first)
         usable_count = _prepare(search, chosen, count)
@@ -141,7 +146,7 @@ def _anneal(search: _Search, count: int, work: int) -> int:
 
 @inlined
 def _random(search: _Search, limit: int) -> int:
-    """Return a random number from 0 up to `limit`."""
+    """Return a random whole number that is at least 0 and less than `limit`."""
     counters = as_records(search.counters, _COUNTERS)[0]
     state = unsigned(counters.random_state) * unsigned(GOLDEN_RATIO) + unsigned(1)
     counters.random_state = signed(state)
@@ -317,6 +322,7 @@ def _rewire(search: _Search, chosen: int, wire: int, count: int) -> int:
     gates, trial, renumbered, stack = search.gates, search.trial, search.renumbered, search.usable
     for each in range(count + 2):
         renumbered[each] = each if each < search.input_count else _NO_WIRE
+    # The move has finished with `usable`, so that array serves as the stack.
     stack[0] = wire if chosen == count - 1 else count - 1
     depth, listed = 1, search.input_count
     while depth:

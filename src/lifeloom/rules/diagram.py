@@ -40,9 +40,9 @@ class Diagram:
 
     @classmethod
     def of(cls, offsets: Sequence[Offset], levels: Sequence[Array], root: int = 0) -> Self:
-        """Return the reduced diagram of levels that read the cells at `offsets`, starting at node
-        `root`. Repeated nodes, unused nodes and the levels of cells that make no difference are
-        removed.
+        """Return the reduced diagram of levels that read the cells at `offsets`, from the node `root`.
+
+        Repeated nodes, unused nodes and the levels of cells that make no difference are removed.
         """
         reached, used = [], np.array([root])
         for level in levels:
@@ -94,9 +94,7 @@ class Diagram:
         )
 
     def centre_last(self) -> "Diagram | None":
-        """Return an equal diagram that reads the centre only in its last level, or None if that is too
-        large.
-        """
+        """Return an equal diagram that reads the centre only at the end, or None if that is too large."""
         if CENTRE not in self.offsets[:-1]:
             return self
         count = len(self.offsets)

@@ -107,8 +107,7 @@ _LABEL_CHANGES = {
     (20, 18): (18,),
     (22, 20): (20,),
 }
-"""For each `(old, new)` change of a label's state, the states of a neighbour that trigger the change.
-"""
+"""For each `(old, new)` change of a label's state, the states of a neighbour that trigger the change."""
 
 
 class Super(History):
@@ -157,9 +156,10 @@ class Super(History):
 
     @staticmethod
     def _newborn(cell: StateDecoder, parents: Sequence[Bits]) -> list[Bits]:
-        """Return the planes of a newly born cell, given which groups of parent are among its
-        neighbours. The cell inherits its parents' state if they all agree on an inheritable one.
-        Otherwise it takes state 13 or state 1.
+        """Return the planes of a newborn cell, given which groups of parent are among its neighbours.
+
+        The cell inherits its parents' state if they all agree on an inheritable one. Otherwise it takes
+        state 13 or state 1.
         """
         plain, three, seven, trailing, traceless, *digits = parents
         ones, zeros = digits[::2], digits[1::2]

@@ -21,7 +21,7 @@ _CLOCKWISE = {
     "H": ("N", "E", "SE", "S", "W", "NW"),
 }
 _STEPS_IN_A_TURN = {"": 2, "H": 1}
-"""How many places clockwise a neighbour moves in the smallest rotation of each grid."""
+"""How far along `_CLOCKWISE` a neighbour moves in the smallest rotation of each grid."""
 _LETTERS = {
     "": {
         1: "c NE, e N",
@@ -49,8 +49,11 @@ def letters(count: int, suffix: str) -> dict[str, int]:
         return {}
     ring, counted = _CLOCKWISE[suffix], NEIGHBOURS_BY_SUFFIX[suffix]
     ignored = [bits for bits in range(512) if not bits & counted]
+    examples = _LETTERS[suffix].get(min(count, len(ring) - count))
+    if not examples:
+        return {}
     found = {}
-    for entry in filter(None, _LETTERS[suffix].get(min(count, len(ring) - count), "").split(", ")):
+    for entry in examples.split(", "):
         letter, *names = entry.split()
         images = {
             sum(BIT[ring[(mirror * ring.index(name) + turn) % len(ring)]] for name in names)
@@ -127,7 +130,8 @@ def random_table(low: int, high: int, suffix: str, generator: random.Random) -> 
     """Return a table with all the transitions of `low`, and each other one of `high` by an even chance."""
     choices = transitions(suffix).values()
     coins = generator.getrandbits(len(choices))
-    return low | high & sum(each for place, each in enumerate(choices) if coins >> place & 1)
+    chosen = sum(each for index, each in enumerate(choices) if coins >> index & 1)
+    return low | (high & chosen)
 
 
 def speed_components(dx: int, dy: int, hexagonal: bool) -> tuple[int, int]:

@@ -67,9 +67,7 @@ class LifeLike(Circuit):
         return [self.lives(around[0])]
 
     def lives(self, square: Stencil) -> Bits:
-        """Return whether a cell is alive in the next generation, given the stencil of live cells
-        around it.
-        """
+        """Return whether a cell is alive in the next generation, given the stencil of live cells."""
         if self.table != LIFE.table:
             # Synthesis takes longer than most uses of a rule, so these two do without it.
             if isinstance(square.centre, GateCounter):

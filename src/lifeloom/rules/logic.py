@@ -22,8 +22,7 @@ def select(condition: Bits, if_set: Bits, if_clear: Bits) -> Bits:
 def has_ternary_gates(bits: Bits) -> bool:
     """Return whether a value has `gate(function, second, third)`, which is one instruction.
 
-    That method computes any Boolean function of three inputs, as AVX-512 can. Integers and arrays lack
-    it.
+    That method computes any Boolean function of three inputs, as AVX-512 can. Integers lack it.
     """
     return getattr(bits, "has_every_gate", False)
 
@@ -116,6 +115,7 @@ class StateDecoder:
 
     def mapped(self, changes: Mapping[int, int], states: Iterable[int]) -> list[Bits]:
         """Return the planes of the cells after each state in `changes` has been replaced by its value.
+
         The result is valid only for the cells that are in one of `states`.
         """
         targets = {self._codes[state]: self._codes[changes.get(state, state)] for state in states}
@@ -133,9 +133,9 @@ class StateDecoder:
         ]
 
     def _bits_for(self, answers: Mapping[int, bool], plane: int = 0) -> Bits:
-        """Return a value that is `answers[code]` for each cell, and arbitrary for codes that are not
-        listed. The codes have been shifted right by `plane` bits. The circuit splits on one plane
-        after another.
+        """Return a value that is `answers[code]` for each cell, and arbitrary for any other code.
+
+        The codes have been shifted right by `plane` bits. The circuit splits on one plane after another.
         """
         yes, no = (
             frozenset(code for code in answers if answers[code] is wanted)

@@ -96,8 +96,7 @@ class OrderedMatcher(Matcher):
     pairs: tuple[tuple[int, int], ...]
     """The pairs of positions that share a bound variable in some transition."""
     equal_pairs: Array
-    """The masks of the rows that need one state at both positions of a pair, indexed `[block, pair]`.
-    """
+    """The masks of the rows that need one state at both positions of a pair, indexed `[block, pair]`."""
     tie_breaks: Array
     """For each row, the fields of its `TieBreak`s, most significant first."""
 

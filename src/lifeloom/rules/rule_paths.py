@@ -77,8 +77,7 @@ class RuleDirectory(ABC):
         }
 
     def appearance_for(self, name: str) -> str | None:
-        """Return the content of a file with the colours and state names that a rule's own file may
-        lack.
+        """Return the content of a file with the colours and state names that a rule's own may lack.
 
         For `Foo` and `Foo-1`, that file is `Foo-shared.rule`. For a bare table or tree it may be
         `Foo.colors`.

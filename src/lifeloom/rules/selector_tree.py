@@ -37,7 +37,7 @@ class SelectorTree:
     def lives(self, square: Stencil) -> int:
         """Return which cells are alive next, given a stencil whose cells are the bits of integers."""
         self.uses += 1
-        cells, wires = [square.at(*place) for place in OFFSETS], [0, -1]
+        cells, wires = [square.at(*offset) for offset in OFFSETS], [0, -1]
         for cell, if_dead, if_alive in self.selectors:
             otherwise = wires[if_dead]
             wires.append(otherwise ^ (otherwise ^ wires[if_alive]) & cells[cell])

@@ -107,8 +107,7 @@ def transpose(squares: Array) -> None:
 def count_squares(
     keys: Array, chosen: Array, left: int, top: int, level: int, counts: Array, examples: Array
 ) -> int:
-    """Add the cells that are set in `chosen` to `counts`, a `[y, x]` grid of squares of side
-    `2**level`.
+    """Add the cells that are set in `chosen` to `counts`, a `[y, x]` grid of squares of side `2**level`.
 
     The grid starts at the offset `(left, top)` from the blocks' origin. While `examples` has room, one
     cell of each square is listed there as `(x, y, block)`. Return the number of examples listed.
@@ -127,9 +126,8 @@ def count_squares(
             for word in rows[row:stop]:
                 columns_left |= signed(word)
             columns_left &= (1 << last) - (1 << first)
-            while (
-                columns_left
-            ):  # Gather a patch of one square into a word, with a byte for each row.
+            while columns_left:
+                # Gather a patch of one square into a word, with a byte for each row.
                 column = lowest_bit(columns_left)
                 mask, patch = (1 << (_patch_end(x, column, level) - column)) - 1, 0
                 columns_left &= ~(mask << column)

@@ -255,8 +255,9 @@ class Blocks:
         return self.of(self.keys[touched], planes, self.origin)
 
     def with_origin(self, x: int, y: int) -> Self:
-        """Return the same cells, at the same coordinates, on a grid of blocks whose origin is `(x,
-        y)`. Every cell must lie within `2 * limits.SPAN` of the new origin.
+        """Return the same cells, at the same coordinates, on a grid of blocks with the origin `(x, y)`.
+
+        Every cell must lie within `2 * limits.SPAN` of the new origin.
         """
         if not len(self.keys) or (x, y) == self.origin:
             return type(self)(self.keys, self.planes, (x, y))
@@ -278,8 +279,9 @@ class Blocks:
         return abs(u - x) + abs(v - y) < _NEAR_ORIGINS
 
     def combined(self, other: Self, operation: int) -> Self:
-        """Return the cells of this set, on the left, and `other`, on the right, that `operation`
-        selects. The operation is a sum of the flags in `merging`, such as `EITHER` for the union.
+        """Return the cells of this set, on the left, and `other`, on the right, that `operation` keeps.
+
+        The operation is a sum of the flags in `merging`, such as `EITHER` for the union.
         """
         if not self._is_near(other):
             if not operation & ONLY_RIGHT:

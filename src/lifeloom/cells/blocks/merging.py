@@ -26,6 +26,7 @@ SCRATCH_BLOCKS = 3
 _INFINITY = 2**62
 _FULL_ROW = 2**SIDE - 1
 _SQUARES_AT_ONCE = 500
+"""The most bitmaps that `turn` transposes side by side."""
 
 
 @inlined
@@ -48,8 +49,7 @@ def merge(
     new_keys: Array,
     new_planes: Array,
 ) -> int:
-    """Combine two sets of blocks into `new_keys` and `new_planes`, and return the number of new
-    blocks.
+    """Combine two sets of blocks into `new_keys` and `new_planes`, and return the number of new blocks.
 
     The other set's grid is offset by `(dx, dy)` cells, so each of its blocks overlaps up to four
     blocks of the first grid: one, and those to its east, south and south-east. The other set is
@@ -189,8 +189,7 @@ def transpose_buffer(planes: Array) -> Array:
 def bounding_edges(keys: Array, planes: Array, depth: int) -> tuple[int, int, int, int]:
     """Return the left, top, right and bottom of the cells in the first `depth` planes.
 
-    The edges are offsets from the origin, with right and bottom exclusive. With no cells, left >
-    right.
+    The edges are offsets from the origin, with right and bottom exclusive. With no cells, left > right.
     """
     left = top = _INFINITY
     right = bottom = -_INFINITY

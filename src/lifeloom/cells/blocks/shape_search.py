@@ -22,6 +22,8 @@ _LEFT, _ABOVE = 3, 1
 """The numbers of columns and rows by which the window extends left of and above a shape's first cell."""
 _NEIGHBOURHOOD = grid_keys(Box(-1, -1, 3, 3))
 _BLOCKS_AT_ONCE = 2**14
+_FIRST_CAPACITY = 2**12
+"""The buffer of matches starts with this many rows, and grows whenever it fills."""
 
 
 class Shapes(NamedTuple):
@@ -67,7 +69,7 @@ def find_shapes(shapes: Shapes, blocks: Blocks) -> Array:
 
     def slices() -> Iterator[Array]:
         """Yield the matches in a slice of the blocks at a time, so that Ctrl-C is seen between slices."""
-        start, capacity = 0, 2**12
+        start, capacity = 0, _FIRST_CAPACITY
         lines = np.empty(SIDE + _WINDOW, np.int64)
         while start < len(blocks.keys):
             matches = np.empty((capacity, 3), np.int64)

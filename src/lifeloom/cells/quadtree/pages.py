@@ -1,7 +1,7 @@
 """Memory for large tables that are read at random, in whichever size of page is the faster for that.
 
 On Linux, NumPy asks for huge pages for a large array. That usually makes random reads faster, but on some
-virtual machines it halves their rate. So both sizes are timed once on each machine.
+virtual machines it halves their rate. So both sizes are timed once, and the answer is kept on disk.
 """
 
 import math
@@ -18,7 +18,7 @@ from lifeloom.jit.cache import cached_on_disk
 _LARGE_BYTES = 2**22
 """NumPy asks for huge pages from this size on."""
 _TRIAL_WORDS, _TRIAL_READS, _TRIALS = 2**22, 2**16, 5
-"""Each size of page is timed this way: on a table of this many words, with this many reads, this often."""
+"""Each size of page is timed on a table of this many words, with this many reads, this many times."""
 _CLEAR_GAIN = 1.2
 """Small pages are used only if they are this many times as fast, since they take longer to allocate."""
 
@@ -26,7 +26,8 @@ _CLEAR_GAIN = 1.2
 def table_zeros(shape: tuple[int, ...], dtype: type[np.generic], whole: bool = False) -> Array:
     """Return an array of zeros that starts on a cache line, and is to be read at random.
 
-    A page takes memory only once it is used. If the `whole` array is to be used, that is arranged at once.
+    A page takes memory only once it is used. If the caller will use the `whole` array, small pages are
+    all mapped at once, which is quicker than a fault for each.
     """
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size < _LARGE_BYTES or not _are_small_pages_faster():
@@ -47,8 +48,10 @@ def _small_pages(size: int, whole: bool = True) -> Array:
 @cache
 def _are_small_pages_faster() -> bool:
     """Return whether random reads are clearly faster in small pages on this machine."""
+    if platform.system() != "Linux":
+        return False
     key = __name__, platform.machine(), platform.release()
-    return platform.system() == "Linux" and cached_on_disk(key, _time_both, always_store=True)
+    return cached_on_disk(key, _time_both, always_store=True)
 
 
 def _time_both() -> bool:

@@ -45,8 +45,7 @@ class Descent:
     rows: Array
     bottom: int
     child_rows: list[Array]
-    """For each level from the root down, a `[row, quadrant]` array of row numbers in the level below.
-    """
+    """For each level from the root down, a `[row, quadrant]` array of row numbers in the level below."""
 
     @classmethod
     def of(

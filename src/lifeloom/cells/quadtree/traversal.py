@@ -77,8 +77,7 @@ def read_example_codes(nodes: Array, leaves: Array, cache: Array, ids: Array, co
 def descend(
     nodes: Array, squares: Array, left: int, top: int, width: int, height: int, children: Array
 ) -> int:
-    """Fill `children` with the occupied children of `squares` that lie in a window, and return their
-    count.
+    """Fill `children` with the occupied children of `squares` that lie in a window, and return their count.
 
     Both arrays have rows of `(id, column, row)`. The window starts at `(left, top)` in the grid of the
     children, and their columns and rows are counted from there.

@@ -194,8 +194,9 @@ class Quadtree:
         return replace(self, store=store, root=int(root))
 
     def levels(self) -> list[Array]:
-        """Return an `(n, 4)` array of children for each level of nodes, from the lowest up to the
-        root. The tree must have come from `detached`, which sorts the nodes by level.
+        """Return an `(n, 4)` array of children for each level of nodes, from the lowest to the root.
+
+        The tree must have come from `detached`, which sorts the nodes by level.
         """
         tables = self.store.arrays
         nodes, ends = tables.nodes[: tables.used[NODES], :4], [1, 2]
@@ -314,9 +315,10 @@ class Quadtree:
         return margin + int((lines if outer < inner else lines[::-1]).argmax())
 
     def _squares_in(self, box: Box, level: int) -> tuple[Array, int, int]:
-        """Return the occupied squares of one level that touch a box, and the box's corner on their
-        grid. The squares are rows of `(id, column, row)`. The corner is the x and y of the top left
-        cell of column 0, row 0.
+        """Return the occupied squares of one level that touch a box, and the box's corner on their grid.
+
+        The squares are rows of `(id, column, row)`. The corner is the x and y of the top left cell of
+        column 0, row 0.
         """
         root = self.box
         inside = box.moved(-root.x, -root.y)

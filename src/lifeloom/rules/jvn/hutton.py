@@ -52,8 +52,7 @@ _BUILT_BY_ORDINARY = {
     S10: (SPECIAL, BACK),
     S000: (ORDINARY, LEFT),
 }
-"""The type of wire that an ordinary pulse makes of each state, and its turn from the pulse's heading.
-"""
+"""The type of wire that an ordinary pulse makes of each state, and its turn from the pulse's heading."""
 _BUILT_BY_SPECIAL = {
     EMPTY: (ORDINARY, AHEAD),
     S01: (ORDINARY, RIGHT),

@@ -1,5 +1,4 @@
-"""Larger than Life rules, in which a cell's next state depends on a weighted sum of the cells around
-it.
+"""Larger than Life rules, in which a cell's next state depends on a weighted sum of the cells around it.
 
 Cells that do not survive pass through dying states, as in Generations. At range 1, most such rules are
 also Life-like or Generations rules. They are then stepped as those are, but keep this family's

@@ -3,7 +3,7 @@
 | Module | Its job |
 |---|---|
 | `table` | `Table`, the rule itself, which chooses how it is stepped |
-| `sections`, `appearance` | Split a rule file into sections; read its colours and state names |
+| `sections`, `appearance`, `icons` | Split a rule file into sections; read its colours, names and icons |
 | `transitions` | Parse a `@TABLE` |
 | `cases`, `expansion`, `diagram_nodes` | Expand a `@TABLE` into a decision `Diagram` |
 | `matcher_builder` | Turn a `@TABLE` that is too large to expand into a `Matcher` |

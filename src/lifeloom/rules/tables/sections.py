@@ -22,8 +22,7 @@ _HEADING_FORMS = (
     r"(?im)^ *+({}) *$",
     r"(?im)^({}) .*",
 )
-"""The forms of a heading: exactly as Golly needs it, as people retype it, and with more words after
-it.
+"""The forms of a heading: exactly as Golly needs it, as people retype it, and with more words after it.
 
 A later form counts only in a file that has none of the earlier forms, and is otherwise prose.
 """

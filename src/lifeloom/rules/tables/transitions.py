@@ -21,8 +21,7 @@ NEIGHBOURS = {
     "hexagonal": (N, E, SE, S, W, NW),
     "oneDimensional": (W, E),
 }
-"""The offsets of the neighbours in each neighbourhood, in the order in which a transition lists them.
-"""
+"""The offsets of the neighbours in each neighbourhood, in the order in which a transition lists them."""
 _SQUARE_SYMMETRIES = ("rotate4", "rotate4reflect", "reflect_horizontal")
 _SYMMETRIES = {
     "Moore": (*_SQUARE_SYMMETRIES, "rotate8", "rotate8reflect"),
@@ -40,9 +39,7 @@ _MAX_STATES_AS_DIGITS = 10
 
 
 class Entry(NamedTuple):
-    """One entry of a transition: a state or a variable, with its states as a set and in their listed
-    order.
-    """
+    """One entry of a transition: a state or a variable, with its states as a set and as listed."""
 
     name: str
     states: States
