@@ -4,14 +4,13 @@ import itertools
 import random
 import re
 
-import numpy as np
 import oracle
 import pytest
-from oracle import Automaton, Oracle
+from oracle import Automaton, Oracle, live, states
 
 from lifeloom import CustomLifeException, Pattern, Rule, World, outcomes
 
-RING = [(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)]
+RING = oracle.RINGS["hexagonal"]
 HEXAGONAL = [
     f"{half}{count}{letter}H"
     for half in "BS"
@@ -20,26 +19,22 @@ HEXAGONAL = [
 ]
 
 
-def hexagonal_name(live):
+def hexagonal_name(cells):
     """Name a transition by the gaps, round the ring, between the neighbours that are in the minority."""
-    on = [index for index, place in enumerate(RING) if place in live]
+    on = [index for index, place in enumerate(RING) if place in cells]
     few = on if len(on) <= 3 else [index for index in range(6) if index not in on]
     gaps = sorted((b - a) % 6 for a, b in zip(few, few[1:] + few[:1], strict=True))
     letter = {"15": "o", "24": "m", "33": "p", "114": "o", "123": "m", "222": "p"}
-    return f"{'BS'[(0, 0) in live]}{len(on)}{letter.get(''.join(map(str, gaps)), '')}H"
+    return f"{'BS'[(0, 0) in cells]}{len(on)}{letter.get(''.join(map(str, gaps)), '')}H"
 
 
 def hexagonal_rule(names):
-    return lambda live: hexagonal_name(live) in names
+    return lambda cells: hexagonal_name(cells) in names
 
 
 def soup(seed):
     rng = random.Random(seed)
     return {cell for cell in itertools.product(range(9), repeat=2) if rng.random() < 0.5}
-
-
-def live(world):
-    return set(map(tuple, np.argwhere(world.to_array().T).tolist()))
 
 
 @pytest.mark.parametrize("name", HEXAGONAL)
@@ -81,7 +76,7 @@ def test_other_families_take_hexagonal_letters(text, family):
     expected = Automaton(dict.fromkeys(soup(2), 1), step, "T12,12")
     for _ in range(3):
         expected.step()
-    assert {(x, y): state for x, y, state in world.states().tolist()} == expected.states != {}
+    assert states(world) == expected.states != {}
     assert str(world.rule) == text
 
 

@@ -115,20 +115,9 @@ def test_golly_agrees(program, count, symmetry, length):
     world = soup("Hard.rule", range(count), 40, size=None)
     assert unwrap_rule(world.rule).matcher
     world.save("ours.rle")
-    arguments = [
-        "-q",
-        "-q",
-        "-s",
-        "./",
-        "-a",
-        "RuleLoader",
-        "-m",
-        "5",
-        "-o",
-        "theirs.mc",
-        "ours.rle",
-    ]
-    subprocess.run([program("bgolly"), *arguments], check=True, capture_output=True, timeout=60)
+    arguments = "-q -q -s ./ -a RuleLoader -m 5 -o theirs.mc ours.rle"
+    command = [program("bgolly"), *arguments.split()]
+    subprocess.run(command, check=True, capture_output=True, timeout=60)
     before = states(world)
     world.step(5)
     assert before != states(world) == states(load("theirs.mc"))

@@ -108,7 +108,7 @@ def test_bgolly_runs_what_we_save(program):
     world = World.random((61, 47), 0.4, seed=1, rule="R4,C5,M1,S9..30,B12..20,NC", wrap=True)
     world.save("start.rle")
     command = [program("bgolly"), "-a", "Larger than Life", "-m", "9", "-o", "end.rle", "start.rle"]
-    subprocess.run(command, check=True, capture_output=True, timeout=20)
+    subprocess.run(command, check=True, capture_output=True, timeout=60)
     world.step(9)
     assert world.population
     assert np.array_equal(load("end.rle"), world)

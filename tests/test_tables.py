@@ -67,21 +67,10 @@ def test_golly_reads_the_tables_and_the_trees_as_we_do(program):
     KINDS["small circuit"]()[0].save("Saved.rule")
     for name in ("Random", "Saved"):
         world = soup(f"{name}.rule", (0, 1, 2), 30, size=None)
-        arguments = [
-            "-q",
-            "-q",
-            "-s",
-            "./",
-            "-a",
-            "RuleLoader",
-            "-m",
-            "9",
-            "-o",
-            "theirs.mc",
-            "ours.rle",
-        ]
+        arguments = "-q -q -s ./ -a RuleLoader -m 9 -o theirs.mc ours.rle"
         world.save("ours.rle")
-        subprocess.run([program("bgolly"), *arguments], check=True, capture_output=True, timeout=60)
+        command = [program("bgolly"), *arguments.split()]
+        subprocess.run(command, check=True, capture_output=True, timeout=60)
         world.step(9)
         assert states(load("theirs.mc")) == states(world) != {}
 
@@ -374,6 +363,8 @@ def test_kernels_come_back_from_disk_unless_damaged(monkeypatch, tmp_path):
     from lifeloom.engines.dense import kernel
     from lifeloom.jit import cache as disk
 
+    # The loops are loaded first, or they would all be compiled again for the empty cache.
+    soup(KINDS["look-up"]()[0], range(9), 9).step(3)
     monkeypatch.setenv("LIFELOOM_CACHE", str(tmp_path))
     monkeypatch.setattr(disk, "_SECONDS_WORTH_KEEPING", -1)
     written, write = [], kernel.step_for_module
