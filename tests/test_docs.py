@@ -8,6 +8,9 @@ from pathlib import Path
 import nbclient
 import nbformat
 import pytest
+from PIL import Image
+
+from lifeloom import Pattern
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,11 +27,15 @@ def blocks(page):
 
 
 def pages_to_run():
-    """Return each page that has examples, but not a released one whose examples are still the same."""
+    """Return each page that has examples, but not a released one whose examples begin a current page."""
     current = [page for page in PAGES if blocks(page)]
-    examples = [blocks(page) for page in current]
     assert len(PAGES_OF_0_2_0) == 9
-    return [RELEASED, *(page for page in PAGES_OF_0_2_0 if blocks(page) not in examples), *current]
+    changed = [
+        old
+        for old in PAGES_OF_0_2_0
+        if not any(blocks(page)[: len(blocks(old))] == blocks(old) for page in current)
+    ]
+    return [RELEASED, *changed, *current]
 
 
 @pytest.mark.parametrize(
@@ -56,19 +63,40 @@ def test_examples(page, cli, capsys):
                 assert cli(*shlex.split(command))[:2] == (0, expected)
 
 
+def test_the_readmes_search_finds_and_draws_the_copperhead(cli):
+    """These commands have no `$` prompt, so that `make precompile` leaves their loops off its list."""
+    commands = re.findall(r"^lifeloom ((?:search|render) .*)", PAGES[0].read_text(), re.MULTILINE)
+    assert [cli(*shlex.split(command))[0] for command in commands] == [0, 0]
+    copperhead = Pattern.load("copperhead").outcome().apgcode
+    assert Pattern.load("ship.rle").outcome().apgcode == copperhead
+    with Image.open("ship.gif") as drawn, Image.open(ROOT / "docs/images/copperhead.gif") as shown:
+        assert (drawn.size, drawn.n_frames) == (shown.size, 10)
+
+
+def anchors(page):
+    """Return the names by which a link can lead to the headings of a page."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     links = [
-        (page, link)
-        for page in PAGES
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+        (page.name, page.parent / (path or page.name), anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text())
     ]
     assert len(links) > 20
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    broken = [
+        (name, target.name, anchor)
+        for name, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
 
 
 def shown_by(name):
     notebook = nbformat.read(ROOT / "examples" / name, 4)
-    nbclient.execute(notebook, timeout=200)
+    nbclient.execute(notebook, timeout=200, startup_timeout=200)
     return [
         output.data
         for cell in notebook.cells
