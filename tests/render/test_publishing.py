@@ -122,20 +122,41 @@ def is_inside(point, corners):
     )
 
 
+def polygons_of(path):
+    """Return the corners in pixels of each outline in an SVG's path: a move, and then relative steps."""
+    width, _, _, height, left, top = map(float, path.get("transform")[len("matrix(") : -1].split())
+    outlines = [re.findall(r"-?\d+", each) for each in re.findall("M(.*?)z", path.get("d"))]
+    corners = [np.array(each, int).reshape(-1, 2).cumsum(axis=0) for each in outlines]
+    return [(each * (width, height) + (left, top)).tolist() for each in corners]
+
+
 @pytest.mark.parametrize("rule", ["Life", "B2/S34H", "R1,C0,M0,S3..5,B4..4,NL"])
 def test_an_svg_has_the_shapes_of_the_png(rule):
     world = World(World.random(5, seed=2, rule=rule, size=None).pattern().shift(-3, 8))
     image = picture(world, "a.svg", cell_size=9, colours=["white", "#010203"], grid=False)
     (path,) = ElementTree.parse("a.svg").findall("{*}path[@fill='#010203']")
-    polygons = [
-        [tuple(map(float, corner.split(","))) for corner in each.split()]
-        for each in re.findall("M(.*?)z", path.get("d"))
-    ]
+    polygons = polygons_of(path)
     pixels = [(x, y) for x in range(0, image.width, 2) for y in range(0, image.height, 2)]
     inside = [
         any(is_inside((x + 0.50001, y + 0.5000003), each) for each in polygons) for x, y in pixels
     ]
     assert any(inside) and inside == [image.getpixel(each) == (1, 2, 3) for each in pixels]
+
+
+def test_a_large_svg_has_every_cell_in_paths_that_are_short_enough_for_any_viewer():
+    world = World.random(160, seed=1)
+    picture(world, "a.svg", cell_size=1, colours=["white", "#010203"])
+    paths = ElementTree.parse("a.svg").findall("{*}path[@fill='#010203']")
+    assert len(paths) > 1 and max(len(path.get("d")) for path in paths) < 2**16
+    runs = [np.array(corners, int) for path in paths for corners in polygons_of(path)]
+    assert {(x, y) for (left, y), (right, _), *_ in runs for x in range(left, right)} == live(world)
+
+
+def test_an_svg_has_a_grid_line_between_each_two_cells():
+    picture(World(size=(3, 2)), "a.svg", cell_size=10, colours={"grid": "#010203"})
+    (path,) = ElementTree.parse("a.svg").findall("{*}path[@stroke='#010203']")
+    boxes = {tuple(np.round([*first, *third])) for first, _, third, _ in polygons_of(path)}
+    assert boxes == {(0, 0, 30, 10), (0, 10, 30, 20), *((x, 0, x + 10, 20) for x in (0, 10, 20))}
 
 
 def test_an_svg_keeps_a_patterns_text_as_text():

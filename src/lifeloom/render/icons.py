@@ -1,7 +1,7 @@
 """Drawing the icons of a rule's states over large cells.
 
 Each icon is first made into a *stamp* of the cells' size. A stamp's pixel is a number of shades to take
-off the cell's own colour, or `_CLEAR`, or the palette index of one of the icon's own colours.
+off the cell's own colour, or `CLEAR`, or the palette index of one of the icon's own colours.
 """
 
 from functools import lru_cache
@@ -24,7 +24,8 @@ from lifeloom.rules.tables.icons import Icons, Polygon, is_grey
 ICON_SCALE = 8
 """Icons appear from this many pixels per cell."""
 
-_CLEAR = SHADES
+CLEAR = SHADES
+"""A stamp's pixel has this value where the background shows."""
 _LEAST_COVER = 0.35  # A pixel that an icon covers less than this is clear.
 _FINENESS = 4  # Icons are drawn this many times too large and then reduced, to smooth their edges.
 
@@ -83,8 +84,8 @@ def state_pictures(setting: Setting, side: int) -> Array:
     if icons := icons_of(setting.rule):
         stamps = _stamps(icons, (side, 0, -side / 2, 0, side, -side / 2), side, side, setting)
         stamps = stamps.take(states[:-1], axis=0, mode="clip").reshape(-1, side, side)
-        inked = np.where(stamps < _CLEAR, pictures[1:] - stamps, stamps)
-        pictures[1:] = np.where(stamps == _CLEAR, BACKGROUND, inked)
+        inked = np.where(stamps < CLEAR, pictures[1:] - stamps, stamps)
+        pictures[1:] = np.where(stamps == CLEAR, BACKGROUND, inked)
     return pictures
 
 
@@ -97,21 +98,19 @@ def inks(bitmaps: Array, palette: Setting) -> Array:
         return _inks_of_cover(bitmaps.max(axis=-1) > 0, palette)
     distinct, indices = np.unique(bitmaps.reshape(-1, 3), axis=0, return_inverse=True)
     nearest = ((distinct[:, None].astype(int) - own) ** 2).sum(axis=2).argmin(axis=1)
-    table = np.where(distinct.any(axis=1), 256 - len(own) + nearest, _CLEAR).astype(np.uint8)
+    table = np.where(distinct.any(axis=1), 256 - len(own) + nearest, CLEAR).astype(np.uint8)
     return np.asarray(table[indices].reshape(bitmaps.shape[:-1]))
 
 
 def _inks_of_cover(cover: Array, palette: Setting) -> Array:
     """Return the pixels of stamps in the cells' own colour, given how far each is covered, from 0 to 1."""
     fainter = ((1 - cover) * 2).clip(max=1) * (shading(palette)[1] - 1)
-    return np.where(cover < _LEAST_COVER, _CLEAR, fainter.round()).astype(np.uint8)
+    return np.where(cover < _LEAST_COVER, CLEAR, fainter.round()).astype(np.uint8)
 
 
-def ink_index(ink: int, index: int) -> int | None:
-    """Return the palette index that a stamp's pixel gives in a cell of colour `index`, or None if clear."""
-    if ink == _CLEAR:
-        return None
-    return index - ink if ink < _CLEAR else ink
+def ink_index(ink: int, index: int) -> int:
+    """Return the palette index that a stamp's inked pixel gives in a cell of colour `index`."""
+    return index - ink if ink < CLEAR else ink
 
 
 @lru_cache(maxsize=4)
@@ -131,9 +130,9 @@ def _stamps(icons: Icons, place: Affine, span: int, side: int, palette: Setting)
     seen = inks(bitmaps, palette)[:, rows, columns].reshape(-1, side, looks, side, looks)
     seen = seen.swapaxes(2, 3).reshape(len(bitmaps), side * side, -1)
     # A bitmap that must shrink keeps its thin lines: a spot is clear only if most of its parts are.
-    is_inked = seen != _CLEAR
+    is_inked = seen != CLEAR
     first = np.take_along_axis(seen, is_inked.argmax(axis=2)[..., None], 2)[..., 0]
-    return np.where(is_inked.mean(axis=2) >= 1 / _FINENESS, first, _CLEAR).astype(np.uint8)
+    return np.where(is_inked.mean(axis=2) >= 1 / _FINENESS, first, CLEAR).astype(np.uint8)
 
 
 def _cover(polygons: tuple[Polygon, ...], place: Affine, span: int, side: int) -> Array:
@@ -165,7 +164,7 @@ def _stamp(
         for x in range(len(line)):
             if line[x] >= FIRST_LIVE:
                 ink = stamps[numbers[np.uint32(start + offsets[x])], in_cell[x]]
-                if ink < _CLEAR:
+                if ink < CLEAR:
                     line[x] -= ink
                 else:
-                    line[x] = BACKGROUND if ink == _CLEAR else ink
+                    line[x] = BACKGROUND if ink == CLEAR else ink
