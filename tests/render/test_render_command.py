@@ -23,6 +23,14 @@ def test_a_picture_has_the_ages_of_the_generations_that_were_run(cli):
     assert {(2, young), (1, old)} < set(Image.open("a.png").getcolors())
 
 
+def test_an_svg_has_each_cells_own_age_when_cells_are_smaller_than_pixels(cli):
+    options = "-g 120 --colouring age --pixels 4 --region=-16,-16,32,32 -o a.svg"
+    assert cli("render", "blinker", *options.split())[0] == 0
+    young, *_, old = (f"#{bytes(colour).hex()}" for colour in THEMES["dark"].ages)
+    paths = ElementTree.parse("a.svg").findall("{*}path")
+    assert {path.get("fill"): path.get("d").count("M") for path in paths} == {young: 2, old: 1}
+
+
 def test_an_svg(cli):
     assert cli("render", "glider", "-o", "a.svg")[0] == 0
     assert ElementTree.parse("a.svg").findtext("{*}title").lower() == "glider"

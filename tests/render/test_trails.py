@@ -55,6 +55,17 @@ def test_a_moving_view_remembers_what_it_has_seen():
         world.step()
 
 
+def test_a_smaller_view_that_is_zoomed_out_has_no_trails_from_outside_it():
+    world, history = World.from_cells([(1, 1), (14, 14)]), FrameHistory(Colouring.STATE, True, 0)
+    whole, corner = Viewport(0, 0, 16, 16), Viewport(0, 0, 3, 3, 1)
+    for _ in range(2):
+        history.apply(paint_squares(world, whole), whole, world)
+        world.step()
+    squares = paint_squares(world, corner)
+    history.copy_for(corner).apply(squares, corner, world)
+    assert np.argwhere(squares != BACKGROUND).tolist() == [[0, 0]]
+
+
 def test_names():
     assert tuple(THEMES) == THEME_NAMES
     with pytest.raises(CustomLifeException, match="age, activity"):

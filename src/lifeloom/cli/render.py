@@ -14,6 +14,7 @@ from lifeloom.render.animations import Animation, Playback
 from lifeloom.render.pictures import PictureOptions, PictureSpec
 from lifeloom.render.pixels import paint_squares
 from lifeloom.render.stepping import scaled_progress, step_through
+from lifeloom.render.svg import is_svg, svg_viewport
 from lifeloom.render.trails import MEMORY, Colouring, FrameHistory
 from lifeloom.runtime.files import as_path
 
@@ -99,15 +100,14 @@ def _run_for_picture(
     if colouring == Colouring.STATE and not arguments.trails:
         world.step(generations, progress)
         return None
-    history, watched = (
-        FrameHistory(colouring, arguments.trails, world.generation),
-        min(generations, MEMORY),
-    )
+    history = FrameHistory(colouring, arguments.trails, world.generation)
+    watched = min(generations, MEMORY)
     world.step(generations - watched, progress)
     earlier = world.copy()
     world.step(watched)
     # The last generations are run again, now that it is known which cells the picture shows.
-    viewport = spec.camera_on(world).viewport
+    camera = spec.camera_on(world)
+    viewport = svg_viewport(camera) if is_svg(arguments.output) else camera.viewport
     for each in step_through(earlier, range(watched + 1), watched, None):
         history.apply(paint_squares(each, viewport), viewport, each)
     return history

@@ -23,10 +23,10 @@ from lifeloom.render.icons import icons_in_view
 from lifeloom.render.own_colours import OwnColours, theme_with
 from lifeloom.render.palette import Theme, colours
 from lifeloom.render.pixels import cells_to_pixels, has_grid, paint_squares
-from lifeloom.render.svg import Drawing, svg_viewport
+from lifeloom.render.svg import Drawing, is_svg, svg_viewport
 from lifeloom.render.trails import FrameHistory
 from lifeloom.rules.looks import tiling_of
-from lifeloom.runtime.files import PathLike, as_path, atomic_write
+from lifeloom.runtime.files import PathLike, atomic_write
 
 MAX_SIDE = 16384
 """The most pixels on a side of a picture."""
@@ -165,7 +165,7 @@ class PictureSpec:
         history: FrameHistory | None = None,
     ) -> None:
         """Write what `still` shows, atomically: as an SVG if that is the path's extension, or as a PNG."""
-        if as_path(path).suffix.lower() != ".svg":
+        if not is_svg(path):
             image = self.still(world, history)
             with atomic_write(path) as file:
                 image.save(file, "PNG")

@@ -20,6 +20,7 @@ from lifeloom.render.drawable import DrawableWorld, setting_of_drawable
 from lifeloom.render.icons import CLEAR, icon_numbers, ink_index, inks, placement
 from lifeloom.render.palette import BACKGROUND, EDGE, FIRST_LIVE, GRID, OUTSIDE
 from lifeloom.rules.tables.icons import Icons
+from lifeloom.runtime.files import PathLike, as_path
 
 _MOST_SQUARES = 2**22
 """A view of up to this many cells is drawn cell by cell. A larger one is drawn in squares of cells."""
@@ -31,6 +32,11 @@ _UNITS = {Tiling.SQUARES: (1, 1), Tiling.HEXAGONS: (2, 6), Tiling.TRIANGLES: (2,
 _UNITS_PER_PIXEL = 6
 """Grid lines need units that are square, or a transform would stretch their thickness."""
 _ICONS_AT_ONCE = 2**14
+
+
+def is_svg(path: PathLike) -> bool:
+    """Return whether a file's name asks for an SVG."""
+    return as_path(path).suffix.lower() == ".svg"
 
 
 def svg_viewport(camera: Camera) -> Viewport:

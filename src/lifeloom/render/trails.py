@@ -97,11 +97,12 @@ class FrameHistory:
             (2, old.x, seen.x, seen.width),
         ):
             # A larger square takes the greatest values of its parts, and a smaller one those of its whole.
-            corners = ((first + step << viewport.level) - start for step in range(count))
-            parts = [max(corner, 0) >> old.level for corner in corners]
+            corners = [((first + step) << viewport.level) - start for step in range(count + 1)]
+            *parts, end = (max(corner, 0) >> old.level for corner in corners)
             history = other._history
             if viewport.level > old.level:
-                other._history = np.maximum.reduceat(history, parts, axis)
+                in_view = history.take(range(min(end, history.shape[axis])), axis)
+                other._history = np.maximum.reduceat(in_view, parts, axis)
             else:
                 other._history = history.take(parts, axis)
         other._history = np.ascontiguousarray(other._history)
@@ -149,12 +150,12 @@ class FrameHistory:
 
     def _forget_in(self, box: Box, squares: Array, measure: int) -> None:
         """Drop all trails, and treat the squares of a box as new to the view."""
-        view = self._viewport
+        view, (last, measures, trails) = self._viewport, self._history
         if (part := box.overlap(view.box).moved(-view.x, -view.y)).area:
             part = part.in_units(view.level)
             region = np.s_[part.y : part.bottom, part.x : part.right]
-            self._history[0][region], self._history[1][region] = squares[region], measure
-        self._history[2] = 0
+            last[region], measures[region] = squares[region], measure
+        trails[:] = 0
 
     def _move_to(self, viewport: Viewport, squares: Array, measure: int, restart: bool) -> None:
         """Move the history to a new viewport.
