@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import av
@@ -30,3 +31,22 @@ def test_a_video_can_go_to_a_pipe():
         Path("copy.mp4").write_bytes(reader.read())
     with av.open("copy.mp4") as video:
         assert len(list(video.decode(video=0))) == 5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's address limit")
+def test_a_lack_of_memory_is_named_in_the_encoder_and_in_drawing(python):
+    printed = python(
+        "import lifeloom, os, psutil, resource\n"
+        "glider = lifeloom.load('glider')\n"
+        "lifeloom.animate(glider, 1, size=32).save('kept.mp4')\n"
+        "kept = open('kept.mp4', 'rb').read()\n"
+        "resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**26, -1))\n"
+        "for size in (2000, 16000):\n"
+        "    try: lifeloom.animate(glider, 9, size=size).save('kept.mp4')\n"
+        "    except lifeloom.CustomLifeException as error: print(error)\n"
+        "assert (os.listdir(), open('kept.mp4', 'rb').read()) == (['kept.mp4'], kept)"
+    )
+    assert [line.partition(";")[0] for line in printed.splitlines()] == [
+        f"there is not enough memory to draw and encode {side} x {side} pixels"
+        for side in ("2,000", "16,000")
+    ]

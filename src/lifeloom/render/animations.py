@@ -1,4 +1,4 @@
-"""Saving a run as a GIF or an MP4. Frames are encoded one at a time, so length costs no memory."""
+"""Animations: which generations of a run are drawn, and where the camera is in each frame."""
 
 import base64
 import io
@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import repeat
 from typing import BinaryIO, Self
 
-from PIL import GifImagePlugin, Image, ImageOps
+from PIL import Image
 
 from lifeloom import limits
 from lifeloom.cells.tilings import Area, Point
@@ -18,9 +18,10 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.model.setting import setting_of
 from lifeloom.render.camera import Camera
 from lifeloom.render.drawable import DrawableWorld
+from lifeloom.render.encoders import encode_gif, encode_mp4
 from lifeloom.render.framing import occupied_area, steady_shifts, union_of
 from lifeloom.render.loops import Loop
-from lifeloom.render.pictures import PictureSpec
+from lifeloom.render.pictures import PictureSpec, explaining_memory_errors
 from lifeloom.render.pixels import paint_squares
 from lifeloom.render.stepping import sample_offsets, scaled_progress, step_through
 from lifeloom.render.trails import MEMORY, Colouring, FrameHistory
@@ -204,53 +205,28 @@ class Animation:
             raise CustomLifeException(
                 f"an animation is saved as .gif or .mp4, not as {str(path)!r:.200}"
             )
+        write = self._write_gif if extension == ".gif" else self._write_video
         with atomic_write(path) as file:
-            if extension == ".gif":
-                self._write_gif(file, progress)
-            else:
-                self._write_video(file, progress)
+            write(file, progress)
 
-    def _write_gif(self, file: BinaryIO, progress: Progress | None = None) -> None:
+    def _write_gif(self, file: BinaryIO, progress: Progress | None) -> None:
         if self._playback.fps > MAX_GIF_FPS:
             raise CustomLifeException(
                 f"a GIF plays at most {MAX_GIF_FPS} frames a second; use .mp4"
             )
-        for index, frame in enumerate(self.frames(progress)):
-            if index == 0:
-                file.writelines(
-                    GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})[0]
-                )
-            # A GIF counts in hundredths of a second. Rounding the running total avoids drift.
-            start, end = (round(100 * each / self._playback.fps) for each in (index, index + 1))
-            chunks = GifImagePlugin.getdata(frame, duration=10 * (end - start))
-            file.writelines(chunks)
-            chunks.clear()  # Pillow keeps the list on a class, which only the cycle collector frees.
-        file.write(b";")  # This byte ends a GIF.
+        camera, frames = self.shot(progress)
+        with explaining_memory_errors(camera):
+            encode_gif(frames, self._playback.fps, file)
 
     def _write_video(self, file: BinaryIO, progress: Progress | None) -> None:
         av = import_extra("av", "video")
-        # An ordinary MP4 is finished by going back to its start, which a pipe cannot do.
-        layout = {} if file.seekable() else {"movflags": "frag_keyframe+empty_moov"}
-        try:
-            with av.open(file, "w", format="mp4", container_options=layout) as video:
-                stream = video.add_stream(
-                    "h264", Fraction(self._playback.fps).limit_denominator(1000), {"crf": "18"}
-                )
-                for index, frame in enumerate(_even_sized(self.frames(progress))):
-                    if index == 0:
-                        codec = stream.codec_context
-                        codec.width, codec.height = frame.size
-                        codec.pix_fmt = "yuv420p"
-                    video.mux(stream.encode(av.VideoFrame.from_image(frame)))
-                video.mux(stream.encode())
-        except av.FFmpegError as error:
-            if isinstance(error, av.error.PyAVCallbackError) and error.__context__:
-                raise error.__context__ from None  # Writing failed first, and closing only followed.
-            raise CustomLifeException(f"cannot encode the video: {error}") from None
+        camera, frames = self.shot(progress)
+        with explaining_memory_errors(camera):
+            encode_mp4(av, frames, self._playback.fps, file)
 
     def _repr_html_(self) -> str:
         data = io.BytesIO()
-        self._write_gif(data)
+        self._write_gif(data, None)
         encoded = base64.b64encode(data.getvalue()).decode()
         return f'<img alt="A run of Life" src="data:image/gif;base64,{encoded}">'
 
@@ -273,9 +249,3 @@ def _seen_while_moving(areas: Iterable[Area | None], shifts: Iterable[Point]) ->
 
 def _shifted(camera: Camera, shift: Point) -> Camera:
     return replace(camera, x=camera.x + shift[0], y=camera.y + shift[1]) if any(shift) else camera
-
-
-def _even_sized(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
-    """Yield each frame in RGB, padded to the even width and height that video players need."""
-    for frame in frames:
-        yield ImageOps.expand(frame, (0, 0, frame.width % 2, frame.height % 2)).convert("RGB")

@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypedDict, Unpack
@@ -13,6 +15,7 @@ from lifeloom.cells import Box, Viewport
 from lifeloom.cells.coordinates import checked_box
 from lifeloom.cells.tilings import Area
 from lifeloom.checks import check_option_names, whole_number
+from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
@@ -154,7 +157,12 @@ class PictureSpec:
         self, world: DrawableWorld | PatternData, history: FrameHistory | None = None
     ) -> Image.Image:
         """Return the present generation as an RGB image, with any ages and trails that a history has."""
-        camera = self.for_drawing(self.camera_on(world))
+        return self._still(world, self.camera_on(world), history)
+
+    def _still(
+        self, world: DrawableWorld | PatternData, camera: Camera, history: FrameHistory | None
+    ) -> Image.Image:
+        camera = self.for_drawing(camera)
         history = history and history.copy_for(camera.viewport)
         return self.image(world, camera, history).convert("RGB")
 
@@ -165,20 +173,36 @@ class PictureSpec:
         history: FrameHistory | None = None,
     ) -> None:
         """Write what `still` shows, atomically: as an SVG if that is the path's extension, or as a PNG."""
-        if not is_svg(path):
-            image = self.still(world, history)
-            with atomic_write(path) as file:
-                image.save(file, "PNG")
-            return
         camera = self.camera_on(world)
+        with explaining_memory_errors(camera), atomic_write(path) as file:
+            if is_svg(path):
+                file.writelines(text.encode() for text in self._svg(world, camera, history))
+            else:
+                self._still(world, camera, history).save(file, "PNG")
+
+    def _svg(
+        self, world: DrawableWorld | PatternData, camera: Camera, history: FrameHistory | None
+    ) -> Iterator[str]:
+        """Return the text of an SVG of a camera's view, in parts."""
         viewport = svg_viewport(camera)
         history = history and history.copy_for(viewport)
         squares, palette = _coloured_squares(world, viewport, history)
         icons = icons_in_view(setting_of_drawable(world), camera) if self.icons else None
         drawing = Drawing(world, camera, colours(self.theme, palette))
-        with atomic_write(path) as file:
-            for text in drawing.lines(squares, palette, has_grid(camera, self.grid), icons):
-                file.write(text.encode())
+        return drawing.lines(squares, palette, has_grid(camera, self.grid), icons)
+
+
+@contextmanager
+def explaining_memory_errors(camera: Camera) -> Iterator[None]:
+    """Turn a `MemoryError` in a block that draws or encodes a camera's view into a message."""
+    try:
+        yield
+    except MemoryError:
+        raise CustomLifeException(
+            f"there is not enough memory to draw and encode {camera.width:,} x {camera.height:,} "
+            "pixels; choose a smaller picture or a smaller region",
+            for_programs=" (--pixels, --cell-size, --region)",
+        ) from None
 
 
 def _sized_for(area: Area, camera: Camera) -> Camera:
