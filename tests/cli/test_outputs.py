@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from oracle import Oracle, live
 
-from lifeloom import CustomLifeException, World, load
+from lifeloom import CustomLifeException, World, load, loads
 from lifeloom.cli import census
 from lifeloom.runtime import files
 
@@ -221,6 +221,14 @@ def test_a_failing_disk_is_not_taken_for_a_closed_pipe(windows, with_failing_out
     status, error = with_failing_output("run glider -g 7 -o -", "redirected", number)
     assert (status, "cannot write the result" in error) == (1, True)
     assert set(live(load("lifeloom.rescued-1.mc"))) == glider_after(7)
+
+
+@pytest.mark.parametrize("options", ["", "--json"])
+def test_a_search_s_result_that_the_disk_refuses_is_printed(with_failing_output, options):
+    command = f"search still-life --cells 5 --threads 1 {options}"
+    status, error = with_failing_output(command, "redirected", errno.ENOSPC)
+    rle = error.partition("This result could not be saved:")[2].partition("lifeloom: error")[0]
+    assert (status, loads(rle).outcome().apgcode) == (1, "xs5_253")
 
 
 @pytest.mark.parametrize(

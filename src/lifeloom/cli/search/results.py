@@ -17,7 +17,7 @@ from lifeloom.api.queries import as_pattern_data
 from lifeloom.cli.convert import chosen_format
 from lifeloom.cli.outputs import check_output
 from lifeloom.cli.search.options import SearchArguments
-from lifeloom.cli.streams import print_notice
+from lifeloom.cli.streams import is_closed_pipe, print_notice
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats import writing
 from lifeloom.formats.registry import output_format
@@ -71,21 +71,29 @@ class ResultWriter:
             self._paths = iter([as_path(output)])
 
     def write(self, result: Pattern) -> None:
-        """Write one result, and flush it."""
+        """Write one result, and flush it. If that fails, print it, as it may have taken hours to find."""
         if self._stream is not None or self._arguments.json:
             self._before_printing()
-        # Ctrl-C waits until the result is in a file or a buffer, so that the result is not lost. The
-        # flush can be interrupted, because a full pipe may never be read.
-        with signals_deferred():
-            path = None if self._paths is None else self._saved(result, self._paths)
+        path = None
+        try:
+            # Ctrl-C waits until the result is in a file or a buffer, so that the result is not lost.
+            # The flush can be interrupted, because a full pipe may never be read.
+            with signals_deferred():
+                if self._paths is not None:
+                    path = self._saved(result, self._paths)
+                if self._stream is not None:
+                    self._stream.write(self._encoded(result))
+                self.count += 1
+                if self._arguments.json:
+                    print(json.dumps(_json_fields(self.count, result, path)))
             if self._stream is not None:
-                self._stream.write(self._encoded(result))
-            self.count += 1
-            if self._arguments.json:
-                print(json.dumps(_json_fields(self.count, result, path)))
-        if self._stream is not None:
-            self._stream.flush()
-        sys.stdout.flush()
+                self._stream.flush()
+            sys.stdout.flush()
+        except (CustomLifeException, OSError) as error:
+            if path is None and not is_closed_pipe(error):
+                self._before_printing()
+                print_pattern("This result could not be saved:", result)
+            raise
 
     def _encoded(self, result: Pattern) -> bytes:
         """Return the content of a result's file, before any compression."""
@@ -93,20 +101,11 @@ class ResultWriter:
         return b"".join(writing.encode(pattern, self._format, cells_only))
 
     def _saved(self, result: Pattern, free_paths: Iterator[Path]) -> Path:
-        """Save a result, unless an earlier run of the same checkpoint has, and return its file.
-
-        If saving fails, print the result, which may have taken hours to find.
-        """
-        try:
-            path = self._earlier_files.get(self._encoded(result)) if self._earlier_files else None
-            if path is None:
-                path = next(free_paths)
-                pattern, cells_only = as_pattern_data(result), self._arguments.cells_only
-                writing.write(pattern, path, self._format, cells_only)
-        except CustomLifeException:
-            self._before_printing()
-            print_pattern("This result could not be saved:", result)
-            raise
+        """Save a result, unless an earlier run of the same checkpoint has, and return its file."""
+        path = self._earlier_files.get(self._encoded(result)) if self._earlier_files else None
+        if path is None:
+            path = next(free_paths)
+            writing.write(as_pattern_data(result), path, self._format, self._arguments.cells_only)
         self.files.append(path)
         return path
 
