@@ -55,7 +55,9 @@ def read_digits(source: SourceText, start: int) -> PatternData:
     """Read a picture in 0 and 1 whose first row is at `start`. Blank lines are skipped."""
     width = len(_LONE_DIGIT.findall(source.text, start, source.end_of_line(start)))
     for offset, line in source.lines(0, start):
-        if len(_LONE_DIGIT.findall(line)) == width - 1 > 1:  # An example is "NaN,1,0".
+        digits = len(_LONE_DIGIT.findall(line))
+        # Examples are "NaN,1,0" and "about 0,1,0".
+        if digits == width - 1 > 1 or (digits == width > 1 and line[0] not in "#!"):
             raise source.error(offset, "this line could be a title or cells; correct or remove it")
     for offset, line in source.lines(start):
         if line[0] not in "#!" and line.strip(",;") and not DIGIT_ROW.fullmatch(line):

@@ -46,10 +46,15 @@ _SCRIPT = re.compile(r"(local )?\w+ ?= ?golly ?\(|(import|from) (golly|glife)\b"
 """Matches a line by which a Lua or Python script imports Golly."""
 _RLE_WORD = re.compile(r"(?i)(?=.*b)[boxyz]{2,20}")
 """Matches a word such as `Bob`, all of whose letters are also RLE."""
-_DECORATION = re.compile(r"(?i)x\W+y|=+|[,;]+|```\w*")
+_DECORATION = re.compile(r"(?i)x\W+y|y\W+x|=+|[,;]+|```\w*")
 """Matches a line with neither words nor cells, such as `x,y`, `====` or a Markdown fence."""
 _RLE_SIGN = re.compile(r"^(?:[\do \t]*+[$b]|[ \t]*+[\do][\do \t]*+!|!$)", re.MULTILINE)
 """Matches a line that can be RLE but not plaintext, as it has a `$`, a `b` or a final `!`."""
+_DECIMAL = r"[+-]?\d++(?:\.\d++(?:[eE][+-]?\d++)?|[eE][+-]?\d++)"
+_DECIMALS = re.compile(rf"{_DECIMAL}(?:[ \t,;]++{_DECIMAL})++")
+"""Matches a row of numbers that are written as floats, as `np.savetxt` writes them by default."""
+_SPREADSHEET_ERROR = re.compile(r"#(?<![^\n]#)(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)[,;\t]")
+"""Matches a spreadsheet's error at the start of a row, which would otherwise pass for a comment."""
 _DOTS_AND_ONES = re.compile(r"[.\s]*+1[.1\s]*+")
 _LIFE105_BLOCK = re.compile(r"\n[ \t]*+#P[ \t]++[+-]?\d++[ \t]++[+-]?\d")
 _HASHES = re.compile(r"^[-._ \t]*+#[-._# \t]*+$", re.MULTILINE)
@@ -69,6 +74,10 @@ def detect(source: SourceText) -> tuple[str, int]:
     if found := _detect_from_header(source, lines):
         return found
     _refuse_ambiguous_title(source, lines)
+    if error := _SPREADSHEET_ERROR.search(source.text):
+        raise source.error(
+            error.start(), "this is a spreadsheet's error; put a number in its place"
+        )
     if found := _detect_hashes(source):
         return found
     return _detect_from_rows(source, *_first_row(source, lines))
@@ -197,6 +206,9 @@ def _detect_from_rows(
     comment_tags = {line[:2].upper() if line[0] == "#" else "!" for _, line in comments}
     if plaintext.POSITION.fullmatch(row):
         return "cells", start
+    if _DECIMALS.fullmatch(row):
+        cause = "these numbers are written as decimals; save them as whole numbers, such as 0 and 1"
+        raise source.error(offset, cause)
     versions = {found[1] for _, line in comments if (found := _VERSION.match(line))}
     if "6" in versions or re.fullmatch(life106.PAIR + r"\s*(#.*)?", row):
         return "life106", start

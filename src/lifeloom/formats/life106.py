@@ -14,12 +14,16 @@ PAIR = r"[+-]?[0-9]++[ \t,;]++[+-]?[0-9]++"
 
 _GOOD_LINES = re.compile(rf"(?:[ \t]*+(?:{PAIR}[ \t]*+)?+(?:#.*+)?+(?:\n|\Z))*+")
 _COMMENT = re.compile(r"#([DdCc]?) ?(.*)")
+_DAMAGED_PAIR = re.compile(r"[^,;\t]*+[,;\t] *+[+-]?[0-9]++|[+-]?[0-9]++[,;\t][^,;\t]*+")
+"""Matches a table's row of two fields of which one is a number, such as `NaN,3`."""
+_SWAPPED_HEADINGS = re.compile(r"(?i)y\W++x|rows?\W++col(?:umn)?s?")
 _BYTES_PER_CELL = 64
 
 
 def read(source: SourceText, start: int) -> PatternData:
     """Read a Life 1.06 pattern whose first comment or cell is at `start`."""
     source.require_memory(2 * len(source.text) + _BYTES_PER_CELL * source.text.count("\n"))
+    _check_title(source, start)
     text = source.text[start:]
     good = _GOOD_LINES.match(text)
     if good and good.end() < len(text):
@@ -36,6 +40,18 @@ def read(source: SourceText, start: int) -> PatternData:
             return PatternData(cells_at(numbers.reshape(-1, 2)), about=about)
         exact = [parse_integer(number, "a coordinate") for number in text.split()]
         return PatternData(cells_at(zip(exact[::2], exact[1::2], strict=True)), about=about)
+
+
+def _check_title(source: SourceText, start: int) -> None:
+    """Refuse a table whose line above `start` seems to be a damaged cell, or to put y before x."""
+    above = list(source.lines(0, start))
+    if not above or source.text.upper().startswith("#LIFE", start):
+        return
+    offset, line = above[-1]
+    if _SWAPPED_HEADINGS.fullmatch(line):
+        raise source.error(offset, "the columns must be x and then y; swap them")
+    if _DAMAGED_PAIR.fullmatch(line):
+        raise source.error(offset, "this line could be a title or a cell; correct or remove it")
 
 
 def write(pattern: PatternData) -> Iterator[bytes]:
