@@ -25,7 +25,8 @@ def grid_printer() -> Printer:
 
     def show(world: World) -> None:
         nonlocal printed, advised
-        small = max((world.frame or (0, 0, 0, 0))[2:]) <= LARGEST_PRINTED
+        frame = world.frame
+        small = not frame or max(frame.width, frame.height) <= LARGEST_PRINTED
         if small:
             if printed:
                 print()

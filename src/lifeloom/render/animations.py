@@ -31,9 +31,14 @@ from lifeloom.runtime.files import PathLike, as_path, atomic_write
 
 DEFAULT_FRAMES = 500
 """The default stride is the shortest that gives no more frames than this."""
+_FEWEST_LOOP_FRAMES = DEFAULT_FRAMES // 4
+"""A longer stride that divides a loop's period is chosen only if it gives more frames than this."""
 MAX_FRAMES = 1_000_000
+MIN_FPS = 0.01
 MAX_GIF_FPS, MAX_VIDEO_FPS = 50, 240
 """The most frames per second of a GIF and of a video. Viewers slow down a GIF that asks for more."""
+_GROWTH_MARGIN = Fraction(1, 5)
+"""A loop of a gun or a puffer shows this share of its size on each side, for what it sends out."""
 _MEASURING_SHARE = 0.25
 """The share of the progress bar for a first run that finds the region to show."""
 
@@ -41,11 +46,14 @@ _MEASURING_SHARE = 0.25
 def default_stride(generations: int, loops: bool = False) -> int:
     """Return the shortest stride that gives at most `DEFAULT_FRAMES` steps.
 
-    For a loop, a slightly longer stride is preferred if it divides the period.
+    For a loop, a longer stride is preferred if it divides the period.
     """
     least = max(-(-generations // DEFAULT_FRAMES), 1)
-    counts = range(generations // least, DEFAULT_FRAMES // 4, -1) if loops else ()
-    return next((generations // count for count in counts if generations % count == 0), least)
+    if loops:
+        for count in range(generations // least, _FEWEST_LOOP_FRAMES, -1):
+            if generations % count == 0:
+                return generations // count
+    return least
 
 
 @dataclass(frozen=True)
@@ -81,9 +89,9 @@ class Playback:
             stride = default_stride(length, bool(loop))
         stride = whole_number(stride, "stride", 1)
         limits.check(length // stride, MAX_FRAMES, "frames", "use a longer stride")
-        if not (is_real(fps) and 0.01 <= fps <= MAX_VIDEO_FPS):
+        if not (is_real(fps) and MIN_FPS <= fps <= MAX_VIDEO_FPS):
             raise CustomLifeException(
-                f"fps must be a number from 0.01 to {MAX_VIDEO_FPS}, not {fps!r:.60}"
+                f"fps must be a number from {MIN_FPS} to {MAX_VIDEO_FPS}, not {fps!r:.60}"
             )
         if colouring not in list(Colouring):
             raise CustomLifeException(
@@ -172,8 +180,8 @@ class Animation:
             (_area_of(each, live_only=moves) for each in period),
             (loop.shift(offset, tiling) for offset in offsets),
         )
-        if occupied and loop.grows:  # There must be room to see what it sends out.
-            occupied = occupied.grown(max(occupied.width, occupied.height) // 5)
+        if occupied and loop.grows:
+            occupied = occupied.grown(int(_GROWTH_MARGIN * max(occupied.width, occupied.height)))
         camera = spec.camera(setting, occupied, moves)
         if spec.region:  # A region says where the pattern is now.
             camera = _shifted(camera, loop.shift(lead_in, tiling))

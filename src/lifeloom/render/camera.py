@@ -20,6 +20,13 @@ _WHOLE_SCALES_FROM = 3
 """From this many pixels per cell, scales are whole numbers, so that all cells are the same size."""
 _HALF = Fraction(1, 2)
 _OUTLINE_MARGIN = 8  # An outline is cut off this many pixels out of view.
+_FOLLOWING_MARGIN = (
+    0.15  # A camera that has had to move leaves this share of the picture at each side.
+)
+_POSITIONS_PER_SQUARE = (
+    2**16
+)  # A camera's centre is rounded to this fraction of a viewport's square.
+_SCALE_BITS = 12  # A scale that is not a whole number is rounded to about this many bits.
 _SHAPES_FROM = {Tiling.SQUARES: 3, Tiling.HEXAGONS: 5, Tiling.TRIANGLES: 3}
 """From this many pixels per cell, cells have their true shape. Smaller cells are rectangles."""
 
@@ -127,9 +134,10 @@ class Camera:
 
     def panned(self, across: float, down: float) -> Self:
         """Return this camera moved by a distance in pixels."""
-        return self._centred_on_point(
-            *self.point_at(self.width / 2 + across, self.height / 2 + down)
-        )
+        x, y = self.point_at(self.width / 2 + across, self.height / 2 + down)
+        # Without rounding, long use would make the fractions ever longer.
+        unit = Fraction(1 << self.viewport.level, _POSITIONS_PER_SQUARE)
+        return replace(self, x=round(x / unit) * unit, y=round(y / unit) * unit)
 
     def zoomed(self, factor: float, about: tuple[float, float] | None = None) -> Self:
         """Return this camera zoomed in by `factor`.
@@ -169,25 +177,16 @@ class Camera:
         area = self.tiling.area_of(shown) if isinstance(shown, Box) else shown
         if self.shows(area):
             return self
-        with_margin = self.fitted(area, 0.15)
+        with_margin = self.fitted(area, _FOLLOWING_MARGIN)
         return replace(with_margin, scale=min(with_margin.scale, self.scale))
-
-    def _centred_on_point(self, x: Fraction, y: Fraction) -> Self:
-        """Return this camera centred on a point.
-
-        The point is rounded to far less than a pixel, so that long use does not make the fractions ever
-        longer.
-        """
-        unit = Fraction(1 << self.viewport.level, 2**16)
-        return replace(self, x=round(x / unit) * unit, y=round(y / unit) * unit)
 
 
 def _rounded_scale(
     scale: Fraction, rounding: Callable[[Fraction], int], closest: Fraction = MAX_SCALE
 ) -> Fraction:
-    """Return a scale within the zoom limits, rounded to a whole number or, if small, to about 12 bits."""
+    """Return a scale within the zoom limits, rounded to a whole number or, if small, to `_SCALE_BITS`."""
     unit = Fraction(1)
     if scale < _WHOLE_SCALES_FROM:
         exponent = scale.numerator.bit_length() - scale.denominator.bit_length()
-        unit = Fraction(2) ** (exponent - 12)
+        unit = Fraction(2) ** (exponent - _SCALE_BITS)
     return max(min(rounding(scale / unit) * unit, closest), MIN_SCALE)

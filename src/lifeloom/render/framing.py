@@ -57,7 +57,10 @@ def steady_shifts(areas: Sequence[Area | None]) -> list[Point]:
     known = next(filter(None, areas), None)
     if known is None:
         return [(Fraction(0), Fraction(0))] * len(areas)
-    centres = [(known := area or known).centre for area in areas]
+    centres = []
+    for area in areas:
+        known = area or known  # The camera waits while there are no live cells.
+        centres.append(known.centre)
     xs, ys = (_smoothed(values) for values in zip(*centres, strict=True))
     return [(x - xs[0], y - ys[0]) for x, y in zip(xs, ys, strict=True)]
 

@@ -36,6 +36,7 @@ MAX_SIDE = 16384
 DEFAULT_SIDE = 640
 """The most pixels on a side of a picture whose size is not given."""
 _LEAST_SIDE = 16  # A long, thin pattern that is zoomed out gets at least this many pixels across.
+_CELLS_PER_MARGIN = 24  # The margin is one cell, and one more for each so many of the longer side.
 _LARGEST_CELL = 24  # In a picture whose size is not given, a cell is at most this many pixels wide.
 
 
@@ -104,7 +105,7 @@ class PictureSpec:
             area = tiling.area_of(self.region) if isinstance(self.region, Box) else self.region
         else:
             area = occupied or tiling.area_of(Box(0, 0, 1, 1))
-            area = area.grown(max(area.width, area.height) // 24 + 1)
+            area = area.grown(max(area.width, area.height) // _CELLS_PER_MARGIN + 1)
             if setting.surface.size and not moves:
                 area = area.overlap(tiling.area_of(setting.surface.part_of(tiling.box_over(area))))
         camera = Camera(*(self.size or (1, 1)), *area.centre, tiling=tiling)

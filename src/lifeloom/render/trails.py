@@ -28,12 +28,12 @@ from lifeloom.render.palette import (
     shading,
 )
 
-OLDEST = 100
+_OLDEST = 100
 """Older cells have the colour of this age."""
 MEMORY = 128
 """After this many frames, ages, activity and trails no longer depend on how a run began."""
 _AT_LEAST = 128  # This bit of an age says that the cell's birth was not seen, so it may be older.
-_AGE_SETTING = Setting(max_age=OLDEST)  # Ages and activity both use this setting's palette.
+_AGE_SETTING = Setting(max_age=_OLDEST)  # Ages and activity both use this setting's palette.
 _TRAIL_FRAMES = 2 * TRAIL_SHADES  # A trail fades away over this many frames.
 _DECAY_SHIFT = 4  # In each frame, activity falls by one part in 2 to this power.
 _ACTIVITY_PER_CHANGE = 26  # A square that changes gains this much activity.
@@ -117,7 +117,7 @@ class FrameHistory:
         setting = setting_of_drawable(world)
         elapsed = world.generation - self._generation
         colouring, trails = self._colouring.effective_in(setting), self._trails
-        restart = (setting, viewport.level) != (self._setting, self._viewport.level) or elapsed < 0
+        is_first = setting != self._setting or viewport.level != self._viewport.level or elapsed < 0
         self._setting, self._generation = setting, world.generation
         if colouring == Colouring.STATE and not trails:
             self._forgotten.clear()
@@ -125,12 +125,12 @@ class FrameHistory:
         by_age = colouring == Colouring.AGE
         # The measure of a square that has not been in view.
         unseen = (1 if world.generation == self._start else _AT_LEAST + 1) if by_age else 0
-        elapsed = 0 if restart else min(elapsed, OLDEST)
-        if restart or viewport != self._viewport:
-            self._move_to(viewport, squares, unseen, restart)
+        elapsed = 0 if is_first else min(elapsed, _OLDEST)
+        if is_first or viewport != self._viewport:
+            self._move_to(viewport, squares, unseen, is_first)
         while self._forgotten:
             self._forget_in(self._forgotten.pop(), squares, unseen)
-        self._has_stepped = not restart and (self._has_stepped or elapsed > 0)
+        self._has_stepped = not is_first and (self._has_stepped or elapsed > 0)
         if colouring == Colouring.ACTIVITY and not self._has_stepped:
             colouring = Colouring.STATE
         last, measure, trail = (layer.reshape(-1) for layer in self._history)
@@ -157,14 +157,14 @@ class FrameHistory:
             last[region], measures[region] = squares[region], measure
         trails[:] = 0
 
-    def _move_to(self, viewport: Viewport, squares: Array, measure: int, restart: bool) -> None:
+    def _move_to(self, viewport: Viewport, squares: Array, measure: int, is_first: bool) -> None:
         """Move the history to a new viewport.
 
-        Squares new to the view, or all if `restart`, get `measure`.
+        Squares new to the view, or all in a run's first frame, get `measure`.
         """
         history = np.stack([squares, np.full_like(squares, measure), np.zeros_like(squares)])
         old, new = (each.box.in_units(viewport.level) for each in (self._viewport, viewport))
-        if not restart and (both := old.overlap(new)).area:
+        if not is_first and (both := old.overlap(new)).area:
             target, source = both.moved(-new.x, -new.y), both.moved(-old.x, -old.y)
             history[:, target.y : target.bottom, target.x : target.right] = self._history[
                 :, source.y : source.bottom, source.x : source.right
@@ -176,8 +176,8 @@ class FrameHistory:
 def _measure_colours(by_age: bool) -> Array:
     """Return the palette index of the faintest shade for each measure. High activity looks like youth."""
     measures = np.arange(256)
-    ages = measures if by_age else OLDEST ** (1 - measures / _MAX_ACTIVITY)
-    codes = _AGE_SETTING.effective_rule.codes[ages.clip(1, OLDEST).astype(int)]
+    ages = measures if by_age else _OLDEST ** (1 - measures / _MAX_ACTIVITY)
+    codes = _AGE_SETTING.effective_rule.codes[ages.clip(1, _OLDEST).astype(int)]
     indices = np.array(shading(_AGE_SETTING)[0][codes])
     if by_age:
         indices[_AT_LEAST:] = UNKNOWN_AGE
@@ -197,7 +197,7 @@ def _shades_of_indices(setting: Setting) -> Array:
 @compiled
 def _grow_older(last: Array, ages: Array, elapsed: int) -> None:
     """Add `elapsed` generations to the age of each square that was alive, and reset the others to 1."""
-    step, oldest = np.uint8(elapsed), np.uint8(OLDEST)
+    step, oldest = np.uint8(elapsed), np.uint8(_OLDEST)
     for square in range(len(last)):
         doubt = np.uint8(ages[square] & _AT_LEAST)
         seen = np.uint8(np.uint8(ages[square] ^ doubt) + step)

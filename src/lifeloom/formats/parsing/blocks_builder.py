@@ -5,8 +5,6 @@ from lifeloom.formats.source_text import SourceText
 
 _MERGE_OVERHEAD = 2.5
 """A merge's peak memory for each byte of its parts: the parts, the result, and the sorting of keys."""
-
-
 _MERGE_RATIO = 4
 """The parts are merged whenever together they are this many times the size of the first part."""
 
