@@ -16,6 +16,7 @@ import pytest
 from PIL import ImageGrab
 
 from lifeloom import World, load
+from lifeloom.render.palette import THEMES
 
 COMMAND = Path(sysconfig.get_path("scripts"), "lifeloom")
 DEADLINE_SECONDS = 200
@@ -305,8 +306,9 @@ def x_server(xvfb):
 
 def newborn_pixels(display):
     """The number of pixels on a display that have a newborn cell's colour, in either theme."""
-    colours = ImageGrab.grab(xdisplay=display).getcolors(2**24)
-    return sum(count for count, colour in colours if colour in ((226, 176, 10), (255, 240, 110)))
+    colours = ImageGrab.grab(xdisplay=display).getcolors(2**16)
+    newborn = {THEMES[name].ages[0] for name in ("dark", "light")}
+    return sum(count for count, colour in colours if colour in newborn)
 
 
 @needs_linux
@@ -326,7 +328,9 @@ def test_the_window_opens_on_a_real_display(program, renderer):
         with running(COMMAND, *arguments, env=environment) as window:
             deadline = time.monotonic() + DEADLINE_SECONDS
             while newborn_pixels(display) < 2000:  # more than the legend has
-                assert window.poll() is None and time.monotonic() < deadline
+                assert time.monotonic() < deadline
+                with pytest.raises(subprocess.TimeoutExpired):
+                    window.wait(0.1)  # A look at the screen is costly, and would starve the window.
             subprocess.run(
                 [xdotool, "search", "--sync", "--name", "spaceship.*lifeloom"],
                 env=environment,

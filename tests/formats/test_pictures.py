@@ -3,8 +3,6 @@
 import io
 import random
 import struct
-import subprocess
-import sys
 import warnings
 import zipfile
 import zlib
@@ -183,6 +181,6 @@ def test_saving_over_a_picture_that_was_read_is_refused(tmp_path, file_format):
     assert path.read_bytes() == data
 
 
-def test_reading_other_formats_does_not_import_pillow():
-    code = "import sys, lifeloom; lifeloom.Pattern.loads('3o!'); sys.exit('PIL' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+def test_reading_other_formats_does_not_import_pillow(python):
+    code = "import sys, lifeloom; lifeloom.Pattern.loads('3o!'); print('PIL' in sys.modules)"
+    assert python(code) == "False"
