@@ -89,7 +89,7 @@ class Drawing:
 
     def _centres(self, x: Array, y: Array) -> Array:
         """Return the centre of each of the viewport's squares `(x, y)`, in squares from the origin."""
-        return np.stack([x - float(self._camera.tiling.slant) * y, y], axis=1) + 0.5
+        return np.stack([x - float(self._camera.tiling.slant) * y + 0.5, y + 0.5], axis=1)
 
     def _cells(self, squares: Array) -> Iterator[str]:
         """Yield the cells of each colour together, so that no seam shows between neighbouring cells."""
