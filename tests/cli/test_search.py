@@ -248,6 +248,18 @@ def test_a_result_that_cannot_be_saved_is_printed(searching, monkeypatch):
     assert (status, GLIDER in error) == (1, True)
 
 
+def test_a_search_that_exhausts_the_machine_s_memory_gives_up_with_its_results(
+    searching, monkeypatch
+):
+    def exhausting(*_, **__):
+        yield Pattern.loads(GLIDER)
+        raise MemoryError
+
+    monkeypatch.setattr(search, "oscillators", exhausting)
+    status, _, error = searching("oscillator 2 --size 4 --all -o out.rle")
+    assert (status, "out of memory" in error, "Saved as out-1.rle" in error) == (4, True, True)
+
+
 def test_a_second_ctrl_c_does_not_cut_short_the_cleanup(searching, monkeypatch):
     def interrupted_twice(*_, **__):
         yield Pattern.loads(GLIDER)

@@ -26,7 +26,9 @@ def main(arguments: SearchArguments) -> int:
         try:
             exhausted = _write_results(arguments, problem, writer, progress)
         except (GaveUp, OutOfRoom) as reason:
-            return report.gave_up(reason)
+            return report.gave_up(str(reason))
+        except MemoryError:
+            return report.gave_up("the machine ran out of memory; make any bounds smaller")
         except KeyboardInterrupt:
             raise KeyboardInterrupt(report.interrupted()) from None
         return report.found(exhausted) if writer.count else report.absent()

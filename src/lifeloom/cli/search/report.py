@@ -41,10 +41,10 @@ class Report:
         print_notice(self._conclude("absent", [proof, self.problem.if_absent], exhausted=True))
         return ABSENT_STATUS
 
-    def gave_up(self, reason: Exception) -> int:
+    def gave_up(self, reason: str) -> int:
         """Report that time or memory ran out, and return the exit status."""
         # The library's messages name its keywords, which are options here.
-        cause = re.sub(r"`(timeout|memory)`", r"--\1", str(reason))
+        cause = re.sub(r"`(timeout|memory)`", r"--\1", reason)
         if cause.startswith("gave up "):
             sentence = f"Gave up {cause.removeprefix('gave up ')}."
         else:
