@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypedDict, Unpack
@@ -13,6 +15,7 @@ from lifeloom.cells import Box, Viewport
 from lifeloom.cells.coordinates import checked_box
 from lifeloom.cells.tilings import Area
 from lifeloom.checks import check_option_names, whole_number
+from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
@@ -23,16 +26,17 @@ from lifeloom.render.icons import icons_in_view
 from lifeloom.render.own_colours import OwnColours, theme_with
 from lifeloom.render.palette import Theme, colours
 from lifeloom.render.pixels import cells_to_pixels, has_grid, paint_squares
-from lifeloom.render.svg import Drawing, svg_viewport
+from lifeloom.render.svg import Drawing, is_svg, svg_viewport
 from lifeloom.render.trails import FrameHistory
 from lifeloom.rules.looks import tiling_of
-from lifeloom.runtime.files import PathLike, as_path, atomic_write
+from lifeloom.runtime.files import PathLike, atomic_write
 
 MAX_SIDE = 16384
 """The most pixels on a side of a picture."""
 DEFAULT_SIDE = 640
 """The most pixels on a side of a picture whose size is not given."""
 _LEAST_SIDE = 16  # A long, thin pattern that is zoomed out gets at least this many pixels across.
+_CELLS_PER_MARGIN = 24  # The margin is one cell, and one more for each so many of the longer side.
 _LARGEST_CELL = 24  # In a picture whose size is not given, a cell is at most this many pixels wide.
 
 
@@ -101,7 +105,7 @@ class PictureSpec:
             area = tiling.area_of(self.region) if isinstance(self.region, Box) else self.region
         else:
             area = occupied or tiling.area_of(Box(0, 0, 1, 1))
-            area = area.grown(max(area.width, area.height) // 24 + 1)
+            area = area.grown(max(area.width, area.height) // _CELLS_PER_MARGIN + 1)
             if setting.surface.size and not moves:
                 area = area.overlap(tiling.area_of(setting.surface.part_of(tiling.box_over(area))))
         camera = Camera(*(self.size or (1, 1)), *area.centre, tiling=tiling)
@@ -154,7 +158,12 @@ class PictureSpec:
         self, world: DrawableWorld | PatternData, history: FrameHistory | None = None
     ) -> Image.Image:
         """Return the present generation as an RGB image, with any ages and trails that a history has."""
-        camera = self.for_drawing(self.camera_on(world))
+        return self._still(world, self.camera_on(world), history)
+
+    def _still(
+        self, world: DrawableWorld | PatternData, camera: Camera, history: FrameHistory | None
+    ) -> Image.Image:
+        camera = self.for_drawing(camera)
         history = history and history.copy_for(camera.viewport)
         return self.image(world, camera, history).convert("RGB")
 
@@ -165,20 +174,36 @@ class PictureSpec:
         history: FrameHistory | None = None,
     ) -> None:
         """Write what `still` shows, atomically: as an SVG if that is the path's extension, or as a PNG."""
-        if as_path(path).suffix.lower() != ".svg":
-            image = self.still(world, history)
-            with atomic_write(path) as file:
-                image.save(file, "PNG")
-            return
         camera = self.camera_on(world)
+        with explaining_memory_errors(camera), atomic_write(path) as file:
+            if is_svg(path):
+                file.writelines(text.encode() for text in self._svg(world, camera, history))
+            else:
+                self._still(world, camera, history).save(file, "PNG")
+
+    def _svg(
+        self, world: DrawableWorld | PatternData, camera: Camera, history: FrameHistory | None
+    ) -> Iterator[str]:
+        """Return the text of an SVG of a camera's view, in parts."""
         viewport = svg_viewport(camera)
         history = history and history.copy_for(viewport)
         squares, palette = _coloured_squares(world, viewport, history)
         icons = icons_in_view(setting_of_drawable(world), camera) if self.icons else None
         drawing = Drawing(world, camera, colours(self.theme, palette))
-        with atomic_write(path) as file:
-            for text in drawing.lines(squares, palette, has_grid(camera, self.grid), icons):
-                file.write(text.encode())
+        return drawing.lines(squares, palette, has_grid(camera, self.grid), icons)
+
+
+@contextmanager
+def explaining_memory_errors(camera: Camera) -> Iterator[None]:
+    """Turn a `MemoryError` in a block that draws or encodes a camera's view into a message."""
+    try:
+        yield
+    except MemoryError:
+        raise CustomLifeException(
+            f"there is not enough memory to draw and encode {camera.width:,} x {camera.height:,} "
+            "pixels; choose a smaller picture or a smaller region",
+            for_programs=" (--pixels, --cell-size, --region)",
+        ) from None
 
 
 def _sized_for(area: Area, camera: Camera) -> Camera:
