@@ -23,6 +23,13 @@ def format_number_above(number: int, limit: int) -> str:
     return f"{format_number(limit)} + {format_number(number - limit)}"
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Return a number followed by a singular or plural noun, such as `1 cell` or `1,200 cells`."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{format_number(number)} {noun}"
+
+
 def memory_shortfall(size: int, limit: int) -> str:
     """Return the end of a sentence that says that `size` bytes are past a memory limit.
 

@@ -13,7 +13,7 @@ from lifeloom.api.pattern import simplified
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits
 from lifeloom.app.model.highlights import Highlights
-from lifeloom.app.model.wording import counted, error_text, short_number, size_text, surface_text
+from lifeloom.app.model.wording import error_text, short_number, size_text, surface_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells import Box
 from lifeloom.errors import CustomLifeException
@@ -21,7 +21,7 @@ from lifeloom.formats import reading
 from lifeloom.library import name_of
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting, setting_of
-from lifeloom.text import format_number
+from lifeloom.text import counted, format_number
 
 MAX_LISTED_OBJECTS = 200
 """The most different objects that a section of the report lists."""

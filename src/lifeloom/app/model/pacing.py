@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from lifeloom.analysis.detection.run import BUDGET
 from lifeloom.analysis.outcome.result import REPEATING, Outcome
-from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.text import counted
 
 
 @dataclass(frozen=True)

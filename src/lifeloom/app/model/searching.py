@@ -12,8 +12,8 @@ from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model.search_target import SMALL_AREA, SearchTarget
 from lifeloom.app.model.widening import Bounds, Failure, Results, WideningSearch
-from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.text import counted
 
 TIME_LIMIT = 30
 """The seconds after which a search gives up, unless the user asks for a longer search."""

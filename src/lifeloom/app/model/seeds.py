@@ -2,8 +2,8 @@
 
 import secrets
 
-from lifeloom.app.model.wording import counted
 from lifeloom.model.pattern_data import About
+from lifeloom.text import counted
 
 _SEEDS = 10**9
 """The number of different seeds. Nine digits are easy to copy, and fit in the title of a tab."""

@@ -14,8 +14,8 @@ from itertools import islice
 
 from lifeloom import search
 from lifeloom.api.pattern import Pattern
-from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.text import counted
 
 _AREA_PER_SECOND = 2500
 """A first attempt gets one second, and a further second for each area of this many cells."""

@@ -6,7 +6,7 @@ from lifeloom.cells import Box
 from lifeloom.errors import AdviceMixin
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import Surface
-from lifeloom.text import format_number
+from lifeloom.text import counted, format_number
 
 
 def capitalised(message: object) -> str:
@@ -27,13 +27,6 @@ def short_number(number: int) -> str:
     digits = str(abs(number))
     sign = "-" if number < 0 else ""
     return f"{sign}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Return a number followed by a singular or plural noun, such as `1 cell` or `1,200 cells`."""
-    if number != 1:
-        noun = plural or f"{noun}s"
-    return f"{short_number(number)} {noun}"
 
 
 def summary_of(pattern: PatternData) -> str:

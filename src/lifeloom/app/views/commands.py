@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QMessageBox
 from lifeloom.app.model import edits
 from lifeloom.app.model.selection import PasteMode
 from lifeloom.app.model.tools import Tool
-from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing, exporting, paths, running, saving, searching
 from lifeloom.app.views.dialogs import show_message
@@ -26,6 +25,7 @@ from lifeloom.app.views.states import StatePalette
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.cells.geometry import FLIP_X, FLIP_Y, QUARTER_TURNS
 from lifeloom.render.trails import Colouring
+from lifeloom.text import counted
 
 _TOOLS = {
     Tool.DRAW: ("&Draw", "D"),

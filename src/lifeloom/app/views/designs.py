@@ -12,12 +12,13 @@ from typing import Self
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from lifeloom.app.model.undo import KeptDesign
-from lifeloom.app.model.wording import counted, short_number
+from lifeloom.app.model.wording import short_number
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import editing
 from lifeloom.app.views.dialogs import Form
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.app.views.world_tab import WorldTab
+from lifeloom.text import counted
 
 _MAX_LISTED = 3
 """A message lists the generations of this many designs, and only counts the rest."""

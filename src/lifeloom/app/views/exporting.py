@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from lifeloom.api.pictures import plot
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.exports import PREVIEWED_FRAMES, ExportSpec, find_loop
-from lifeloom.app.model.wording import counted, error_text
+from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import paths, saving
 from lifeloom.app.views.dialogs import CountDialog, Form, spin_box
@@ -43,7 +43,7 @@ from lifeloom.render.palette import THEMES, Theme
 from lifeloom.render.pictures import MAX_SIDE, PictureSpec
 from lifeloom.rules.rule import Colour
 from lifeloom.runtime import typed_numbers
-from lifeloom.text import printable
+from lifeloom.text import counted, printable
 
 _PREVIEW_SIZE = (320, 220)
 _DEFAULT_SIZE = (640, 400)

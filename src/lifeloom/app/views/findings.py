@@ -14,11 +14,10 @@ from PySide6.QtWidgets import (
 
 from lifeloom.app.model import identifying
 from lifeloom.app.model.identifying import IdentifyReport, ReportRow
-from lifeloom.app.model.wording import counted
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import Panel, WrappingDelegate, button, plain_label, row
 from lifeloom.app.views.world_tab import WorldTab
-from lifeloom.text import printable
+from lifeloom.text import counted, printable
 
 _FINDING_ROLE = Qt.ItemDataRole.UserRole
 _NO_FINDINGS = IdentifyReport(

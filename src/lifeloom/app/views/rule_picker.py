@@ -4,13 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from lifeloom.api.options import Options, folders_of, setting_with
-from lifeloom.app.model.wording import counted
 from lifeloom.app.views.dialogs import Form
 from lifeloom.app.views.widgets import WrappingDelegate, plain_label
 from lifeloom.model.setting import Setting
 from lifeloom.rules import BaseRule, LifeLike, Lookup
 from lifeloom.rules.rule import normalised_name
-from lifeloom.text import printable
+from lifeloom.text import counted, printable
 
 _HINT = "B3/S23 means that a cell is born with 3 live neighbours, and survives with 2 or 3."
 

@@ -6,13 +6,14 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QToolButton
 
 from lifeloom.app.model.pacing import SPEEDS
-from lifeloom.app.model.wording import counted, size_text
+from lifeloom.app.model.wording import size_text
 from lifeloom.app.views import running
 from lifeloom.app.views.commands import Commands
 from lifeloom.app.views.icons import icon, set_themed_icon
 from lifeloom.app.views.preferences import BLUE, GREY
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import plain_label
+from lifeloom.text import counted
 
 # The Fusion style's own checked buttons and slider barely show in a dark theme.
 _STYLE = f"""

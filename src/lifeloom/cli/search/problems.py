@@ -13,6 +13,7 @@ from lifeloom.cli.sources import read_source, surface_and_rule_options
 from lifeloom.errors import CustomLifeException
 from lifeloom.rules import LifeLike
 from lifeloom.rules.public import Rule, rule_range
+from lifeloom.text import counted
 
 
 @dataclass(frozen=True)
@@ -184,11 +185,6 @@ def _rule_problem(arguments: SearchArguments) -> Problem:
         f"in which the pattern is a spaceship or an oscillator of period {generations:,} or less",
         rules="among the isotropic rules" + (" from {} to {}".format(*between) if between else ""),
     )
-
-
-def counted(number: int, noun: str) -> str:
-    """Return a number with its noun, such as "1 cell" or "2 cells"."""
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _given_pattern(arguments: SearchArguments) -> Pattern:

@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 
 from lifeloom.cli.search.options import SearchArguments
-from lifeloom.cli.search.problems import Problem, counted
+from lifeloom.cli.search.problems import Problem
 from lifeloom.cli.search.progress import SearchProgress
 from lifeloom.cli.search.results import ResultWriter, print_pattern
 from lifeloom.cli.streams import print_notice
 from lifeloom.runtime.files import as_path
+from lifeloom.text import counted
 
 FOUND_STATUS = 0
 ABSENT_STATUS = 3
