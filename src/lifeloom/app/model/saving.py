@@ -10,7 +10,7 @@ from pathlib import Path
 from lifeloom import limits
 from lifeloom.app.model.disk import FileChanged, FileVersion
 from lifeloom.errors import CustomLifeException
-from lifeloom.formats import writing
+from lifeloom.formats import plaintext, writing
 from lifeloom.formats.detection import detect
 from lifeloom.formats.registry import FORMATS, RULE, WRITABLE, Format, output_format
 from lifeloom.formats.source_text import SourceText
@@ -32,6 +32,11 @@ _SNAPSHOTS = ("xml", "json")
 _UNREADABLE = "\ufffd"
 """Decoding puts this character in place of bytes that are not text."""
 _LONGEST_STEM = 60
+_COMMENT = re.compile(r"[#!].*")
+_SETTINGS_LINE = re.compile(r"(?i)#(?:cxrle|life|rule|[gpr])\b")
+"""Matches the start of a `#` line that gives a format, a rule, a position or a generation."""
+_HEADER_FIELD = re.compile(r"\b(\w++)\s*+=(?!=)")
+"""Matches the name of a field in an RLE header, but not a `MAP` rule, which may end in `==`."""
 
 
 class NeedsAnotherFile(CustomLifeException):
@@ -84,12 +89,12 @@ def format_to_save_over(
     if stored.rule.definition != pattern.rule.definition and not _is_installed(stored.rule):
         raise NeedsAnotherFile(f"{name} may hold the only copy of the rule {stored.rule}")
     lost = writing.lost_features(pattern.setting, file_format)
-    if not chosen:
-        # The formats that hold a rule are also the ones that hold a generation.
-        if pattern.generation and RULE not in file_format.holds:
-            lost.append("generation")
-        if pattern.about != About() and file_format.name in _WITHOUT_NOTES:
-            lost.append("notes")
+    # The formats that hold a rule are also the ones that hold a generation. If the user has saved the
+    # stored generation in another format, that was their choice.
+    if pattern.generation not in (0, stored.generation) and RULE not in file_format.holds:
+        lost.append("generation")
+    if not chosen and pattern.about != About() and file_format.name in _WITHOUT_NOTES:
+        lost.append("notes")
     if lost:
         raise NeedsAnotherFile(f"{name} cannot hold this world's {' and '.join(lost)}")
     return file_format
@@ -124,6 +129,8 @@ def _format_of_opened_file(path: Path, stored: PatternData) -> Format:
         raise NeedsAnotherFile(f"{name} has text that is not in UTF-8, which saving would garble")
     if not _was_read_whole(path, source, start) or _has_unkept_words(source, file_format, stored):
         raise NeedsAnotherFile(f"{name} holds more than the pattern that was read from it")
+    if fields := _unkept_fields(source, start, file_format):
+        raise NeedsAnotherFile(f"{name} gives {fields} in a form that lifeloom does not write")
     return file_format
 
 
@@ -139,18 +146,41 @@ def _was_read_whole(path: Path, source: SourceText, start: int) -> bool:
 
 
 def _has_unkept_words(source: SourceText, file_format: Format, stored: PatternData) -> bool:
-    """Return whether a snapshot, or a rule that is appended to a file, has words that saving would drop.
+    """Return whether a file has words that are not in the pattern `stored`, so that saving would drop them.
 
-    Readers ignore a snapshot's unknown fields and XML comments, and a rule's unknown sections.
+    Readers ignore a snapshot's unknown fields and XML comments, the unknown sections of an appended
+    rule, and comments that are not in their format's own style, such as a `#` line in plaintext.
     """
+    if file_format.is_array:
+        return False
     if file_format.name in _SNAPSHOTS:
         return not _words(source.text) <= _words(writing.encode_as_text(stored, file_format, False))
-    appended = source.lookup.embedded
-    return appended is not None and not _words(appended.text) <= _words(stored.rule.definition)
+    definition, about = stored.rule.definition, stored.about
+    if (appended := source.lookup.embedded) and not _words(appended.text) <= _words(definition):
+        return True
+    notes = " ".join(["name author", about.name, about.author, *about.comments, definition])
+    kept = {"", *re.findall(r"\w+", notes.lower())}
+    comments = (line for line in _COMMENT.findall(source.text) if not _SETTINGS_LINE.match(line))
+    written = set(re.findall(r"\w+", " ".join(comments).lower()))
+    # A word may begin with the letter of its line's tag, as in `#Cword`, or be only that letter.
+    return any(word[1:] not in kept for word in written - kept)
 
 
 def _words(text: str) -> set[str]:
     return {word[0].lower() for word in re.finditer(r"[^\W\d]+", text)}
+
+
+def _unkept_fields(source: SourceText, start: int, file_format: Format) -> str:
+    """Return the names of any unknown fields in an RLE header, or of a dbLife file's position."""
+    if file_format.name == "rle":
+        names = _HEADER_FIELD.findall(source.text, start, source.end_of_line(start))
+        unknown = [repr(name) for name in names if name.lower() not in ("x", "y", "rule")]
+        return f"{' and '.join(unknown):.80}"
+    if file_format.name == "cells":
+        first_row = next((line for _, line in source.lines(start) if line[0] not in "#!"), "")
+        if plaintext.POSITION.fullmatch(first_row):
+            return "the pattern's position"
+    return ""
 
 
 def is_gollys(path: Path) -> bool:

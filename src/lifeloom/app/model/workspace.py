@@ -365,10 +365,11 @@ class Workspace:
         return population
 
     def _world_equals(self, pattern: PatternData) -> bool:
-        """Return whether the world is exactly a pattern. The cheap comparisons come first."""
+        """Return whether the world is exactly a pattern, notes included. The cheap comparisons come first."""
         world = self.world
         return (
             world.generation == pattern.generation
+            and world.about == pattern.about
             and world.population == pattern.cells.population
             and as_pattern_data(world) == pattern
         )
