@@ -154,6 +154,23 @@ def test_a_new_empty_world_is_paused_and_one_that_dies_stops(user_of):
     assert user.wait().generation >= 1
 
 
+def test_a_blank_sheet_that_replaces_a_playing_world_is_never_run(user_of):
+    user = user_of(load("blinker"), filling_in())
+    user.press("Space")
+    with user.player_blocked():
+        user.type("Ctrl+N")
+        until(lambda: not user.client.pace.suspended_by)
+    assert (user.wait().generation, user.banner.notice.label.text()) == (0, "")
+
+
+def test_escape_deselects_as_soon_as_a_long_job_has_ended(user_of):
+    user = user_of(load("glider"))
+    user.press("Ctrl+A")
+    user.banner.busy.show()  # So it is until the banner is next refreshed.
+    user.choose("escape")
+    assert user.scene.selected is None
+
+
 def test_a_stray_click_keeps_the_way_back_to_generation_0(user_of):
     user = user_of(load("glider"))
     user.press("N", "N")

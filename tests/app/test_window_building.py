@@ -146,6 +146,14 @@ def test_a_clipboard_without_a_pattern_starts_no_paste(user_of):
     assert (live(user.click(1, 1)), "no cells" in user.messages[0]) == ({(1, 1)}, True)
 
 
+def test_a_paste_says_which_cells_were_not_read(user_of):
+    user = user_of(World())
+    QApplication.clipboard().setText("x = 1, y = 1\no!\nx = 2, y = 1\n2o!")
+    user.press("Ctrl+V")
+    assert "the cells here are not read" in user.banner.notice.label.text()
+    assert live(user.click(1, 1)) == {(1, 1)}
+
+
 def test_the_world_dialogs(user_of):
     user = user_of(load("glider"))
     user.answers += [

@@ -81,6 +81,7 @@ class Player:
         def report_compiling() -> None:
             if threading.current_thread() is own_thread:
                 self._outbox.post(Compiling())
+                self._scene_outdated = True  # The window shows that report until the next comes.
 
         own_thread = threading.current_thread()
         COMPILE_LISTENERS.append(report_compiling)

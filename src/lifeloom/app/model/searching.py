@@ -198,4 +198,7 @@ def _inconclusive_message(failure: Failure, sought: str, time_limit: float) -> s
         )
     if failure is Failure.OUT_OF_TIME:
         return f"Gave up after {time_limit:g} seconds. A {sought} may still exist."
-    return f"Gave up for lack of memory. A {sought} may still exist. Try a smaller selection."
+    return (
+        "Gave up because memory ran out or the solver's process ended. "
+        f"A {sought} may still exist. Try a smaller selection."
+    )

@@ -54,6 +54,7 @@ class Failure(Enum):
     """Other cells or the world's edges were in the way, so nothing is proved."""
     OUT_OF_TIME = auto()
     OUT_OF_MEMORY = auto()
+    """Memory ran out, or the solver's process ended, which usually has the same cause."""
 
 
 Results = Generator[Pattern, None, None]

@@ -320,7 +320,7 @@ class Commands:
         )
         add("select all", "Select &all", "Ctrl+A", job("Selecting", edits.select_all))
         add("shrink", "&Shrink to fit", "Shift+S", job("Selecting", edits.shrink))
-        add("escape", "Cancel or d&eselect", "Esc", self._escape)
+        add("escape", "Cancel or d&eselect", "Esc", self._for_current_tab(editing.escape))
         self._menu.addSeparator()
         for name, (text, key, symmetry) in _TRANSFORMS.items():
             add(name, text, key, change("Turning", partial(edits.turn, symmetry=symmetry)))
@@ -334,13 +334,6 @@ class Commands:
         self._menu.addSeparator()
         add("clear", "&Clear", "Del Backspace", job("Clearing", edits.clear))
         add("clear outside", "Clear &outside", "Shift+Del", job("Clearing", edits.clear_outside))
-
-    def _escape(self) -> None:
-        tab = self._tabs.current
-        if tab.canvas.cursor_cell and tab.banner.busy.isHidden():
-            tab.canvas.escape_with_cursor()
-        else:
-            editing.escape(tab)
 
     def _fill_view_menu(self) -> None:
         add, tabs, library = self._add, self._tabs, self._targets.library

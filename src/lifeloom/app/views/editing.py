@@ -22,13 +22,13 @@ _COPYING = "Copying"
 def undo(tab: WorldTab, redo: bool = False) -> None:
     """Pause, and undo the last edit or run. With `redo`, repeat the one that was last undone."""
     tab.play(False)
-    tab.client.do("Undoing", partial(Workspace.undo, redo=redo))
+    tab.client.do("Redoing" if redo else "Undoing", partial(Workspace.undo, redo=redo))
 
 
 def bring_back(tab: WorldTab, revision: int) -> None:
     """Pause, and return to a design that the tab has kept."""
     tab.play(False)
-    tab.client.do("Undoing", partial(Workspace.bring_back, revision=revision))
+    tab.client.do("Bringing back a version", partial(Workspace.bring_back, revision=revision))
 
 
 def copy(tab: WorldTab, cut: bool = False) -> None:
@@ -51,27 +51,28 @@ def paste(tab: WorldTab) -> None:
 
 
 def start_paste(tab: WorldTab, reader_for: Callable[[Workspace], Reader]) -> None:
-    """Read a pattern and attach it to the pointer. If it has another rule, offer that rule."""
+    """Read a pattern and attach it to the pointer. Offer its rule if that differs, or show any warning."""
 
     def read(workspace: Workspace) -> ReaderNotice | None:
-        pattern, remark = opening.read(workspace, reader_for(workspace))
+        pattern, notice = opening.read(workspace, reader_for(workspace))
         edits.start_paste(workspace, pattern)
-        rule = remark.rule if remark and remark.rule else pattern.rule
-        if rule == setting_of(workspace.world).rule:
-            return None
-        return ReaderNotice(f"That pattern is meant for the rule {rule!s:.60}.", rule)
+        rule = notice.rule if notice and notice.rule else pattern.rule
+        warning = f"{notice.text}. " if notice and not notice.rule else ""
+        if rule != setting_of(workspace.world).rule:
+            return ReaderNotice(f"{warning}That pattern is meant for the rule {rule!s:.60}.", rule)
+        return notice if warning else None
 
-    def offer_rule(remark: ReaderNotice | None) -> None:
+    def show(notice: ReaderNotice | None) -> None:
         # With the Select tool, the pasted pattern can be dragged afterwards.
         tab.preferences.set_tool_options(tool=Tool.SELECT)
-        if remark:
-            buttons = tab.rule_button(remark.rule)
+        if notice:
+            buttons = tab.rule_button(notice.rule)
             tab.show_notice_until_changed(
-                remark.text, buttons, lambda scene: (scene.setting, bool(scene.outlines))
+                notice.text, buttons, lambda scene: (scene.setting, bool(scene.outlines))
             )
 
     tab.canvas.move_paste_to_pointer()
-    tab.client.do("Pasting", read, offer_rule)
+    tab.client.do("Pasting", read, show)
 
 
 def change_selection(tab: WorldTab, title: str, work: Callable[[Workspace], object]) -> None:
@@ -85,11 +86,14 @@ def change_selection(tab: WorldTab, title: str, work: Callable[[Workspace], obje
 
 
 def escape(tab: WorldTab) -> None:
-    """Cancel a long job if one is shown, or else drop the paste, the selection or the highlights."""
-    if tab.banner.busy.isHidden():
-        tab.client.do("Deselecting", edits.dismiss)
-    else:
+    """Cancel a long job if one is shown. Otherwise drop the paste, selection, highlights or cursor."""
+    # The strip stays for a moment after its job has ended.
+    if not tab.banner.busy.isHidden() and tab.client.backlog().titles:
         tab.client.cancel()
+    elif tab.canvas.cursor_cell:
+        tab.canvas.escape_with_cursor()
+    else:
+        tab.client.do("Deselecting", edits.dismiss)
 
 
 def fill_at_random(tab: WorldTab) -> None:

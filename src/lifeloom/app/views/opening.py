@@ -77,6 +77,7 @@ class Opener:
             area, setting = dialog.area, dialog.setting
             density, count, seed = dialog.fill
             if seed is None:
+                tab.play(False)  # Otherwise the blank sheet would run before it is shown.
                 tab.preferences.set_tool_options(tool=Tool.DRAW)
             self._open(make, unsaved=seed is not None)
 
