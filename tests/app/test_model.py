@@ -55,8 +55,8 @@ def test_a_stroke_is_unbroken_stays_inside_and_is_one_undo():
 
 
 def test_going_back_shows_what_really_was_even_before_an_edit(monkeypatch):
-    monkeypatch.setattr("lifeloom.app.model.running._CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr("lifeloom.app.model.running._CHECKPOINT_SHARE", 1e9)
+    monkeypatch.setattr("lifeloom.app.model.running._SNAPSHOT_SECONDS", 0)
+    monkeypatch.setattr("lifeloom.app.model.running._SNAPSHOT_SHARE", 1e9)
     workspace, seen = workspace_of(load("acorn", max_age=9)), []
     for generation in range(14):
         if generation == 4:

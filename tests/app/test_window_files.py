@@ -221,10 +221,10 @@ def test_commands_that_wait_behind_a_slow_job_lose_nothing(user_of, choosing):
 @pytest.mark.parametrize("name", ["block", "no-such-pattern"])
 def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, name):
     gate, user = threading.Event(), user_of(World())
-    arrival = StartupLoader(
+    loader = StartupLoader(
         lambda: gate.wait(TIMEOUT_SECONDS) and (load(name), ReaderNotice("Mind you.")), None
     )
-    user.window.opener.receive(arrival)
+    user.window.opener.receive(loader)
     until(user.banner.busy.isVisible)
     gate.set()
     if name == "block":
@@ -233,7 +233,7 @@ def test_the_window_is_there_before_the_world_that_it_was_started_with(user_of, 
     else:
         until(user.window.isHidden)
         with pytest.raises(CustomLifeException, match=name):
-            arrival.check()
+            loader.check()
 
 
 def test_the_windows_own_thread_never_waits_for_the_compiler(python):
@@ -268,7 +268,7 @@ class Pipe(io.BytesIO):
         return super().read(size)
 
 sys.stdin = io.TextIOWrapper(Pipe(b"3o!"))
-application.open_window = lambda options, arrival, opengl: arrival.check(60)
+application.open_window = lambda options, loader, opengl: loader.check(60)
 main(["-"])
 """)
     assert printed == "MainThread"

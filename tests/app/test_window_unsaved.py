@@ -226,7 +226,7 @@ def test_the_command_line_gives_a_random_world_its_seed(user_of, cli, monkeypatc
     user = user_of(World())
     monkeypatch.setattr(
         "lifeloom.app.views.application.open_window",
-        lambda options, arrival, opengl: user.window.opener.receive(arrival),
+        lambda options, loader, opengl: user.window.opener.receive(loader),
     )
     assert cli("--random", "30x20", *given)[0] == 0
     user.wait()

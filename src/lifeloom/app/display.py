@@ -58,7 +58,7 @@ class Display:
 
 
 class Probe:
-    """A child process that tries to start Qt while the main process loads the world."""
+    """A child process that tries to start Qt. Leaving the `with` block ends the process."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None

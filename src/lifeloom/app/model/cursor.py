@@ -34,7 +34,7 @@ def cancel(workspace: Workspace) -> None:
 
 
 def escape(workspace: Workspace) -> bool:
-    """Give up the drag, or else dismiss what Esc does. Return whether there was nothing to end."""
+    """End the drag, or else the paste, selection or highlights. Return whether there was none."""
     if workspace.drag:
         cancel(workspace)
     elif workspace.floating or workspace.selection or workspace.highlights:

@@ -31,7 +31,8 @@ class FileVersion:
         status = _status(path)
         if status is None:
             return cls(path, None, "")
-        if status[1] <= limits.FILE_BYTES:
+        _, size = status
+        if size <= limits.FILE_BYTES:
             with suppress(OSError), path.open("rb") as file:
                 return cls(path, status, hashlib.file_digest(file, "sha256").hexdigest())
         return cls(path, status, str(status))  # The file is too large or cannot be read.

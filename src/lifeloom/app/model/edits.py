@@ -134,12 +134,12 @@ def turn(workspace: Workspace, symmetry: Symmetry) -> None:
         _change_selection(workspace, lambda boxed: boxed.turned(symmetry, tiling))
 
 
-def advance(workspace: Workspace, generations: int = 1) -> None:
-    """Run the floating pattern, or else the selected cells, while the rest of the world stands still."""
+def advance(workspace: Workspace) -> None:
+    """Run only the floating pattern, or else only the selected cells, for one generation."""
     if workspace.floating:
-        workspace.floating = workspace.floating.advanced(generations, workspace.poll).shrunk()
+        workspace.floating = workspace.floating.advanced(workspace.poll).shrunk()
     else:
-        _change_selection(workspace, lambda boxed: boxed.advanced(generations, workspace.poll))
+        _change_selection(workspace, lambda boxed: boxed.advanced(workspace.poll))
 
 
 def box_to_fill(selected: Box | None, default: Box, surface: Surface) -> Box:

@@ -84,7 +84,8 @@ def identify(workspace: Workspace) -> IdentifyReport:
                 ReportRow("Not measured", f"The period is over {MAX_MEASURED_PERIOD:,}."),
             )
         elif is_measurable(outcome):
-            rows = measure(pattern, outcome, motion, machine, poll).rows()[1:]
+            # The first row is the period, which the Behaviour section has.
+            _, *rows = measure(pattern, outcome, motion, machine, poll).rows()
             sections["Statistics"] = _labelled_rows(rows)
     except CustomLifeException as error:
         sections["Not counted"] = (ReportRow("Reason", error_text(error)),)

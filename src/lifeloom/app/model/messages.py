@@ -17,7 +17,6 @@ class Job:
     """A command for the player to run on the workspace. Jobs are numbered from 1, and run in order."""
 
     number: int
-    title: str
     work: Callable[[Workspace], object]
 
 

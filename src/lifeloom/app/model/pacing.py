@@ -7,6 +7,9 @@ from lifeloom.analysis.outcome.result import REPEATING, Outcome
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.text import counted
 
+_SHOWN_AS_POWER_FROM = 14
+"""A speed of 2 to this power or more is shown as a power of two."""
+
 
 @dataclass(frozen=True)
 class Speed:
@@ -19,7 +22,8 @@ class Speed:
         if self.generations == 1:
             return f"{counted(self.rate, 'generation')} a second"
         power = self.generations.bit_length() - 1
-        return (f"{self.generations:,}" if power < 14 else f"2^{power}") + " generations a frame"
+        count = f"{self.generations:,}" if power < _SHOWN_AS_POWER_FROM else f"2^{power}"
+        return f"{count} generations a frame"
 
 
 _INITIAL_HORIZON = 64

@@ -110,7 +110,7 @@ class PlayerClient:
             self._started = time.monotonic()
         self.last_job += 1
         self._pending[self.last_job] = _PendingJob(title, then, vital, is_search)
-        self._requests.post(Job(self.last_job, title, work))
+        self._requests.post(Job(self.last_job, work))
         return self.last_job
 
     def set_view(self, view: View) -> None:

@@ -12,9 +12,9 @@ HASHLIFE_MEMORY = 2**30
 """The default bytes for HashLife's cache. A window plays long enough to fill any larger limit, and
 HashLife's own limit is half of the machine's memory.
 """
-_CHECKPOINT_SECONDS = 1.0
+_SNAPSHOT_SECONDS = 1.0
 """The shortest time between two snapshots of a running world."""
-_CHECKPOINT_SHARE = 0.005
+_SNAPSHOT_SHARE = 0.005
 """The largest fraction of the running time that taking snapshots may use."""
 
 
@@ -28,9 +28,9 @@ def world_for(pattern: PatternData, options: Options) -> World:
     return World(pattern, **options)
 
 
-def next_checkpoint_time(start: float) -> float:
+def next_snapshot_time(start: float) -> float:
     """Return the monotonic time of the next snapshot, when one that began at `start` has just ended."""
-    return start + max(_CHECKPOINT_SECONDS, (time.monotonic() - start) / _CHECKPOINT_SHARE)
+    return start + max(_SNAPSHOT_SECONDS, (time.monotonic() - start) / _SNAPSHOT_SHARE)
 
 
 def jump_stage(reached: int, target: int) -> str:

@@ -87,7 +87,7 @@ class Scene:
     design_generation: int
     """The generation of the design, from which the present run started."""
     first_generation: int
-    """The generation at which the world was opened."""
+    """The earliest generation that the world can go back to."""
     population: int
     populations: tuple[int, ...]
     """The populations of the latest scenes, oldest first, for the plot."""

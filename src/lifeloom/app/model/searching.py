@@ -27,7 +27,7 @@ _SMALLEST_STILL_LIFE_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class SearchReport:
-    """The end of a search, for the window to show."""
+    """The message that says how a search ended, and the reason if it has no result."""
 
     message: str
     failure: Failure | None = None

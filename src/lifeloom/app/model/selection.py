@@ -54,7 +54,7 @@ class BoxedPattern:
     """The cell that hexagons or triangles last turned about. Keeping it lets six turns bring them back."""
 
     @classmethod
-    def centred(cls, pattern: PatternData, tiling: Tiling = Tiling.SQUARES) -> Self:
+    def centred(cls, pattern: PatternData, tiling: Tiling) -> Self:
         """Return a pattern in its bounding box, moved so that its centre is at (0, 0), or next to it."""
         if not (box := pattern.cells.extent):
             raise CustomLifeException("that pattern has no cells to paste")
@@ -81,14 +81,14 @@ class BoxedPattern:
         shift = abs(spare) // 2 * (1 if spare > 0 else -1)
         return self._transformed(Transform.placing(box, symmetry, box.x + shift, box.y - shift))
 
-    def advanced(self, generations: int, progress: Progress) -> Self:
-        """Return the pattern after it has run alone on the plane, in a box that has grown to hold it."""
+    def advanced(self, progress: Progress) -> Self:
+        """Return the pattern after one generation alone on the plane, in a box grown to hold it."""
         if (rule := self.pattern.rule).fills_empty_space:
             raise CustomLifeException(
                 f"the rule {rule} fills all empty space, so part of a world cannot run by itself"
             )
         alone = Pattern(self.pattern.in_setting(Setting(rule)))
-        later = as_pattern_data(alone.after(generations, progress)).cells
+        later = as_pattern_data(alone.after(1, progress)).cells
         box = self.box.union(later.extent or self.box)
         return replace(self, box=box, pattern=replace(self.pattern, cells=later))
 

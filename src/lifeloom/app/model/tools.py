@@ -16,7 +16,8 @@ from lifeloom.rules.looks import tiling_of
 
 LONGEST_SIDE = 2**14
 """The longest side of a drawn shape, in cells. No screen has this many pixels across."""
-_LOOKS_PER_TRIANGLE = 8
+_SAMPLES_PER_TRIANGLE = 8
+"""The points of a line that are tested for each triangle of its length, so that it has no gap."""
 
 
 class Tool(Enum):
@@ -102,7 +103,7 @@ def _line(start: Position, offset: Position, tiling: Tiling) -> Blocks:
         return Blocks.from_points(points, start)
     dx, dy = offset
     # A line has one hexagon for each step between neighbours, and every triangle that it crosses.
-    steps = max(steps, abs(dx - dy)) if tiling is Tiling.HEXAGONS else _LOOKS_PER_TRIANGLE * steps
+    steps = max(steps, abs(dx - dy)) if tiling is Tiling.HEXAGONS else _SAMPLES_PER_TRIANGLE * steps
     x, y = start[0] % 2, start[1] % 2
     ends = np.array([tiling.centre(x, y), tiling.centre(x + dx, y + dy)], float)
     points = np.stack(tiling.cells_at(*np.linspace(ends[0], ends[1], steps + 1).T), axis=1)

@@ -18,7 +18,7 @@ KEPT_BUDGET = 2**29
 """The most bytes of unsaved designs that a tab may keep before the user must discard some."""
 MOST_STEPS = 500
 """The most steps that can be undone."""
-RECENT_CHECKPOINTS = 2
+RECENT_SNAPSHOTS = 2
 """The number of snapshots that a timeline keeps between its first and its latest."""
 
 
@@ -80,13 +80,13 @@ class Timeline:
 
     def until(self, generation: int) -> Self:
         """Return this timeline without the snapshots that come after a generation."""
-        kept = tuple(each for each in self.snapshots if each.generation <= generation)
-        return replace(self, snapshots=kept)
+        snapshots = tuple(each for each in self.snapshots if each.generation <= generation)
+        return replace(self, snapshots=snapshots)
 
     def extended(self, pattern: PatternData) -> Self:
         """Return this timeline with a new last snapshot. Only the first and a few recent ones stay."""
         before = self.until(pattern.generation - 1).snapshots
-        return replace(self, snapshots=(*before[:1], *before[1:][-RECENT_CHECKPOINTS:], pattern))
+        return replace(self, snapshots=(*before[:1], *before[1:][-RECENT_SNAPSHOTS:], pattern))
 
     def keeping(self, design: KeptDesign) -> Self:
         """Return this timeline with one more design kept."""

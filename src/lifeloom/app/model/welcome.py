@@ -14,7 +14,7 @@ from lifeloom.model.surface import TORUS, Surface
 _SETTING = Setting(surface=Surface(TORUS, 139, 97))
 _GUN = (8, 17)
 """The position of the top left gun. The other three guns are its mirror images."""
-_RANGE = 22
+_EATER_DISTANCE = 22
 """How far an eater lies from its gun, in cells along the diagonal."""
 _WARM_UP_GENERATIONS = 120
 """The generations that the garden runs before it is shown, so that gliders reach the eaters."""
@@ -39,7 +39,7 @@ def garden() -> PatternData:
     """
     quarter = _union(
         _placed("gosper-glider-gun", *_GUN),
-        _placed("eater", _GUN[0] + _EATER_LANE + _RANGE, _GUN[1] + _RANGE),
+        _placed("eater", _GUN[0] + _EATER_LANE + _EATER_DISTANCE, _GUN[1] + _EATER_DISTANCE),
         _placed("figure-eight", 7, 35),
     )
     half = quarter | quarter.flip("x") | _placed("star", 64, 20)

@@ -6,7 +6,9 @@ from lifeloom.cells import Box
 from lifeloom.errors import AdviceMixin
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import Surface
-from lifeloom.text import counted, format_number
+from lifeloom.text import counted, format_number, printable
+
+_LONGEST_NAME = 100
 
 
 def capitalised(message: object) -> str:
@@ -27,6 +29,11 @@ def short_number(number: int) -> str:
     digits = str(abs(number))
     sign = "-" if number < 0 else ""
     return f"{sign}{digits[0]}.{digits[1:5]}e{len(digits) - 1}"
+
+
+def short_name(name: str) -> str:
+    """Return a pattern's or a file's name, made safe and short enough for a title or a question."""
+    return printable(name)[:_LONGEST_NAME]
 
 
 def summary_of(pattern: PatternData) -> str:

@@ -25,7 +25,7 @@ from lifeloom.api.world import World
 from lifeloom.app.model import undo
 from lifeloom.app.model.disk import FileVersion
 from lifeloom.app.model.highlights import Highlights
-from lifeloom.app.model.running import jump_stage, next_checkpoint_time, world_for
+from lifeloom.app.model.running import jump_stage, next_snapshot_time, world_for
 from lifeloom.app.model.saving import write_unless_changed
 from lifeloom.app.model.selection import BoxedPattern, Selection
 from lifeloom.app.model.tools import Drag
@@ -52,10 +52,8 @@ MAX_PLOTTED_POPULATIONS = 200
 class Workspace:
     """A world with its file, selection and undo history. A command that fails changes nothing."""
 
-    def __init__(
-        self, pattern: PatternData, path: Path | None = None, options: Options | None = None
-    ) -> None:
-        """Start from a pattern that was read from `path`. Each `World` is made with `options`."""
+    def __init__(self, pattern: PatternData, options: Options | None = None) -> None:
+        """Start from a pattern that has no file. Each `World` is made with `options`."""
         self.options = options or {}
         self.copied = ""
         """The text that the last Copy or Cut command produced."""
@@ -64,7 +62,7 @@ class Workspace:
         """The callback that long work calls with the fraction done. It raises to cancel the work."""
         self.stage = ""
         """A phrase on what the running job is doing now, which is shown after the job's title."""
-        self._begin(pattern, FileVersion.of(path) if path else None)
+        self._begin(pattern, None)
 
     @lazy
     def world(self) -> World:
@@ -116,7 +114,7 @@ class Workspace:
         self.undo_stack = UndoStack()
         self._timeline = Timeline()
         self._run_has_undo_point = False
-        self._next_checkpoint = 0.0
+        self._next_snapshot = 0.0
         self.populations: deque[tuple[int, int]] = deque(maxlen=MAX_PLOTTED_POPULATIONS)
         """The generation and population of the latest scenes."""
         self.selection: Selection | None = None
@@ -286,7 +284,7 @@ class Workspace:
     def advance(self, generations: int, progress: Progress | None = None) -> None:
         """Step the world forward. If this is cancelled, the world stays at the generation reached."""
         if not self._run_has_undo_point:
-            self._checkpoint()
+            self._take_snapshot()
             self.undo_stack.record(self._undo_point(self._timeline.snapshots[-1]))
             self._run_has_undo_point = True
         self._on_step_progress(0)
@@ -339,7 +337,7 @@ class Workspace:
 
     @property
     def first_generation(self) -> int:
-        """The generation that the world was opened at."""
+        """The earliest generation that the world can go back to."""
         earlier = self._timeline.earlier
         return earlier[0].pattern.generation if earlier else self.design_generation
 
@@ -376,16 +374,16 @@ class Workspace:
 
     def _on_step_progress(self, done: float) -> None:
         """Take a snapshot if one is due, and pass on the progress of a step."""
-        due = time.monotonic() > self._next_checkpoint
+        due = time.monotonic() > self._next_snapshot
         if due and self.world.generation > self._timeline.snapshots[-1].generation:
-            self._checkpoint()
+            self._take_snapshot()
         self.poll(done)
 
-    def _checkpoint(self) -> None:
+    def _take_snapshot(self) -> None:
         """Add a snapshot of the world to the timeline, and set the time of the next snapshot."""
         start = time.monotonic()
         self._timeline = self._timeline.extended(as_pattern_data(self.world))
-        self._next_checkpoint = next_checkpoint_time(start)
+        self._next_snapshot = next_snapshot_time(start)
 
     def _undo_point(self, present: PatternData | None = None) -> UndoPoint:
         """Return the state for undo to restore. `present` saves taking a new snapshot of the world."""

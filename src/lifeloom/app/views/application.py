@@ -15,14 +15,14 @@ _EARLY_ERROR_SECONDS = 0.2
 """How long to wait before showing the window, so that a mistyped name is refused without one."""
 
 
-def open_window(options: Options, arrival: StartupLoader | None, opengl: bool) -> None:
-    """Open the window, play the pattern in `arrival`, and return when the window is closed.
+def open_window(options: Options, loader: StartupLoader | None, opengl: bool) -> None:
+    """Open the window, play the pattern that `loader` reads, and return when the window is closed.
 
-    With no `arrival`, the window plays the welcome pattern. Ctrl-C in the terminal asks the window
+    With no `loader`, the window plays the welcome pattern. Ctrl-C in the terminal asks the window
     to close. If the pattern cannot be read, the error is raised here.
     """
-    if arrival:
-        arrival.check(_EARLY_ERROR_SECONDS)
+    if loader:
+        loader.check(_EARLY_ERROR_SECONDS)
     application = QApplication(["lifeloom"])
     application.setOrganizationName("lifeloom")
     application.setStyle("Fusion")  # Only this style follows our palette on every system.
@@ -37,12 +37,12 @@ def open_window(options: Options, arrival: StartupLoader | None, opengl: bool) -
 
     signal.signal(signal.SIGINT, interrupt)
     window.show()
-    if arrival:
-        window.opener.receive(arrival)
+    if loader:
+        window.opener.receive(loader)
     else:
         window.opener.open_welcome()
     application.exec()
     if interrupted:
         raise KeyboardInterrupt
-    if arrival:
-        arrival.check()
+    if loader:
+        loader.check()

@@ -17,6 +17,7 @@ from lifeloom.app.model.selection import Position
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.views.painting import draw_scene, pane
 from lifeloom.app.views.preferences import Preferences
+from lifeloom.app.views.widgets import ENTER_KEYS, has_shift
 from lifeloom.cells import Box
 from lifeloom.render.camera import Camera
 
@@ -30,13 +31,12 @@ _LEGIBLE_SCALE = 8
 """The pixels per cell at which single cells are easy to see."""
 _WHEEL_NOTCH = 120
 """Qt reports one notch of the wheel as this many eighths of a degree."""
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-_SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class Canvas(QWidget):
@@ -185,7 +185,7 @@ class Canvas(QWidget):
         self._panned_from = None
         if self._dragged_to:
             self._dragged_to = None
-            self._client.do(_job_title(self._tool()), gestures.release)
+            self._client.do(job_title(self._tool()), gestures.release)
             self._client.set_suspended("pointer", False)
 
     def _update_cursor(self) -> None:
@@ -219,16 +219,16 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
-        shift = bool(event.modifiers() & _SHIFT)
-        if key in _ARROWS and self.scene and self.scene.selected and not self.scene.floating_box:
-            dx, dy = (sign * (LONG_NUDGE if shift else 1) for sign in _ARROWS[key])
+        shift = has_shift(event)
+        if key in ARROWS and self.scene and self.scene.selected and not self.scene.floating_box:
+            dx, dy = (sign * (LONG_NUDGE if shift else 1) for sign in ARROWS[key])
             self._client.set_pace(playing=False)
             self._client.do("Moving", partial(edits.move, dx=dx, dy=dy))
             self.changed.emit()
-        elif key in _ARROWS:
+        elif key in ARROWS:
             stride = min(self.camera.width, self.camera.height) // (2 if shift else 10)
-            self._set_camera(self.camera.panned(*(stride * sign for sign in _ARROWS[key])))
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._set_camera(self.camera.panned(*(stride * sign for sign in ARROWS[key])))
+        elif key in ENTER_KEYS:
             self.finish_paste()
         else:
             super().keyPressEvent(event)
@@ -250,7 +250,7 @@ class Canvas(QWidget):
         self._dragged_to = cell = self.cell_under_pointer or self.middle
         self._client.set_suspended("pointer", True)
         self._client.do(
-            _job_title(tool_options.tool),
+            job_title(tool_options.tool),
             partial(gestures.press, options=tool_options, position=cell),
         )
         self.changed.emit()
@@ -262,9 +262,9 @@ class Canvas(QWidget):
             self._set_camera(self.camera.panned(*self._device_pixel(before - self._pointer)))
         elif self._dragged_to and (cell := self.cell_under_pointer) and cell != self._dragged_to:
             self._dragged_to = cell
-            shift = bool(event.modifiers() & _SHIFT)
+            shift = has_shift(event)
             self._client.do(
-                _job_title(self._tool()), partial(gestures.drag, position=cell, shift=shift)
+                job_title(self._tool()), partial(gestures.drag, position=cell, shift=shift)
             )
         elif self.scene and self.scene.floating_box:
             self.move_paste_to_pointer()
@@ -287,6 +287,6 @@ class Canvas(QWidget):
             self.changed.emit()
 
 
-def _job_title(tool: Tool) -> str:
+def job_title(tool: Tool) -> str:
     """Return the title of the job that a drag with this tool sends."""
     return "Drawing" if tool.draws else "Selecting"

@@ -1,17 +1,18 @@
 """Asking about every unsaved design before a tab is closed."""
 
+import operator
 from collections.abc import Set
 from functools import partial
 
 from PySide6.QtWidgets import QMessageBox
 
+from lifeloom.app.model.wording import short_name
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing
 from lifeloom.app.views.designs import DesignSummary
 from lifeloom.app.views.dialogs import DISCARD, Button, ask_question, show_message
 from lifeloom.app.views.saving import FollowUp, save
 from lifeloom.app.views.world_tab import WorldTab
-from lifeloom.text import printable
 
 BRING_BACK, CHOOSE_ONE, DISCARD_ALL = "&Bring it back", "&Bring one back\u2026", "&Discard them all"
 _CLOSING = "Closing"
@@ -54,7 +55,7 @@ def ask_before_closing(tab: WorldTab, then: FollowUp, discarded: Set[int] = froz
 
     def ask(is_edited: bool, others: list[DesignSummary], discard: FollowUp) -> None:
         tab.front_requested.emit()
-        name = printable(tab.scene.name)[:100] if tab.scene else "Untitled"
+        name = short_name(tab.scene.name) if tab.scene else "Untitled"
         if is_edited:
             question = f"Save your edits to {name} before closing?"
         else:
@@ -70,4 +71,4 @@ def ask_before_closing(tab: WorldTab, then: FollowUp, discarded: Set[int] = froz
 
     if _CLOSING not in tab.client.backlog().titles:
         tab.client.cancel_all()
-        job = tab.client.do(_CLOSING, check, lambda follow_up: follow_up())
+        job = tab.client.do(_CLOSING, check, operator.call)

@@ -7,14 +7,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
 from lifeloom.app.model import edits
 from lifeloom.app.model.selection import PasteMode
 from lifeloom.app.model.tools import Tool
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import designs, editing, exporting, paths, running, saving, searching
-from lifeloom.app.views.dialogs import show_message
 from lifeloom.app.views.findings import FindingsPanel
 from lifeloom.app.views.help import show_help
 from lifeloom.app.views.icons import STROKES, set_themed_icon
@@ -54,7 +53,6 @@ _TIPS = {
 """The tooltips of the commands whose text does not say enough."""
 _MENUS_FOR_THE_WORLD = ("&Edit", "&Selection")
 """The commands of these menus give the keyboard focus to the world, so that arrow keys act there."""
-_NO_MATPLOTLIB = "Plots need matplotlib. Install it with: pip install matplotlib"
 _NEED_A_SELECTION = ("cut", "copy", "clear", "clear outside", "shrink", "stabilise")
 _ON_THE_TOOLBAR = ("undo", "redo", "back", "reset")
 """These buttons would flicker if, like other commands, they were enabled while jobs are queued."""
@@ -108,7 +106,7 @@ class Commands:
         # A key pressed while jobs are queued may be meant for the state that those jobs will leave,
         # so a command stays available until the scene is up to date.
         jobs_pending = scene is None or scene.after_job < tab.client.last_job
-        selected, held = bool(scene and scene.selected), bool(scene and scene.floating_box)
+        selected, is_pasting = bool(scene and scene.selected), bool(scene and scene.floating_box)
         enabled = {
             "undo": bool(scene and scene.can_undo),
             "redo": bool(scene and scene.can_redo),
@@ -116,7 +114,7 @@ class Commands:
                 ("back", "reset"), bool(scene and scene.generation > scene.first_generation)
             ),
             **dict.fromkeys(_NEED_A_SELECTION, selected),
-            **dict.fromkeys((*_TRANSFORMS, "advance"), selected or held),
+            **dict.fromkeys((*_TRANSFORMS, "advance"), selected or is_pasting),
         }
         checked = {
             "follow": tab.canvas.view.framing.follow,
@@ -226,7 +224,7 @@ class Commands:
     # The menus
 
     def _fill_file_menu(self) -> None:
-        opener = self._targets.opener
+        opener, library = self._targets.opener, self._targets.library
         add, for_tab = self._add, self._for_current_tab
         add("new", "&New world\u2026", "Ctrl+N", opener.new_world)
         add("new tab", "New &tab", "Ctrl+T", opener.new_tab)
@@ -237,12 +235,7 @@ class Commands:
         self._menu.aboutToShow.connect(
             lambda: self.recent.menuAction().setVisible(bool(paths.recent()))
         )
-        add(
-            "add folder",
-            "Add a &folder of patterns\u2026",
-            "",
-            self._targets.library.ask_for_folder,
-        )
+        add("add folder", "Add a &folder of patterns\u2026", "", library.ask_for_folder)
         self._menu.addSeparator()
         add("save", "&Save", "Ctrl+S", for_tab(saving.save))
         add("save as", "Save &as\u2026", "Ctrl+Shift+S", for_tab(saving.save_as))
@@ -253,21 +246,14 @@ class Commands:
         add("export cells", "&Cells only\u2026", "Ctrl+E", for_tab(exporting.export_cells), export)
         add("export picture", "&Picture\u2026", "", for_tab(picture), export)
         add("export animation", "&Animation\u2026", "", for_tab(animation), export)
-        plot = for_tab(exporting.export_plot)
-        if not exporting.can_plot():
-            window = self._targets.window
-            plot = partial(show_message, window, _NO_MATPLOTLIB, QMessageBox.Icon.Information)
-        add("export plot", "Population p&lot\u2026", "", plot, export)
+        add("export plot", "Population p&lot\u2026", "", for_tab(exporting.export_plot), export)
         self._menu.addSeparator()
         add("close tab", "&Close the tab", "Ctrl+W", for_tab(self._tabs.close_requested.emit))
         add("quit", "&Quit", "Ctrl+Q", self._targets.window.close)
 
     def _fill_edit_menu(self) -> None:
-        add, for_tab, set_tool_options = (
-            self._add,
-            self._for_current_tab,
-            self._preferences.set_tool_options,
-        )
+        add, for_tab, states = self._add, self._for_current_tab, self._targets.states
+        set_tool_options = self._preferences.set_tool_options
         add("undo", "&Undo", "Ctrl+Z", for_tab(editing.undo))
         add("redo", "&Redo", "Ctrl+Shift+Z Ctrl+Y", for_tab(partial(editing.undo, redo=True)))
         self._menu.addSeparator()
@@ -299,13 +285,8 @@ class Commands:
             "K",
             lambda on: self._tabs.current.canvas.show_cursor(on),
         )
-        add("next state", "Draw the ne&xt state", ".", partial(self._targets.states.move_by, 1))
-        add(
-            "previous state",
-            "Draw the pre&vious state",
-            ",",
-            partial(self._targets.states.move_by, -1),
-        )
+        add("next state", "Draw the ne&xt state", ".", partial(states.move_by, 1))
+        add("previous state", "Draw the pre&vious state", ",", partial(states.move_by, -1))
         add("random", "Random f&ill\u2026", "Ctrl+L", for_tab(editing.fill_at_random))
         add("clear world", "Cl&ear world", "Ctrl+Del Ctrl+Backspace", for_tab(running.clear_world))
         self._menu.addSeparator()
@@ -313,24 +294,16 @@ class Commands:
         add("world", "&World settings\u2026", "Ctrl+,", for_tab(editing.edit_world_settings))
 
     def _fill_selection_menu(self) -> None:
-        add, job, change = (
-            self._add,
-            self._job_slot,
-            partial(self._for_current_tab, editing.change_selection),
-        )
+        add, job, for_tab = self._add, self._job_slot, self._for_current_tab
+        change = partial(for_tab, editing.change_selection)
         add("select all", "Select &all", "Ctrl+A", job("Selecting", edits.select_all))
         add("shrink", "&Shrink to fit", "Shift+S", job("Selecting", edits.shrink))
-        add("escape", "Cancel or d&eselect", "Esc", self._for_current_tab(editing.escape))
+        add("escape", "Cancel or d&eselect", "Esc", for_tab(editing.escape))
         self._menu.addSeparator()
         for name, (text, key, symmetry) in _TRANSFORMS.items():
             add(name, text, key, change("Turning", partial(edits.turn, symmetry=symmetry)))
         add("advance", "Ad&vance only the selection", "Shift+N", change("Advancing", edits.advance))
-        add(
-            "stabilise",
-            "S&tabilise selection",
-            "Shift+T",
-            self._for_current_tab(searching.stabilise_selection),
-        )
+        add("stabilise", "S&tabilise selection", "Shift+T", for_tab(searching.stabilise_selection))
         self._menu.addSeparator()
         add("clear", "&Clear", "Del Backspace", job("Clearing", edits.clear))
         add("clear outside", "Clear &outside", "Shift+Del", job("Clearing", edits.clear_outside))

@@ -1,5 +1,6 @@
 """Exporting cells, a plot, or a picture or an animation with its preview."""
 
+import operator
 from collections.abc import Callable
 from functools import partial, reduce
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
+    QMessageBox,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -26,7 +28,7 @@ from lifeloom.app.model.exports import PREVIEWED_FRAMES, ExportSpec, find_loop
 from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import paths, saving
-from lifeloom.app.views.dialogs import CountDialog, Form, spin_box
+from lifeloom.app.views.dialogs import CountDialog, Form, show_message, spin_box
 from lifeloom.app.views.icons import untinted
 from lifeloom.app.views.preferences import Preferences
 from lifeloom.app.views.widgets import plain_label
@@ -68,7 +70,7 @@ def export_cells(tab: WorldTab) -> None:
     if found := paths.ask_format(tab, "Export cells", list(WRITABLE)):
         path, file_format = found
         work = saving.confirming_overwrite(tab, write, partial(export_cells, tab))
-        tab.client.do("Exporting", work, lambda follow_up: follow_up())
+        tab.client.do("Exporting", work, operator.call)
 
 
 def export_picture(tab: WorldTab, preferences: Preferences, animated: bool) -> None:
@@ -90,13 +92,12 @@ def export_picture(tab: WorldTab, preferences: Preferences, animated: bool) -> N
         ask(None)
 
 
-def can_plot() -> bool:
-    """Return whether matplotlib, which draws the plots, is installed."""
-    return find_spec("matplotlib") is not None
-
-
 def export_plot(tab: WorldTab) -> None:
     """Ask for a number of generations and a file, and plot the population over them."""
+    if not find_spec("matplotlib"):
+        text = "Plots need matplotlib. Install it with: pip install matplotlib"
+        show_message(tab.window(), text, QMessageBox.Icon.Information)
+        return
     dialog = CountDialog(tab.window(), "Export population plot", "&Generations", 1000)
     if dialog.ask() and (path := paths.ask_path(tab, dialog.windowTitle(), _PNG)):
         generations = dialog.value

@@ -20,7 +20,7 @@ from lifeloom.app.views.world_tab import WorldTab
 from lifeloom.text import counted, printable
 
 _FINDING_ROLE = Qt.ItemDataRole.UserRole
-_NO_FINDINGS = IdentifyReport(
+_NO_REPORT = IdentifyReport(
     "Identify shows what the selection, or the whole world, becomes.", "", ()
 )
 _LONGEST_VALUE = 1000
@@ -50,9 +50,7 @@ class FindingsPanel(Panel):
         self._tabs = tabs
         self._match_index = -1
         # Each tab's results are stored with the revision of the world that they describe.
-        self._findings: WeakKeyDictionary[WorldTab, tuple[int, IdentifyReport]] = (
-            WeakKeyDictionary()
-        )
+        self._reports: WeakKeyDictionary[WorldTab, tuple[int, IdentifyReport]] = WeakKeyDictionary()
         self._shown: IdentifyReport | None = None
         font = self.headline.font()
         font.setPointSizeF(1.25 * font.pointSizeF())
@@ -82,7 +80,7 @@ class FindingsPanel(Panel):
         """Run the selection, or else the whole world, and show what it becomes."""
 
         def keep(found: tuple[int, IdentifyReport]) -> None:
-            self._findings[tab] = found
+            self._reports[tab] = found
             self.refresh()
 
         tab = self._tabs.current
@@ -115,16 +113,14 @@ class FindingsPanel(Panel):
         """Show the current tab's results, dimmed if its world has been edited since."""
         tab = self._tabs.current
         scene = tab.scene
-        revision, findings = self._findings.get(tab, (-1, _NO_FINDINGS))
-        if (
-            scene and revision < scene.opened_revision
-        ):  # Another pattern has been opened in the tab.
-            findings = _NO_FINDINGS
-        if findings is not self._shown:
-            self._fill_table(findings)
-        outdated = bool(scene and findings is not _NO_FINDINGS and scene.revision != revision)
+        revision, report = self._reports.get(tab, (-1, _NO_REPORT))
+        if scene and revision < scene.opened_revision:
+            report = _NO_REPORT  # Another pattern has been opened in the tab.
+        if report is not self._shown:
+            self._fill_table(report)
+        outdated = bool(scene and report is not _NO_REPORT and scene.revision != revision)
         self.headline.setEnabled(not outdated)
-        subject = findings.subject
+        subject = report.subject
         if outdated:
             subject += ". The world has changed since then."
         self.subject.setText(subject)
@@ -134,13 +130,13 @@ class FindingsPanel(Panel):
             self.count.setText(f"{matches} of {printable(scene.found.name):.40}")
             self.next.setEnabled(scene.found.total > 0)
 
-    def _fill_table(self, findings: IdentifyReport) -> None:
-        self._shown = findings
-        self.headline.setText(findings.headline)
+    def _fill_table(self, report: IdentifyReport) -> None:
+        self._shown = report
+        self.headline.setText(report.headline)
         self.table.clear()
         bold = self.table.font()
         bold.setBold(True)
-        for title, rows in findings.sections:
+        for title, rows in report.sections:
             section = QTreeWidgetItem(self.table, [title])
             section.setFirstColumnSpanned(True)
             section.setFont(0, bold)

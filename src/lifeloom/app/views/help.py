@@ -59,7 +59,7 @@ def show_help(parent: QWidget, actions: Mapping[str, QAction]) -> None:
     pairs = zip(_KEYS[::2], _KEYS[1::2], strict=True)
     rows = "".join(f"<tr>{table_cells(*left)}{table_cells(*right)}</tr>" for left, right in pairs)
     text = QTextBrowser()
-    text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # the text wraps
+    text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # The text wraps.
     text.document().setDocumentMargin(12)
     text.setHtml(_PAGE.format(keys=rows, version=__version__))
     show_page(parent, "Help", text)

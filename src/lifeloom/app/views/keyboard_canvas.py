@@ -12,7 +12,8 @@ from lifeloom.app.model import cursor
 from lifeloom.app.model.scenes import Framing
 from lifeloom.app.model.selection import Position, centre_of
 from lifeloom.app.model.tools import Tool
-from lifeloom.app.views.canvas import _ARROWS, LONG_NUDGE, Canvas
+from lifeloom.app.views.canvas import ARROWS, LONG_NUDGE, Canvas, job_title
+from lifeloom.app.views.widgets import ENTER_KEYS, has_shift
 from lifeloom.cells import Box
 from lifeloom.model.surface import Surface
 from lifeloom.render.palette import ACCENT
@@ -139,11 +140,11 @@ class KeyboardCanvas(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
-        shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        shift = has_shift(event)
+        is_enter = key in ENTER_KEYS
         is_pasting = bool(self.scene and self.scene.floating_box)
-        if key in _ARROWS and (self.cursor_cell or is_pasting):
-            self._move_cursor(_ARROWS[key], LONG_NUDGE if shift else 1)
+        if key in ARROWS and (self.cursor_cell or is_pasting):
+            self._move_cursor(ARROWS[key], LONG_NUDGE if shift else 1)
         elif is_enter and self.cursor_cell:
             if not event.isAutoRepeat():
                 self._press_enter(self.cursor_cell, shift, is_pasting)
@@ -167,8 +168,9 @@ class KeyboardCanvas(Canvas):
             self.show_box(Box(*cell, 1, 1))  # An edit here could not be seen.
             return
         self._stop_fitting()
-        title = "Drawing" if options.tool.draws else "Selecting"
-        self._client.do(title, partial(cursor.enter, options=options, cell=cell, shift=shift))
+        self._client.do(
+            job_title(options.tool), partial(cursor.enter, options=options, cell=cell, shift=shift)
+        )
         if self._is_only_for_paste:
             self.show_cursor(False)
 

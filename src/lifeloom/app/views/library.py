@@ -28,10 +28,9 @@ from lifeloom.app.views.pattern_tree import (
     THUMBNAIL_SIDE,
     PatternRow,
     PatternTree,
-    has_shift,
 )
 from lifeloom.app.views.preferences import Preferences, remember_paths, remembered_paths
-from lifeloom.app.views.widgets import Panel, icon_button, row
+from lifeloom.app.views.widgets import ENTER_KEYS, Panel, has_shift, icon_button, row
 from lifeloom.errors import CustomLifeException
 from lifeloom.formats.reading import read_bundled
 
@@ -181,8 +180,10 @@ class Library(Panel):
         """Add rows under `parent`. If `items` is the text of an error, or empty, say so instead."""
         self._add(parent, [] if isinstance(items, str) else items)
         if not parent.childCount():
-            remark = QTreeWidgetItem(parent, [items if isinstance(items, str) else "No patterns"])
-            remark.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            message_row = QTreeWidgetItem(
+                parent, [items if isinstance(items, str) else "No patterns"]
+            )
+            message_row.setFlags(Qt.ItemFlag.ItemIsEnabled)
 
     def _add(self, parent: QTreeWidgetItem, items: Sequence[Item]) -> None:
         pattern_rows = [PatternRow(item) for item in items]
@@ -237,7 +238,7 @@ class Library(Panel):
             return False
         if event.key() == Qt.Key.Key_Down:
             self.tree.browse_from_top(opening=not has_shift(event))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER_KEYS:
             self._choose_first(placing=has_shift(event))
         else:
             return False

@@ -1,5 +1,6 @@
 """The commands that open worlds. A tab with the user's own work in it is never replaced."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -118,18 +119,18 @@ class Opener:
         """Open and play the welcome pattern, which lifeloom shows when it is given no source."""
         self._open(lambda _: garden(), playing=True)
 
-    def receive(self, arrival: StartupLoader) -> None:
+    def receive(self, loader: StartupLoader) -> None:
         """Play the pattern given on the command line, or close the window if it cannot be read."""
 
         def done(opened: OpenResult | None) -> None:
             if opened:
-                paths.remember(arrival.path)
+                paths.remember(loader.path)
                 self._show(tab, opened, playing=True)
             else:
                 tab.window().close()
 
         tab = self._tabs.current
-        tab.client.do("Opening", arrival.open_in, done)
+        tab.client.do("Opening", loader.open_in, done)
 
     def list_recent(self, menu: QMenu) -> None:
         """Fill a menu with the recent files."""
@@ -158,8 +159,8 @@ class Opener:
                 draft_folder.lock.unlock()  # The next start offers it again, for discarding.
                 if not found:
                     raise errors[0]
-            remark = ReaderNotice(f"{error_text(errors[0])}.") if errors else None
-            return open_with(workspace, partial(drafts.recover, drafts=found), remark, in_new_tab)
+            notice = ReaderNotice(f"{error_text(errors[0])}.") if errors else None
+            return open_with(workspace, partial(drafts.recover, drafts=found), notice, in_new_tab)
 
         def show(opened: OpenResult) -> None:
             recovered = self._show(tab, opened)
@@ -213,7 +214,7 @@ class Opener:
         tab = self._tabs.current
         if not in_new_tab:
             tab.client.cancel_all()
-        tab.client.do("Opening", read, lambda follow_up: follow_up())
+        tab.client.do("Opening", read, operator.call)
 
     def _show(
         self, requesting_tab: WorldTab, opened: OpenResult, playing: bool = False
@@ -230,5 +231,5 @@ class Opener:
             tab.canvas.fit()
         tab.setFocus()
         tab.banner.dismiss()
-        tab.show_remark(opened.notice)
+        tab.show_reader_notice(opened.notice)
         return tab

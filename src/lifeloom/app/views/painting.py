@@ -24,6 +24,8 @@ _SELECTION_OPACITY = 36
 """The opacity of the tint over a selection, out of 255."""
 _MAX_RESCALE = 64
 """A scene from an earlier camera is drawn only if the zoom has changed by less than this factor."""
+_OVERHANG = 2**20
+"""Coordinates are clipped this many pixels outside the picture, as Qt cannot draw with huge ones."""
 
 
 def pane(opengl: bool, draw: Callable[[QPainter], None]) -> QWidget:
@@ -81,7 +83,7 @@ def draw_scene(
             scene.camera.point_at(scene.camera.width, scene.camera.height),
         )
         painter.drawImage(
-            _rectangle(camera, *corners, 2**20), image_of(scene.pixels, theme, scene.palette)
+            _rectangle(camera, *corners), image_of(scene.pixels, theme, scene.palette)
         )
     accent = QColor(*theme.interface[ACCENT])
     painter.setPen(QPen(accent, ratio))
@@ -91,7 +93,7 @@ def draw_scene(
         painter.drawPolygon([QPointF(*corner) for corner in camera.outline(box)])
     if circled_box:
         left, top, right, bottom = camera.tiling.area_of(circled_box)
-        area = _rectangle(camera, (left, top), (right, bottom), 2**20)
+        area = _rectangle(camera, (left, top), (right, bottom))
         radius = math.hypot(area.width(), area.height()) / 2 + _MARGIN * ratio
         painter.drawEllipse(area.center(), radius, radius)
     painter.restore()
@@ -105,11 +107,11 @@ def draw_scene(
 Point = tuple[int | Fraction, int | Fraction]
 
 
-def _rectangle(camera: Camera, first: Point, last: Point, overhang: int) -> QRectF:
-    """Return the pixels between two points of the page, clipped `overhang` beyond the picture."""
+def _rectangle(camera: Camera, first: Point, last: Point) -> QRectF:
+    """Return the pixels between two points of the page, clipped `_OVERHANG` beyond the picture."""
     left, top, right, bottom = np.clip(
         np.array([*camera.pixel_of(*first), *camera.pixel_of(*last)], object),
-        -overhang,
-        max(camera.width, camera.height) + overhang,
+        -_OVERHANG,
+        max(camera.width, camera.height) + _OVERHANG,
     ).astype(float)
     return QRectF(QPointF(left, top), QPointF(right, bottom))

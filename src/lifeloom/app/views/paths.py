@@ -80,7 +80,7 @@ def ask_path(
         has_extension = name.lower().removesuffix(".gz").endswith(known)
         path = Path(name if has_extension else name + filters.get(chosen, first_type)[0])
         # The dialog of macOS asks regardless, but only about the name as it was typed.
-        if not path.exists() or (has_extension and _DIALOG_ALWAYS_ASKS):
+        if not os.path.lexists(path) or (has_extension and _DIALOG_ALWAYS_ASKS):
             return path
         question = f"{printable(path.name)} already exists. Replace it?"
         answer = ask_question(

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 from lifeloom.app.model.collection import Item
 from lifeloom.app.model.thumbnails import Thumbnail
 from lifeloom.app.views.icons import untinted
-from lifeloom.app.views.widgets import WrappingDelegate, plain_tip
+from lifeloom.app.views.widgets import ENTER_KEYS, WrappingDelegate, has_shift, plain_tip
 
 THUMBNAIL_SIDE = 40
 GROUP_ICON_SIDE = 24
@@ -45,6 +45,7 @@ class PatternTree(QTreeWidget):
 
     `pattern_clicked` and `drag_started` send the pattern's source. `drag_moved` and `dropped` send
     the pointer's position on the screen. `finished` asks for the keyboard focus to go to the world.
+    With Shift held, the arrow keys open nothing, and Enter places the pattern in the world.
     """
 
     pattern_clicked = Signal(object)
@@ -91,7 +92,7 @@ class PatternTree(QTreeWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentItem()
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
             if self.currentItem() is not before and not has_shift(event):
                 self._browsing.start()
@@ -156,8 +157,3 @@ class PatternTree(QTreeWidget):
     def _end_drag(self) -> None:
         self._pressed, self._dragging = None, False
         self.viewport().unsetCursor()
-
-
-def has_shift(event: QKeyEvent) -> bool:
-    """Return whether Shift is held, with which arrows open nothing, and Enter places the pattern."""
-    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

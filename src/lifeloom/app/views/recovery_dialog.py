@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from lifeloom.app.model.drafts import Draft, draft_name
 from lifeloom.app.model.thumbnails import Thumbnail, thumbnail_of
-from lifeloom.app.model.wording import summary_of
+from lifeloom.app.model.wording import short_name, summary_of
 from lifeloom.app.views.dialogs import DISCARD, screen_room
 from lifeloom.app.views.icons import untinted
 from lifeloom.app.views.painting import image_of
@@ -26,7 +26,7 @@ from lifeloom.app.views.recovery import DraftFolder, abandoned_folders
 from lifeloom.app.views.widgets import plain_label
 from lifeloom.errors import CustomLifeException
 from lifeloom.render.palette import Theme
-from lifeloom.text import counted, printable
+from lifeloom.text import counted
 
 _PREVIEW_SIDE = 72
 _WIDTH = 520
@@ -41,7 +41,7 @@ class DraftRow(QListWidgetItem):
         self.latest = files[-1]
         name = ""
         with suppress(CustomLifeException):  # The preview will say that the draft is damaged.
-            name = printable(draft_name(self.latest))[:100]
+            name = short_name(draft_name(self.latest))
         when = time.strftime("%d %B %Y at %H:%M", time.localtime(written)).lstrip("0")
         if len(files) > 1:
             when += f", with {counted(len(files) - 1, 'other unsaved version')}"

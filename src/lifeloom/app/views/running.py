@@ -1,5 +1,6 @@
 """The commands that play, step, and go to a generation or a cell."""
 
+import operator
 from collections.abc import Callable
 from functools import partial
 
@@ -120,4 +121,4 @@ def _change_generation(tab: WorldTab, go: Callable[[Workspace], None]) -> None:
         tab.show_notice_until_changed(text, buttons, lambda scene: scene.generation)
 
     tab.play(False)
-    tab.client.do("Running", work, lambda follow_up: follow_up())
+    tab.client.do("Running", work, operator.call)

@@ -1,5 +1,6 @@
 """Saving a tab's world, with a question wherever the wrong thing might be written or replaced."""
 
+import operator
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -186,7 +187,7 @@ def _save_design_as(tab: WorldTab, then: FollowUp | None) -> None:
 
 def _queue_save(tab: WorldTab, work: Work) -> None:
     """Queue a saving job, which closing the tab waits for and does not cancel."""
-    tab.client.do("Saving", work, lambda follow_up: follow_up(), vital=True)
+    tab.client.do("Saving", work, operator.call, vital=True)
 
 
 def _design_writer(tab: WorldTab, path: Path, file_format: Format, then: FollowUp | None) -> Work:

@@ -72,7 +72,7 @@ class Tabs(QTabWidget):
         """Switch to the tab `steps` to the right, wrapping round at the ends."""
         self.setCurrentIndex((self.currentIndex() + steps) % self.count())
 
-    def hold(self, behind_dialog: bool) -> None:
+    def suspend_unseen(self, behind_dialog: bool) -> None:
         """Suspend playing in every background tab and, if `behind_dialog`, in the current tab too."""
         self._behind_dialog = behind_dialog
         for tab in self.all_tabs:
@@ -80,7 +80,7 @@ class Tabs(QTabWidget):
 
     def _switched(self) -> None:
         if self.count():
-            self.hold(self._behind_dialog)
+            self.suspend_unseen(self._behind_dialog)
             self.current.setFocus()
             self.changed.emit()
 

@@ -140,25 +140,25 @@ class SelectionBar(Bar):
         if scene and scene.floating_box:
             self._show(
                 f"Click or press Enter to place the {size_text(scene.floating_box)} pattern.",
-                held=True,
+                is_pasting=True,
             )
         elif scene and (selected := scene.selected):
             population = counted(selected.population, "live cell")
-            self._show(f"{size_text(selected.box)} selection, {population}", held=False)
+            self._show(f"{size_text(selected.box)} selection, {population}", is_pasting=False)
         else:
             self.hide()
 
-    def _show(self, text: str, held: bool) -> None:
-        if text == self.label.text() and held == self._is_pasting and not self.isHidden():
+    def _show(self, text: str, is_pasting: bool) -> None:
+        if text == self.label.text() and is_pasting == self._is_pasting and not self.isHidden():
             return
         self.label.setText(text)
-        if held != self._is_pasting:
-            self._is_pasting = held
+        if is_pasting != self._is_pasting:
+            self._is_pasting = is_pasting
             for action in self.actions()[1:]:
                 self.removeAction(action)
             rest = (
                 "mode or, mode xor, mode copy"
-                if held
+                if is_pasting
                 else "shrink, clear, |, predecessor, stabilise, identify"
             )
             self.add(f"{_TRANSFORM_COMMANDS}, |, {rest}, |, escape")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QInputEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QHBoxLayout,
@@ -20,10 +21,16 @@ from PySide6.QtWidgets import (
 
 from lifeloom.app.views.icons import set_themed_icon
 
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _TEXT_MARGIN = 6
 _ROW_GAP = 4
 _LONG_WORD = re.compile(r"\w{14,}")
 _ZERO_WIDTH_SPACE = "\u200b"
+
+
+def has_shift(event: QInputEvent) -> bool:
+    """Return whether Shift was held during a key or mouse event."""
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
 
 
 def plain_label(text: str = "", wrapped: bool = False) -> QLabel:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
 from lifeloom.app.model import edits
 from lifeloom.app.model.collection import Source
 from lifeloom.app.model.opening import source_reader
+from lifeloom.app.model.wording import short_name
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.app.views import closing, editing, icons
 from lifeloom.app.views.commands import Commands, CommandTargets
@@ -24,7 +25,6 @@ from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.toolbars import MainBar, SelectionBar, ToolStrip
 from lifeloom.app.views.widgets import icon_button, row
 from lifeloom.app.views.world_tab import WorldTab
-from lifeloom.text import printable
 
 MINIMUM_SIZE = QSize(640, 380)
 _DEFAULT_SIZE = QSize(1280, 800)
@@ -125,7 +125,7 @@ class Window(QMainWindow):
         self.legend.explain(scene, self.preferences.theme)
         self.states.list_states(scene.setting)
         self.library.notes.describe(scene.about)
-        name = printable(scene.name)[:100].replace("[*]", "[*][*]")
+        name = short_name(scene.name).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] \u2014 lifeloom")
         self.setWindowModified(scene.modified)
 
@@ -197,15 +197,15 @@ class Window(QMainWindow):
 
     # Events
 
-    def _hold_behind_dialog(self) -> None:
-        self.tabs.hold(QApplication.activeModalWidget() is not None)
+    def _suspend_if_behind_dialog(self) -> None:
+        self.tabs.suspend_unseen(QApplication.activeModalWidget() is not None)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowBlocked:
-            self.tabs.hold(True)
+            self.tabs.suspend_unseen(True)
         elif event.type() == QEvent.Type.WindowUnblocked:
             # Resume later, so that the dialog's command acts on the generation that was showing.
-            QTimer.singleShot(0, self, self._hold_behind_dialog)
+            QTimer.singleShot(0, self, self._suspend_if_behind_dialog)
         return super().event(event)
 
     def changeEvent(self, event: QEvent) -> None:

@@ -1,7 +1,7 @@
 """The dialogs for a new world, for a world's settings, and for a random fill."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
@@ -20,9 +20,6 @@ from lifeloom.model.surface import SPHERE, Size, Surface
 from lifeloom.runtime import typed_numbers
 from lifeloom.text import format_number
 
-Fill = tuple[float | None, int | None, int | None]
-"""A fill's (density, count, seed). The density or the count is None, and so is an empty fill's seed."""
-
 DEAD_EDGES, TORUS, UNBOUNDED = "Dead edges", "Torus", "Unbounded"
 _SURFACES = {
     UNBOUNDED: "",
@@ -35,6 +32,14 @@ _SURFACES = {
     "Sphere": "S2",
 }
 EMPTY, DENSITY, COUNT = "Blank sheet", "Random, by density", "Random, an exact number"
+
+
+class Fill(NamedTuple):
+    """A random fill, by `density` or else by a number of `cells`. With no seed, it is a blank sheet."""
+
+    density: float | None = None
+    cells: int | None = 0
+    seed: int | None = None
 
 
 class FillFields:
@@ -58,7 +63,8 @@ class FillFields:
             ("S&eed", self.seed),
         ):
             rows.addRow(label, widget)
-        _call_now_and_on_signal(self.method.currentTextChanged.connect, self._show_fields)
+        self.method.currentTextChanged.connect(self._show_fields)
+        self._show_fields()
 
     def _show_fields(self) -> None:
         method = self.method.currentText()
@@ -73,21 +79,13 @@ class FillFields:
         if count > area:
             raise CustomLifeException(f"there is room for only {format_number(area)} cells")
         if method == EMPTY:
-            return None, 0, None
+            return Fill()
         seed = (
             typed_numbers.parse_count(self.seed.text()) if self.seed.text().strip() else new_seed()
         )
-        return (
-            (self.density.value() / 100, None, seed) if method == DENSITY else (None, count, seed)
-        )
-
-
-def _call_now_and_on_signal(
-    connect: Callable[[Callable[..., None]], object], update: Callable[[], None]
-) -> None:
-    """Call `update` now, and again whenever the signal that `connect` belongs to is emitted."""
-    connect(lambda *_: update())
-    update()
+        if method == DENSITY:
+            return Fill(self.density.value() / 100, None, seed)
+        return Fill(None, count, seed)
 
 
 class FillDialog(Form):
@@ -98,7 +96,7 @@ class FillDialog(Form):
         self.rows.addRow("Region", plain_label(f"{size_text(box)} cells"))
         self.fields = FillFields(self.rows, [DENSITY, COUNT])
         self._area = box.area
-        self.fill: Fill = None, None, None
+        self.fill = Fill()
 
     def check(self) -> None:
         """Read the fields into `fill`."""
@@ -150,11 +148,12 @@ class WorldDialog(Form):
             labels, (self.edges, *self.sides, rule, self.aging, self.max_age), strict=True
         ):
             self.rows.addRow(label, widget)
-        self.fill: Fill = None, 0, None
+        self.fill = Fill()
         self.aging.toggled.connect(self._show_fields)
         if self.fields:
             self.fields.method.currentTextChanged.connect(self._show_fields)
-        _call_now_and_on_signal(self.edges.currentTextChanged.connect, self._show_fields)
+        self.edges.currentTextChanged.connect(self._show_fields)
+        self._show_fields()
 
     @property
     def area(self) -> tuple[int, int]:

@@ -106,12 +106,12 @@ class WorldTab(QWidget):
 
         self.banner.show_notice(text, buttons, while_true=applies)
 
-    def show_remark(self, remark: ReaderNotice | None) -> None:
-        """Show the remark, if any, that reading a file produced, and offer the rule that it names."""
-        if remark:
+    def show_reader_notice(self, notice: ReaderNotice | None) -> None:
+        """Show the warning, if any, that reading a file produced, and offer the rule that it names."""
+        if notice:
             self.show_notice_until_changed(
-                remark.text,
-                self.rule_button(remark.rule, restart=True),
+                notice.text,
+                self.rule_button(notice.rule, restart=True),
                 lambda scene: scene.setting,
             )
 
