@@ -124,7 +124,9 @@ class User:
     def _is_idle(self):
         scene = self.scene
         shown = scene and scene.view is self.canvas.view and scene.after_job == self.client.last_job
-        return shown and not any(each.client.backlog().titles for each in self.window.tabs.all_tabs)
+        has_jobs = any(each.client.backlog().titles for each in self.window.tabs.all_tabs)
+        # On a busy machine any job may show the strip, whose Cancel button can take the focus.
+        return shown and not has_jobs and self.banner.busy.isHidden()
 
     def wait(self):
         """Wait until every job is done and drawn, and return a copy of the current tab's world."""

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from lifeloom import World
@@ -8,13 +10,14 @@ from lifeloom.rules import rule_paths
 def user_of(qtbot, tmp_path, monkeypatch):
     """Return a function that makes a `User` from a world and the answers to its first dialogs.
 
-    Cells start in plain colours, and the only Golly installation is the folder `golly`.
+    Cells start in plain colours, no notice expires, and the only Golly installation is the folder `golly`.
     """
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
     from window_user import User
 
     monkeypatch.setattr(rule_paths, "golly_homes", lambda: [tmp_path / "golly"])
+    monkeypatch.setattr("lifeloom.app.views.banner.time", SimpleNamespace(monotonic=lambda: 0))
     QApplication.setOrganizationName("lifeloom-tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(

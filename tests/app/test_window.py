@@ -149,8 +149,8 @@ def test_a_new_empty_world_is_paused_and_one_that_dies_stops(user_of):
     assert not user.client.pace.playing
     user.click(0, 0)
     user.press("Space")
-    until(lambda: "No cell is alive" in user.banner.notice.label.text())
-    assert not user.client.pace.playing
+    until(lambda: not user.client.pace.playing)
+    assert "No cell is alive" in user.banner.notice.label.text()
     assert user.wait().generation >= 1
 
 
@@ -223,8 +223,8 @@ def test_what_waits_says_so_and_opening_cancels_a_long_job(user_of):
     user = user_of(load("block"))
     user.client.do("Running", run_until_cancelled)
     user.type("I")
-    until(lambda: user.banner.busy.isVisible() and "identifying" in user.banner.busy.label.text())
-    assert user.banner.busy.label.text().startswith("Running\u2026 Waiting")
+    text = "Running\u2026 Waiting for their turn: identifying."
+    until(lambda: user.banner.busy.isVisible() and user.banner.busy.label.text() == text)
     assert live(user.browse("Spaceships", "Glider")) == GLIDER
     until(user.banner.busy.isHidden)
 

@@ -178,9 +178,7 @@ def test_every_unsaved_design_outlives_two_crashes(user_of):
 
 
 def test_a_random_world_outlives_a_crash_with_its_seed(user_of):
-    user = user_of(
-        World(),
-    )
+    user = user_of(World())
     user.answers.append(filling_in(fields__method="Random, by density", fields__seed="77"))
     user.press("Ctrl+N")
     user.crash()

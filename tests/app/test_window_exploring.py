@@ -169,7 +169,7 @@ def test_exports_have_their_size_speed_and_preview(user_of, choosing):
 
     def fill_in_animation(dialog):
         fill_in(dialog, generations="6", stride="2", fps=10, sides__0=800, sides__1=200)
-        until(lambda: len(dialog.frames) == 4)
+        until(lambda: dialog.length.text().startswith("800 \u00d7 200 pixels\n4 frames"))
         previews.extend(frame.toImage() for frame in dialog.frames)
         filling_in()(dialog)
 

@@ -259,6 +259,7 @@ application.exec()
 def test_no_thread_is_left_waiting_for_standard_input(python):
     printed = python("""
 import io, sys, threading
+from lifeloom.app import display
 from lifeloom.app.views import application
 from lifeloom.cli import main
 
@@ -267,6 +268,7 @@ class Pipe(io.BytesIO):
         print(threading.current_thread().name)
         return super().read(size)
 
+display._TIMEOUT_SECONDS = 120
 sys.stdin = io.TextIOWrapper(Pipe(b"3o!"))
 application.open_window = lambda options, loader, opengl: loader.check(60)
 main(["-"])

@@ -2,13 +2,14 @@
 
 import importlib.util
 from collections import Counter
+from contextlib import suppress
 
 import psutil
 import pytest
-from window_user import Button, pressing, until
+from window_user import TIMEOUT_SECONDS, Button, pressing, until
 
 from lifeloom import Pattern, World, search
-from lifeloom.app.model import searching
+from lifeloom.app.model import searching, widening
 
 PENTOMINO = {(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)}
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -43,8 +44,20 @@ def notice(user):
 
 
 def solvers():
-    children = psutil.Process().children()
-    return [each for each in children if "lifeloom.search" in " ".join(each.cmdline())]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # A child may end at any moment.
+            if "lifeloom.search" in " ".join(child.cmdline()):
+                found.append(child)
+    return found
+
+
+@pytest.fixture(autouse=True)
+def ample_time(monkeypatch):
+    """Let every attempt run to its end, so that the machine's load does not choose the result."""
+    for name in ("TIME_LIMIT", "_SMALLEST_PREDECESSOR_SECONDS", "_SMALLEST_STILL_LIFE_SECONDS"):
+        monkeypatch.setattr(searching, name, TIMEOUT_SECONDS)
+    monkeypatch.setattr(widening, "_FIRST_ATTEMPT_SECONDS", TIMEOUT_SECONDS)
 
 
 @pytest.fixture
@@ -112,8 +125,7 @@ def test_a_finite_world_steps_backwards_with_its_own_edges(user_of, side, wrap):
     assert stepped(cells_of(user.press("Shift+B")), side, wrap) == PENTOMINO
 
 
-def test_stabilising_adds_the_fewest_cells_as_one_edit(user_of, monkeypatch):
-    monkeypatch.setattr(searching, "_SMALLEST_STILL_LIFE_SECONDS", 30)  # The machine may be busy.
+def test_stabilising_adds_the_fewest_cells_as_one_edit(user_of):
     user = user_of(world_of(HOOK))
     assert not user.window.commands["stabilise"].isEnabled()
     cells = cells_of(user.press("Ctrl+A", "Shift+T"))

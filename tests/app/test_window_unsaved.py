@@ -6,7 +6,15 @@ from pathlib import Path
 
 import pytest
 from oracle import Oracle, drawn, live
-from window_user import Button, answering, choosing_design, filling_in, pressing, until
+from window_user import (
+    TIMEOUT_SECONDS,
+    Button,
+    answering,
+    choosing_design,
+    filling_in,
+    pressing,
+    until,
+)
 
 from lifeloom import World, load
 from lifeloom.app.model import undo
@@ -224,6 +232,7 @@ def test_a_random_world_that_the_window_was_started_with_keeps_its_tab(user_of):
 @pytest.mark.parametrize("given", [[], ["--seed", "0"]])
 def test_the_command_line_gives_a_random_world_its_seed(user_of, cli, monkeypatch, given):
     user = user_of(World())
+    monkeypatch.setattr("lifeloom.app.display._TIMEOUT_SECONDS", TIMEOUT_SECONDS)
     monkeypatch.setattr(
         "lifeloom.app.views.application.open_window",
         lambda options, loader, opengl: user.window.opener.receive(loader),

@@ -17,8 +17,9 @@ from lifeloom.api.pattern import Pattern
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.text import counted
 
+_FIRST_ATTEMPT_SECONDS = 1
 _AREA_PER_SECOND = 2500
-"""A first attempt gets one second, and a further second for each area of this many cells."""
+"""A first attempt gets a further second for each area of this many cells."""
 _ATTEMPT_GROWTH = 3
 """The factor by which the attempts grow longer from one round to the next."""
 _MAX_CANDIDATES = 60
@@ -90,7 +91,8 @@ class WideningSearch:
         round_number = 0
         while True:
             for bounds in undecided.copy():
-                seconds = (1 + bounds.area / _AREA_PER_SECOND) * _ATTEMPT_GROWTH**round_number
+                seconds = _FIRST_ATTEMPT_SECONDS + bounds.area / _AREA_PER_SECOND
+                seconds *= _ATTEMPT_GROWTH**round_number
                 if len(undecided) == 1:
                     seconds = self.seconds_left
                 result = self.attempt(find, bounds, suits, seconds, seed=round_number)
