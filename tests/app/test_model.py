@@ -23,6 +23,7 @@ from lifeloom.app.model.wording import error_text
 from lifeloom.app.model.workspace import Workspace
 from lifeloom.cells.geometry import FLIP_X, FLIP_Y, QUARTER_TURNS
 from lifeloom.formats.registry import output_format
+from lifeloom.jit.loop import COMPILE_LISTENERS
 from lifeloom.model.setting import Setting
 from lifeloom.render.camera import Camera
 
@@ -222,12 +223,14 @@ def test_only_a_full_save_clears_the_edits():
 class Recorder:
     """Records the reports of a player, in place of a window."""
 
-    def __init__(self, world):
+    def __init__(self, world, watch):
         self.notifications = queue.SimpleQueue()
         self.errors, self.reasons = [], []
         self.scene = None
         self.failed, self.stopped = self.errors.append, self.reasons.append
-        self.client = PlayerClient(workspace_of(world), self, lambda: self.notifications.put(None))
+        self.client = PlayerClient(
+            workspace_of(world), self, lambda: self.notifications.put(None), watch
+        )
         self.client.set_view(View(Framing(Camera(40, 30))))
 
     def shown(self, scene):
@@ -245,8 +248,8 @@ class Recorder:
 def recorder_of():
     made = []
 
-    def make(world):
-        made.append(Recorder(world))
+    def make(world, watch=lambda _: None):
+        made.append(Recorder(world, watch))
         return made[-1]
 
     yield make
@@ -288,6 +291,19 @@ def test_a_command_that_fails_is_reported_and_the_player_goes_on(recorder_of):
     recorder.client.do("Running", lambda workspace: workspace.go_to(4))
     recorder.wait(lambda scene: scene.generation == 4 and recorder.errors)
     assert "does not fit" in str(recorder.errors[0])
+
+
+def test_a_scene_ends_the_report_of_compiling_for_a_draft(recorder_of):
+    def compile_once(workspace):
+        if workspace.selection:
+            workspace.selection = None  # This marks the scenes that come after the report.
+            for listener in COMPILE_LISTENERS:
+                listener()
+
+    recorder = recorder_of(World.from_cells(GLIDER), compile_once)
+    job = recorder.client.do("Selecting", edits.select_all)
+    recorder.wait(lambda scene: scene.after_job == job and not scene.selected)
+    assert recorder.client.backlog().compiling_seconds == 0
 
 
 def test_the_counting_of_objects_can_be_cancelled(monkeypatch):
