@@ -149,9 +149,26 @@ def test_a_new_empty_world_is_paused_and_one_that_dies_stops(user_of):
     assert not user.client.pace.playing
     user.click(0, 0)
     user.press("Space")
-    until(lambda: "No cell is alive" in user.banner.notice.label.text())
-    assert not user.client.pace.playing
+    until(lambda: not user.client.pace.playing)
+    assert "No cell is alive" in user.banner.notice.label.text()
     assert user.wait().generation >= 1
+
+
+def test_a_blank_sheet_that_replaces_a_playing_world_is_never_run(user_of):
+    user = user_of(load("blinker"), filling_in())
+    user.press("Space")
+    with user.player_blocked():
+        user.type("Ctrl+N")
+        until(lambda: not user.client.pace.suspended_by)
+    assert (user.wait().generation, user.banner.notice.label.text()) == (0, "")
+
+
+def test_escape_deselects_as_soon_as_a_long_job_has_ended(user_of):
+    user = user_of(load("glider"))
+    user.press("Ctrl+A")
+    user.banner.busy.show()  # So it is until the banner is next refreshed.
+    user.choose("escape")
+    assert user.scene.selected is None
 
 
 def test_a_stray_click_keeps_the_way_back_to_generation_0(user_of):
@@ -206,8 +223,8 @@ def test_what_waits_says_so_and_opening_cancels_a_long_job(user_of):
     user = user_of(load("block"))
     user.client.do("Running", run_until_cancelled)
     user.type("I")
-    until(lambda: user.banner.busy.isVisible() and "identifying" in user.banner.busy.label.text())
-    assert user.banner.busy.label.text().startswith("Running\u2026 Waiting")
+    text = "Running\u2026 Waiting for their turn: identifying."
+    until(lambda: user.banner.busy.isVisible() and user.banner.busy.label.text() == text)
     assert live(user.browse("Spaceships", "Glider")) == GLIDER
     until(user.banner.busy.isHidden)
 

@@ -12,8 +12,8 @@ from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model.search_target import SMALL_AREA, SearchTarget
 from lifeloom.app.model.widening import Bounds, Failure, Results, WideningSearch
-from lifeloom.app.model.wording import counted
 from lifeloom.app.model.workspace import Workspace
+from lifeloom.text import counted
 
 TIME_LIMIT = 30
 """The seconds after which a search gives up, unless the user asks for a longer search."""
@@ -27,7 +27,7 @@ _SMALLEST_STILL_LIFE_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class SearchReport:
-    """The end of a search, for the window to show."""
+    """The message that says how a search ended, and the reason if it has no result."""
 
     message: str
     failure: Failure | None = None
@@ -198,4 +198,7 @@ def _inconclusive_message(failure: Failure, sought: str, time_limit: float) -> s
         )
     if failure is Failure.OUT_OF_TIME:
         return f"Gave up after {time_limit:g} seconds. A {sought} may still exist."
-    return f"Gave up for lack of memory. A {sought} may still exist. Try a smaller selection."
+    return (
+        "Gave up because memory ran out or the solver's process ended. "
+        f"A {sought} may still exist. Try a smaller selection."
+    )

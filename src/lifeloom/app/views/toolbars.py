@@ -6,13 +6,14 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QToolButton
 
 from lifeloom.app.model.pacing import SPEEDS
-from lifeloom.app.model.wording import counted, size_text
+from lifeloom.app.model.wording import size_text
 from lifeloom.app.views import running
 from lifeloom.app.views.commands import Commands
 from lifeloom.app.views.icons import icon, set_themed_icon
 from lifeloom.app.views.preferences import BLUE, GREY
 from lifeloom.app.views.tabs import Tabs
 from lifeloom.app.views.widgets import plain_label
+from lifeloom.text import counted
 
 # The Fusion style's own checked buttons and slider barely show in a dark theme.
 _STYLE = f"""
@@ -139,25 +140,25 @@ class SelectionBar(Bar):
         if scene and scene.floating_box:
             self._show(
                 f"Click or press Enter to place the {size_text(scene.floating_box)} pattern.",
-                held=True,
+                is_pasting=True,
             )
         elif scene and (selected := scene.selected):
             population = counted(selected.population, "live cell")
-            self._show(f"{size_text(selected.box)} selection, {population}", held=False)
+            self._show(f"{size_text(selected.box)} selection, {population}", is_pasting=False)
         else:
             self.hide()
 
-    def _show(self, text: str, held: bool) -> None:
-        if text == self.label.text() and held == self._is_pasting and not self.isHidden():
+    def _show(self, text: str, is_pasting: bool) -> None:
+        if text == self.label.text() and is_pasting == self._is_pasting and not self.isHidden():
             return
         self.label.setText(text)
-        if held != self._is_pasting:
-            self._is_pasting = held
+        if is_pasting != self._is_pasting:
+            self._is_pasting = is_pasting
             for action in self.actions()[1:]:
                 self.removeAction(action)
             rest = (
                 "mode or, mode xor, mode copy"
-                if held
+                if is_pasting
                 else "shrink, clear, |, predecessor, stabilise, identify"
             )
             self.add(f"{_TRANSFORM_COMMANDS}, |, {rest}, |, escape")
