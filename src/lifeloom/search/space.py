@@ -1,4 +1,4 @@
-"""The rule and the surface of a search, as tables. Only this module reads their internals."""
+"""The rule and the surface of a search, as tables, and the numbering of neighbourhoods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ BITS = 256 >> np.arange(9)
 """What each of those cells, if it is alive, adds to the number of the neighbourhood."""
 CENTRE = 4
 """The index of a neighbourhood's own cell in `OFFSETS` and `BITS`."""
+ALIVE = int(BITS[CENTRE])
+"""The bit of a neighbourhood that says that its own cell is alive."""
 NEIGHBOURS = [(dx, dy, bit) for (dx, dy), bit in zip(OFFSETS, BITS.tolist(), strict=True)]
 """Each of the `OFFSETS` with its bit, as plain numbers."""
 DEAD = -1
@@ -104,8 +106,7 @@ def neighbourhoods_of(cells: Sequence[tuple[int, int]]) -> dict[tuple[int, int],
 
 def is_stable(cells: Sequence[tuple[int, int]], table: Sequence[bool] | Array) -> bool:
     """Return whether some cells step to themselves under a rule's table."""
-    centre = int(BITS[CENTRE])
-    return all(table[each] == bool(each & centre) for each in neighbourhoods_of(cells).values())
+    return all(table[each] == bool(each & ALIVE) for each in neighbourhoods_of(cells).values())
 
 
 def _table_of(rule: Rule) -> Array:

@@ -12,9 +12,10 @@ from lifeloom.jit import Array, inlined, signed, unsigned
 from lifeloom.jit.instructions import call_kernel, count_ones
 from lifeloom.jit.records import as_records, new_records, record_type
 from lifeloom.search.catalysis.kernel import ANYWHERE, BOTTOM, HEIGHT, LEFT, RIGHT, TOP, WIDTH
-from lifeloom.search.catalysis.tables import MOST_CELLS, Edges, Tables, distance, edges_of, split
+from lifeloom.search.catalysis.tables import MOST_CELLS, Edges, Tables, distance, divide, edges_of
 
 WORLDS = 64
+"""The number of worlds in a batch."""
 ALL = -1
 """The set of all the worlds."""
 BYTES_PER_CELL = 18
@@ -51,6 +52,12 @@ def new_batch(width: int, height: int) -> Batch:
 
 
 @inlined
+def first_worlds(count: int) -> int:
+    """Return the set of the first `count` worlds, which is from 1 to 64."""
+    return signed(unsigned(ALL) >> unsigned(WORLDS - count))
+
+
+@inlined
 def restart(tables: Tables, batch: Batch, cells: Array, generation: int) -> None:
     """Make some live cells the given generation of every world."""
     state = as_records(batch.state, STATE)[0]
@@ -62,14 +69,14 @@ def restart(tables: Tables, batch: Batch, cells: Array, generation: int) -> None
     state.generation, state.awake, state.used = generation, 0, 0
     for cell in cells:
         batch.grids[generation & 1, unsigned(cell)] = ALL
-        y, x = split(cell, tables.stride)
+        y, x = divide(cell, tables.stride)
         _wake(batch, (x - 1, y - 1, x + 1, y + 1))
 
 
 @inlined
 def cell_of(tables: Tables, batch: Batch, block: int, index: int) -> int:
     """Return one of the `WIDTH * HEIGHT` cells of a block of `batch.used`."""
-    y, x = split(index, WIDTH)
+    y, x = divide(index, WIDTH)
     y, x = y + batch.used[block, 1] * HEIGHT, x + batch.used[block, 0] * WIDTH
     return signed(y * tables.stride + x)
 
@@ -77,7 +84,7 @@ def cell_of(tables: Tables, batch: Batch, block: int, index: int) -> int:
 @inlined
 def toggle(tables: Tables, batch: Batch, placement: int, worlds: int) -> None:
     """Add a catalyst to some worlds in which its cells are dead, or take it away from others."""
-    corner, shape = split(placement, len(tables.areas))
+    corner, shape = divide(placement, len(tables.areas))
     parity = as_records(batch.state, STATE)[0].generation & 1
     for index in range(tables.populations[shape]):
         batch.grids[parity, unsigned(corner + tables.offsets[shape, index])] ^= worlds
@@ -87,7 +94,7 @@ def toggle(tables: Tables, batch: Batch, placement: int, worlds: int) -> None:
 @inlined
 def whole_in(tables: Tables, batch: Batch, placement: int, worlds: int) -> int:
     """Return the set of those of some worlds in which a catalyst is whole."""
-    corner, shape = split(placement, len(tables.areas))
+    corner, shape = divide(placement, len(tables.areas))
     parity = as_records(batch.state, STATE)[0].generation & 1
     for index in range(tables.populations[shape]):
         worlds &= batch.grids[parity, unsigned(corner + tables.offsets[shape, index])]

@@ -17,13 +17,23 @@ from lifeloom.search.catalysis.batch import (
     STATE,
     WORLDS,
     Batch,
+    first_worlds,
     restart,
     step,
     toggle,
     whole_in,
 )
 from lifeloom.search.catalysis.contacts import NodeMemory
-from lifeloom.search.catalysis.tables import CHILD, NOBODY, OVERFLOW, Edges, Tables, edges_of
+from lifeloom.search.catalysis.tables import (
+    CHILD,
+    NOBODY,
+    OVERFLOW,
+    Edges,
+    Node,
+    Tables,
+    edges_of,
+    to_rescue,
+)
 
 _BLOCKS_PER_RUN = 500_000
 """Neither the brief runs nor the full runs of a call start another batch after this many steps of a block."""
@@ -34,96 +44,84 @@ _GRACE = 4
 class Workspace(NamedTuple):
     """The memory of one thread."""
 
-    node: NodeMemory
+    node_memory: NodeMemory
     batch: Batch
-    numbers: Array
-    """The indices of the children that are to be run, in rising order."""
+    kept: Array
+    """The indices of the children that have not been dropped, in rising order."""
     whole: Array
     """For each catalyst and generation, the worlds in which it is whole. The children's own come last."""
 
 
 @compiled
-def run_children(
-    tables: Tables,
-    space: Workspace,
-    placed: Array,
-    listed: int,
-    is_last: bool,
-    ends_at: int,
-    to_rescue: int,
-) -> tuple[int, int]:
+def run_children(tables: Tables, workspace: Workspace, node: Node, listed: int) -> tuple[int, int]:
     """Run the first few of the `listed` children that `find_children` has found, and note how they end.
 
-    If `is_last`, a child is kept only if all its catalysts recover. Unless `to_rescue` is `NOBODY`, that
-    catalyst of the node fails in generation `ends_at`.
+    A child that has the last catalyst of a result is kept only if all its catalysts recover.
 
-    Return how many children have been run or `OVERFLOW`, and how many of them `space.numbers` keeps.
+    Return how many children have been run or `OVERFLOW`, and how many of them are in `workspace.kept`.
     """
-    children, numbers = as_records(space.node.children, CHILD), space.numbers
-    state, count = as_records(space.batch.state, STATE)[0], len(placed)
-    for number in range(listed):
-        numbers[number] = number
-    waiting = listed
-    for attempt in range(0 if is_last else 1, 2):
-        state.work, kept = 0, 0
+    children, kept = as_records(workspace.node_memory.children, CHILD), workspace.kept
+    state = as_records(workspace.batch.state, STATE)[0]
+    is_last = len(node.placed) + 1 == tables.catalysts
+    for index in range(listed):
+        kept[index] = index
+    run, kept_count = listed, listed
+    for is_brief in (True, False):
+        if is_brief and not is_last:
+            continue
+        waiting, kept_count, state.work = kept_count, 0, 0
         for first in range(0, waiting, WORLDS):
             if state.work > _BLOCKS_PER_RUN:
-                listed = numbers[first]
+                run = kept[first]
                 break
-            group = numbers[first : min(first + WORLDS, waiting)]
-            if attempt:
-                watched, until = (0, count + 1), tables.generations
-            elif to_rescue != NOBODY:
-                watched, until = (to_rescue, to_rescue + 1), ends_at
-            else:
-                until = children[group[-1]].touched_at + tables.recovery + _GRACE
-                watched, until = (count, count + 1), min(until, tables.generations)
-            if not _run_batch(tables, space, placed, group, watched, until):
+            group = kept[first : min(first + WORLDS, waiting)]
+            if not _run_group(tables, workspace, node, group, is_brief):
                 return OVERFLOW, 0
-            for number in group:
-                numbers[kept] = number
-                kept += not is_last or children[number].failing == NOBODY
-        waiting = kept
-    return listed, waiting
+            for index in group:
+                kept[kept_count] = index
+                kept_count += not is_last or children[index].failing == NOBODY
+    return run, kept_count
 
 
 @inlined
-def _run_batch(
-    tables: Tables,
-    space: Workspace,
-    placed: Array,
-    group: Array,
-    watched: tuple[int, int],
-    until: int,
+def _run_group(
+    tables: Tables, workspace: Workspace, node: Node, group: Array, is_brief: bool
 ) -> bool:
-    """Run some children to generation `until`, or until one of a range of their catalysts fails.
+    """Run some children as one batch, and note how each ends. Return False if they grow too large."""
+    memory, batch, count = workspace.node_memory, workspace.batch, len(node.placed)
+    children, rescued = as_records(memory.children, CHILD), to_rescue(tables, node)
+    # Only the `watched` catalysts can make a child fail. The index of the child's own is `count`.
+    if not is_brief:
+        watched, until = range(count + 1), tables.generations
+    elif rescued != NOBODY:
+        watched, until = range(rescued, rescued + 1), node.ends_at
+    else:
+        until = children[group[-1]].touched_at + tables.recovery + _GRACE
+        watched, until = range(count, count + 1), min(until, tables.generations)
+    box = _box_around(tables, workspace, node.placed, group, watched)
 
-    Return False if the reactions have grown too large.
-    """
-    node, batch, count = space.node, space.batch, len(placed)
-    children = as_records(node.children, CHILD)
     first = children[group[0]]
     start = first.touched_at - 1
-    restart(tables, batch, node.saved[first.start : first.start + first.size], start)
+    restart(tables, batch, memory.saved[first.saved_at : first.saved_at + first.population], start)
     for catalyst in range(count):
         for generation in range(max(start - tables.recovery, 0), start):
-            space.whole[catalyst, generation] = ALL if node.is_whole[catalyst, generation] else 0
-    for number in group:
-        children[number].ends_at, children[number].failing = until, NOBODY
-    box = _box_around(tables, space, placed, group, watched)
+            is_whole = memory.is_whole[catalyst, generation]
+            workspace.whole[catalyst, generation] = ALL if is_whole else 0
+    for index in group:
+        children[index].ends_at, children[index].failing = until, NOBODY
 
-    running, started = ~(-2 << len(group) - 1), 0
+    running, started = first_worlds(len(group)), 0
     for generation in range(start, until + 1):
         while started < len(group) and children[group[started]].touched_at == generation + 1:
             toggle(tables, batch, children[group[started]].placement, 1 << started)
             started += 1
-        for catalyst in range(watched[0], watched[1]):
+        for catalyst in watched:
             if catalyst < count:
-                whole = whole_in(tables, batch, placed[catalyst], running)
+                whole = whole_in(tables, batch, node.placed[catalyst], running)
             else:
-                whole = _own_whole_in(tables, space, group, running, generation)
-            space.whole[catalyst, generation] = whole
-            failed = _out_of_time(tables, space.whole[catalyst], running, generation)
+                whole = _own_whole_in(tables, workspace, group, running, generation)
+            workspace.whole[catalyst, generation] = whole
+            failed = _broken_too_long(tables, workspace.whole[catalyst], running, generation)
             running ^= failed
             while failed:
                 child = children[group[lowest_bit(failed)]]
@@ -138,38 +136,39 @@ def _run_batch(
 
 @inlined
 def _box_around(
-    tables: Tables, space: Workspace, placed: Array, group: Array, watched: tuple[int, int]
+    tables: Tables, workspace: Workspace, placed: Array, group: Array, watched: range
 ) -> Edges:
-    """Return the box around a range of the catalysts of some children."""
-    children = as_records(space.node.children, CHILD)
-    left, top, right, bottom = tables.stride, space.batch.grids.shape[1], 0, 0
-    for catalyst in range(watched[0], watched[1]):
+    """Return the box around the `watched` catalysts of some children."""
+    children = as_records(workspace.node_memory.children, CHILD)
+    left, top, right, bottom = tables.stride, workspace.batch.grids.shape[1], 0, 0
+    for catalyst in watched:
         is_own = catalyst == len(placed)
-        for number in group[: len(group) if is_own else 1]:
-            edges = edges_of(tables, children[number].placement if is_own else placed[catalyst])
-            left, top = min(left, edges[0]), min(top, edges[1])
-            right, bottom = max(right, edges[2]), max(bottom, edges[3])
+        for index in group if is_own else group[:1]:
+            placement = children[index].placement if is_own else placed[catalyst]
+            its_left, its_top, its_right, its_bottom = edges_of(tables, placement)
+            left, top = min(left, its_left), min(top, its_top)
+            right, bottom = max(right, its_right), max(bottom, its_bottom)
     return left, top, right, bottom
 
 
 @inlined
 def _own_whole_in(
-    tables: Tables, space: Workspace, group: Array, worlds: int, generation: int
+    tables: Tables, workspace: Workspace, group: Array, worlds: int, generation: int
 ) -> int:
     """Return those of some worlds in which the child's own catalyst is whole, or has yet to be touched."""
-    children, whole = as_records(space.node.children, CHILD), 0
+    children, whole = as_records(workspace.node_memory.children, CHILD), 0
     while worlds:
         world = lowest_bit(worlds)
         child = children[group[world]]
-        if generation < child.touched_at:
+        if generation < child.touched_at:  # The later worlds' catalysts are touched no sooner.
             return whole | worlds
-        whole |= whole_in(tables, space.batch, child.placement, 1 << world)
+        whole |= whole_in(tables, workspace.batch, child.placement, 1 << world)
         worlds &= worlds - 1
     return whole
 
 
 @inlined
-def _out_of_time(tables: Tables, whole: Array, worlds: int, generation: int) -> int:
+def _broken_too_long(tables: Tables, whole: Array, worlds: int, generation: int) -> int:
     """Return those of some worlds in which a catalyst has been broken for too long, or is so at the end."""
     allowed = 0 if generation == tables.generations else tables.recovery
     for earlier in range(generation, generation - allowed - 1, -1):

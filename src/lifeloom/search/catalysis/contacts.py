@@ -1,10 +1,10 @@
 """Finding a node's children: the placements that its reaction touches, and when it first does.
 
 A reaction that has not come next to a catalyst touches it by a birth next to it, either with the catalyst's
-help or without it. That depends only on two neighbourhoods of the dead cell: the reaction's, and the
-catalyst's, which is the cell's *kind*. So each cell of the grid gets a *mark*, of one bit, for each kind in
-which it would have been touched, and all marks if it has been alive. A placement is still free if none of
-its cells has the mark of its own kind.
+help or without it. That depends only on two neighbourhoods of the dead cell: the one that the reaction gives
+it, and the one that the catalyst gives it, which is called the cell's *context*. So each cell of the grid
+gets a *mark*, of one bit, for each context in which it would have been touched, and all marks if it has been
+alive. A placement is still free if none of its cells has the mark of its own context.
 """
 
 from typing import NamedTuple
@@ -17,24 +17,24 @@ from lifeloom.search.catalysis.tables import (
     NOBODY,
     OVERFLOW,
     Edges,
+    Node,
     Tables,
     distance,
+    divide,
     edges_of,
-    split,
+    to_rescue,
 )
 from lifeloom.search.cell_lists import CellList, find_neighbourhoods, step
+from lifeloom.search.space import ALIVE
 
 MOST_CHILDREN = 8192
 """The most children that one call of `find_children` lists."""
 MOST_SAVED = 20 * MOST_CELLS
 """The most live cells that one call saves for its children to start from."""
 
-ALIVE = 16
-"""The bit of a neighbourhood that is its own cell."""
-
 CONTACT = record_type("shape", "offset", "word", "bit", "left", "top", "right", "bottom")
-"""A shape, the offset of a dead cell next to it, the mark of that cell's kind, and the `Edges` of the shape's
-placement as seen from that cell."""
+"""A shape, the offset of a dead cell next to it, the mark of that cell's context, and the `Edges` of the
+shape's placement as seen from that cell."""
 
 
 class Contacts(NamedTuple):
@@ -61,8 +61,10 @@ class History(NamedTuple):
     """The live cells of each generation in turn."""
     events: Array
     """For each generation in turn, `cell * 512 + neighbourhood` where that may give the cell new marks."""
-    starts: Array
-    """For each generation, and one more, where its `cells` and its `events` start."""
+    cell_starts: Array
+    """For each generation, and one more, where its `cells` start."""
+    event_starts: Array
+    """For each generation, and one more, where its `events` start."""
 
 
 class NodeMemory(NamedTuple):
@@ -85,31 +87,21 @@ class NodeMemory(NamedTuple):
 
 @compiled
 def find_children(
-    tables: Tables,
-    contacts: Contacts,
-    history: History,
-    node: NodeMemory,
-    placed: Array,
-    first_touched_at: int,
-    touched_at: int,
-    ends_at: int,
-    to_rescue: int,
-    skipped: int,
+    tables: Tables, contacts: Contacts, history: History, memory: NodeMemory, node: Node
 ) -> tuple[int, bool]:
     """List a child for each placement that a node first touches from generation `touched_at` to `ends_at`.
 
-    None of the node's own catalysts is touched before `first_touched_at`. If `to_rescue` is not `NOBODY`,
-    only the placements that could affect that catalyst by `ends_at` count. The first `skipped` children
-    are left out, as earlier calls have listed them.
+    The children that have been run are left out, as are those too far from the catalyst `to_rescue`.
 
-    Return the number of records in `node.children` or `OVERFLOW`, and whether the node has more children.
+    Return the number of records in `memory.children` or `OVERFLOW`, and whether the node has more children.
     """
-    cells, children = node.cells, as_records(node.children, CHILD)
-    count = len(placed)
-    start = max(0, min(first_touched_at - 1, len(history.starts) - 2))
-    population, marked = _resume(tables, contacts, history, node, placed, start)
-    last = edges_of(tables, placed[count - 1]) if count else (0, 0, 0, 0)
-    failing = edges_of(tables, placed[to_rescue]) if to_rescue != NOBODY else last
+    cells, children = memory.cells, as_records(memory.children, CHILD)
+    placed, first_touched_at, touched_at, ends_at, _, to_skip = node
+    count, rescued = len(placed), to_rescue(tables, node)
+    start = max(0, min(first_touched_at - 1, len(history.cell_starts) - 2))
+    population, marked = _resume(tables, contacts, history, memory, placed, start)
+    last_box = edges_of(tables, placed[count - 1]) if count else (0, 0, 0, 0)
+    rescued_box = edges_of(tables, placed[rescued]) if rescued != NOBODY else last_box
 
     listed, saved, has_more = 0, 0, False
     for generation in range(start, ends_at):
@@ -118,50 +110,50 @@ def find_children(
             break
         near_count = find_neighbourhoods(cells, population, tables.stride)
         for catalyst in range(count):
-            node.is_whole[catalyst, generation] = _is_whole(
+            memory.is_whole[catalyst, generation] = _is_whole(
                 tables, contacts, cells.grid, placed[catalyst]
             )
         for cell in cells.live[:population]:
-            marked = _mark(contacts, node, marked, cell, ALIVE)
+            marked = _mark(contacts, memory, marked, cell, ALIVE)
 
         listed_before = listed
         for cell in cells.near[:near_count]:
             around = signed(cells.grid[unsigned(cell)])
-            if not _has_new_marks(contacts, node, cell, around):
+            if not _has_new_marks(contacts, memory, cell, around):
                 continue
             found = 0
             if generation + 1 >= touched_at and not has_more:
-                reach = ends_at - generation if to_rescue != NOBODY else len(cells.grid)
-                found = _find_candidates(tables, contacts, node, cell, failing, reach)
-            for candidate in node.candidates[:found]:
+                reach = ends_at - generation if rescued != NOBODY else len(cells.grid)
+                found = _find_candidates(tables, contacts, memory, cell, rescued_box, reach)
+            for candidate in memory.candidates[:found]:
                 contact = as_records(contacts.touched, CONTACT)[candidate]
                 corner = cell - contact.offset
-                if not _is_free(tables, contacts, node, corner, contact.shape):
+                if not _is_free(tables, contacts, memory, corner, contact.shape):
                     continue
                 placement = corner * len(tables.areas) + contact.shape
                 # Catalysts that are touched at once, and lie apart, need be placed in one order only.
                 is_out_of_order = generation + 1 == touched_at and placement < placed[count - 1]
-                if is_out_of_order and distance(edges_of(tables, placement), last) > 0:
+                if is_out_of_order and distance(edges_of(tables, placement), last_box) > 0:
                     continue
-                if skipped:
-                    skipped -= 1
+                if to_skip:
+                    to_skip -= 1
                 elif listed == MOST_CHILDREN or saved + population > MOST_SAVED:
                     has_more = True
                 else:
                     child = children[listed]
                     child.placement, child.touched_at = placement, generation + 1
-                    child.start, child.size = saved, population
+                    child.saved_at, child.population = saved, population
                     listed += 1
-            marked = _mark(contacts, node, marked, cell, around)
+            marked = _mark(contacts, memory, marked, cell, around)
 
         if listed > listed_before:
-            saved = _append(node.saved, saved, cells.live[:population], 0)
+            saved = _append(memory.saved, saved, cells.live[:population], 0)
         population = step(cells, near_count, tables.rule)
         if has_more:
             break
 
-    for word in node.marked[:marked]:
-        node.marks[unsigned(word)] = 0
+    for word in memory.marked[:marked]:
+        memory.marks[unsigned(word)] = 0
     return listed, has_more
 
 
@@ -170,34 +162,34 @@ def _resume(
     tables: Tables,
     contacts: Contacts,
     history: History,
-    node: NodeMemory,
+    memory: NodeMemory,
     placed: Array,
     generation: int,
 ) -> tuple[int, int]:
     """Put a node in a generation of the history, with the marks of all the earlier ones.
 
-    Return the population, and the length of `node.marked`.
+    Return the population, and the length of `memory.marked`.
     """
-    cells, still, marked = node.cells, 0, 0
+    cells, catalyst_cells, marked = memory.cells, 0, 0
     for placement in placed:
-        corner, shape = split(placement, len(tables.areas))
-        still = _append(
-            cells.live, still, tables.offsets[shape, : tables.populations[shape]], corner
+        corner, shape = divide(placement, len(tables.areas))
+        catalyst_cells = _append(
+            cells.live, catalyst_cells, tables.offsets[shape, : tables.populations[shape]], corner
         )
     if generation:
         # The history has no events for cells that are near a catalyst alone.
-        population = _append(cells.live, still, tables.active, 0)
+        population = _append(cells.live, catalyst_cells, tables.active, 0)
         for cell in cells.near[: find_neighbourhoods(cells, population, tables.stride)]:
-            marked = _mark(contacts, node, marked, cell, cells.grid[cell])
+            marked = _mark(contacts, memory, marked, cell, cells.grid[cell])
             cells.grid[cell] = 0
-        near_count = find_neighbourhoods(cells, still, tables.stride)
-        for event in history.events[: history.starts[generation, 1]]:
-            cell, around = split(event, 512)
-            marked = _mark(contacts, node, marked, cell, around | cells.grid[unsigned(cell)])
+        near_count = find_neighbourhoods(cells, catalyst_cells, tables.stride)
+        for event in history.events[: history.event_starts[generation]]:
+            cell, around = divide(event, 512)
+            marked = _mark(contacts, memory, marked, cell, around | cells.grid[unsigned(cell)])
         for cell in cells.near[:near_count]:
             cells.grid[cell] = 0
-    reaction = history.cells[history.starts[generation, 0] : history.starts[generation + 1, 0]]
-    return _append(cells.live, still, reaction, 0), marked
+    reaction = history.cells[history.cell_starts[generation] : history.cell_starts[generation + 1]]
+    return _append(cells.live, catalyst_cells, reaction, 0), marked
 
 
 @inlined
@@ -211,7 +203,7 @@ def _append(cells: Array, length: int, offsets: Array, corner: int) -> int:
 @inlined
 def _is_whole(tables: Tables, contacts: Contacts, grid: Array, placement: int) -> bool:
     """Return whether a catalyst is whole, given a grid of neighbourhoods."""
-    corner, shape = split(placement, len(tables.areas))
+    corner, shape = divide(placement, len(tables.areas))
     for index in range(tables.populations[shape]):
         if grid[corner + tables.offsets[shape, index]] != contacts.neighbourhoods[shape, index]:
             return False
@@ -219,52 +211,54 @@ def _is_whole(tables: Tables, contacts: Contacts, grid: Array, placement: int) -
 
 
 @inlined
-def _mark(contacts: Contacts, node: NodeMemory, marked: int, cell: int, around: int) -> int:
-    """Give a cell the marks of a neighbourhood, and return the new length of `node.marked`."""
+def _mark(contacts: Contacts, memory: NodeMemory, marked: int, cell: int, around: int) -> int:
+    """Give a cell the marks of a neighbourhood, and return the new length of `memory.marked`."""
     words = contacts.marks.shape[1]
     for word in range(words):
         at = unsigned(cell * words + word)
-        before, marks = node.marks[at], contacts.marks[unsigned(around), word]
-        node.marks[at], node.marked[unsigned(marked)] = before | marks, at
+        before, marks = memory.marks[at], contacts.marks[unsigned(around), word]
+        memory.marks[at], memory.marked[unsigned(marked)] = before | marks, at
         marked += (before == 0) & (marks != 0)
     return marked
 
 
 @inlined
-def _has_new_marks(contacts: Contacts, node: NodeMemory, cell: int, around: int) -> bool:
+def _has_new_marks(contacts: Contacts, memory: NodeMemory, cell: int, around: int) -> bool:
     """Return whether a neighbourhood gives a cell any mark that it does not have yet."""
     words, new = contacts.marks.shape[1], 0
     for word in range(words):
-        new |= contacts.marks[unsigned(around), word] & ~node.marks[unsigned(cell * words + word)]
+        new |= contacts.marks[unsigned(around), word] & ~memory.marks[unsigned(cell * words + word)]
     return new != 0
 
 
 @inlined
 def _find_candidates(
-    tables: Tables, contacts: Contacts, node: NodeMemory, cell: int, box: Edges, reach: int
+    tables: Tables, contacts: Contacts, memory: NodeMemory, cell: int, box: Edges, reach: int
 ) -> int:
     """List the contacts that are new at a cell, and less than `reach` from a box. Return their number."""
     touched, found = as_records(contacts.touched, CONTACT), 0
-    around, first_word = node.cells.grid[unsigned(cell)], cell * contacts.marks.shape[1]
-    y, x = split(cell, tables.stride)
+    around, first_word = memory.cells.grid[unsigned(cell)], cell * contacts.marks.shape[1]
+    y, x = divide(cell, tables.stride)
     left, top = box[0] - reach - x, box[1] - reach - y
     right, bottom = box[2] + reach - x, box[3] + reach - y
     for number in range(contacts.starts[around], contacts.starts[around + 1]):
         # Most contacts are dropped, in no order that a processor could predict, so there is no branch.
         contact = touched[unsigned(number)]
-        is_new = node.marks[unsigned(first_word + contact.word)] & contact.bit == 0
+        is_new = memory.marks[unsigned(first_word + contact.word)] & contact.bit == 0
         is_near = (contact.right > left) & (contact.left < right)
         is_near &= (contact.bottom > top) & (contact.top < bottom)
-        node.candidates[unsigned(found)] = number
+        memory.candidates[unsigned(found)] = number
         found += is_new & is_near
     return found
 
 
 @inlined
-def _is_free(tables: Tables, contacts: Contacts, node: NodeMemory, corner: int, shape: int) -> bool:
+def _is_free(
+    tables: Tables, contacts: Contacts, memory: NodeMemory, corner: int, shape: int
+) -> bool:
     """Return whether a placement is untouched, and no cell on or next to it has been alive."""
     first_word, clashes = corner * contacts.marks.shape[1], 0
     for index in range(tables.areas[shape]):
-        marks = node.marks[unsigned(first_word + contacts.words[shape, index])]
+        marks = memory.marks[unsigned(first_word + contacts.words[shape, index])]
         clashes |= marks & contacts.bits[shape, index]
     return clashes == 0

@@ -13,7 +13,7 @@ from lifeloom.rules.logic import Stencil, any_of, full_adder
 WIDTH, HEIGHT = 8, 4
 """The cells along the sides of a block. The widest vectors hold one row."""
 ANYWHERE, LEFT, RIGHT, TOP, BOTTOM = range(5)
-"""The bits of the kernel's answer, which say where the block has changed."""
+"""The bits of the kernel's answer, which say whether the block has changed at all, and along each edge."""
 
 _SOURCE_DIGEST = code_digest("search/catalysis")
 """The disk cache notices changes to rules and engines by itself, but not changes to this package."""
@@ -52,7 +52,7 @@ def _block_module(rule: LifeLike) -> ir.Module:
         columns.append(changes)
 
     every_lane = range(kernel.zeros().lanes)
-    places = {
+    parts = {
         ANYWHERE: (any_of([any_of(column) for column in columns]), every_lane),
         LEFT: (any_of(columns[0]), every_lane[:1]),
         RIGHT: (any_of(columns[-1]), every_lane[-1:]),
@@ -60,7 +60,7 @@ def _block_module(rule: LifeLike) -> ir.Module:
         BOTTOM: (any_of([column[-1] for column in columns]), every_lane),
     }
     answer = INT64(0)
-    for bit, (changed, lanes) in places.items():
+    for bit, (changed, lanes) in parts.items():
         word = INT64(0)
         for lane in lanes:
             word = builder.or_(word, builder.extract_element(changed.value, INT64(lane)))

@@ -11,16 +11,17 @@ from lifeloom.search.catalysis.batch import (
     WORLDS,
     Batch,
     cell_of,
+    first_worlds,
     restart,
     step,
     toggle,
     whole_in,
 )
 from lifeloom.search.catalysis.kernel import HEIGHT, WIDTH
-from lifeloom.search.catalysis.tables import OVERFLOW, Tables, split
+from lifeloom.search.catalysis.tables import OVERFLOW, Tables, divide
 
 _PRODUCT, _CATALYST = 0, 1
-"""The two roles in which a cell counts towards a hash."""
+"""A cell counts towards a hash as a product of the reaction, or as a part of a catalyst."""
 
 
 @compiled
@@ -29,16 +30,16 @@ def hash_results(
 ) -> int:
     """Step the active pattern with each row of placements in `results`, and without each one of them.
 
-    That takes one world for each row and one for each placement, and all have to fit one batch.
-    `hashes[result, symmetry]` gets two words added, which are a hash of the catalysts that make a
-    difference to the last generation, and of what is alive in it besides catalysts.
+    The first worlds of the batch hold the complete results. The next hold copies of them that lack
+    catalyst 0, and so on. `hashes[result, symmetry]` gets two words added, which are a hash of the
+    catalysts that make a difference to the last generation, and of what is alive in it besides catalysts.
 
     Return the number of results that end with all their catalysts whole, or `OVERFLOW`.
     """
     size, count = results.shape
     if not size:
         return 0
-    complete, worlds = (1 << size) - 1, ~(-2 << size * (count + 1) - 1)
+    complete, worlds = first_worlds(size), first_worlds(size * (count + 1))
     restart(tables, batch, tables.active, 0)
     _toggle_all(tables, batch, results)
     everywhere = 0, 0, tables.stride, batch.grids.shape[1]
@@ -51,6 +52,7 @@ def hash_results(
             recovered &= whole_in(tables, batch, placement, complete) | ~(1 << result)
 
     _toggle_all(tables, batch, results)
+    # Multiplying a set of complete results by `copies` gives the set of all their copies.
     copies, differing = 0, 0
     for copy in range(count + 1):
         copies |= 1 << copy * size
@@ -64,7 +66,7 @@ def hash_results(
     for result in range(size):
         for catalyst in range(count):
             if differing >> (catalyst + 1) * size + result & 1:
-                corner, shape = split(results[result, catalyst], len(tables.areas))
+                corner, shape = divide(results[result, catalyst], len(tables.areas))
                 for offset in tables.offsets[shape, : tables.populations[shape]]:
                     _add_cell(tables, symmetries, hashes, 1 << result, corner + offset, _CATALYST)
     return count_ones(recovered)
@@ -77,7 +79,7 @@ def results_per_batch(count: int) -> int:
 
 @inlined
 def _toggle_all(tables: Tables, batch: Batch, results: Array) -> None:
-    """Toggle the catalysts. The first worlds hold the results, the next lack catalyst 0, and so on."""
+    """Toggle each catalyst of some results, in all the copies of its result that have it."""
     size, count = results.shape
     for result in range(size):
         for catalyst in range(count):
@@ -93,7 +95,7 @@ def _add_cell(
     tables: Tables, symmetries: Array, hashes: Array, results: int, cell: int, role: int
 ) -> None:
     """Add a cell's image under each symmetry to the hashes of a set of results."""
-    y, x = split(cell, tables.stride)
+    y, x = divide(cell, tables.stride)
     for each in range(len(symmetries)):
         image = symmetries[each, 0] * x + symmetries[each, 1] * y + symmetries[each, 2]
         low, high = _mixed(4 * image + 2 * role), _mixed(4 * image + 2 * role + 1)

@@ -1,5 +1,6 @@
 """The problem of a search for catalysts: its shapes, its grid, and the tables for the compiled loops."""
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -18,7 +19,6 @@ from lifeloom.runtime.files import PathLike
 from lifeloom.search.catalysis.batch import BYTES_PER_CELL, new_batch
 from lifeloom.search.catalysis.children import Workspace
 from lifeloom.search.catalysis.contacts import (
-    ALIVE,
     MOST_CHILDREN,
     MOST_SAVED,
     Contacts,
@@ -28,7 +28,7 @@ from lifeloom.search.catalysis.contacts import (
 from lifeloom.search.catalysis.kernel import WIDTH, block_kernel
 from lifeloom.search.catalysis.tables import CHILD, MOST_CELLS, Tables
 from lifeloom.search.cell_lists import new_cell_list
-from lifeloom.search.space import Space, is_stable, neighbourhoods_of
+from lifeloom.search.space import ALIVE, Space, is_stable, neighbourhoods_of
 from lifeloom.search.symmetry import GROUPS, images_of
 
 Catalyst = Pattern | World | PathLike
@@ -66,31 +66,35 @@ class Problem:
         margin += WIDTH  # A batch steps whole blocks.
         assert active.bounding_box is not None
         self._box: Box = active.bounding_box.grown(margin)
-        self._surroundings = [neighbourhoods_of(shape.tolist()) for shape in self._shapes]
-        # The live cells of catalysts are all of one kind, as only having been alive marks a cell for them.
-        self._kinds = sorted({_kind(own) for each in self._surroundings for own in each.values()})
-        self._words = -(-len(self._kinds) // 64)
+        self._neighbourhoods = [neighbourhoods_of(shape.tolist()) for shape in self._shapes]
+        self._contexts = sorted(
+            {_context(own) for each in self._neighbourhoods for own in each.values()}
+        )
+        self._mark_words = math.ceil(len(self._contexts) / 64)
 
     @property
     def workspace_bytes(self) -> int:
         """The size of one thread's memory."""
-        lists = 2 * _LIST_LENGTH + MOST_SAVED + 8 * MOST_CHILDREN
-        return self._box.area * (BYTES_PER_CELL + 2 + 16 * self._words) + 8 * lists
+        list_words = 2 * _LIST_LENGTH + MOST_SAVED + 8 * MOST_CHILDREN
+        # Besides the batch, a cell has a neighbourhood of two bytes, and words in `marks` and `marked`.
+        return self._box.area * (BYTES_PER_CELL + 2 + 16 * self._mark_words) + 8 * list_words
 
     def new_workspace(self) -> Workspace:
         """Return the memory for one thread."""
-        area, times = self._box.area, (self.count, self.generations + 1)
-        node = NodeMemory(
+        area, timelines = self._box.area, (self.count, self.generations + 1)
+        node_memory = NodeMemory(
             cells=new_cell_list(area, _LIST_LENGTH),
-            marks=np.zeros(area * self._words, np.int64),
-            marked=np.zeros(area * self._words, np.int64),
-            candidates=np.zeros(sum(map(len, self._surroundings)), np.int64),
+            marks=np.zeros(area * self._mark_words, np.int64),
+            marked=np.zeros(area * self._mark_words, np.int64),
+            candidates=np.zeros(sum(map(len, self._neighbourhoods)), np.int64),
             children=new_records(CHILD, MOST_CHILDREN),
             saved=np.zeros(MOST_SAVED, np.int64),
-            is_whole=np.zeros(times, bool),
+            is_whole=np.zeros(timelines, bool),
         )
         batch = new_batch(self._box.width, self._box.height)
-        return Workspace(node, batch, np.zeros(MOST_CHILDREN, np.int64), np.zeros(times, np.int64))
+        return Workspace(
+            node_memory, batch, np.zeros(MOST_CHILDREN, np.int64), np.zeros(timelines, np.int64)
+        )
 
     def tables(self, recovery: int) -> Tables:
         """Return the problem in the form that the compiled loops take. This may compile the rule."""
@@ -102,9 +106,10 @@ class Problem:
             active=self._indices(self._active_points()),
             offsets=self._offsets(),
             populations=np.array([len(shape) for shape in self._shapes], np.int64),
-            areas=np.array([len(around) for around in self._surroundings], np.int64),
+            areas=np.array([len(each) for each in self._neighbourhoods], np.int64),
             sizes=np.array([shape.max(axis=0) + 1 for shape in self._shapes], np.int64),
             stride=self._box.width,
+            catalysts=self.count,
             generations=self.generations,
             recovery=recovery,
         )
@@ -112,35 +117,36 @@ class Problem:
     def contacts(self) -> Contacts:
         """Return the ways in which a reaction can touch the shapes."""
         rule, reaction = self.space.table, np.arange(512)
-        word_of, bit_of = np.divmod(np.arange(len(self._kinds)), 64)
-        marks = np.zeros((512, self._words), np.int64)
-        for own, word, bit in zip(self._kinds, word_of, bit_of, strict=True):
+        word_of, bit_of = np.divmod(np.arange(len(self._contexts)), 64)
+        marks = np.zeros((512, self._mark_words), np.int64)
+        for own, word, bit in zip(self._contexts, word_of, bit_of, strict=True):
             if own != ALIVE:
                 marks[rule | rule[reaction | own], word] |= 1 << bit
         marks[reaction & ALIVE != 0] = -1
 
         offsets = self._offsets()
-        neighbourhoods, kinds = np.zeros((2, *offsets.shape), np.int64)
-        places, touches = [], []
-        for shape, around in enumerate(self._surroundings):
-            nearby = neighbourhoods_of(list(around))
+        neighbourhoods, contexts = np.zeros((2, *offsets.shape), np.int64)
+        records, is_touched = [], []
+        for shape, around in enumerate(self._neighbourhoods):
+            # The reaction has no live cell on or next to a catalyst that is still untouched.
+            forbidden = neighbourhoods_of(list(around))
             width, height = self._shapes[shape].max(axis=0) + 1
             for index, ((x, y), own) in enumerate(around.items()):
                 neighbourhoods[shape, index] = own
-                kinds[shape, index] = kind = self._kinds.index(_kind(own))
+                contexts[shape, index] = context = self._contexts.index(_context(own))
                 if not own & ALIVE:
-                    touches.append((reaction & nearby[x, y] == 0) & (rule | rule[reaction | own]))
+                    is_born = rule | rule[reaction | own]
+                    is_touched.append(is_born & (reaction & forbidden[x, y] == 0))
+                    mark = word_of[context], 1 << bit_of[context]
                     edges = -1 - x, -1 - y, width - x, height - y
-                    places.append(
-                        (shape, offsets[shape, index], word_of[kind], 1 << bit_of[kind], *edges)
-                    )
-        touching, place = np.nonzero(np.transpose(touches))
+                    records.append((shape, offsets[shape, index], *mark, *edges))
+        touching, record = np.nonzero(np.transpose(is_touched))
         return Contacts(
             marks=marks,
             neighbourhoods=neighbourhoods,
-            words=offsets * self._words + word_of[kinds],
-            bits=1 << bit_of[kinds],
-            touched=np.array(places, np.int64)[place].ravel(),
+            words=offsets * self._mark_words + word_of[contexts],
+            bits=1 << bit_of[contexts],
+            touched=np.array(records, np.int64)[record].ravel(),
             starts=np.searchsorted(touching, np.arange(513)),
         )
 
@@ -153,19 +159,21 @@ class Problem:
         cells: list[int] = []
         events: dict[int, None] = {}
         has_lived: set[int] = set()
-        starts = [(0, 0)]
+        cell_starts, event_starts = [0], [0]
         for _ in range(self.generations if self.count > 1 else 1):
-            cells += [y * width + x for x, y in live]
             near = empty | neighbourhoods_of(live)
             for (x, y), around in near.items():
                 if (cell := y * width + x) not in has_lived:
                     events[cell * 512 + around] = None
-            has_lived.update(cells[starts[-1][0] :])
-            starts.append((len(cells), len(events)))
+            cells += [y * width + x for x, y in live]
+            has_lived.update(cells[cell_starts[-1] :])
+            cell_starts.append(len(cells))
+            event_starts.append(len(events))
             live = [point for point, around in near.items() if rule[around]]
             if len(cells) + len(live) > _HISTORY_CELLS:
                 break
-        return History(*(np.array(each, np.int64) for each in (cells, list(events), starts)))
+        lists = cells, list(events), cell_starts, event_starts
+        return History(*(np.array(each, np.int64) for each in lists))
 
     def symmetries(self) -> Array:
         """Return each turn and reflection that keeps the rule and the active pattern.
@@ -186,16 +194,12 @@ class Problem:
         """Return the active pattern with the catalysts of each row of placements."""
         corners, shapes = np.divmod(results, len(self._shapes))
         # Repeating a shape's last live cell makes all the shapes equally long.
-        indices = np.minimum(
-            np.arange(tables.populations.max()), tables.populations[shapes, None] - 1
-        )
-        still = (corners[..., None] + tables.offsets[shapes[..., None], indices]).reshape(
-            len(results), -1
-        )
-        y, x = np.divmod(
-            np.hstack([np.tile(tables.active, (len(results), 1)), still]), tables.stride
-        )
-        # It costs far less to make one set, with each result below the one before, and to cut it up.
+        populations = tables.populations
+        indices = np.minimum(np.arange(populations.max()), populations[shapes, None] - 1)
+        catalysts = corners[..., None] + tables.offsets[shapes[..., None], indices]
+        active = np.tile(tables.active, (len(results), 1))
+        y, x = np.divmod(np.hstack([active, catalysts.reshape(len(results), -1)]), tables.stride)
+        # It costs far less to make one `Blocks`, with each result below the one before, and to cut it up.
         rows = self._box.height // SIDE + 1
         tops = rows * np.arange(len(results) + 1)
         y += SIDE * tops[:-1, None]
@@ -219,14 +223,17 @@ class Problem:
 
     def _offsets(self) -> Array:
         """Return the offsets of each shape's live cells and of the cells next to them, padded with zeros."""
-        offsets = np.zeros((len(self._shapes), max(map(len, self._surroundings))), np.int64)
-        for row, around in zip(offsets, self._surroundings, strict=True):
+        offsets = np.zeros((len(self._shapes), max(map(len, self._neighbourhoods))), np.int64)
+        for row, around in zip(offsets, self._neighbourhoods, strict=True):
             row[: len(around)] = self._indices(np.array(list(around)))
         return offsets
 
 
-def _kind(neighbourhood: int) -> int:
-    """Return the kind of a cell that has this neighbourhood in a whole catalyst."""
+def _context(neighbourhood: int) -> int:
+    """Return the context of a cell that has this neighbourhood in a whole catalyst.
+
+    All live cells have one context, as a cell is marked for them only by having been alive.
+    """
     return ALIVE if neighbourhood & ALIVE else neighbourhood
 
 

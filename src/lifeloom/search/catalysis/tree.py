@@ -1,7 +1,7 @@
 """Walking the tree of catalysts' placements, and giving each different result once."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -16,16 +16,18 @@ from lifeloom.search.catalysis.children import run_children
 from lifeloom.search.catalysis.contacts import find_children
 from lifeloom.search.catalysis.keys import hash_results, results_per_batch
 from lifeloom.search.catalysis.problem import MOST_CATALYSTS, Catalyst, Problem
-from lifeloom.search.catalysis.tables import CHILD, MOST_CELLS, NOBODY, OVERFLOW
+from lifeloom.search.catalysis.tables import CHILD, MOST_CELLS, NOBODY, OVERFLOW, Node
 from lifeloom.search.errors import GaveUp, verify
 
 MOST_GENERATIONS = 2_000
+"""The most generations that a reaction may be run for."""
 
 _NODES_PER_ROUND = 128
 """The threads share this many nodes at a time. It is fixed, so that the order of results is too."""
 _BATCHES_PER_ROUND = 64
 """The threads verify this many batches of results at a time, so that the first results do not wait long."""
-_BYTES_PER_NODE = 300
+_BYTES_PER_NODE = 400
+"""The memory that a node takes while it waits to be expanded."""
 _HASH = np.dtype("V16")
 """A hash has 128 bits, so that two different results never have the same one in practice."""
 
@@ -60,23 +62,17 @@ def catalysts(
     budget = Budget(options)
     problem = Problem(active, catalysts, count, generations)
     budget.check_fits(problem.workspace_bytes)
-    return budget.timed(_Search(problem, recovery, budget).results())
+    return budget.timed(_search(problem, recovery, budget))
 
 
-class _Node(NamedTuple):
-    """Some catalysts in the order in which they are touched, with the last one's `CHILD` fields."""
-
-    placed: tuple[int, ...]
-    first_touched_at: int
-    touched_at: int
-    ends_at: int
-    failing: int
-    skipped: int = 0
-    """How many of the node's children have been run."""
+def _search(problem: Problem, recovery: int, budget: Budget) -> Results:
+    with budget.paused():
+        search = _Search(problem, recovery, budget)
+    yield from search.results()
 
 
 class _Search:
-    """One search for catalysts."""
+    """One search for catalysts, with its memory and its compiled loops."""
 
     def __init__(self, problem: Problem, recovery: int, budget: Budget) -> None:
         self._problem = problem
@@ -86,77 +82,66 @@ class _Search:
         self._history = problem.history()
         self._symmetries = problem.symmetries()
         # Half of the memory is left for the nodes and the results.
-        threads = useful_threads(budget.threads, budget.memory // (2 * problem.workspace_bytes))
-        self._workspaces = [problem.new_workspace() for _ in range(threads)]
+        self._threads = useful_threads(
+            budget.threads, budget.memory // (2 * problem.workspace_bytes)
+        )
+        self._workspaces = [problem.new_workspace() for _ in range(self._threads)]
+        self._root = Node(np.zeros(0, np.int64), 0, 0, problem.generations, NOBODY)
+        # These calls have nothing to do but compile the loops.
+        self._expand(0, self._root._replace(ends_at=0))
+        self._keys(0, np.zeros((0, problem.count), np.int64))
 
     def results(self) -> Results:
         """Yield the verified results, without duplicates."""
-        problem, budget, threads = self._problem, self._budget, len(self._workspaces)
-        root = _Node((), 0, 0, problem.generations, NOBODY)
-        with budget.paused():  # These calls compile the loops.
-            self._expand(0, root._replace(ends_at=0))
-            self._keys(0, np.zeros((0, problem.count), np.int64))
-        stack = [root]
+        budget, stack = self._budget, [self._root]
         seen: set[bytes] = set()
-        memory = threads * problem.workspace_bytes
+        memory = self._threads * self._problem.workspace_bytes
         while stack:
             budget.message = f"{len(seen):,} found, {len(stack):,} partial results waiting"
             budget.check_memory(memory + len(stack) * _BYTES_PER_NODE)
             nodes = [stack.pop() for _ in range(min(len(stack), _NODES_PER_ROUND))]
-            expanded = budget.map(self._expand, nodes, threads)
+            expanded = budget.map(self._expand, nodes, self._threads)
             stack += reversed([child for children, _ in expanded for child in children])
-            found = [placed for _, leaves in expanded for placed in leaves]
+            found = [placed for _, results in expanded for placed in results]
             for placed, keys in self._verified(found):
-                for result, key in zip(
-                    problem.patterns_of(self._tables, placed), keys, strict=True
-                ):
-                    budget.poll()
+                new = []
+                for index, key in enumerate(keys):
                     if key not in seen:
                         seen.add(key)
                         memory += len(key) + BYTES_PER_KEY
+                        new.append(index)
+                if new:
+                    for result in self._problem.patterns_of(self._tables, placed[new]):
+                        budget.poll()
                         yield result
 
-    def _verified(self, results: list[tuple[int, ...]]) -> Iterator[tuple[Array, list[bytes]]]:
+    def _verified(self, results: list[Array]) -> Iterator[tuple[Array, list[bytes]]]:
         """Yield the placements and the keys of each batch of some results."""
-        placed, size = np.array(results, np.int64), results_per_batch(self._problem.count)
+        placed, size = np.array(results), results_per_batch(self._problem.count)
         batches = [placed[start : start + size] for start in range(0, len(placed), size)]
         for start in range(0, len(batches), _BATCHES_PER_ROUND):
             part = batches[start : start + _BATCHES_PER_ROUND]
-            yield from zip(
-                part, self._budget.map(self._keys, part, len(self._workspaces)), strict=True
-            )
+            yield from zip(part, self._budget.map(self._keys, part, self._threads), strict=True)
 
-    def _expand(self, thread: int, node: _Node) -> tuple[list[_Node], list[tuple[int, ...]]]:
+    def _expand(self, thread: int, node: Node) -> tuple[list[Node], list[Array]]:
         """Run some children of a node. Return the nodes that are left to expand, and the results."""
-        space, is_last = self._workspaces[thread], len(node.placed) + 1 == self._problem.count
-        placed = np.array(node.placed, np.int64)
-        # If a catalyst fails, any later one may save it, so the last one has to.
-        to_rescue = node.failing if is_last else NOBODY
-        listed, has_more = find_children(
-            self._tables,
-            self._contacts,
-            self._history,
-            space.node,
-            placed,
-            node.first_touched_at,
-            node.touched_at,
-            node.ends_at,
-            to_rescue,
-            node.skipped,
-        )
-        run, kept = run_children(
-            self._tables, space, placed, _checked(listed), is_last, node.ends_at, to_rescue
-        )
+        tables, workspace = self._tables, self._workspaces[thread]
+        memory = workspace.node_memory
+        listed, has_more = find_children(tables, self._contacts, self._history, memory, node)
+        run, kept = run_children(tables, workspace, node, _checked(listed))
         has_more |= _checked(run) < listed
-        rest = [node._replace(skipped=node.skipped + run)] if has_more else []
+        rest = [node._replace(children_run=node.children_run + run)] if has_more else []
         if not kept:
             return rest, []
-        records = as_records(space.node.children, CHILD)[space.numbers[:kept]]
-        if is_last:
-            return rest, [(*node.placed, each) for each in records["placement"].tolist()]
+        records = as_records(memory.children, CHILD)[workspace.kept[:kept]]
+        placed = np.empty((kept, len(node.placed) + 1), np.int64)
+        placed[:, :-1], placed[:, -1] = node.placed, records["placement"]
+        if len(node.placed) + 1 == tables.catalysts:
+            return rest, list(placed)
+        runs = records[["touched_at", "ends_at", "failing"]].tolist()
         children = [
-            _Node((*node.placed, each), node.first_touched_at or at, at, ends_at, failing)
-            for each, at, ends_at, failing, *_ in records.tolist()
+            Node(each, node.first_touched_at or touched_at, touched_at, ends_at, failing)
+            for each, (touched_at, ends_at, failing) in zip(placed, runs, strict=True)
         ]
         return children + rest, []
 

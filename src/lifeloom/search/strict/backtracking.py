@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lifeloom.jit import Array, compiled, inlined
-from lifeloom.search.space import BITS, CENTRE, OFFSETS
+from lifeloom.search.space import ALIVE, BITS, OFFSETS
 
 MOST_CELLS = 1000
 """The greatest population that can be searched for, which is far more than any search could finish."""
@@ -22,7 +22,7 @@ MOST_CELLS = 1000
 _LIVE_SHIFT = 9
 """A cell's state has a bit for each undecided cell of its neighbourhood, and above those, from this bit
 on, a bit for each live one."""
-_UNDECIDED_CENTRE = int(BITS[CENTRE])
+_UNDECIDED_CENTRE = ALIVE
 _UNDECIDED_BITS = 511
 _IMPOSSIBLE = MOST_CELLS + 1
 """Stands for the live cells that are needed where no number of them will do."""
@@ -121,7 +121,7 @@ def _cells_needed(table: Array) -> Array:
     """Return `_Tables.needed` for the rule that has a table of 512 next states."""
     neighbourhoods = np.arange(512)
     needed = np.empty((512, 512), np.int16)  # by live cells, and then by undecided cells
-    needed[:, 0] = np.where(table == (neighbourhoods & BITS[CENTRE] != 0), 0, _IMPOSSIBLE)
+    needed[:, 0] = np.where(table == (neighbourhoods & ALIVE != 0), 0, _IMPOSSIBLE)
     for bit in sorted(BITS.tolist()):
         if_dead = needed[:, :bit]
         if_alive = needed[neighbourhoods | bit, :bit] + 1
