@@ -1,39 +1,32 @@
-"""Each search against brute force, on boxes that are small enough to try every pattern in."""
+"""The SAT searches against brute force, on boxes that are small enough to try every pattern in."""
 
 import random
-from collections import Counter
-from functools import cache
-from itertools import combinations, islice, product
-from pathlib import Path
+from itertools import islice
 
 import numpy as np
 import pytest
 from oracle import (
-    HEXAGONAL,
-    MOORE,
     RULES,
     SQUARE,
     Oracle,
     copied_cell,
     drawn,
-    live,
-    mapped,
     normalised,
 )
+from searching import (
+    FAMILIES,
+    IMAGES,
+    NEIGHBOURHOODS,
+    cell_sets,
+    random_rule,
+    same_up_to,
+    shape,
+    tabulated,
+)
 
-from lifeloom import Pattern, Rule, search
+from lifeloom import Pattern, search
 from lifeloom.search.sat import solver
 
-IMAGES = {
-    "=": lambda x, y, w, h: (x, y),
-    "|": lambda x, y, w, h: (w - 1 - x, y),
-    "-": lambda x, y, w, h: (x, h - 1 - y),
-    "/": lambda x, y, w, h: (h - 1 - y, w - 1 - x),
-    "\\": lambda x, y, w, h: (y, x),
-    "2": lambda x, y, w, h: (w - 1 - x, h - 1 - y),
-    "4": lambda x, y, w, h: (h - 1 - y, x),
-    "3": lambda x, y, w, h: (y, w - 1 - x),
-}
 GENERATORS = {
     "C1": "",
     "C2": "2",
@@ -46,45 +39,6 @@ GENERATORS = {
     "D4x": "/\\",
     "D8": "|/",
 }
-NEIGHBOURHOODS = [
-    frozenset(cell for index, cell in enumerate(SQUARE) if number & 256 >> index)
-    for number in range(512)
-]
-
-
-def tabulated(function):
-    """Return the spelling and the table of a rule that is a function of the live cells around."""
-    outputs = [int(bool(function(set(each)))) for each in NEIGHBOURHOODS]
-    return mapped(outputs)[0], np.array(outputs, bool)
-
-
-@cache
-def classes(family):
-    """Return, for each neighbourhood, what a rule of a family sees of it, as a sorted tuple of cells."""
-    if family in ("totalistic", "hexagonal"):
-        counted = HEXAGONAL if family == "hexagonal" else MOORE
-        return [
-            (*MOORE[: len(cells.intersection(counted))], *cells & {(0, 0)})
-            for cells in NEIGHBOURHOODS
-        ]
-    names = {"isotropic": IMAGES, "mirrored": "=|", "asymmetric": "="}[family]
-    return [
-        min(tuple(sorted(IMAGES[name](*cell, 1, 1) for cell in cells)) for name in names)
-        for cells in NEIGHBOURHOODS
-    ]
-
-
-def random_rule(rng, family, b0=False):
-    """Return a random rule's spelling and table. Few cells are born of one or two, so patterns stay small."""
-    outputs = {}
-    for cells in classes(family):
-        chance = 0.5 if (0, 0) in cells else {0: b0, 1: 0, 2: 0.3}.get(len(cells), 0.5)
-        outputs.setdefault(cells, int(rng.random() < chance))
-    table = [outputs[cells] for cells in classes(family)]
-    return mapped(table)[0], np.array(table, bool)
-
-
-FAMILIES = ["totalistic", "isotropic", "hexagonal", "mirrored", "asymmetric"]
 
 
 def box_cells(width, height, left=0, top=0):
@@ -130,30 +84,6 @@ class AllPatterns:
 
     def chosen(self, which):
         return {self.cell_set(column) for column in self.start.T[which]}
-
-
-@cache
-def symmetries(rule):
-    return Rule.parse(rule).symmetries
-
-
-def shape(cells, rule):
-    """Return what some cells share with their shifts, and with their images under a rule's symmetries."""
-    return min(
-        tuple(sorted(normalised({(a * x + b * y, c * x + d * y) for x, y in cells})))
-        for (a, b), (c, d) in symmetries(rule)
-    )
-
-
-def cell_sets(results):
-    return [frozenset(live(each)) for each in results]
-
-
-def same_up_to(key, found, expected):
-    """Check that the results are one of each class of the expected patterns, and return their number."""
-    assert set(found) <= set(expected)
-    assert Counter(map(key, found)) == Counter(set(map(key, expected)))
-    return len(found)
 
 
 def periodic_patterns(rule, table, width, height, symmetry, periods):
@@ -375,64 +305,6 @@ def test_completions(family):
     assert found == sorted(found, key=len)
 
 
-def partitions(items):
-    if not items:
-        yield []
-        return
-    for rest in partitions(items[1:]):
-        yield [items[0], *rest]
-        for index, part in enumerate(rest):
-            yield [*rest[:index], part | items[0], *rest[index + 1 :]]
-
-
-@cache
-def clusters(population):
-    """Return every normalised set of cells in which steps of up to two cells lead from any to any other."""
-    if population == 1:
-        return {frozenset({(0, 0)})}
-    return {
-        frozenset(normalised(cells | {(x + dx, y + dy)}))
-        for cells in clusters(population - 1)
-        for (x, y), dx, dy in product(cells, range(-2, 3), range(-2, 3))
-        if (x + dx, y + dy) not in cells
-    }
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-def test_strict_still_lifes_in_random_rules(family):
-    rng, total = random.Random(family), 0
-    touching = HEXAGONAL if family == "hexagonal" else MOORE
-    for _ in range(4):
-        rule, table = random_rule(rng, family)
-
-        def is_still(cells, table=table):
-            around = Counter()
-            for (x, y), (bit, (dx, dy)) in product(cells, enumerate(SQUARE)):
-                around[x - dx, y - dy] += 256 >> bit
-            return all(table[number] == (cell in cells) for cell, number in around.items())
-
-        def is_strict(cells):
-            for parts in partitions([{cell} for cell in cells]):
-                pairs = [pair for both in combinations(parts, 2) for pair in product(*both)]
-                touch = any((x - u, y - v) in touching for (x, y), (u, v) in pairs)
-                if len(parts) > 1 and not touch and all(map(is_still, parts)):
-                    return False
-            return True
-
-        for population in (1, 2, 3, 4):
-            expected = [each for each in clusters(population) if is_still(each) and is_strict(each)]
-            found = cell_sets(search.still_lifes(population, rule=rule))
-            total += same_up_to(lambda cells, rule=rule: shape(cells, rule), found, expected)
-    assert total
-
-
-def test_the_known_numbers_of_strict_still_lifes():
-    """The numbers are those of the On-Line Encyclopedia of Integer Sequences, A019473."""
-    found = [list(search.still_lifes(population)) for population in range(1, 12)]
-    assert list(map(len, found)) == [0, 0, 0, 2, 1, 5, 4, 9, 10, 25, 46]
-    assert all(each.after(1) == each and each.population == 11 for each in found[-1])
-
-
 def test_the_glider_is_the_only_small_ship_of_its_speed():
     glider = Pattern.from_cells(drawn(".*./..*/***"))
     (found,) = search.spaceships(4, (-1, 1), 5, 5)
@@ -440,15 +312,3 @@ def test_the_glider_is_the_only_small_ship_of_its_speed():
     assert found.canonical() in [glider.after(phase).canonical() for phase in range(4)]
     assert list(search.spaceships(8, (-2, 2), 6, 6)) == []
     assert list(search.spaceships(2, (0, 10**30), 5, 5)) == []
-
-
-def test_a_rule_file_of_two_states_is_searched_as_its_table():
-    lines = ["0,1,1,0,0,1", "1,1,1,1,0,0", "1,0,0,0,0,0"]
-    header = "@RULE Pairs\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:permute\n"
-    Path("Pairs.rule").write_text(header + "\n".join(lines))
-    from_file = list(search.still_lifes(4, rule="Pairs.rule"))
-    built_in = search.still_lifes(4, rule="B2/S124V")
-    assert {shape(cells, "B2/S124V") for cells in cell_sets(from_file)} == {
-        shape(cells, "B2/S124V") for cells in cell_sets(built_in)
-    }
-    assert {str(each.rule) for each in from_file} == {"Pairs"}
