@@ -1,5 +1,6 @@
 """The row-by-row search for spaceships, against brute force and a naive search."""
 
+import errno
 import random
 import signal
 import tracemalloc
@@ -236,7 +237,7 @@ def test_progress_gets_ever_longer_partial_results_that_obey_the_rule(monkeypatc
     partial = statuses[-1].partial
     front = (0, -5, 11, heights[-1] - 2)
     assert partial.after(5).crop(front) == partial.shift(0, -1).crop(front)
-    assert "rows" in statuses[-1].message
+    assert "the longest partial result" in statuses[-1].message
 
 
 @pytest.mark.usefixtures("unverified")
@@ -380,3 +381,20 @@ def test_a_damaged_checkpoint_is_refused_or_gives_the_same_ships(tmp_path):
             assert "damaged" in str(error)
             refusals += 1
     assert refusals > 50
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (MemoryError(), "ran out of memory to read"),
+        (PermissionError(errno.EACCES, "Permission denied"), "cannot read .*: Permission denied"),
+    ],
+)
+def test_a_checkpoint_that_cannot_be_read_now_is_not_called_damaged(monkeypatch, error, message):
+    def fail(*_, **__):
+        raise error
+
+    next(spaceships(4, (0, 2), 5, checkpoint="lwss"))
+    monkeypatch.setattr(np, "load", fail)
+    with pytest.raises(CustomLifeException, match=message):
+        spaceships(4, (0, 2), 5, checkpoint="lwss")

@@ -10,6 +10,7 @@ import numpy as np
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
 from lifeloom.runtime.files import PathLike, as_path, atomic_write, is_stream
+from lifeloom.search.errors import GaveUp
 from lifeloom.search.rows.breadth_first import Snapshot
 from lifeloom.search.rows.problem import Problem
 from lifeloom.search.rows.queue import Queue
@@ -24,7 +25,6 @@ _READING_ERRORS = (
     LookupError,
     TypeError,
     RuntimeError,
-    MemoryError,
     OverflowError,
     zipfile.BadZipFile,
     zlib.error,
@@ -78,6 +78,10 @@ def restore(path: PathLike, problem: Problem) -> Snapshot:
         return _snapshot_of(arrays, header, problem)
     except FileNotFoundError:
         return Snapshot()
+    except PermissionError as error:
+        raise CustomLifeException(f"cannot read the checkpoint {path}: {error.strerror}") from None
+    except MemoryError:
+        raise GaveUp(f"the machine ran out of memory to read the checkpoint {path}") from None
     except _READING_ERRORS:
         raise CustomLifeException(
             f"{path} is damaged, or is not a checkpoint of a spaceship search; choose another file"

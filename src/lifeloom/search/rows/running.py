@@ -114,7 +114,7 @@ class _Run:
         search = self._search
         rows = len(search.longest[:: search.problem.period])
         width = search.problem.width_of(search.columns)
-        return f"at width {width}, the longest partial result has {rows:,} rows"
+        return f"at width {width}, the longest partial result has a height of {rows:,}"
 
     def _partial(self) -> Pattern | None:
         """Return the longest front of a ship that the search has seen, if there is one."""
