@@ -221,7 +221,8 @@ def test_a_long_search_finds_what_its_parts_find_in_one_order_on_any_threads():
 
 def test_results_stay_where_a_far_active_pattern_is():
     near, far = (
-        list(islice(search.catalysts(HERSCHEL.shift(x, -x), "eater"), 3)) for x in (0, 2**70)
+        list(islice(search.catalysts(HERSCHEL.shift(x, -x), Pattern.loads(EATER).shift(x, x)), 3))
+        for x in (0, 2**70)
     )
     assert [each.shift(2**70, -(2**70)) for each in near] == far != []
 
@@ -229,6 +230,15 @@ def test_results_stay_where_a_far_active_pattern_is():
 def test_a_reaction_that_explodes_gives_up():
     with pytest.raises(search.GaveUp, match="grew past 10,000 cells"):
         list(search.catalysts(HERSCHEL.copy(rule="B2-a34/S01234"), "block", generations=300))
+
+
+def test_a_machine_without_the_memory_to_start_gives_up(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("lifeloom.search.catalysis.problem.new_batch", fail)
+    with pytest.raises(search.GaveUp, match="ran out of memory"):
+        list(search.catalysts(HERSCHEL, "block"))
 
 
 @pytest.mark.parametrize(

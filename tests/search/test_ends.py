@@ -26,7 +26,7 @@ class Cancelled(Exception):
 
 
 def solvers(parent=None):
-    """Return the solver processes of a process, with any that have ended and not been waited for."""
+    """Return the running solver processes of a process, which by default is this one."""
     found = []
     for child in psutil.Process(parent).children():
         with suppress(psutil.NoSuchProcess):

@@ -3,9 +3,10 @@
 from itertools import islice, product
 
 import pytest
-from oracle import HEXAGONAL, MOORE, Oracle, counting
+from oracle import HEXAGONAL, MOORE, Oracle, counting, live
 
 from lifeloom import CustomLifeException, Pattern, Rule, search
+from lifeloom.search import budget
 
 GLIDER = Pattern.load("glider")
 
@@ -14,8 +15,10 @@ class Enough(Exception):
     pass
 
 
-def cells_of(pattern):
-    return {tuple(cell) for cell in pattern.cells().tolist()}
+@pytest.fixture(autouse=True)
+def every_poll_reports(monkeypatch):
+    """Make the number of rules that `sample` tries independent of the machine's speed."""
+    monkeypatch.setattr(budget, "REPORT_SECONDS", 0)
 
 
 def cycle(cells, rule, generations):
@@ -58,10 +61,10 @@ def sample(pattern, rules_to_try, **arguments):
 
 def test_each_result_has_a_new_cycle_which_its_comment_states():
     results = list(islice(search.rules(GLIDER.shift(5, -9), generations=8, seed=3), 4))
-    cycles = [cycle(cells_of(each), stepping(each.rule), 8) for each in results]
+    cycles = [cycle(live(each), stepping(each.rule), 8) for each in results]
     assert len({(period, *sorted((abs(dx), abs(dy)))) for period, dx, dy in cycles}) == 4
     for result, (period, dx, dy) in zip(results, cycles, strict=True):
-        assert cells_of(result) == cells_of(GLIDER.shift(5, -9))
+        assert live(result) == live(GLIDER.shift(5, -9))
         ship = f"A spaceship of period {period} and displacement ({dx}, {dy})"
         assert result.about.comments == (ship if dx or dy else f"An oscillator of period {period}",)
     for threads in (1, 3):
@@ -79,20 +82,21 @@ def test_a_small_range_gives_all_its_periods_and_no_still_life(text, between, bo
     required, allowed = (Rule.parse(each).transitions for each in between)
     results = sample(pattern, 10_000, between=between, generations=6)
     assert all(required <= each.rule.transitions <= allowed for each in results)
-    found = [cycle(cells_of(pattern), stepping(each.rule), 6)[0] for each in results]
+    found = [cycle(live(pattern), stepping(each.rule), 6)[0] for each in results]
     assert len(found) == len(set(found)) and 1 not in found
     # The totalistic rules of the range are a part of it that the oracle can go through alone.
     totalistic = [
         counting({born}, {count for count in range(3) if flags[count]}, neighbours)
         for flags in product((0, 1), repeat=3)
     ]
-    cycles = [cycle(cells_of(pattern), rule, 6) for rule in totalistic]
+    cycles = [cycle(live(pattern), rule, 6) for rule in totalistic]
     assert set() < {each[0] for each in cycles if each} - {1} <= set(found)
 
 
 def test_a_range_of_one_rule_and_the_bound_on_the_period():
     life = ("Life", "Life")
-    assert sample(GLIDER, 10_000, between=life, generations=4) == [GLIDER]
+    far_glider = GLIDER.shift(2**70, -(2**70))
+    assert sample(far_glider, 10_000, between=life, generations=4) == [far_glider]
     assert sample(GLIDER, 10_000, between=life, generations=3) == []
     assert sample(Pattern.load("block"), 10_000, between=life) == []
     assert (

@@ -254,7 +254,7 @@ def _shapes_of(catalysts: Catalyst | Iterable[Catalyst], space: Space) -> list[A
             raise CustomLifeException(
                 f"{name} is larger than the limit of {LONGEST_SIDE} x {LONGEST_SIDE} cells"
             )
-        cells = catalyst.cells()
+        cells = catalyst.shift(-box.x, -box.y).cells()
         if not is_stable(cells.tolist(), space.table):
             raise CustomLifeException(f"{name} is not a still life in the rule {space.rule!s:.100}")
         for image in images_of(cells, (*GROUPS["D8"], *space.symmetries)):

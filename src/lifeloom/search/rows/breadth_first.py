@@ -112,7 +112,7 @@ def least_memory(problem: Problem) -> int:
 
 
 class RowSearch:
-    """A search in progress. The attributes that a `Snapshot` has too mean the same here."""
+    """A search in progress. `Snapshot` describes the attributes that the two classes share."""
 
     def __init__(self, problem: Problem, start: Snapshot, budget: Budget) -> None:
         self.problem = problem

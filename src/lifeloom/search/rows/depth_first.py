@@ -1,7 +1,7 @@
 """The compiled loops that extend the queue's paths with look-ahead: by one row, or depth first by many.
 
 Each loop takes a batch of entries and handles those that are waiting. It returns whether it has finished
-them, which it may not have done once it has used up its `budget` of work. Threads that work on different
+them, which it may not have done once it has used up `work_left`. Threads that work on different
 batches, with stacks of their own, write to nothing in common.
 """
 
@@ -27,16 +27,16 @@ def find_next_rows(
     next_rows: Array,
     stack: Stack,
     entries: Array,
-    budget: int,
+    work_left: int,
 ) -> bool:
     """Add to each entry's set in `next_rows` the rows that can follow its path, from its cursor on."""
     level = layout.first_free
     for entry in entries:
         if queue.statuses[entry] != Status.WAITING.value:
             continue
-        if budget <= 0:
+        if work_left <= 0:
             return False
-        budget -= _load_path(tables, layout, tree, stack, signed(queue.nodes[entry]))
+        work_left -= _load_path(tables, layout, tree, stack, signed(queue.nodes[entry]))
         if _is_ship(layout, stack, queue, entry):
             queue.statuses[entry] = Status.SHIP.value
             continue
@@ -47,7 +47,7 @@ def find_next_rows(
             row = signed(stack.candidates[choice])
             if row >= least_row:
                 count, work = _try_row(tables, layout, stack, level, row, choice - first)
-                budget -= work
+                work_left -= work
                 if count:
                     next_rows[entry, row >> 6] |= single_bit(row)
         queue.statuses[entry] = Status.DONE.value
@@ -62,19 +62,19 @@ def deepen(
     queue: Queue,
     stack: Stack,
     entries: Array,
-    budget: int,
+    work_left: int,
 ) -> bool:
     """Move each entry's cursor on, to the next path that is a ship or fills the layout's levels."""
     for entry in entries:
         if queue.statuses[entry] != Status.WAITING.value:
             continue
-        if budget <= 0:
+        if work_left <= 0:
             return False
-        budget -= _load_path(tables, layout, tree, stack, signed(queue.nodes[entry]))
+        work_left -= _load_path(tables, layout, tree, stack, signed(queue.nodes[entry]))
         if _is_ship(layout, stack, queue, entry):
             queue.statuses[entry] = Status.SHIP.value
             continue
-        status, length, budget = _search(tables, layout, stack, queue, entry, budget)
+        status, length, work_left = _search(tables, layout, stack, queue, entry, work_left)
         for index in range(length):
             queue.cursors[entry, index] = stack.rows[layout.first_free + index]
         queue.cursor_lengths[entry] = length
@@ -86,11 +86,11 @@ def deepen(
 
 @inlined
 def _search(
-    tables: Tables, layout: Layout, stack: Stack, queue: Queue, entry: int, budget: int
+    tables: Tables, layout: Layout, stack: Stack, queue: Queue, entry: int, work_left: int
 ) -> tuple[int, int, int]:
     """Search depth first from an entry's cursor, and leave the new cursor in the stack's rows.
 
-    Return the entry's new status, the new cursor's length, and the budget that is left.
+    Return the entry's new status, the new cursor's length, and the work that is left.
     """
     first_free, last_level = layout.first_free, len(layout.earlier) - 1
     # The search is retracing the old cursor, and must not stop, while its level is below this one.
@@ -116,11 +116,11 @@ def _search(
                     continue
                 if row > cursor_row:
                     cursor_end = 0
-            elif budget <= 0:
+            elif work_left <= 0:
                 stack.rows[level] = row
-                return Status.WAITING.value, level + 1 - first_free, budget
+                return Status.WAITING.value, level + 1 - first_free, work_left
             count, work = _try_row(tables, layout, stack, level, row, choice - 1 - first)
-            budget -= work
+            work_left -= work
             is_new_level = count > 0
         if not is_new_level:
             cursor_end = 0
@@ -128,11 +128,11 @@ def _search(
             continue
         stack.next_choice[level] = choice
         if _count_empty_run(stack, level) >= layout.state_rows:
-            return Status.SHIP.value, level + 1 - first_free, budget
+            return Status.SHIP.value, level + 1 - first_free, work_left
         if level == last_level:
-            return Status.DONE.value, level + 1 - first_free, budget
+            return Status.DONE.value, level + 1 - first_free, work_left
         level += 1
-    return Status.DEAD.value, 0, budget
+    return Status.DEAD.value, 0, work_left
 
 
 @inlined

@@ -20,6 +20,7 @@ class Status(IntEnum):
 
     WAITING = 0
     DONE = 1
+    """The pass has finished with the entry, which may still become a ship."""
     SHIP = 2
     """The entry's path and cursor make a whole ship, which has yet to be collected."""
     DEAD = 3
@@ -52,7 +53,7 @@ def make_queue(entries: int, longest_cursor: int) -> Queue:
 
 
 def without_dead_entries(queue: Queue) -> Queue:
-    """Return a copy of a queue's other entries."""
+    """Return a copy of a queue that lacks its dead entries."""
     is_alive = queue.statuses != Status.DEAD
     return Queue(*(column[is_alive] for column in queue))
 

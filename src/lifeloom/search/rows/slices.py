@@ -12,12 +12,12 @@ SLICE_SECONDS = 0.05
 IDLE_SECONDS = 0.01
 """A slice also ends this long after a thread has run out of work, so that the rest can be shared again."""
 BATCHES_PER_THREAD = 16
-"""A batch takes one part in this many of a thread's share of the entries that are left."""
+"""A thread's share of the entries that are left would make this many batches of the next batch's size."""
 LARGEST_BATCH = 256
 """A batch has no more entries than this."""
 
 BatchLoop = Callable[[Stack, Array, int], bool]
-"""A loop of `depth_first`, which still needs its stack, batch and budget."""
+"""A loop of `depth_first`, which still needs its stack, its batch, and the work that it may do."""
 
 
 def cut_into_batches(entries: Array, threads: int, smallest: int) -> Iterator[Array]:
@@ -32,7 +32,9 @@ def cut_into_batches(entries: Array, threads: int, smallest: int) -> Iterator[Ar
         start += size
 
 
-def run_slice(loop: BatchLoop, stacks: list[Stack], batches: Iterator[Array], budget: int) -> None:
+def run_slice(
+    loop: BatchLoop, stacks: list[Stack], batches: Iterator[Array], work_per_call: int
+) -> None:
     """Run a loop on batches of entries, on a thread for each stack, for one slice of time."""
     deadline = time.monotonic() + SLICE_SECONDS
 
@@ -45,7 +47,7 @@ def run_slice(loop: BatchLoop, stacks: list[Stack], batches: Iterator[Array], bu
         deadline = min(deadline, time.monotonic() + IDLE_SECONDS)
 
     def work(thread: int, batch: Array) -> None:
-        while not loop(stacks[thread], batch, budget) and time.monotonic() < deadline:
+        while not loop(stacks[thread], batch, work_per_call) and time.monotonic() < deadline:
             pass
 
     run_tasks(work, until_deadline(), len(stacks))

@@ -25,7 +25,7 @@ MOST_UNROLLED_WORDS = 8
 
 
 class Tables(NamedTuple):
-    """The answers for a few columns each. The `_key` functions below give the indices."""
+    """The tables of a problem, each for a few columns. The `_key` functions below give the indices."""
 
     low: Array
     """The bits, in any word, of the rows that give the result's columns up to 4."""

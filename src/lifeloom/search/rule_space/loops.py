@@ -16,7 +16,7 @@ STRIDE = 256
 class Trial(NamedTuple):
     """The pattern that is tried under each rule, and the bounds on its run."""
 
-    cells: Array
+    live: Array
     """The live cells, as indices into the grid."""
     is_live: Array
     """Whether each cell of the grid is one of those."""
@@ -32,15 +32,15 @@ class Trial(NamedTuple):
 
 
 @inlined
-def _cycle(trial: Trial, board: CellList, table: Array) -> tuple[int, int, int]:
+def _cycle(trial: Trial, cells: CellList, table: Array) -> tuple[int, int, int]:
     """Return the `(period, dx, dy)` with which the pattern comes back under a table, or else zeros."""
-    live, population = board.live, len(trial.cells)
+    live, population = cells.live, len(trial.live)
     for index in range(population):
-        live[index] = trial.cells[index]
+        live[index] = trial.live[index]
     dx, dy, noted_hash = 0, 0, 0
     for generation in range(1, trial.generations + 1):
-        population = step(board, find_neighbourhoods(board, population, STRIDE), table)
-        left, right, first, last = STRIDE, 0, len(board.grid), 0
+        population = step(cells, find_neighbourhoods(cells, population, STRIDE), table)
+        left, right, first, last = STRIDE, 0, len(cells.grid), 0
         for index in range(population):
             cell = signed(live[index])
             left, right = min(left, cell % STRIDE), max(right, cell % STRIDE)
@@ -54,7 +54,7 @@ def _cycle(trial: Trial, board: CellList, table: Array) -> tuple[int, int, int]:
             live[index] -= (top - 1) * STRIDE + left - 1
             shared += trial.is_live[unsigned(live[index])]
             shape_hash += trial.noise[unsigned(live[index])]
-        if shared == population == len(trial.cells):
+        if shared == population == len(trial.live):
             return generation, dx, dy
         # This is Brent's method: a pattern that has entered another cycle will never come back.
         if shape_hash == noted_hash:
@@ -65,7 +65,7 @@ def _cycle(trial: Trial, board: CellList, table: Array) -> tuple[int, int, int]:
 
 
 @compiled
-def try_rules(trial: Trial, board: CellList, table: Array, rules: Array, cycles: Array) -> None:
+def try_rules(trial: Trial, cells: CellList, table: Array, rules: Array, cycles: Array) -> None:
     """Write the pattern's `(period, dx, dy)` under each rule in `cycles`, or zeros if it does not come back.
 
     Each row of `rules` has a flag for each transition. `table` is scratch memory of 512 bytes.
@@ -73,4 +73,4 @@ def try_rules(trial: Trial, board: CellList, table: Array, rules: Array, cycles:
     for rule in range(len(rules)):
         for neighbourhood in range(512):
             table[neighbourhood] = rules[rule, trial.transitions[neighbourhood]]
-        cycles[rule, 0], cycles[rule, 1], cycles[rule, 2] = _cycle(trial, board, table)
+        cycles[rule, 0], cycles[rule, 1], cycles[rule, 2] = _cycle(trial, cells, table)

@@ -28,6 +28,7 @@ GROWTH = 20
 LONGEST_SIDE = 200
 """The most cells along a side of the pattern's bounding box. With `GROWTH` and a border, it fits `STRIDE`."""
 MOST_GENERATIONS = 10_000
+"""The longest period that can be searched for."""
 
 _CELLS_PER_TASK = 50_000_000
 """One task has as many rules as would step this many cells, if the pattern filled its bounds throughout."""
@@ -74,16 +75,19 @@ def _search(
     required = np.array([bool(each & low) for each in transitions.values()], np.uint8)
     allowed = np.array([bool(each & high) for each in transitions.values()], np.uint8)
     allowed[list(transitions).index(f"B0{grid}")] = 0
-    trial = _trial(pattern, list(transitions.values()), generations)
+    assert pattern.bounding_box is not None
+    left, top, _, _ = pattern.bounding_box
+    positions = pattern.shift(-left, -top).cells()
+    trial = _trial(positions, list(transitions.values()), generations)
     most_cells = trial.widest * trial.tallest * generations
     per_task = min(max(_CELLS_PER_TASK // most_cells, 1), _MOST_RULES_PER_TASK)
     threads = useful_threads(budget.threads, budget.memory // _BYTES_PER_THREAD)
     area = len(trial.is_live)
-    boards = [new_cell_list(area, area + 1) for _ in range(threads)]
+    cell_lists = [new_cell_list(area, area + 1) for _ in range(threads)]
 
     def run(thread: int, rules: Array) -> Array:
         cycles = np.empty((len(rules), 3), np.int64)
-        try_rules(trial, boards[thread], np.empty(512, np.uint8), rules, cycles)
+        try_rules(trial, cell_lists[thread], np.empty(512, np.uint8), rules, cycles)
         return cycles
 
     def sample(thread: int, task: int) -> list[tuple[Array, list[int]]]:
@@ -98,8 +102,7 @@ def _search(
 
     with budget.paused():  # This call compiles the loop.
         run(0, np.empty((0, len(transitions)), np.uint8))
-    still_life = 1, (0, 0)
-    seen = {still_life}
+    seen = {(1, (0, 0))}  # This period and speed are those of a still life, which is no result.
     per_round = threads * _TASKS_PER_THREAD
     for first_task in count(0, per_round):
         samples = budget.map(sample, range(first_task, first_task + per_round), threads)
@@ -110,13 +113,12 @@ def _search(
                 budget.poll()
                 seen.add(speed)
                 rule = Rule.from_transitions(compress(transitions, flags))
-                yield _verified(Pattern.from_cells(pattern.cells(), rule=rule), period, dx, dy)
+                result = Pattern.from_cells(positions, rule=rule).shift(left, top)
+                yield _verified(result, period, dx, dy)
 
 
-def _trial(pattern: Pattern, transitions: list[int], generations: int) -> Trial:
-    """Return a pattern and a grid's transitions in the form that the compiled loop takes."""
-    positions = pattern.cells()
-    positions = positions - positions.min(axis=0)
+def _trial(positions: Array, transitions: list[int], generations: int) -> Trial:
+    """Return what the compiled loop needs to know of `(x, y)` rows whose bounding box starts at (0, 0)."""
     widest, tallest = (positions.max(axis=0) + 1 + GROWTH).tolist()
     cells = (positions + 1) @ (1, STRIDE)
     is_live = np.zeros((tallest + 2) * STRIDE, np.uint8)

@@ -23,7 +23,8 @@ def still_lifes(
     """Return an iterator of all the strict still lifes that have `population` cells.
 
     A still life is strict unless its islands of touching cells can be split into two or more sets that are
-    each a still life. This search uses one core, and the seed has no effect on it.
+    each a still life. Two cells touch if one is a neighbour that the rule does not ignore.
+    This search uses one core, and the seed has no effect on it.
     """
     population = whole_number(population, "the population", 1, MOST_CELLS)
     budget = Budget(options)
