@@ -306,20 +306,27 @@ def cells_of_objects(groups: Iterable[ObjectCopies], origin: tuple[int, int]) ->
     return Blocks.from_points(np.concatenate(points), origin, np.concatenate(codes))
 
 
+def is_among(points: Array, others: Array) -> Array:
+    """Return whether each of an `(n, 2)` array of points is one of some other points."""
+    distinct, indices = distinct_pairs(*np.concatenate([points, others]).T)
+    is_other = np.zeros(len(distinct), bool)
+    is_other[indices[len(points) :]] = True
+    return is_other[indices[: len(points)]]
+
+
 def partition_by_overlap(
     groups: Iterable[ObjectCopies], cells: Blocks
 ) -> tuple[list[ObjectCopies], list[ObjectCopies]]:
     """Return the copies of objects that overlap some cells, and the copies that do not."""
     singles = [(each, offsets) for objects, offsets in groups for each in objects]
     points = [_points_of_copies(each, offsets, cells.origin)[0] for each, offsets in singles]
-    given, _ = cells.coded_offsets()
-    distinct, indices = distinct_pairs(*np.concatenate([given, *points]).T)
-    is_given = np.zeros(len(distinct), bool)
-    is_given[indices[: len(given)]] = True
+    is_given = is_among(
+        np.concatenate([np.zeros((0, 2), np.int64), *points]), cells.coded_offsets()[0]
+    )
     overlapping, apart = [], []
-    start = len(given)
+    start = 0
     for (each, offsets), own in zip(singles, points, strict=True):
-        overlaps = is_given[indices[start : start + len(own)]].reshape(len(offsets), -1).any(axis=1)
+        overlaps = is_given[start : start + len(own)].reshape(len(offsets), -1).any(axis=1)
         start += len(own)
         if overlaps.any():
             overlapping.append(ObjectCopies((each,), offsets[overlaps]))

@@ -9,7 +9,13 @@ from dataclasses import replace
 from typing import Generic, NamedTuple
 
 from lifeloom.analysis.components.object_cache import FoundObject
-from lifeloom.analysis.components.separation import each_object, objects_of_cycles, widened
+from lifeloom.analysis.components.separation import (
+    cells_of_objects,
+    each_object,
+    objects_of_cycles,
+    partition_by_overlap,
+    widened,
+)
 from lifeloom.analysis.cycles import Cycle, find_cycle
 from lifeloom.analysis.matching import AnyPattern
 from lifeloom.analysis.outcome.identify import checked_max_generations, identify_with_motion
@@ -144,15 +150,14 @@ class _Experiment(Generic[AnyPattern]):
             return outcome, None
         generation = outcome.settled_at
         cycles = [cycle.from_generation(generation, simulator) for cycle in motion.cycles]
-        idle = self._circuit.at(generation, simulator)
-        in_circuit, others = [], []
-        for found in each_object(objects_of_cycles(cycles, simulator)):
-            if not _moves(found) and found.cells.combined(idle, SHARED).extent:
-                in_circuit.append(found.cells)
-            else:
-                others.append(found)
-        damage = Blocks.union([*in_circuit, Blocks.empty()]).combined(idle, DIFFERENT)
-        return outcome, _Ending(generation, others, damage)
+        origin = pattern.cells.to_blocks().origin
+        idle = self._circuit.at(generation, simulator).with_origin(*origin)
+        overlapping, apart = partition_by_overlap(objects_of_cycles(cycles, simulator), idle)
+        in_circuit = []
+        for copies in overlapping:
+            (apart if any(map(_moves, copies.objects)) else in_circuit).append(copies)
+        damage = cells_of_objects(in_circuit, origin).combined(idle, DIFFERENT)
+        return outcome, _Ending(generation, list(each_object(apart)), damage)
 
     def _last_untouched(self, settled_at: int) -> int:
         """Return the last generation in which incoming ships are as they would be without the circuit."""
