@@ -261,6 +261,10 @@ def _join_dependent(
         if len(parts) == 1:
             return parts
         states = following
+        if expected in states:
+            # The other parts have died, so this one follows the cycle from here on.
+            states = [cycle[-1] if state else 0 for state in states]
+            break
     # A spark belongs to the part that makes it again.
     for part, state in zip(parts, states, strict=True):
         moved_back = state >> bit_shift if bit_shift > 0 else state << -bit_shift

@@ -21,6 +21,7 @@ OTHER = "other"
 """The label under which cells that do not repeat by themselves are counted."""
 
 _MAX_CACHED_SHAPES = 2**16
+_MAX_BITS_OF_CACHED_PHASE = 2**12
 _MARGIN, _MARGIN_TO_MOVE = 3, 12
 """The room around a component, in units of the rule's reach: usually, and if it `may_move`."""
 _MAX_AREA_TO_MOVE = 2**16
@@ -97,26 +98,16 @@ class Constellation:
         return [np.column_stack(self.bitboard.to_points(cells)) for cells in cycle]
 
 
-def _constellation(
-    bitboard: Bitboard, cells: int, max_period: int, forbidden: int
-) -> Constellation | None:
-    """Return the constellation that some cells are, if they repeat without setting a `forbidden` bit."""
-    if not cells:
-        return None
-    cycle = list(bitboard.generations(cells, max_period, forbidden))
-    period = len(cycle) - 1
-    displacement = bitboard.displacement(cells, cycle[-1], period)
-    if displacement is None:
-        return None
-    parts = []
-    for part in separate(bitboard, cycle, displacement):
-        found = bitboard.identify(part, period)
-        if found.displacement is None:
-            return None
-        if len(bitboard.rules) > 1:  # An apgcode is defined for a single rule only.
-            found = replace(found, apgcode=None)
-        parts.append((part, found))
-    return Constellation(tuple(parts), period, displacement, bitboard, cells)
+class _Oscillator(NamedTuple):
+    """An oscillator that has been stepped through its period on a bitboard."""
+
+    phases: list[int]
+    identification: Identification
+
+    def cycle_from(self, cells: int) -> list[int]:
+        """Return the generations from one of the phases up to and including its return."""
+        index = self.phases.index(cells)
+        return self.phases[index:] + self.phases[: index + 1]
 
 
 class ObjectCache:
@@ -128,6 +119,8 @@ class ObjectCache:
     def __init__(self, rules: tuple[BaseRule, ...]) -> None:
         self._rules = rules
         self._shapes: dict[object, Constellation | None] = {}
+        # Each phase is a shape of its own, so a long period would otherwise be stepped once for each.
+        self._oscillators: dict[tuple[Box, int], _Oscillator] = {}
 
     def look_up(
         self,
@@ -169,7 +162,45 @@ class ObjectCache:
             forbidden = bitboard.edge()
         else:
             forbidden = ~bitboard.from_points(points, np.full(len(points), -1))
-        return _constellation(bitboard, bitboard.from_points(points, codes), max_period, forbidden)
+        cells = bitboard.from_points(points, codes)
+        return self._constellation(bitboard, cells, max_period, forbidden)
+
+    def _constellation(
+        self, bitboard: Bitboard, cells: int, max_period: int, forbidden: int
+    ) -> Constellation | None:
+        """Return the constellation that some cells are, if they repeat without setting a `forbidden` bit."""
+        if not cells:
+            return None
+        if known := self._oscillators.get((bitboard.box, cells)):
+            cycle = known.cycle_from(cells)
+            if len(known.phases) > max_period or any(phase & forbidden for phase in cycle):
+                return None
+        else:
+            cycle = list(bitboard.generations(cells, max_period, forbidden))
+        period = len(cycle) - 1
+        displacement = bitboard.displacement(cells, cycle[-1], period)
+        if displacement is None:
+            return None
+        parts = []
+        for part in separate(bitboard, cycle, displacement):
+            is_whole = part == cells
+            found = known.identification if known and is_whole else bitboard.identify(part, period)
+            if found.displacement is None:
+                return None
+            if len(bitboard.rules) > 1:  # An apgcode is defined for a single rule only.
+                found = replace(found, apgcode=None)
+            elif is_whole and not (known or any(displacement)):
+                self._remember(bitboard.box, _Oscillator(cycle[:-1], found))
+            parts.append((part, found))
+        return Constellation(tuple(parts), period, displacement, bitboard, cells)
+
+    def _remember(self, box: Box, oscillator: _Oscillator) -> None:
+        """Keep an oscillator under each of its phases, if it has several and they are small."""
+        phases = oscillator.phases
+        if len(phases) > 1 and max(phases).bit_length() <= _MAX_BITS_OF_CACHED_PHASE:
+            if len(self._oscillators) > _MAX_CACHED_SHAPES:
+                self._oscillators = {}
+            self._oscillators.update({(box, phase): oscillator for phase in phases})
 
     def look_up_ship(self, codes: Array, max_period: int) -> Constellation | None:
         """Return what a small spaceship is, given the `[y, x]` codes of one of its phases."""
@@ -179,7 +210,7 @@ class ObjectCache:
             bitboard = Bitboard.around(box, self._rules, max_period + 2, max_period)
             assert bitboard
             cells = bitboard.from_points(grid_keys(box), codes.ravel())
-            shapes[key] = _constellation(bitboard, cells, max_period, 0)
+            shapes[key] = self._constellation(bitboard, cells, max_period, 0)
         return shapes[key]
 
 
