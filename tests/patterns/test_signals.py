@@ -11,6 +11,7 @@ from oracle import MOORE, drawn, live
 
 import lifeloom
 from lifeloom import CustomLifeException, Pattern
+from lifeloom.engines.tiles.engine import Tiles
 
 load = Pattern.load
 GLIDER, HERSCHEL, BLOCK, EATER = map(load, ("glider", "herschel", "block", "eater"))
@@ -263,3 +264,15 @@ def test_identify_names_a_gun_beside_other_things_but_not_two_guns(cli, tmp_path
         assert identified(cli, tmp_path, gun | other.shift(0, -90))["name"] is None
         printed = cli("identify", tmp_path / "given.rle", "--objects")[1]
         assert ("Gosper glider gun" in printed) == named
+
+
+def test_idle_parts_are_not_read_in_each_generation_but_still_count(monkeypatch):
+    circuit, signal = reflector("snark")
+    reads, blocks = [], Tiles.blocks
+    monkeypatch.setattr(Tiles, "blocks", lambda *given: reads.append(1) or blocks(*given))
+    assert (circuit | BLOCK.shift(-2000, -2000)).response(signal).repeat_time == 43
+    assert 0 < len(reads) < 100
+    leaving = circuit.response(signal).outputs[0].pattern
+    struck = (circuit | BLOCK.shift(*leaving.after(4000).bounding_box[:2])).response(signal)
+    assert struck.status == "destroyed"
+    assert NOTHING.response(GLIDER.shift(2**80, 0)).repeat_time == 14

@@ -14,8 +14,9 @@ from lifeloom.analysis.cycles import Cycle
 from lifeloom.analysis.matching import Needle, needle_of
 from lifeloom.analysis.signals.gliders import bundled_cells, without_gliders
 from lifeloom.analysis.simulator import Simulator
-from lifeloom.cells import Blocks
+from lifeloom.cells import Blocks, Box
 from lifeloom.cells.algebra import Transform
+from lifeloom.cells.blocks.merging import DIFFERENT
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.rules import BaseRule
@@ -27,6 +28,10 @@ _FREE_UNTIL = 75
 
 Some conduits first touch their input at the age of 65.
 """
+_WATCH_INTERVAL = 32
+"""Only the box that the reaction can reach in this many generations is searched, and then found anew."""
+_WATCH_MARGIN = 32
+"""That box is widened by this many cells, which is more than the width of a Herschel's body."""
 
 
 class Herschel(NamedTuple):
@@ -63,23 +68,28 @@ def output_herschels(
     if not (known := _phases_and_body(start.rule)):
         return
     phases, needle = known
-    engine = simulator.start(start)
-    for age in range(1, generations + 1):
+    engine, watched = simulator.start(start), Box(0, 0, 0, 0)
+    for elapsed in range(generations):
+        if elapsed % _WATCH_INTERVAL == 0:
+            idle = circuit.at(engine.generation, simulator)
+            if not (reaction := idle.combined(engine.cells().to_blocks(), DIFFERENT).extent):
+                return
+            watched = reaction.grown(_WATCH_INTERVAL * start.rule.reach + _WATCH_MARGIN)
         simulator.step(engine, 1)
-        if age <= GLIDER_RELEASED:  # A Herschel of this age is the signal itself.
+        if elapsed < GLIDER_RELEASED:  # A Herschel of this age is the signal itself.
             continue
-        now = replace(start, cells=engine.cells().to_blocks(), generation=engine.generation)
-        cells = now.cells.to_blocks()
+        cells = engine.blocks(watched)
+        now = replace(start, cells=cells, generation=engine.generation)
         left, top = cells.origin
         for x, y, index in needle.matches_in(cells).tolist():
             _, move, shape = needle.variants[index]
             body = shape.moved(left + x, top + y)
             if _is_leaving(replace(now, cells=body), circuit, simulator):
-                place = Transform(move.symmetry, move.dx + left + x, move.dy + top + y)
-                placed = [place.apply(phase).to_blocks() for phase in phases]
+                transform = Transform(move.symmetry, move.dx + left + x, move.dy + top + y)
+                placed = [transform.apply(phase).to_blocks() for phase in phases]
                 yield Herschel(now.generation - GLIDER_RELEASED, placed, body)
-                cells = cells.without(body)
-                engine = simulator.start(replace(now, cells=cells))
+                rest = engine.cells().to_blocks().without(body)
+                engine = simulator.start(replace(now, cells=rest))
 
 
 def _is_leaving(body: PatternData, circuit: Cycle, simulator: Simulator) -> bool:

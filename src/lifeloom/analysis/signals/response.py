@@ -49,9 +49,9 @@ def idle_cycle(circuit: PatternData, longest: int, simulator: Simulator) -> Cycl
     if not cycle or any(cycle.shift):
         return None
     cycle = cycle.from_generation(circuit.generation, simulator)
-    return (
-        None if cycle.start.cells.to_blocks().without(circuit.cells.to_blocks()).extent else cycle
-    )
+    # A circuit that first has to make some of the cycle's cells does not yet repeat.
+    missing = cycle.start.cells.to_blocks().without(circuit.cells.to_blocks())
+    return None if missing.extent else cycle
 
 
 def response_of(
@@ -256,6 +256,7 @@ class _Experiment(Generic[AnyPattern]):
         return tuple(sorted(outputs, key=lambda each: (each.generation, each.box.y, each.box.x)))
 
     def _cycle_of(self, found: FoundObject, ending: _Ending) -> Cycle:
+        """Return the cycle of one object of the ending."""
         start = replace(self._start, cells=found.cells, generation=ending.generation)
         return Cycle(start, found.period or 1, found.displacement)
 
@@ -275,6 +276,8 @@ class _Experiment(Generic[AnyPattern]):
     def _output_at(
         self, found: FoundObject, name: str | None, generation: int
     ) -> Output[AnyPattern]:
+        """Return the `Output` for an object that has these cells in a generation."""
+
         def wrap(cells: Cells) -> AnyPattern:
             return self._wrap(PatternData(cells, self._start.setting, generation))
 
