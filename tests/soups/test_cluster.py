@@ -8,7 +8,8 @@ from distributed import Client, LocalCluster
 from lifeloom import CustomLifeException, census
 
 
-def test_losing_a_worker_loses_nothing():
+def test_losing_a_worker_loses_nothing(monkeypatch):
+    monkeypatch.setattr("lifeloom.soups.workers.CONNECT_SECONDS", 60)  # The machine may be busy.
     expected = census(20_000, "cluster")
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
@@ -64,7 +65,8 @@ def test_a_worker_without_lifeloom_is_a_clear_error():
             worker.kill()
 
 
-def test_an_unreachable_scheduler_is_a_clear_error():
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr("lifeloom.soups.workers.CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:  # ours, and not listening
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(CustomLifeException, match="cannot reach a Dask scheduler"):

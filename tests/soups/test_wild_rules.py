@@ -130,3 +130,19 @@ def test_oblong_soups(shape):
 def test_g1_soups_are_the_plain_ones():
     assert load("soup:s:7/G1") == load("soup:s:7")
     assert census(9, symmetry="g1").objects == census(9).objects
+
+
+@pytest.mark.parametrize(
+    ("failing", "error"),
+    [("lifeloom.soups.workers.count_batch", MemoryError), ("threading.Thread.start", RuntimeError)],
+)
+def test_a_lack_of_memory_is_a_clear_error_and_keeps_the_checkpoint(failing, error, monkeypatch):
+    def fail(*_):
+        raise error
+
+    census(30, checkpoint="saved.json")
+    with monkeypatch.context() as patch:
+        patch.setattr(failing, fail)
+        with pytest.raises(CustomLifeException, match=r"memory after 30 soups.*saved\.json"):
+            census(60, checkpoint="saved.json")
+    assert census(60, checkpoint="saved.json") == census(60)

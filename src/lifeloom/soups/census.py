@@ -21,7 +21,7 @@ from lifeloom.api.options import setting_with
 from lifeloom.api.queries import CellQueries, as_pattern_data
 from lifeloom.checks import generation_count
 from lifeloom.engines import Progress, Resources
-from lifeloom.errors import CustomLifeException
+from lifeloom.errors import CustomLifeException, OutOfRoom
 from lifeloom.formats.catagolue_soups import ASYMMETRIC
 from lifeloom.model.arrays import as_array, blocks_of
 from lifeloom.model.pattern_data import PatternData
@@ -127,6 +127,12 @@ def census(
         return result()
     except KeyboardInterrupt:
         raise CensusInterrupted(result()) from None
+    except MemoryError:
+        kept = "" if checkpoint is None else f", and resume from the checkpoint {checkpoint}"
+        raise OutOfRoom(
+            f"the machine ran out of memory after {totals.soups:,} soups; "
+            f"allow more memory or use fewer threads{kept}"
+        ) from None
 
 
 def _warn_if_explosive(totals: CensusTotals, source: SoupSource) -> bool:

@@ -18,6 +18,8 @@ SLOWEST_KEPT = 32
 """This many of the slowest soups to settle are kept, as candidates for the longest-lived."""
 _UNRESOLVED_SHOWN = 25
 """The printed census names this many unresolved soups, so that they do not bury the table."""
+_COLUMNS = ("apgcode", "name", "count", "share", "sample")
+"""The names that JSON and CSV give to the fields of a `CensusRow`."""
 
 
 @dataclass
@@ -100,7 +102,7 @@ class Census:
     symmetry: str = ASYMMETRIC
     """The symmetry of the random soups. It is empty for your own soups."""
     exploded: int = 0
-    """How many of the unresolved soups were given up for their population, and not for their age."""
+    """How many of the unresolved soups were given up for their population, and not for their generations."""
 
     @classmethod
     def from_totals(
@@ -190,6 +192,3 @@ class CensusInterrupted(KeyboardInterrupt):
         return (
             f"the counts of the first {self.census.soups:,} soups are in this exception's `census`"
         )
-
-
-_COLUMNS = ("apgcode", "name", "count", "share", "sample")

@@ -17,6 +17,9 @@ from lifeloom.soups.results import CensusTotals
 from lifeloom.soups.soup_sources import SoupSource
 
 CONNECT_SECONDS = 5
+"""A Dask scheduler that does not answer within this time cannot be reached."""
+_CLUSTER_BATCH_SIZE = 2500
+"""A batch costs more to send to a Dask worker than to a thread, so it has more soups."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,14 @@ def local(threads: int) -> Iterator[Workers]:
         if ended.is_set():
             raise CancelledError
 
+    def submit(source: SoupSource, numbers: range, budget: SoupBudget) -> Future[CensusTotals]:
+        try:
+            return pool.submit(count_batch, source, numbers, budget, poll)
+        except RuntimeError as error:  # Python raises this if it has no room for another thread.
+            raise MemoryError from error
+
     try:
-        yield Workers(
-            lambda source, numbers, budget: pool.submit(count_batch, source, numbers, budget, poll),
-            lambda: threads,
-        )
+        yield Workers(submit, lambda: threads)
     finally:
         ended.set()
         pool.shutdown(cancel_futures=True)
@@ -95,7 +101,7 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
             yield Workers(
                 lambda *batch: executor.submit(pickle.loads, pickle.dumps(_PickledBatch(*batch))),
                 lambda: sum(client.nthreads().values()),
-                batch_size=2500,
+                batch_size=_CLUSTER_BATCH_SIZE,
             )
         except ImportError as error:
             raise CustomLifeException(
