@@ -70,7 +70,7 @@ class Batch(Runner):
     def cost(stack: Stack, group: Group, workload: Workload) -> float:
         if workload.generations > _LONGEST_RUN or not can_batch(stack, group):
             return math.inf
-        step = _STEP_VECTOR_NS * group.encoding
+        step = _STEP_VECTOR_NS * group.encoding.step_cost
         vector = (1 + workload.reads) * _PACK_VECTOR_NS + workload.generations * step
         return _BATCH_NS + -(-len(group.worlds) // BATCH_WORLDS) * stack.area * vector
 
@@ -102,8 +102,9 @@ class Batch(Runner):
         )
         source, target = self._buffers
         shape, rules = self._shape.ctypes.data, self._rule_vectors.ctypes.data
+        wrap = -1 if stack.wrap else 0
         self._call = np.array(
-            [self._kernel.addresses[0], source, target, shape, rules, -stack.wrap], np.int64
+            [self._kernel.addresses[0], source, target, shape, rules, wrap], np.int64
         )
 
     def _own_circuit(self, generations: int) -> Circuit | None:
@@ -114,7 +115,7 @@ class Batch(Runner):
                 return None
             updates = _updates_asked(group.encoding, group.rule_bits)
             updates[stack.max_age] += len(group.worlds) * stack.area * generations
-            if updates[stack.max_age] * group.encoding < _UPDATES_WORTH_COMPILING:
+            if updates[stack.max_age] * group.encoding.step_cost < _UPDATES_WORTH_COMPILING:
                 return None
         rule = stack.setting(group, 0).effective_rule
         assert isinstance(rule, Circuit)
@@ -182,11 +183,8 @@ class Batch(Runner):
             loops.unpack(self._present[0], 0, cells, self._scratch)
 
     def alive(self) -> Array:
-        return (
-            self.codes(1)
-            .view(bool)
-            .reshape(self._world_count, self._stack.height, self._stack.width)
-        )
+        cells = self.codes(1).view(bool)
+        return cells.reshape(self._world_count, self._stack.height, self._stack.width)
 
     def step(self, generations: int, poll: Progress) -> None:
         for done in range(0, generations, self._generations_per_slice):

@@ -79,7 +79,7 @@ def outcomes_of(
 
 
 def _tasks(stack: Stack) -> Iterator[tuple[Group, Array]]:
-    """Yield the worlds that batches can run, in lots that bound the memory and that threads can share."""
+    """Yield the worlds that batches can run, as tasks that bound the memory and that threads share."""
     for group in stack.groups:
         # An outcome ignores History's marks, but a batch would compare them.
         marked = group.setting and group.setting.rule.has_marks
@@ -94,8 +94,9 @@ class _CycleFinder:
     """Finds the cycles that some worlds of a group reach within `budget` generations."""
 
     def __init__(
-        self, stack: Stack, group: Group, worlds: Array, budget: int, poll: Progress
+        self, stack: Stack, group: Group, worlds: Array, budget: int, report_done: Progress
     ) -> None:
+        """`report_done` is called often, with the number of worlds finished since its last call."""
         self._stack, self._group, self._worlds = stack, group, worlds
         self._budget = budget
         self._batch, self._other = (
@@ -103,8 +104,8 @@ class _CycleFinder:
         )
         self._surface = stack.surface
         self._suffix = str(stack.surface)
-        self._report_done = poll
-        self._poll: Progress = lambda _: poll(0)
+        self._report_done = report_done
+        self._poll: Progress = lambda _: report_done(0)
 
     def outcomes(self, cap: int | None) -> Iterator[tuple[int, Outcome]]:
         """Yield each world's index and outcome, except where `World.outcome` might give another outcome."""

@@ -24,14 +24,12 @@ from lifeloom.rules.neighbourhoods import alive, with_count
 LIFE_RULE_BITS = 0b000001100_000001000
 """The rule bits of Conway's Life in the encoding of B/S rules."""
 
+_BS_RULE_BYTES, _TABLE_BYTES = 3, 64  # These hold 18 rule bits and 512.
 _BS_RULESTRING = re.compile(r"[Bb]([0-8]{0,9})/[Ss]([0-8]{0,9})")
 
 
 class Encoding(IntEnum):
-    """The encodings, from the fastest to the most general.
-
-    Each value is about how many times as long a step takes as it does for B/S rules.
-    """
+    """The encodings, from the fastest to the most general. Each value is the `step_cost`."""
 
     BS = 1
     """There is a case for each count of live neighbours, around a dead cell and around a live one."""
@@ -41,6 +39,11 @@ class Encoding(IntEnum):
     """There is a case for each of the 102 transitions of the square grid."""
     MAP = 16
     """There is a case for each neighbourhood."""
+
+    @property
+    def step_cost(self) -> int:
+        """About how many times as long a step takes as it does for B/S rules."""
+        return self.value
 
 
 Encoded = tuple[Encoding, int]
@@ -109,15 +112,14 @@ def decoded(encoding: Encoding, rule_bits: int) -> LifeLike:
 
 def next_states(encoding: Encoding, rule_bits: Sequence[int]) -> Array:
     """Return the next state in each case of an encoding for some rules, as `[rule, case]` bytes."""
-    places = _places(encoding)
-    size = 3 if encoding is Encoding.BS else 64
+    size = _BS_RULE_BYTES if encoding is Encoding.BS else _TABLE_BYTES
     packed = b"".join([bits.to_bytes(size, "little") for bits in rule_bits])
     flags = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
-    return flags.reshape(-1, 8 * size).take(places, axis=1)
+    return flags.reshape(-1, 8 * size).take(_bit_positions(encoding), axis=1)
 
 
 @cache
-def _places(encoding: Encoding) -> Array:
+def _bit_positions(encoding: Encoding) -> Array:
     """Return, for each case of an encoding, the position of a rule bit that gives its next state."""
     if encoding is Encoding.BS:
         return np.arange(len(cases(encoding)))

@@ -218,7 +218,7 @@ class Stack:
     def _group_by_rule(self, rules: list[str | BaseRule]) -> list[Group]:
         """Return one group for each encoding, and one for each setting that has none.
 
-        A rule that is slow as data, and that fills a batch, gets a group too, so that it can be compiled.
+        A rule in a slower encoding than B/S gets a group too if it fills a batch, so that it can be compiled.
         """
         found = list(map(encoded, rules))
         rule_bits = np.array([each[1] if each else 0 for each in found], object)
@@ -235,9 +235,10 @@ class Stack:
             if isinstance(rule, Setting) or len(worlds) >= BATCH_WORLDS:
                 groups.append(Group.of_one_rule(np.array(worlds), rule))
                 continue
-            by_encoding.setdefault(rule[0], []).extend(worlds)
+            encoding, bits = rule
+            by_encoding.setdefault(encoding, []).extend(worlds)
             for world in worlds:
-                rule_bits[world] = rule[1]
+                rule_bits[world] = bits
         for encoding, worlds in by_encoding.items():
             if worlds:
                 indices = range(len(rules)) if len(worlds) == len(rules) else np.sort(worlds)

@@ -53,18 +53,16 @@ def coarse_components(
     for index, (old, new) in enumerate(zip(before, after, strict=True)):
         if len(old) == len(new):
             dx, dy, _ = (new[0] - old[0]).tolist()
-            if np.array_equal(
-                old + np.array([dx, dy, 0]), new
-            ) and pattern.rule.is_invariant_under_shift(dx, dy):
+            is_same_shape = np.array_equal(old + np.array([dx, dy, 0]), new)
+            if is_same_shape and pattern.rule.is_invariant_under_shift(dx, dy):
                 repeats[index] = True
                 displacement[index] = dx, dy
         starts = groups.points_of(index) * side
         corners = np.vstack([starts - margin, starts + (side - 1 + margin)])
         rows.append(np.vstack([old, np.pad(corners, [(0, 0), (0, 1)])]))
     points = np.concatenate(rows)
-    offset = np.subtract(first.origin, pattern.cells.to_blocks().origin, dtype=object).astype(
-        np.int64
-    )
+    left, top = pattern.cells.to_blocks().origin
+    offset = np.array(first.moved(-left, -top).origin)
     return Components(
         top_left=groups.top_left * side - margin + offset - displacement.clip(min=0),
         bottom_right=groups.bottom_right * side + margin + offset - displacement.clip(max=0),
