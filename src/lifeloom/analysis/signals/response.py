@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple
 
 from lifeloom.analysis.components.object_cache import FoundObject
 from lifeloom.analysis.components.separation import (
+    ObjectCopies,
     cells_of_objects,
     each_object,
     objects_of_cycles,
@@ -153,7 +154,7 @@ class _Experiment(Generic[AnyPattern]):
         origin = pattern.cells.to_blocks().origin
         idle = self._circuit.at(generation, simulator).with_origin(*origin)
         overlapping, apart = partition_by_overlap(objects_of_cycles(cycles, simulator), idle)
-        in_circuit = []
+        in_circuit: list[ObjectCopies] = []
         for copies in overlapping:
             (apart if any(map(_moves, copies.objects)) else in_circuit).append(copies)
         damage = cells_of_objects(in_circuit, origin).combined(idle, DIFFERENT)
