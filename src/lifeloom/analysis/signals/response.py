@@ -9,7 +9,14 @@ from dataclasses import replace
 from typing import Generic, NamedTuple
 
 from lifeloom.analysis.components.object_cache import FoundObject
-from lifeloom.analysis.components.separation import each_object, objects_of_cycles, widened
+from lifeloom.analysis.components.separation import (
+    ObjectCopies,
+    cells_of_objects,
+    each_object,
+    objects_of_cycles,
+    partition_by_overlap,
+    widened,
+)
 from lifeloom.analysis.cycles import Cycle, find_cycle
 from lifeloom.analysis.matching import AnyPattern
 from lifeloom.analysis.outcome.identify import checked_max_generations, identify_with_motion
@@ -43,9 +50,9 @@ def idle_cycle(circuit: PatternData, longest: int, simulator: Simulator) -> Cycl
     if not cycle or any(cycle.shift):
         return None
     cycle = cycle.from_generation(circuit.generation, simulator)
-    return (
-        None if cycle.start.cells.to_blocks().without(circuit.cells.to_blocks()).extent else cycle
-    )
+    # A circuit that first has to make some of the cycle's cells does not yet repeat.
+    missing = cycle.start.cells.to_blocks().without(circuit.cells.to_blocks())
+    return None if missing.extent else cycle
 
 
 def response_of(
@@ -144,15 +151,14 @@ class _Experiment(Generic[AnyPattern]):
             return outcome, None
         generation = outcome.settled_at
         cycles = [cycle.from_generation(generation, simulator) for cycle in motion.cycles]
-        idle = self._circuit.at(generation, simulator)
-        in_circuit, others = [], []
-        for found in each_object(objects_of_cycles(cycles, simulator)):
-            if not _moves(found) and found.cells.combined(idle, SHARED).extent:
-                in_circuit.append(found.cells)
-            else:
-                others.append(found)
-        damage = Blocks.union([*in_circuit, Blocks.empty()]).combined(idle, DIFFERENT)
-        return outcome, _Ending(generation, others, damage)
+        origin = pattern.cells.to_blocks().origin
+        idle = self._circuit.at(generation, simulator).with_origin(*origin)
+        overlapping, apart = partition_by_overlap(objects_of_cycles(cycles, simulator), idle)
+        in_circuit: list[ObjectCopies] = []
+        for copies in overlapping:
+            (apart if any(map(_moves, copies.objects)) else in_circuit).append(copies)
+        damage = cells_of_objects(in_circuit, origin).combined(idle, DIFFERENT)
+        return outcome, _Ending(generation, list(each_object(apart)), damage)
 
     def _last_untouched(self, settled_at: int) -> int:
         """Return the last generation in which incoming ships are as they would be without the circuit."""
@@ -251,6 +257,7 @@ class _Experiment(Generic[AnyPattern]):
         return tuple(sorted(outputs, key=lambda each: (each.generation, each.box.y, each.box.x)))
 
     def _cycle_of(self, found: FoundObject, ending: _Ending) -> Cycle:
+        """Return the cycle of one object of the ending."""
         start = replace(self._start, cells=found.cells, generation=ending.generation)
         return Cycle(start, found.period or 1, found.displacement)
 
@@ -270,6 +277,8 @@ class _Experiment(Generic[AnyPattern]):
     def _output_at(
         self, found: FoundObject, name: str | None, generation: int
     ) -> Output[AnyPattern]:
+        """Return the `Output` for an object that has these cells in a generation."""
+
         def wrap(cells: Cells) -> AnyPattern:
             return self._wrap(PatternData(cells, self._start.setting, generation))
 
