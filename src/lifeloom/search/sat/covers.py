@@ -1,21 +1,21 @@
-"""Covering the true entries of a truth table with few boxes, each of which becomes one clause.
+"""Covering the true entries of a truth table with few implicants, each of which becomes one clause.
 
-The table has an axis for each input, and an input may have more than two values. A box has a range of
-values on each axis. For inputs of two values, a box is what logic minimisation calls an implicant.
+The table has an axis for each input, and an input may have more than two values. An implicant has a
+range of values on each axis, within which every entry is true.
 """
 
 import numpy as np
 
 from lifeloom.jit import Array
 
-Ranges = tuple[tuple[int, int], ...]
-"""A box: the least and the greatest value that it has on each axis."""
+Implicant = tuple[tuple[int, int], ...]
+"""An implicant: the least and the greatest value that it has on each axis."""
 
 
-def cover(table: Array) -> list[Ranges]:
-    """Return a few boxes that together hold all the true entries of a table, and no false entry."""
-    boxes = _largest_boxes(table)
-    entries = [_entries(box, table.shape) for box in boxes]
+def cover(table: Array) -> list[Implicant]:
+    """Return a few implicants that together hold all the true entries of a table, and no false entry."""
+    implicants = _prime_implicants(table)
+    entries = [_entries(implicant, table.shape) for implicant in implicants]
     uncovered = 0
     for each in entries:
         uncovered |= each
@@ -24,7 +24,7 @@ def cover(table: Array) -> list[Ranges]:
         gains = [(each & uncovered).bit_count() for each in entries]
         chosen.append(gains.index(max(gains)))
         uncovered &= ~entries[chosen[-1]]
-    # The later boxes may between them hold all of an earlier one.
+    # The later implicants may between them hold all of an earlier one.
     for index in list(chosen):
         only_here = entries[index]
         for other in chosen:
@@ -32,11 +32,11 @@ def cover(table: Array) -> list[Ranges]:
                 only_here &= ~entries[other]
         if not only_here:
             chosen.remove(index)
-    return [boxes[index] for index in chosen]
+    return [implicants[index] for index in chosen]
 
 
-def _largest_boxes(table: Array) -> list[Ranges]:
-    """Return the boxes of true entries that cannot grow along any axis: the prime implicants."""
+def _prime_implicants(table: Array) -> list[Implicant]:
+    """Return the implicants that cannot grow along any axis."""
     ranges = [[(low, high) for low in range(n) for high in range(low, n)] for n in table.shape]
     all_true = table
     for axis, choices in enumerate(ranges):
@@ -56,8 +56,8 @@ def _largest_boxes(table: Array) -> list[Ranges]:
     ]
 
 
-def _entries(box: Ranges, shape: tuple[int, ...]) -> int:
-    """Return the set of a table's entries that a box holds, as the bits of a number."""
+def _entries(implicant: Implicant, shape: tuple[int, ...]) -> int:
+    """Return the set of a table's entries that an implicant holds, as the bits of a number."""
     held = np.zeros(shape, bool)
-    held[tuple(slice(low, high + 1) for low, high in box)] = True
+    held[tuple(slice(low, high + 1) for low, high in implicant)] = True
     return int.from_bytes(np.packbits(held).tobytes())

@@ -5,7 +5,7 @@ For a rule that only counts neighbours, the groups are the row above, the row be
 sides, and the centre. A group's count is written in unary ("at least 1", "at least 2", ...), and is shared
 by all the neighbourhoods that have that group. For other rules, each cell is a group of its own.
 
-The rule is then a small table over its inputs, and each box in a cover of that table gives one clause.
+The rule is then a small table over its inputs, and each implicant in a cover of that table gives one clause.
 """
 
 from dataclasses import dataclass
@@ -23,11 +23,14 @@ from lifeloom.search.sat.region import Region
 from lifeloom.search.space import BITS, CENTRE, Space
 from lifeloom.search.symmetry import GROUPS, turned
 
-Groups = tuple[tuple[int, ...], ...]
+Inputs = tuple[tuple[int, ...], ...]
 """A rule's inputs: for each, the indices of its cells in a neighbourhood."""
 
-_ROWS: Groups = ((0, 1, 2), (6, 7, 8), (3, 5), (CENTRE,))
-_SINGLE_CELLS: Groups = tuple((cell,) for cell in range(9))
+_ROWS: Inputs = ((0, 1, 2), (6, 7, 8), (3, 5), (CENTRE,))
+_SINGLE_CELLS: Inputs = tuple((cell,) for cell in range(9))
+
+SEED_TURNS = GROUPS["D8"]
+"""The turns and reflections of the order of the cells, of which a search's seed picks one."""
 
 _CELLS_AT_ONCE = 2048
 """The cells that are encoded between two polls. Their clauses take some milliseconds."""
@@ -41,7 +44,7 @@ _COUNTING_CLAUSES = 20
 class _Template:
     """The clauses of one cell, in terms of its inputs."""
 
-    groups: Groups
+    groups: Inputs
     clauses: Array
     """A row of literals for each clause. Variable 1 is `TRUE`, 2 is the cell's next state, and those from
     3 on are the unary counts of the groups, in order."""
@@ -63,7 +66,7 @@ class Encoder:
         self._template = _template(region.space.table.tobytes())
         # The solver begins with the last variables. The seed picks the corner where those lie, as a start
         # in the middle is slower.
-        self._turn = GROUPS["D8"][budget.seed % 8]
+        self._turn = SEED_TURNS[budget.seed % len(SEED_TURNS)]
         indices = np.arange(region.inside.size).reshape(region.shape)
         self._order = turned(indices, self._turn).ravel()
         self._counts: dict[tuple[int, ...], list[int]] = {}
@@ -85,6 +88,13 @@ class Encoder:
             self._budget.poll()
             chunk = cells[start : start + _CELLS_AT_ONCE]
             self._require_next_states(literals[neighbours[chunk]], next_states[chunk])
+
+    def guess_alive(self, literals: Array) -> None:
+        """Have the solver start from the guess that just some cells are alive. Call this last."""
+        alive = set(literals[literals != FALSE].tolist())
+        self._formula.guessed_true += alive
+        for group, counts in self._counts.items():
+            self._formula.guessed_true += counts[: sum(cell in alive for cell in group)]
 
     def _require_next_states(self, neighbourhoods: Array, next_states: Array) -> None:
         counts = [self._unary_counts(neighbourhoods[:, group]) for group in self._template.groups]
@@ -146,10 +156,10 @@ def _template(table_bytes: bytes) -> _Template:
         next_states = table.reshape([2] * 9)
     clauses = []
     for next_state, entries in ((2, next_states), (-2, ~next_states)):
-        for box in cover(entries):
-            # Either some count lies outside the box, or the cell has this next state.
+        for implicant in cover(entries):
+            # Either some count lies outside the implicant, or the cell has this next state.
             clause, at_least_one = [next_state], 3
-            for group, (low, high) in zip(groups, box, strict=True):
+            for group, (low, high) in zip(groups, implicant, strict=True):
                 if low > 0:
                     clause.append(-(at_least_one + low - 1))
                 if high < len(group):
@@ -159,7 +169,7 @@ def _template(table_bytes: bytes) -> _Template:
     return _Template(groups, _padded(clauses))
 
 
-def _by_counts(table: Array, groups: Groups) -> Array | None:
+def _by_counts(table: Array, groups: Inputs) -> Array | None:
     """Return a rule's next state for each count of each group, or None if the counts do not decide it."""
     alive = np.arange(512)[:, None] & BITS != 0
     counts = tuple(alive[:, group].sum(axis=1) for group in groups)

@@ -19,6 +19,8 @@ class Formula:
     def __init__(self) -> None:
         self.variable_count = TRUE
         self.clause_count = 0
+        self.guessed_true: list[int] = []
+        """The variables that a solver should try true first. It tries the others false first."""
         self._batches: list[Array] = []
         self._unbatched: dict[int, list[int]] = {1: [TRUE]}
 

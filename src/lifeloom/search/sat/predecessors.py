@@ -21,6 +21,13 @@ from lifeloom.search.sat.solutions import solutions
 from lifeloom.search.space import Space
 from lifeloom.search.symmetry import shape_key
 
+_GUESS_FROM_POPULATION = 500
+"""The search for a parent of this many cells starts from the guess that nothing has changed.
+
+That takes about half the conflicts on a large soup. A small target starts from dead cells, as its parent
+is then less like itself.
+"""
+
 
 def predecessors(
     target: Pattern | World,
@@ -82,6 +89,8 @@ def _search(
         earlier = encoder.cell_variables(earlier_relevant & region.inside)
         encoder.require_step(earlier, literals, relevant)
         literals, relevant = earlier, earlier_relevant
+    if generations == 1 and not smallest and target.population >= _GUESS_FROM_POPULATION:
+        encoder.guess_alive(literals[goal])
 
     symmetries = region.symmetries(goal, matched)
 

@@ -42,6 +42,18 @@ class Unsatisfiable:
     """Some of the assumptions that are enough to rule out a solution. With none, the formula has none."""
 
 
+@dataclass(frozen=True)
+class Strategy:
+    """What makes one solver process search differently from another."""
+
+    options: dict[str, int]
+    """CaDiCaL's options."""
+    rotation: int
+    """How far the variables' numbers are rotated. That changes the search, as CaDiCaL's seed hardly does."""
+    follows_guess: bool
+    """Whether the formula's `guessed_true` variables are negated, so that the solver tries them true first."""
+
+
 def check_installed() -> None:
     """Refuse a search, saying what to install, if the SAT solver is missing."""
     if importlib.util.find_spec("pysat") is None:
@@ -54,18 +66,22 @@ def check_installed() -> None:
 class SolverProcess:
     """A process that runs `worker` on a formula, and the thread that waits on its pipes.
 
-    CaDiCaL's own seed hardly changes its search, but the order of the variables does. So the process
-    gets the formula's first `original_variables` with their numbers rotated by `rotation`.
+    The process gets the formula's first `original_variables` renumbered, and perhaps negated, as the
+    `Strategy` asks. Its answers are translated back.
     """
 
-    def __init__(
-        self, formula: Formula, original_variables: int, rotation: int, options: dict[str, int]
-    ) -> None:
+    def __init__(self, formula: Formula, original_variables: int, strategy: Strategy) -> None:
         self._formula = formula
         self._original_variables = original_variables
-        self._rotation = rotation
+        variables = np.arange(1, original_variables + 1, dtype=np.int32)
+        self._to_solver = np.append(np.int32(0), np.roll(variables, -strategy.rotation))
+        """The solver's literal for each original variable."""
+        if strategy.follows_guess:
+            self._to_solver[formula.guessed_true] *= -1
+        self._from_solver = np.zeros_like(self._to_solver)
+        self._from_solver[abs(self._to_solver[1:])] = variables * np.sign(self._to_solver[1:])
         self._batches_sent = 0
-        self._unsent: list[object] = [options]
+        self._unsent: list[object] = [strategy.options]
         self._requests: _Requests = SimpleQueue()
         self._replies: _Replies = SimpleQueue()
         process = subprocess.Popen(
@@ -84,14 +100,18 @@ class SolverProcess:
         self.stop = weakref.finalize(self, _stop, process, self._requests, os.getpid())
         """Kill the process. That also happens when this object is dropped, and when Python exits."""
         pipes = process, self._requests, self._replies
-        threading.Thread(target=_relay, args=pipes, name="lifeloom-solver", daemon=True).start()
+        try:
+            threading.Thread(target=_relay, args=pipes, name="lifeloom-solver", daemon=True).start()
+        except RuntimeError as error:
+            self.stop()
+            raise GaveUp(f"gave up, perhaps for lack of memory: {error}") from None
 
     def ask(self, assumptions: list[int], conflicts: int) -> None:
         """Start solving under some assumptions, after sending the clauses that the process lacks."""
         batches = self._formula.batches(self._batches_sent)
         self._batches_sent += len(batches)
-        rotated = self._rotated(np.array(assumptions, int), self._rotation).tolist()
-        question = "solve", rotated, conflicts, self._original_variables
+        assumptions = _translated(np.array(assumptions, int), self._to_solver).tolist()
+        question = "solve", assumptions, conflicts, self._original_variables
         self._requests.put(chain(self._unsent, self._additions(batches), [question]))
         self._unsent = []
 
@@ -107,21 +127,21 @@ class SolverProcess:
         if satisfiable is None:
             return None
         if satisfiable:
-            values = np.roll(np.frombuffer(detail, bool), -self._rotation)
-            return Satisfiable(np.append(False, values))
-        return Unsatisfiable(self._rotated(np.array(detail, int), -self._rotation).tolist())
+            values = np.append(False, np.frombuffer(detail, bool))
+            return Satisfiable(values[abs(self._to_solver)] ^ (self._to_solver < 0))
+        return Unsatisfiable(_translated(np.array(detail, int), self._from_solver).tolist())
 
     def _additions(self, batches: list[Array]) -> Iterator[object]:
         """Yield the request that adds each batch. They are made as they are sent, to save memory."""
         for batch in batches:
-            yield "add", batch.shape[1], self._rotated(batch, self._rotation).tobytes()
+            yield "add", batch.shape[1], _translated(batch, self._to_solver).tobytes()
 
-    def _rotated(self, literals: Array, rotation: int) -> Array:
-        variables = abs(literals)
-        rotated = (variables - 1 + rotation) % self._original_variables + 1
-        return np.where(
-            variables <= self._original_variables, rotated * np.sign(literals), literals
-        )
+
+def _translated(literals: Array, table: Array) -> Array:
+    """Return some literals with each variable that is an index of `table` replaced by its literal there."""
+    variables = abs(literals)
+    replaced = table.take(variables, mode="clip") * np.sign(literals)
+    return np.where(variables < len(table), replaced, literals)
 
 
 def _relay(process: subprocess.Popen[bytes], requests: _Requests, replies: _Replies) -> None:

@@ -13,17 +13,18 @@ from typing import Self
 
 from lifeloom.runtime.threads import signals_deferred
 from lifeloom.search.budget import REPORT_SECONDS, Budget
+from lifeloom.search.sat.encoding import SEED_TURNS
 from lifeloom.search.sat.formula import Formula
-from lifeloom.search.sat.process import Satisfiable, SolverProcess, Unsatisfiable
+from lifeloom.search.sat.process import Satisfiable, SolverProcess, Strategy, Unsatisfiable
 
 _OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0, "rephase": 0, "reluctant": 0}
-"""CaDiCaL's options. It tries cells dead first, keeps the values that it has found, and restarts only
-between rounds. Resetting the values made a parent of a 100 x 100 soup about five times slower to find."""
+"""CaDiCaL's options. It tries cells dead first, keeps the values that it has found, and never
+restarts. Resetting the values, or restarting, makes a parent of a large soup several times slower to find."""
 _OTHER_OPTIONS = {"phase": 0}
-"""The options of every second process in a race: nearly CaDiCaL's own, which suit some problems better."""
+"""The options of every second process in a race: nearly CaDiCaL's own, which suit some small problems better."""
 
 _ROUND_CONFLICTS = 5000
-"""The fewest conflicts in a round. They take some tenths of a second."""
+"""The conflicts in a round. They take some tenths of a second."""
 _MEMORY_SECONDS = 0.25
 """The time between two measurements of the processes' memory."""
 _GROWTH = 3
@@ -40,8 +41,6 @@ class Solver:
         self._original_variables = formula.variable_count
         self._budget = budget
         self._random = random.Random(budget.seed)
-        # Each round is a restart, so rounds of another length take a long search another way.
-        self._round_conflicts = int(_ROUND_CONFLICTS * self._random.uniform(1, 1.2))
         self._processes: list[SolverProcess] = []
         self._conflicts = 0
         self._next_measurement = time.monotonic() + _MEMORY_SECONDS
@@ -58,12 +57,12 @@ class Solver:
     def solve(self, assumptions: list[int]) -> Satisfiable | Unsatisfiable:
         """Return whether the formula has a solution in which some literals are true."""
         # Most questions are easy, so one process has the first round to itself.
-        answer = self.solve_briefly(assumptions, self._round_conflicts)
+        answer = self.solve_briefly(assumptions, _ROUND_CONFLICTS)
         while answer is None:
             if len(self._processes) == 1 and self._budget.threads > 1:
                 room = self._budget.memory // (_GROWTH * self._memory())
                 self._start_processes(min(self._budget.threads, room))
-            answer = self._race(self._processes, assumptions, self._round_conflicts)
+            answer = self._race(self._processes, assumptions, _ROUND_CONFLICTS)
         return answer
 
     def solve_briefly(
@@ -77,14 +76,20 @@ class Solver:
         """Start processes until there are `count` of them."""
         while len(self._processes) < count:
             self._budget.poll()
-            options = _OTHER_OPTIONS if len(self._processes) % 2 else _OPTIONS
-            # The formula's own order of variables is about twice as fast as a typical rotation of it.
-            rotation = (
-                0 if len(self._processes) < 2 else self._random.randrange(self._original_variables)
-            )
+            strategy = self._strategy(len(self._processes))
             with signals_deferred():
-                process = SolverProcess(self._formula, self._original_variables, rotation, options)
+                process = SolverProcess(self._formula, self._original_variables, strategy)
                 self._processes.append(process)
+
+    def _strategy(self, index: int) -> Strategy:
+        """Return the strategy of the process that has an index in the race."""
+        is_second = index % 2 == 1
+        # The formula's own order of variables is about twice as fast as a typical rotation of it.
+        keeps_order = index < 2 and self._budget.seed in range(len(SEED_TURNS))
+        rotation = 0 if keeps_order else self._random.randrange(self._original_variables)
+        # Only large formulas have a guess. They race best with it against without it.
+        options = _OTHER_OPTIONS if is_second and not self._formula.guessed_true else _OPTIONS
+        return Strategy(options, rotation, follows_guess=not is_second)
 
     def _race(
         self, processes: list[SolverProcess], assumptions: list[int], conflicts: int
