@@ -146,3 +146,26 @@ def test_a_lack_of_memory_is_a_clear_error_and_keeps_the_checkpoint(failing, err
         with pytest.raises(CustomLifeException, match=r"memory after 30 soups.*saved\.json"):
             census(60, checkpoint="saved.json")
     assert census(60, checkpoint="saved.json") == census(60)
+
+
+def test_long_periods_and_ships_between_tiles_are_counted_in_batches(monkeypatch):
+    rule = "B3/S2-i34q"
+    found = {n: load(f"soup:sizes:{n}@{rule}").outcome() for n in range(30, 72)}
+    soups = {str(n): load(f"soup:sizes:{n}@{rule}") for n in found}
+    monkeypatch.setattr("lifeloom.soups.batches.count_one_soup", None)
+    counted = census(soups)
+    assert counted.objects == sum((Counter(each.objects) for each in found.values()), Counter())
+    assert {"xp160_3v", "xq5_27"} <= counted.objects.keys()
+    lifespans = sorted((each.settled_at for each in found.values()), reverse=True)
+    assert list(counted.longest_lived.values()) == lifespans[:5]
+    # One of these ships is always on the border between two tiles.
+    ships = [load("xq5_27", rule=rule).pattern().rotate().shift(0, y) for y in range(32)]
+    block = load("block", rule=rule).pattern().shift(-50, -50)
+    assert census([ship | block for ship in ships]).objects == {"xq5_27": 32, "xs4_33": 32}
+
+
+def test_a_long_period_does_not_hide_a_distant_collision():
+    soup = Pattern.load("pentadecathlon") | Pattern.load("glider").shift(-600, -600)
+    objects = soup.outcome().objects
+    assert objects != {"xp15_4r4z4r4": 1, "xq4_153": 1}
+    assert census(soup).objects == objects

@@ -202,8 +202,10 @@ class Trace:
     def is_steady(self, generations: int) -> bool:
         """Return whether the latest numbers stay near a straight line, as sums of periodic series do."""
         numbers = self._numbers[-(min(generations, len(self._numbers)) // 4 * 4) :]
-        times = np.arange(len(numbers))
-        residuals = numbers - np.polyval(np.polyfit(times, numbers, 1), times)
+        # `np.polyfit` would call OpenBLAS, which ends the process if memory is short.
+        times = np.arange(len(numbers)) - (len(numbers) - 1) / 2
+        slope = (times * numbers).sum() / (times * times).sum()
+        residuals = numbers - numbers.mean() - slope * times
         drift = np.abs(residuals.reshape(4, -1).mean(axis=1)).max()
         return bool(drift <= _MOST_DRIFT * residuals.std())
 

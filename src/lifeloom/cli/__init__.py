@@ -62,10 +62,15 @@ def _run_command(arguments: Sequence[str] | None, signals: list[int]) -> int:
     """Parse a command line, run its command and return the status. Stop signals are added to `signals`."""
     name, values = parse(sys.argv[1:] if arguments is None else arguments)
     with _without_garbage_collection() if arguments is None else nullcontext():
-        from lifeloom.cli.feedback import showing_notices
-        from lifeloom.runtime.threads import STOP_SIGNALS
+        try:
+            from lifeloom.cli.feedback import showing_notices
+            from lifeloom.runtime.threads import STOP_SIGNALS
 
-        command = import_module(f"lifeloom.cli.{name}")
+            command = import_module(f"lifeloom.cli.{name}")
+        except OSError as error:
+            raise CustomLifeException(
+                f"cannot load a library, perhaps for lack of memory: {error}"
+            ) from None
     arguments_class = getattr(command, f"{name.capitalize()}Arguments")
     # The window is left out, because Qt's event loop would swallow the KeyboardInterrupt.
     with showing_notices(), _signals_as_ctrl_c(() if name == "play" else STOP_SIGNALS, signals):

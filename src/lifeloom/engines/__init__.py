@@ -17,7 +17,7 @@ from lifeloom.engines.registry import (
     start_tracer,
 )
 from lifeloom.engines.tiles.envelope import can_find_components, find_components
-from lifeloom.engines.tiles.settling import GAVE_UP, BatchStepper
+from lifeloom.engines.tiles.settling import GAVE_UP, BatchStepper, SettledPatterns
 
 __all__ = [
     "GAVE_UP",
@@ -26,6 +26,7 @@ __all__ = [
     "Engine",
     "Progress",
     "Resources",
+    "SettledPatterns",
     "Stepper",
     "Tracer",
     "can_find_components",

@@ -21,12 +21,16 @@ from lifeloom.soups.budget import SoupBudget
 from lifeloom.soups.results import SLOWEST_KEPT, CensusTotals
 from lifeloom.soups.soup_sources import SoupSource
 
+_LONGEST_BATCHED_PERIOD = 1024
+"""A soup with a longer period than this is left to the general outcome detection."""
+
 
 def count_batch(
     source: SoupSource, numbers: range, budget: SoupBudget, poll: Poll = do_nothing
 ) -> CensusTotals:
     """Return the totals of the objects that the soups with these numbers leave."""
-    totals, settler = CensusTotals(len(numbers)), Settler(source.rule, budget.max_population)
+    totals = CensusTotals(len(numbers))
+    settler = Settler(source.rule, budget.max_population, _LONGEST_BATCHED_PERIOD)
     packed, too_large = source.packed(numbers)
     for batch in settler.settle(packed):
         poll()

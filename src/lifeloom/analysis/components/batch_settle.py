@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifeloom.analysis.components.object_cache import Constellation, object_cache_for
-from lifeloom.cells.components import INTERACTING, Components
+from lifeloom.cells.components import INTERACTING
 from lifeloom.cells.packed_blocks import PackedBlocks
-from lifeloom.engines import GAVE_UP, BatchStepper
+from lifeloom.engines import GAVE_UP, BatchStepper, SettledPatterns
 from lifeloom.jit import Array
 from lifeloom.rules import BaseRule, Circuit
 
@@ -48,9 +48,12 @@ class SettledBatch:
 class Settler:
     """Settles batches of patterns under one rule. Each thread needs its own."""
 
-    def __init__(self, rule: BaseRule, max_population: int = 2**62) -> None:
+    def __init__(
+        self, rule: BaseRule, max_population: int = 2**62, longest_period: int = 0
+    ) -> None:
+        """Beside the commonest periods, others are looked for up to `longest_period`."""
         self._cache = object_cache_for((rule,))
-        self._stepper = BatchStepper(rule, max_population)
+        self._stepper = BatchStepper(rule, max_population, longest_period)
 
     def settle(self, patterns: PackedBlocks) -> Iterator[SettledBatch]:
         """Yield what the patterns leave, in batches that each take a few hundredths of a second."""
@@ -76,9 +79,7 @@ class Settler:
     def _settle_some(self, patterns: PackedBlocks, first: int) -> SettledBatch:
         settled = self._stepper.settle(patterns.starting_at(first))
         constellations: list[Constellation] = []
-        kept, component_indices = self._identify_components(
-            settled.components, settled.component_owners, constellations
-        )
+        kept, component_indices = self._identify_components(settled, constellations)
         ships = [
             _append(self._cache.look_up_ship(codes, BatchStepper.MAX_SHIP_PERIOD), constellations)
             for codes in settled.ship_shapes
@@ -95,18 +96,19 @@ class Settler:
         )
 
     def _identify_components(
-        self, components: Components, owners: Array, constellations: list[Constellation]
+        self, settled: SettledPatterns, constellations: list[Constellation]
     ) -> tuple[Array, Array]:
-        """Append the constellations that some components are to a list.
+        """Append the constellations that the settled patterns' components are to a list.
 
         Most components are known by their shape alone. Each of the others is looked up together with its
         neighbours, and the first of that cluster then stands for all of it. Return a mask of the
         components that stand for a constellation, and each component's index in the list.
         """
+        components, owners = settled.components, settled.component_owners
 
         def look_up(members: list[int]) -> int:
-            found = self._cache.look_up(components, members, BatchStepper.COMPONENT_PERIOD)
-            return _append(found, constellations)
+            period = settled.periods.item(owners[members[0]])
+            return _append(self._cache.look_up(components, members, period), constellations)
 
         _, firsts, shapes = np.unique(components.shape_hash, return_index=True, return_inverse=True)
         indices = np.array([look_up([first]) for first in firsts.tolist()], np.int64)[shapes]

@@ -3,6 +3,9 @@
 A pattern has settled when each of its components repeats, and no component or escaped ship will ever
 meet another. Stepping and that test are compiled together, because a typical soup settles in well under
 a millisecond, and calls from Python would take longer than that.
+
+The usual test covers the periods that divide `CHECK_INTERVAL`. A pattern that never passes it may be
+searched for a longer period, and then run again from its start to be tested with that one.
 """
 
 from collections.abc import Sequence
@@ -65,10 +68,14 @@ _MAX_WORK = 2**20
 """The tile steps after which a pattern is given up, and after which a call starts no further pattern."""
 _MAX_WORK_PER_TILE = 2**18
 """A pattern is given up sooner, after this many tile steps for each tile that it starts with."""
+_MAX_PERIOD_SEARCH_WORK = 2**18
+"""The tile steps after which the search for a pattern's long period ends."""
+_RETEST_GROWTH = 1.5
+"""A failed test of a long period is next made after this many times as many generations."""
 _TILE_CAPACITY, _POINT_CAPACITY, _SHIP_CAPACITY = 1024, 2**17, 2**12
 
-_RESULT = record_type("settled_by", "components_end", "ships_end")
-"""A generation by which a pattern had settled, and where its components and its ships end in the lists."""
+_RESULT = record_type("settled_by", "period", "components_end", "ships_end")
+"""A generation by which a pattern had settled, its period, and where its components and ships end."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,8 @@ class SettledPatterns:
 
     settled_by: Array
     """For each pattern, the generation of its components and ships below, or `GAVE_UP`."""
+    periods: Array
+    """For each pattern, the generations after which its components repeat."""
     components: Components
     """The components of touching cells that stayed on the tiles."""
     component_owners: Array
@@ -99,6 +108,13 @@ class _Output(NamedTuple):
     ship_bitmaps: Array
 
 
+class _Limits(NamedTuple):
+    """The largest population and period of a pattern that is not given up."""
+
+    population: int
+    period: int
+
+
 class _FinalStates(NamedTuple):
     """The repeating groups of cells that some patterns have become, each at its `settled_by`."""
 
@@ -115,13 +131,12 @@ class _FinalStates(NamedTuple):
 class BatchStepper:
     """Runs small patterns on the unbounded plane under one rule. Each thread needs its own."""
 
-    COMPONENT_PERIOD = CHECK_INTERVAL
-    """The period of each component that is reported divides this."""
     MAX_SHIP_PERIOD = MAX_SHIP_PERIOD
     """No escaped ship has a longer period than this."""
 
-    def __init__(self, rule: BaseRule, max_population: int) -> None:
-        self._max_population = max_population
+    def __init__(self, rule: BaseRule, max_population: int, longest_period: int) -> None:
+        """Periods that do not divide `CHECK_INTERVAL` are looked for up to `longest_period`."""
+        self._limits = _Limits(max_population, longest_period)
         self._kernels = tile_kernels(*circuit_phases((rule, rule)))
         self._grid = TileGrid.empty(_TILE_CAPACITY, rule.planes, self._kernels.addresses)
         self._escaped = EscapedShips.empty(rule.planes)
@@ -135,7 +150,7 @@ class BatchStepper:
         storage = new_records(_RESULT, patterns.pattern_count)
         output = _Output(storage, self._buffer, self._ship_corners, self._ship_bitmaps)
         done = _settle_all(
-            self._grid, patterns, self._escaped, self._recorder, output, self._max_population
+            self._grid, patterns, self._escaped, self._recorder, output, self._limits
         )
         state = python_view(self._grid.state, GRID_STATE)
         self._kernels.charge(state.work)
@@ -145,6 +160,7 @@ class BatchStepper:
         ship_shapes, ship_shape_indices = _distinct_shapes(self._ship_bitmaps[: len(ship_owners)])
         return SettledPatterns(
             settled_by=results["settled_by"].copy(),
+            periods=results["period"].copy(),
             components=self._buffer.contents(),
             component_owners=_owners(results["components_end"]),
             ship_shapes=ship_shapes,
@@ -213,7 +229,7 @@ def _settle_all(
     escaped: EscapedShips,
     recorder: EnvelopeRecorder,
     output: _Output,
-    max_population: int,
+    limits: _Limits,
 ) -> int:
     """Settle patterns until the work or the output's room runs out, and return how many were done.
 
@@ -232,13 +248,9 @@ def _settle_all(
     counts.components = counts.points = 0
     work = ship_count = 0
     for index in range(len(results)):
-        _load_pattern(grid, patterns, index)
-        escape.ship_count = 0
-        earlier_components, earlier_points = counts.components, counts.points
-        settled_by = _settle(grid, escaped, recorder, output.buffer, max_population)
-        if settled_by == GAVE_UP:
-            counts.components, counts.points = earlier_components, earlier_points
-            escape.ship_count = 0
+        settled_by, period = _settle_with_any_period(
+            grid, patterns, index, escaped, recorder, output.buffer, limits
+        )
         for ship in ships[: escape.ship_count]:
             phase, x, y = locate(ship, phases, settled_by)
             output.ship_corners[ship_count, 0], output.ship_corners[ship_count, 1] = x, y
@@ -246,7 +258,7 @@ def _settle_all(
                 output.ship_bitmaps[ship_count, plane] = escaped.catalogue.bitmaps[phase, plane]
             ship_count += 1
         result = results[index]
-        result.settled_by = settled_by
+        result.settled_by, result.period = settled_by, period
         result.components_end = counts.components
         result.ships_end = ship_count
         work += state.work
@@ -261,14 +273,76 @@ def _settle_all(
 
 
 @inlined
+def _settle_with_any_period(
+    grid: TileGrid,
+    patterns: PackedBlocks,
+    index: int,
+    escaped: EscapedShips,
+    recorder: EnvelopeRecorder,
+    buffer: ComponentBuffer,
+    limits: _Limits,
+) -> tuple[int, int]:
+    """Settle one pattern and append its components. Return their generation or `GAVE_UP`, and their period.
+
+    The grid's `work` is left as the total of all the runs that this takes.
+    """
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
+    counts = as_records(buffer.counts, COUNTS)[0]
+    earlier_components, earlier_points = counts.components, counts.points
+    period, test_at = signed(CHECK_INTERVAL), signed(0)
+    settled_by, given_up_at, work = signed(GAVE_UP), signed(0), signed(0)
+    while settled_by == GAVE_UP and period and test_at <= given_up_at:
+        _load_pattern(grid, patterns, index)
+        escape.ship_count = 0
+        settled_by = _settle(grid, escaped, recorder, buffer, limits.population, test_at, period)
+        if settled_by == GAVE_UP:
+            counts.components, counts.points = earlier_components, earlier_points
+            escape.ship_count = 0
+            if not test_at:
+                given_up_at = state.generation
+                period = _long_period(grid, recorder, buffer, limits.period)
+            test_at = (signed(test_at * _RETEST_GROWTH) // CHECK_INTERVAL + 1) * CHECK_INTERVAL
+        work += state.work
+    state.work = work
+    return settled_by, period
+
+
+@inlined
+def _long_period(
+    grid: TileGrid, recorder: EnvelopeRecorder, buffer: ComponentBuffer, longest: int
+) -> int:
+    """Return a multiple of `CHECK_INTERVAL` after which each component on the tiles repeats, or 0."""
+    state, counts = as_records(grid.state, GRID_STATE)[0], as_records(buffer.counts, COUNTS)[0]
+    earlier_components, earlier_points = counts.components, counts.points
+    max_work = state.work + _MAX_PERIOD_SEARCH_WORK
+    for period in range(2 * CHECK_INTERVAL, longest + 1, CHECK_INTERVAL):
+        if state.work > max_work or state.generation & 1:
+            break
+        is_complete = step_and_split(grid, period, signed(TOUCHING), recorder, buffer)
+        found = as_records(buffer.components, COMPONENT)[earlier_components : counts.components]
+        counts.components, counts.points = earlier_components, earlier_points
+        if not is_complete:
+            break
+        if _all_repeat(found, period):
+            return signed(period)
+    return signed(0)
+
+
+@inlined
 def _settle(
     grid: TileGrid,
     escaped: EscapedShips,
     recorder: EnvelopeRecorder,
     buffer: ComponentBuffer,
     max_population: int,
+    test_at: int,
+    long_period: int,
 ) -> int:
-    """Run a pattern until it settles and append its components. Return their generation, or `GAVE_UP`."""
+    """Run a pattern until it settles and append its components. Return their generation, or `GAVE_UP`.
+
+    Unless `test_at` is 0, the only test is in that generation, and is of the `long_period`.
+    """
     state, escape = (
         as_records(grid.state, GRID_STATE)[0],
         as_records(escaped.state, ESCAPE_STATE)[0],
@@ -299,12 +373,16 @@ def _settle(
             else:
                 steady_count = 0
             last_population = population
+        if test_at:
+            period = long_period if generation == test_at else 0
         if period:
             if not step_and_split(grid, period, signed(TOUCHING), recorder, buffer):
                 break
             own_components = components[earlier_components : counts.components]
-            if _is_final(own_components, ships[: escape.ship_count]):
+            if _is_final(own_components, ships[: escape.ship_count], long_period):
                 return signed(generation)
+            if test_at:  # No escaped ship was put back during the test, so the run cannot go on.
+                break
             counts.components, counts.points = earlier_components, earlier_points
         rest = CHECK_INTERVAL - period
         if run(grid, rest, signed(_MAX_WORK), grid.state[:0]) < rest:
@@ -315,14 +393,22 @@ def _settle(
 
 
 @inlined
-def _is_final(components: Array, ships: Array) -> bool:
-    """Return whether every component repeats, and no component or escaped ship will meet another."""
+def _all_repeat(components: Array, period: int) -> bool:
+    """Return whether every component repeats, with a speed that can be compared with an escaped ship's."""
     for component in components:
-        if not component.repeats:
+        if not component.repeats or (component.dx | component.dy and COMMON_PERIOD % period):
             return False
+    return True
+
+
+@inlined
+def _is_final(components: Array, ships: Array, period: int) -> bool:
+    """Return whether every component repeats, and no component or escaped ship will meet another."""
+    if not _all_repeat(components, period):
+        return False
     among_ships = first_meeting(ships, ships, signed(1))
     among_components = first_meeting(components, components, signed(1))
-    between = first_meeting(ships, components, signed(COMMON_PERIOD // CHECK_INTERVAL))
+    between = first_meeting(ships, components, signed(COMMON_PERIOD // period))
     return min(among_ships, among_components, between) == np.inf
 
 
