@@ -264,6 +264,29 @@ def test_auto_returns_to_hashlife_once_the_streams_are_gone(monkeypatch):
     assert world.population == len(gun) + 200 * 5 * 10**5
 
 
+def test_auto_returns_to_hashlife_for_a_step_that_streamlife_lacks_the_memory_for(monkeypatch):
+    monkeypatch.setattr(stream_policy, "MIN_REVIEW_WORK", 100_000)
+    cells, seen = opposed(random.Random(6), "glider", [0, 20], count=150, spread=40), []
+
+    def progress(_):
+        seen.append(type(world._engine.engine).__name__)
+        assert len(seen) < 3000, "the step takes too many slices"
+
+    world = World.from_cells(cells, threads=1, memory=1_500_000)
+    world.step(10**12, progress)
+    assert "StreamLife" in seen
+    assert seen[-1] == "HashLife"
+    assert live(world) == live(check(cells, [10**12]))
+
+
+def test_collecting_often_is_no_reason_to_leave_streamlife_while_the_step_advances():
+    model, stalled = StreamModel(), [0.3] * 40
+    assert not model.is_streamlife_thrashing([count / 200 for count in range(40)])
+    assert not model.is_streamlife_thrashing(stalled[:5])
+    assert model.is_streamlife_thrashing(stalled)
+    assert not model.after_leaving_streamlife().is_streamlife_thrashing(stalled)
+
+
 def test_a_move_must_pay_for_the_part_of_the_step_that_it_does_again():
     assert streamlife_pays(0.8, done=0.1, speedup=1)
     assert not streamlife_pays(0.8, done=0.9, speedup=1)
@@ -276,5 +299,5 @@ def test_reviews_grow_rarer():
     for _ in range(10_000):
         model = model.after_work(10**6)
         if model.is_review_due:
-            model, reviews = model.after_review(0), reviews + 1
+            model, reviews = model.after_review(), reviews + 1
     assert 10 < reviews < 40

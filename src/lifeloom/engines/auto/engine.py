@@ -75,7 +75,7 @@ class Auto(Engine):
         """Make an engine the present one. A streaming engine is also the present leaping engine."""
         engine = cast(Engine, stepper or leaper)
         self.engine, self._stepper, self._leaper, self._streamer = engine, stepper, leaper, streamer
-        self._streams = self._streams.after_review(0)
+        self._streams = self._streams.after_review()
         self._has_lost = False  # This is set when the leaping engine's credit is gone.
 
     def _first_model(self, cost: float, effort: float) -> CostModel:
@@ -162,19 +162,20 @@ class Auto(Engine):
             self._has_lost = True
         self._model = model
         self._streams = self._streams.after_work(stats.work)
-        if not self._has_lost and self._can_stream and self._streams.is_review_due:
-            if self._streamer and finished:
-                self._review_streamer(self._streamer)
-            elif not self._streamer and request.generations >= MIN_GENERATIONS:
-                self._review_streams(leaper, 0 if finished else done)
+        if self._has_lost or not self._can_stream:
+            return
+        if self._streamer:
+            self._review_streamer(self._streamer, finished)
+        elif self._streams.is_review_due and request.generations >= MIN_GENERATIONS:
+            self._review_streams(leaper, 0 if finished else done)
 
     def _review_streams(self, leaper: LeapingRole, done: float) -> None:
         """Move the cells to the streaming engine, if the leaping engine's newest nodes show that it pays."""
         tree = leaper.tree
         nodes = int(tree.store.arrays.used[NODES])
         # After a garbage collection there may be fewer nodes than at the last review.
-        rows = range(self._streams.count if self._streams.count < nodes else 0, nodes)
-        self._streams = self._streams.after_review(nodes)
+        rows = range(self._streams.nodes if self._streams.nodes < nodes else 0, nodes)
+        self._streams = self._streams.after_review(nodes=nodes)
         share = self.streaming_class.share_saved(tree.store, rows, self._setting)
         if streamlife_pays(share, done, leaper.speedup):
             pattern = PatternData(tree, self._setting, self.generation)
@@ -182,12 +183,16 @@ class Auto(Engine):
                 streamer = self.streaming_class(pattern, self._resources)
                 self._use(None, streamer, streamer)
 
-    def _review_streamer(self, streamer: StreamingRole) -> None:
-        """Move the cells back to the leaping engine, if the streaming engine finds few streams."""
-        if self._streams.is_streamlife_idle(streamer.width_apart):
+    def _review_streamer(self, streamer: StreamingRole, finished: bool) -> None:
+        """Move the cells back, if the streaming engine lacks the memory for a step or finds few streams."""
+        streams = self._streams
+        if not finished:
+            if streams.is_streamlife_thrashing(streamer.progress_at_collections):
+                self._leave_streamer(streamer)
+        elif streams.is_review_due and streams.is_streamlife_idle(streamer.width_apart):
             self._leave_streamer(streamer)
-        else:
-            self._streams = self._streams.after_review(streamer.width_apart)
+        elif streams.is_review_due:
+            self._streams = streams.after_review(width_apart=streamer.width_apart)
 
     def _leave_streamer(self, streamer: StreamingRole) -> None:
         """Move the cells from the streaming engine to the leaping engine."""

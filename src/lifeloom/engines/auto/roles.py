@@ -58,6 +58,8 @@ class StreamingRole(LeapingRole, Protocol):
 
     width_apart: int
     """The total width, in units of 32 cells, of the squares in which ships have been stepped apart."""
+    progress_at_collections: list[float]
+    """The fraction of the present step that was done at each garbage collection in that step."""
 
     @classmethod
     def share_saved(cls, store: NodeStore, rows: range, setting: Setting) -> float:

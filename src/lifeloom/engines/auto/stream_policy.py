@@ -5,9 +5,14 @@ going opposite ways. So now and then a sample of HashLife's newest nodes tells w
 saved. A move starts the present step again, and must pay for that too. The cells go back to HashLife, between
 two steps, once StreamLife seldom finds anything to step apart.
 
+StreamLife also needs more memory than HashLife for each square, and keeps no results when it collects
+garbage. A long step that HashLife could make within the memory limit can therefore take StreamLife many
+times as long. The cells then go back in the middle of the step.
+
 The unit of work is that of `policy`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,6 +26,14 @@ MIN_GENERATIONS = 64
 """In shorter steps than this, StreamLife has little chance to sort ships into its layers."""
 MAX_WORK_PER_WIDTH_APART = 20
 """StreamLife is left if it does more work than this for each unit of width that it steps apart."""
+MIN_COLLECTIONS = 32
+"""At first, StreamLife may collect garbage this many times in one step, however slowly the step goes."""
+MAX_REMAINING_FACTOR = 20
+"""StreamLife is left if the rest of a step is this many times its progress over the later half of its
+collections."""
+BACKOFF = 4
+"""After StreamLife is left, it is not tried until all the work has grown by this factor. It may then
+collect garbage this many times as often."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +46,12 @@ class StreamModel:
     """The value that `spent` had at the last review."""
     wait_until: float = 0
     """There is no review until `spent` reaches this value."""
-    count: int = 0
-    """At the last review, the number of HashLife's nodes, or the width that StreamLife had stepped apart."""
+    nodes: int = 0
+    """The number of nodes that HashLife had at the last review."""
+    width_apart: int = 0
+    """The width that StreamLife had stepped apart at the last review."""
+    free_collections: int = MIN_COLLECTIONS
+    """The garbage collections in one step after which StreamLife's pace is judged."""
 
     @property
     def is_review_due(self) -> bool:
@@ -46,17 +63,26 @@ class StreamModel:
         """Return the model after a slice of either engine."""
         return replace(self, spent=self.spent + work)
 
-    def after_review(self, count: int) -> Self:
-        """Return the model after a review, at which the engine that goes on has a given `count`."""
-        return replace(self, reviewed_at=self.spent, count=count)
+    def after_review(self, nodes: int = 0, width_apart: int = 0) -> Self:
+        """Return the model after a review, with the present count of whichever engine goes on."""
+        return replace(self, reviewed_at=self.spent, nodes=nodes, width_apart=width_apart)
 
     def after_leaving_streamlife(self) -> Self:
         """Return the model after a return to HashLife. Each move drops all results, so the next must wait."""
-        return replace(self.after_review(0), wait_until=4 * self.spent)
+        wait_until, collections = BACKOFF * self.spent, BACKOFF * self.free_collections
+        return replace(self.after_review(), wait_until=wait_until, free_collections=collections)
 
     def is_streamlife_idle(self, width_apart: int) -> bool:
         """Return whether StreamLife has stepped too little apart, since the last review, to pay."""
-        return self.spent - self.reviewed_at > MAX_WORK_PER_WIDTH_APART * (width_apart - self.count)
+        work, width = self.spent - self.reviewed_at, width_apart - self.width_apart
+        return work > MAX_WORK_PER_WIDTH_APART * width
+
+    def is_streamlife_thrashing(self, progress: Sequence[float]) -> bool:
+        """Return whether a step is hardly advancing, given its `progress` at each garbage collection."""
+        if len(progress) < self.free_collections:
+            return False
+        gained = progress[-1] - progress[len(progress) // 2]
+        return 1 - progress[-1] > MAX_REMAINING_FACTOR * gained
 
 
 def streamlife_pays(share_saved: float, done: float, speedup: float) -> bool:

@@ -134,6 +134,8 @@ class StreamLife(Engine):
         self._base = BaseCase.of(*self._kernels)
         self.effort = relative_step_cost(rule)
         self._batch_size = 2 * max(min(_MAX_BATCH_PAIRS, resources.cap // _BYTES_PER_BATCH_PAIR), 1)
+        self.progress_at_collections: list[float] = []
+        """The fraction of the present step that was done at each garbage collection in that step."""
 
     @property
     def tree(self) -> Quadtree:
@@ -204,12 +206,14 @@ class StreamLife(Engine):
         state = self._with_room(self._state.without_step(), 2 * ENTRIES_PER_LEVEL * level)
         stack = CallStack.for_step(state.layers, level, generations, 0, self._batch_size)
         self.work += _LEVEL_WORK * level
+        self.progress, self.progress_at_collections = 0, []
         return replace(state, step=generations, stack=stack, requests=Requests.for_step(stack))
 
     def _with_room(self, state: _State, entries: int) -> _State:
         """Return the state with room for `entries` more entries, after collecting garbage if need be."""
         needed = entries * state.entry_bytes
         if state.bytes + needed > self._resources.cap:
+            self.progress_at_collections.append(self.progress)
             stack, layers = state.stack.collected(state.layers, "none")
             fresh = _State(tuple(layers), state.generation)
             self._state = state = replace(
