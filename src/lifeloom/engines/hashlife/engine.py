@@ -14,12 +14,13 @@ from dataclasses import dataclass, replace
 
 from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
 from lifeloom.cells.quadtree.nodes import CHUNK
-from lifeloom.cells.quadtree.store import MAX_ENTRIES, NODE_BYTES, KeptResults
-from lifeloom.engines.base import Engine, Resources, circuit_phases
+from lifeloom.cells.quadtree.store import KeptResults
+from lifeloom.engines.base import Resources, circuit_phases
 from lifeloom.engines.hashlife import loops
 from lifeloom.engines.hashlife.kernel import leaf_kernel
 from lifeloom.engines.hashlife.leaf_size import NormalLeaves, SmallLeaves
 from lifeloom.engines.hashlife.parallel import Backoff, Mailboxes
+from lifeloom.engines.hashlife.quadtree_engine import QuadtreeEngine
 from lifeloom.engines.hashlife.recursion import ENTRIES_PER_NODE, FULL_BASE_STEP
 from lifeloom.engines.hashlife.stack import ENTRIES_PER_LEVEL, CallStack, root_level_for
 from lifeloom.model.pattern_data import PatternData
@@ -84,15 +85,10 @@ class _State:
         return _State(self.tree, self.leaf_size, self.generation)
 
 
-class HashLife(Engine):
+class HashLife(QuadtreeEngine):
     """The engine that holds the unbounded plane as a quadtree, and can leap to distant generations."""
 
-    can_leap = True
-    novelty = 0.0
-    """The number of new leaves for each new node in the last slice of work. Small leaves are too few to
-    tell anything, so with small leaves the new base cases are counted instead."""
-    speedup = 1.0
-    """The parts that all threads did in the last slice, as a multiple of those of the busiest thread."""
+    _state: _State
 
     @classmethod
     def has_small_leaves(cls, setting: Setting) -> bool:
@@ -100,9 +96,9 @@ class HashLife(Engine):
         return _needs_small_leaves(circuit_phases(setting.phases)[0])
 
     def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        super().__init__(resources)
         self._phases = phases = circuit_phases(pattern.setting.phases)
         tree = Quadtree.of(pattern.cells, phases[0].planes)
-        self._resources = replace(resources, memory=min(resources.cap, MAX_ENTRIES * NODE_BYTES))
         self._resources.require(tree.store.bytes)
         leaf_size = SmallLeaves(tree.store) if _needs_small_leaves(phases[0]) else NormalLeaves()
         self._kernel = leaf_kernel(leaf_size.scale, *phases)
@@ -114,15 +110,6 @@ class HashLife(Engine):
         self._backoff = Backoff()
         self._state = _State(leaf_size.to_working_tree(tree), leaf_size, pattern.generation)
         self._resources.require(self._state.bytes)
-
-    @property
-    def tree(self) -> Quadtree:
-        """The cells, as a tree that still shares the engine's store."""
-        return self._state.cells
-
-    @property
-    def generation(self) -> int:
-        return self._state.generation
 
     @property
     def population(self) -> int:
@@ -241,13 +228,9 @@ class HashLife(Engine):
             self._state = state = _collect_garbage(state, "all")
             if state.bytes + needed > cap // 2:
                 self._state = state = _collect_garbage(state, "of roots")
-            # With less than a tenth to spare, the engine would spend all its time collecting garbage.
-            self._resources.require((state.bytes + needed) * 10 // 9)
+            self._require_after_collection(state.bytes + needed)
         state.tree.store.reserve(entries, threads)
         return state
-
-    def cells(self) -> Quadtree:
-        return self.tree.detached()
 
     def blocks(self, region: Box) -> Blocks:
         return self.tree.to_blocks(region)

@@ -17,9 +17,10 @@ from lifeloom.cells import Blocks, Box, Quadtree, Sample, Viewport
 from lifeloom.cells.blocks.merging import EITHER
 from lifeloom.cells.quadtree.nodes import LEAVES
 from lifeloom.cells.quadtree.rebuilding import combined
-from lifeloom.cells.quadtree.store import MAX_ENTRIES, NODE_BYTES, NodeStore
-from lifeloom.engines.base import Engine, Resources, circuit_phases
+from lifeloom.cells.quadtree.store import NodeStore
+from lifeloom.engines.base import Resources, circuit_phases
 from lifeloom.engines.hashlife.kernel import leaf_kernel, square_kernel
+from lifeloom.engines.hashlife.quadtree_engine import QuadtreeEngine
 from lifeloom.engines.hashlife.recursion import ENTRIES_PER_NODE
 from lifeloom.engines.hashlife.stack import ENTRIES_PER_LEVEL, CallStack, root_level_for
 from lifeloom.engines.streamlife import loops
@@ -96,14 +97,10 @@ class _State:
         return _State(self.layers, self.generation, self.results, self.lanes)
 
 
-class StreamLife(Engine):
+class StreamLife(QuadtreeEngine):
     """The engine that holds the unbounded plane as two quadtrees, for ships that go opposite ways."""
 
-    can_leap = True
-    novelty = 0.0
-    """The number of new leaves for each new node in the last slice of work."""
-    speedup = 1.0
-    """The gain from threads, of which there is only one."""
+    _state: _State
     width_apart = 0
     """The total width of the squares whose layers have been stepped apart, in units of 32 cells."""
 
@@ -125,8 +122,8 @@ class StreamLife(Engine):
         return share_of_passing_ships(store.arrays, rows, *circuit_phases(setting.phases))
 
     def __init__(self, pattern: PatternData, resources: Resources) -> None:
+        super().__init__(resources)
         (rule,) = circuit_phases(pattern.setting.phases)
-        self._resources = replace(resources, memory=min(resources.cap, MAX_ENTRIES * NODE_BYTES))
         tree = Quadtree.of(pattern.cells)
         self._state = _State((tree, replace(tree, root=0)), pattern.generation)
         self._resources.require(self._state.bytes)
@@ -136,15 +133,6 @@ class StreamLife(Engine):
         self._batch_size = 2 * max(min(_MAX_BATCH_PAIRS, resources.cap // _BYTES_PER_BATCH_PAIR), 1)
         self.progress_at_collections: list[float] = []
         """The fraction of the present step that was done at each garbage collection in that step."""
-
-    @property
-    def tree(self) -> Quadtree:
-        """The cells, as a tree that may share the engine's store."""
-        return self._state.cells
-
-    @property
-    def generation(self) -> int:
-        return self._state.generation
 
     @property
     def population(self) -> int:
@@ -219,13 +207,9 @@ class StreamLife(Engine):
             self._state = state = replace(
                 fresh, step=state.step, stack=stack, requests=state.requests
             )
-            # With less than a tenth to spare, the engine would spend all its time collecting garbage.
-            self._resources.require((state.bytes + needed) * 10 // 9)
+            self._require_after_collection(state.bytes + needed)
         state.store.reserve(entries)
         return state
-
-    def cells(self) -> Quadtree:
-        return self.tree.detached()
 
     def blocks(self, region: Box) -> Blocks:
         first, second = (layer.to_blocks(region) for layer in self._state.layers)
