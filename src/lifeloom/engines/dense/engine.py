@@ -109,17 +109,12 @@ class Dense(TracingEngine):
         self._band_height = max(BAND_BYTES // self._row_bytes, SIDE)
         # The margin has one row for each generation that a band is stepped at once.
         band_generations = min(self._band_height, box.height) // _ROWS_PER_GENERATION
-        self._margin = (
-            1 if needs_ghost_table else max(min(MAX_BAND_GENERATIONS, band_generations), 1)
-        )
-        self._slice_generations = (
-            max(SLICE_BYTES // self._bytes // COMMON_PERIODS, 1) * COMMON_PERIODS
-        )
-        stride = (
-            max(self._slice_generations // _COMPARISONS_PER_SLICE // COMMON_PERIODS, 1)
-            * COMMON_PERIODS
-        )
-        self._skipper = RepeatSkipper(pattern.setting, stride)
+        self._margin = max(min(MAX_BAND_GENERATIONS, band_generations), 1)
+        if needs_ghost_table:
+            self._margin = 1
+        self._slice_generations = _round_down(SLICE_BYTES // self._bytes, COMMON_PERIODS)
+        interval = _round_down(self._slice_generations // _COMPARISONS_PER_SLICE, COMMON_PERIODS)
+        self._skipper = RepeatSkipper(pattern.setting, interval)
 
         # Reading or writing takes up to two bands of blocks, which is most of the memory of a low world.
         needed = 2 * (box.height + 2 * self._margin + SIDE) * self._row_bytes
@@ -135,14 +130,15 @@ class Dense(TracingEngine):
         ]
         even, odd = self._kernels
         self._reads_table = even.reads_table or odd.reads_table
+        ghost_table = np.zeros((0, 2), np.int64)
+        if needs_ghost_table:
+            ghost_table = self._build_ghost_table(surface)
         self._grid = BitGrid(
             buffers=aligned_zeros((2, box.height + 2 * self._margin, *self._row_shape), np.uint32),
             front=np.zeros(1, np.int64),
             generation=np.zeros(1, np.int64),
             inside=self._build_inside_mask(),
-            ghost_table=self._build_ghost_table(surface)
-            if needs_ghost_table
-            else np.zeros((0, 2), np.int64),
+            ghost_table=ghost_table,
             edges=np.array(
                 [self._bit_offset(box.width - 1), self._bit_offset(box.width), surface.wrap],
                 np.int64,
@@ -232,7 +228,7 @@ class Dense(TracingEngine):
         max_generations = threads * SLICE_BYTES // self._bytes
         # A slice ends on a multiple of the common periods if it can, and else on a whole stride.
         unit = COMMON_PERIODS if max_generations >= COMMON_PERIODS else stride
-        generations = min(generations, max(max_generations // unit, 1) * unit)
+        generations = min(generations, _round_down(max_generations, unit))
         scratch = [self._scratch_of(thread) for thread in range(threads)]
         loops.fill_ghosts(grid, stride)
         run_in_parallel(
@@ -260,18 +256,21 @@ class Dense(TracingEngine):
                 self._grid.generation[0] += generations
 
     def trace(self, generations: int) -> Array:
-        hashes = np.empty(min(generations, max(SLICE_BYTES // self._bytes, 1)), np.int64)
-        if self._reads_table:
-            self._choose_kernels(len(hashes))
+        hashes = self._prepare_trace(generations)
         loops.run_with_hashes(self._grid, hashes, self._hash_weights)
         return hashes
 
     def populations(self, generations: int) -> Array:
-        populations = np.empty(min(generations, max(SLICE_BYTES // self._bytes, 1)), np.int64)
-        if self._reads_table:
-            self._choose_kernels(len(populations))
+        populations = self._prepare_trace(generations)
         loops.run_with_populations(self._grid, populations)
         return populations
+
+    def _prepare_trace(self, generations: int) -> Array:
+        """Choose the kernels for one slice of a trace, and return an array for that slice's numbers."""
+        numbers = np.empty(min(generations, max(SLICE_BYTES // self._bytes, 1)), np.int64)
+        if self._reads_table:
+            self._choose_kernels(len(numbers))
+        return numbers
 
     def cells(self) -> Blocks:
         return self.blocks(self._box)
@@ -383,15 +382,11 @@ class Dense(TracingEngine):
     @lazy
     def _hash_weights(self) -> Array:
         """A random odd multiplier for each word in one plane of a row, for hashing."""
-        return (
-            np.random.default_rng(0).integers(2**32, size=self._grid.inside.size, dtype=np.uint32)
-            | 1
-        )
+        rng = np.random.default_rng(0)
+        return rng.integers(2**32, size=self._grid.inside.size, dtype=np.uint32) | 1
 
     def _bit_offset(self, x: Any) -> Any:
-        """Return the bit offset in a row of column `x`, or of an array of columns. Column -1 is the last
-        bit.
-        """
+        """Return the bit offset in a row of column `x`, or of an array of them. -1 is the last bit."""
         strip, vector = divmod(x % (self._vectors * HOST.vector_bits), self._vectors)
         return vector * HOST.vector_bits + strip
 
@@ -415,11 +410,15 @@ class Dense(TracingEngine):
 
     def _copy_column(self, source: int, ghost: int) -> None:
         """Copy the column `source` to the column `ghost`, in the planes that neighbours can see."""
-        words = self._rows.reshape(self._box.height, self._planes, -1)[
-            :, : self._grid.visible_planes
-        ]
+        rows = self._rows.reshape(self._box.height, self._planes, -1)
+        words = rows[:, : self._grid.visible_planes]
         (from_word, from_bit), (to_word, to_bit) = (
             divmod(self._bit_offset(x), SIDE) for x in (source, ghost)
         )
         differ = (words[..., from_word] >> from_bit ^ words[..., to_word] >> to_bit) & 1
         words[..., to_word] ^= differ << to_bit
+
+
+def _round_down(generations: int, unit: int) -> int:
+    """Return the greatest multiple of `unit` that is at most `generations`, but at least one unit."""
+    return max(generations // unit, 1) * unit
