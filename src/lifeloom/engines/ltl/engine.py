@@ -21,10 +21,10 @@ from lifeloom.cells.blocks import distinct_pairs, grid_keys
 from lifeloom.cells.blocks.bitmaps import LEVEL, SIDE
 from lifeloom.engines.base import Resources, TracingEngine
 from lifeloom.engines.ltl import grid, loops
-from lifeloom.engines.ltl.grid import FAR, Axis, ByteGrid, TileArrays
-from lifeloom.engines.ltl.kernel import MAX_WIDTH, rule_kernels
+from lifeloom.engines.ltl.grid import FAR, LEFT, Axis, ByteGrid, TileArrays
+from lifeloom.engines.ltl.kernel import MAX_WIDTH, ltl_kernels
 from lifeloom.engines.ltl.loops import NO_ROOM, ROW_WORK, ThreadBuffers
-from lifeloom.engines.ltl.thread_buffers import new_workspace, workspace_bytes
+from lifeloom.engines.ltl.thread_buffers import buffer_bytes, new_buffers
 from lifeloom.engines.repeat_skipping import COMMON_PERIODS, RepeatSkipper
 from lifeloom.jit import Array, aligned_zeros
 from lifeloom.model.pattern_data import PatternData
@@ -75,7 +75,7 @@ class LargerThanLife(TracingEngine):
         self._setting, self._surface = pattern.setting, pattern.surface
         self._resources = resources
         self._kernels_by_parity = [
-            rule_kernels(rules[(self._first_generation + parity) % len(rules)]) for parity in (0, 1)
+            ltl_kernels(rules[(self._first_generation + parity) % len(rules)]) for parity in (0, 1)
         ]
         # The phases differ only in how sums become states, so either gives the layout and the cost.
         self._kernels = self._kernels_by_parity[0]
@@ -83,7 +83,7 @@ class LargerThanLife(TracingEngine):
         self._planes = pattern.rule.planes
         self.traces_hashes = bool(self._surface.box)
         self._skipper = RepeatSkipper(pattern.setting, 4 * COMMON_PERIODS)
-        self._workspaces: dict[int, ThreadBuffers] = {}
+        self._thread_buffers: dict[int, ThreadBuffers] = {}
 
         across, down = self._axes()
         self._tile_size = np.array([across.tile, down.tile])
@@ -122,10 +122,10 @@ class LargerThanLife(TracingEngine):
             axis(surface.height, side, SIDE, rule.weights.shape[0]),
         )
 
-    def _workspace(self, thread: int) -> ThreadBuffers:
-        if thread not in self._workspaces:
-            self._workspaces[thread] = new_workspace(self._kernels_by_parity, self._grid)
-        return self._workspaces[thread]
+    def _buffers_of(self, thread: int) -> ThreadBuffers:
+        if thread not in self._thread_buffers:
+            self._thread_buffers[thread] = new_buffers(self._kernels_by_parity, self._grid)
+        return self._thread_buffers[thread]
 
     # Memory
 
@@ -134,7 +134,7 @@ class LargerThanLife(TracingEngine):
         old, used = self._grid, int(self._grid.tile_count[0])
         for parity in (0, 1):
             grid.count_and_hash(old, parity)
-        busy = (old.tiles.populations[:used] > 0) | (old.tiles.changed[:used, :, 0] != FAR)
+        busy = (old.tiles.populations[:used] > 0) | (old.tiles.changed[:used, :, LEFT] != FAR)
         kept = busy.any(axis=1).nonzero()[0]
         max_tiles = self._size_in_tiles(self._surface.box).area + 1 if self._surface.box else FAR
         needed = min(1 + len(kept) + more, max_tiles)
@@ -152,7 +152,7 @@ class LargerThanLife(TracingEngine):
         self._grid = new_grid
 
     def _bytes_for(self, tiles: int, threads: int = 1) -> int:
-        return tiles * 2 * int(self._tile_size.prod()) + threads * workspace_bytes(self._kernels)
+        return tiles * 2 * int(self._tile_size.prod()) + threads * buffer_bytes(self._kernels)
 
     def _add_tiles(self, points: Array) -> None:
         """Add any missing tiles that hold these points, which are in the grid's coordinates."""
@@ -209,7 +209,9 @@ class LargerThanLife(TracingEngine):
         max_work = budget if self._resources.threads == 1 else 2 * _MIN_THREAD_WORK // self._cost
         more = 1
         while self.generation == before:
-            work = loops.run(self._grid, self._workspace(0), generations, budget, max_work, numbers)
+            work = loops.run(
+                self._grid, self._buffers_of(0), generations, budget, max_work, numbers
+            )
             if self.generation > before:
                 break
             if work == NO_ROOM:
@@ -224,7 +226,7 @@ class LargerThanLife(TracingEngine):
     def _step_in_slices(self, work: int, budget: int) -> None:
         """Step one large generation in parts, so that threads can share it and Ctrl-C is seen within it."""
         tiles, across = self._grid.tiles, self._grid.across
-        to_step = (tiles.to_step[:, 0] != FAR).nonzero()[0].tolist()
+        to_step = (tiles.to_step[:, LEFT] != FAR).nonzero()[0].tolist()
         useful_threads = max(work * self._cost // _MIN_THREAD_WORK, 1)
         threads = min(self._resources.threads, len(to_step), useful_threads)
         capacity = len(tiles.cells)
@@ -234,8 +236,8 @@ class LargerThanLife(TracingEngine):
 
         def sweep(thread: int, tile: int) -> None:
             for start in count(0, rows):
-                workspace = self._workspace(thread)
-                if interrupted or loops.sweep(self._grid, workspace, tile, start, start + rows):
+                buffers = self._buffers_of(thread)
+                if interrupted or loops.sweep(self._grid, buffers, tile, start, start + rows):
                     return
 
         with signals_deferred() as interrupted:

@@ -34,8 +34,7 @@ class Axis(NamedTuple):
 
 
 class TileArrays(NamedTuple):
-    """The tiles, with one row of each array for each tile. Tile 0 stands for empty space, and is never
-    written.
+    """The tiles, with one row of each array for each. Tile 0 is empty space, and is never written.
 
     The index `parity` is 0 for the latest even generation, and 1 for the latest odd generation.
     """

@@ -7,7 +7,7 @@ only their differences are used. Each kernel takes four addresses, and then a co
     add_up(row, unused, unused, unused, cells)
     step(row, states, next states, columns, cells) -> whether any cell was changed
 
-`row` points into `Workspace.rows`, which has the addresses of the tables and the sums of each row read.
+`row` points into `ThreadBuffers.rows`, which has the addresses of the tables and the sums of each row read.
 `tabulate` fills a row's tables, `add_up` computes its sums, and `step` computes both sums and next states.
 `columns` points to `MAX_WIDTH` bytes that are 1 inside the world, followed by `MAX_WIDTH` bytes in which
 `step` marks the columns where it overwrites a different state. A faster variant of `step` tracks no
@@ -32,12 +32,12 @@ from lifeloom.rules import LargerThanLifeRule
 MAX_WIDTH = 2048
 """A kernel steps at most this many cells in one call."""
 
-_TABLES, _SUMS = range(2)  # These index the two addresses in a row of `Workspace.rows`.
+_TABLES, _SUMS = range(2)  # These index the two addresses in a row of `ThreadBuffers.rows`.
 _MAX_UNROLLED = 64
 """Up to this many look-ups are written out in the code. More are read from a list in a loop."""
 
 
-class RuleKernels:
+class LtlKernels:
     """The compiled kernels of one rule, and the layout of the tables that they use."""
 
     def __init__(self, rule: LargerThanLifeRule) -> None:
@@ -247,9 +247,9 @@ class RuleKernels:
 
 
 @lru_cache(maxsize=32)
-def rule_kernels(rule: LargerThanLifeRule) -> RuleKernels:
+def ltl_kernels(rule: LargerThanLifeRule) -> LtlKernels:
     """Return the kernels of a rule, which are compiled on first use."""
-    return RuleKernels(rule)
+    return LtlKernels(rule)
 
 
 def _bits_for(number: int) -> int:

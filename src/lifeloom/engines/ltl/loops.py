@@ -110,10 +110,10 @@ def plan_generation(grid: ByteGrid) -> int:
 
 @inlined
 def _find_segments(
-    grid: ByteGrid, workspace: ThreadBuffers, left: int, right: int, top: int, row: int
+    grid: ByteGrid, buffers: ThreadBuffers, left: int, right: int, top: int, row: int
 ) -> int:
     """Fill in the segments of `left:right` in one row of the tiles at `top`, and return their number."""
-    cells, segments = grid.tiles.cells, workspace.segments
+    cells, segments = grid.tiles.cells, buffers.segments
     parity = grid.generation[0] & 1
     x = left
     found = 0
@@ -121,7 +121,7 @@ def _find_segments(
         corner, column, length = first_segment(grid.across, x, right)
         tile = 0 if corner == FAR or top == FAR else find_tile(grid, corner, top)
         segments.addresses[found] = signed(cells[tile, parity, row].ctypes.data) + column
-        segments.offsets[found] = (x - left) * workspace.entry_bytes
+        segments.offsets[found] = (x - left) * buffers.entry_bytes
         segments.lengths[found] = length
         x += length
         found += 1
@@ -137,7 +137,7 @@ def _is_whole(grid: ByteGrid, tile: int) -> bool:
 
 
 @compiled
-def sweep(grid: ByteGrid, workspace: ThreadBuffers, tile: int, start: int, stop: int) -> bool:
+def sweep(grid: ByteGrid, buffers: ThreadBuffers, tile: int, start: int, stop: int) -> bool:
     """Read the rows `start:stop` around a tile's box to step, and step the rows whose sums are then known.
 
     The rows are numbered from 0, and must be read in order. Return whether the last row has been read.
@@ -147,20 +147,20 @@ def sweep(grid: ByteGrid, workspace: ThreadBuffers, tile: int, start: int, stop:
     if box[LEFT] == FAR:
         return True
     # Whole vectors are stepped, from an even column so that triangles are the right way up.
-    width = (box[RIGHT] - (box[LEFT] & ~1) + workspace.lanes - 1) & -workspace.lanes
+    width = (box[RIGHT] - (box[LEFT] & ~1) + buffers.lanes - 1) & -buffers.lanes
     left = min(box[LEFT] & ~1, corner[0] + pitch - width)
     right = min(left + width, grid.across.size or FAR)
     margin = grid.across.reach + 1
-    inside, changes = workspace.columns[0, :width], workspace.columns[1, :width]
+    inside, changes = buffers.columns[0, :width], buffers.columns[1, :width]
     inside[:], changes[:] = 1, 0
     inside[right - left :] = 0
 
     tabulate, add_up, steps = (
-        workspace.tabulate[parity],
-        workspace.add_up[parity],
-        workspace.step[parity],
+        buffers.tabulate[parity],
+        buffers.add_up[parity],
+        buffers.step[parity],
     )
-    rows, segments = workspace.rows, workspace.segments
+    rows, segments = buffers.rows, buffers.segments
     source = signed(tiles.cells[tile, parity].ctypes.data) + left - corner[0]
     target = signed(tiles.cells[tile, 1 - parity].ctypes.data) + left - corner[0]
     first, last = box[TOP] - reach, box[BOTTOM] + reach
@@ -173,7 +173,7 @@ def sweep(grid: ByteGrid, workspace: ThreadBuffers, tile: int, start: int, stop:
     y, end = first + start, first + min(stop, last - first)
     while y < end:
         top, row, height = first_segment(grid.down, y, end)
-        found = _find_segments(grid, workspace, left - margin, right + margin, top, row)
+        found = _find_segments(grid, buffers, left - margin, right + margin, top, row)
         for down in range(height):
             index = y - first + 2 * reach + LOOKBACK
             tables, tables_above = rows[index, 0], rows[index - 1, 0]
@@ -212,7 +212,7 @@ def commit(grid: ByteGrid) -> None:
 @compiled
 def run(
     grid: ByteGrid,
-    workspace: ThreadBuffers,
+    buffers: ThreadBuffers,
     generations: int,
     budget: int,
     max_work: int,
@@ -230,7 +230,7 @@ def run(
             break
         for tile in range(1, grid.tile_count[0]):
             if grid.tiles.to_step[tile, LEFT] != FAR:
-                sweep(grid, workspace, tile, signed(0), signed(FAR))
+                sweep(grid, buffers, tile, signed(0), signed(FAR))
         commit(grid)
         if len(numbers):
             parity = grid.generation[0] & 1

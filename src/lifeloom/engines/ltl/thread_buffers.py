@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from lifeloom.engines.ltl.grid import ByteGrid
-from lifeloom.engines.ltl.kernel import MAX_WIDTH, RuleKernels
+from lifeloom.engines.ltl.kernel import MAX_WIDTH, LtlKernels
 from lifeloom.engines.ltl.lookups import LOOKBACK
 from lifeloom.engines.ltl.loops import Segments, ThreadBuffers
 from lifeloom.jit import aligned_zeros
 
 
-def _ring_rows(kernels: RuleKernels) -> int:
+def _ring_rows(kernels: LtlKernels) -> int:
     """Return the number of rows whose tables the look-ups can read."""
     return len(kernels.rule.weights) + LOOKBACK
 
 
-def workspace_bytes(kernels: RuleKernels) -> int:
+def buffer_bytes(kernels: LtlKernels) -> int:
     """Return the size of a ring buffer of tables and of two rows of sums, each followed by an empty row."""
     return (_ring_rows(kernels) + 1) * kernels.table_bytes + 3 * len(kernels.empty_sums)
 
 
-def new_workspace(by_parity: Sequence[RuleKernels], grid: ByteGrid) -> ThreadBuffers:
-    """Return a new workspace for a grid, given the kernels for even and for odd generations."""
+def new_buffers(by_parity: Sequence[LtlKernels], grid: ByteGrid) -> ThreadBuffers:
+    """Return one thread's new buffers for a grid, given the kernels for even and for odd generations."""
     kernels, across, down = by_parity[0], grid.across, grid.down
     ring = _ring_rows(kernels)
-    memory = aligned_zeros((workspace_bytes(kernels),), np.uint8)
+    memory = aligned_zeros((buffer_bytes(kernels),), np.uint8)
     memory[-len(kernels.empty_sums) :] = kernels.empty_sums
     row_numbers = np.arange(1 - ring, down.tile + 2 * down.reach)
     tables = np.where(row_numbers < 0, ring, row_numbers % ring) * kernels.table_bytes

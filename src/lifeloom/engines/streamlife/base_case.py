@@ -25,7 +25,7 @@ from lifeloom.engines.streamlife.motion import (
     FORWARD,
     PERIOD,
     SHIFTS,
-    Stepped,
+    SquareStepper,
     moves_whole,
     ship_cells,
     step_square,
@@ -44,7 +44,7 @@ class BaseCase(NamedTuple):
     """The kernels and the scratch space of the base case."""
 
     kernel: int
-    stepped: Stepped
+    stepper: SquareStepper
     merged: Array
     """Four leaves, with the cells of both layers."""
     quadrants: Array
@@ -61,8 +61,8 @@ class BaseCase(NamedTuple):
             aligned_zeros((6, PLANE_WORDS), np.uint64),
             np.arange(4, dtype=np.uint32),
         )
-        stepped = Stepped.of(square_kernel)
-        return cls(leaf_kernel.addresses[0], stepped, leaves[:4], quadrants, leaves[4], leaves[5])
+        stepper = SquareStepper.of(square_kernel)
+        return cls(leaf_kernel.addresses[0], stepper, leaves[:4], quadrants, leaves[4], leaves[5])
 
 
 @inlined
@@ -106,9 +106,9 @@ def _step_centre(
 @inlined
 def _mark_backward_ships(base: BaseCase, second: int) -> None:
     """Fill `base.backward` with the cells of a full result that belong to ships that go backward."""
-    rows, backward = base.stepped.rows, base.backward
-    step_square(base.stepped, base.merged, base.quadrants, 0)
-    step_square(base.stepped, base.merged, base.quadrants, PERIOD)
+    rows, backward = base.stepper.rows, base.backward
+    step_square(base.stepper, base.merged, base.quadrants, 0)
+    step_square(base.stepper, base.merged, base.quadrants, PERIOD)
     found = 0
     for word in range(PLANE_WORDS):
         marked = 0

@@ -162,7 +162,7 @@ class StreamLife(QuadtreeEngine):
         room = max(min(_SLICE_ENTRIES, allowed // 2, entries), 2 * margin)
         store.reserve(room)
         results.reserve(room)
-        finder = LaneFinder.of(state.lanes, room // _ENTRIES_PER_LANES, self._base.stepped)
+        finder = LaneFinder.of(state.lanes, room // _ENTRIES_PER_LANES, self._base.stepper)
         limits = Limits(_SLICE_PARTS, entries + room - margin, results_before + room - margin)
 
         # Should Ctrl-C come just as the last slice ends, the stack must not be run again.

@@ -15,7 +15,7 @@ from lifeloom.engines.streamlife.motion import (
     MATCH_RADIUS,
     PERIOD,
     SIDE,
-    Stepped,
+    SquareStepper,
     inner_columns,
     ship_cells,
     step_square,
@@ -40,7 +40,7 @@ def share_of_passing_ships(tables: NodeArrays, rows: range, rule: Circuit) -> fl
     if not rows:
         return 0.0
     kernel = square_kernel(rule)
-    scratch = Stepped.of(kernel), np.zeros(4, np.uint32), np.zeros((4, 4), np.uint32)
+    scratch = SquareStepper.of(kernel), np.zeros(4, np.uint32), np.zeros((4, 4), np.uint32)
     for size in _SAMPLE_SIZES:
         sample = np.linspace(rows[0], rows[-1], size).astype(np.int64)
         share = _count_passing(tables, sample, *scratch) / size
@@ -51,7 +51,7 @@ def share_of_passing_ships(tables: NodeArrays, rows: range, rule: Circuit) -> fl
 
 @compiled
 def _count_passing(
-    tables: NodeArrays, sample: Array, stepped: Stepped, square: Array, grid: Array
+    tables: NodeArrays, sample: Array, stepper: SquareStepper, square: Array, grid: Array
 ) -> int:
     """Return how many nodes of a sample hold only ships that pass. The last two arrays are scratch space."""
     count = 0
@@ -62,7 +62,7 @@ def _count_passing(
                 square[quadrant] = tables.nodes[node, quadrant]
             if not _descend(tables.nodes, square, grid, node * _MAX_SQUARES + attempt):
                 break
-            seen |= _contents(stepped, tables.leaves, square)
+            seen |= _contents(stepper, tables.leaves, square)
             is_passing = seen in _BOTH_WAYS
             if seen & _NOT_SHIPS or (is_passing and attempt >= _MIN_SQUARES):
                 break
@@ -96,15 +96,15 @@ def _descend(nodes: Array, square: Array, grid: Array, seed: int) -> bool:
 
 
 @inlined
-def _contents(stepped: Stepped, leaves: Array, children: Array) -> int:
+def _contents(stepper: SquareStepper, leaves: Array, children: Array) -> int:
     """Return the flags for what a base-level square holds, away from its edges."""
-    step_square(stepped, leaves, children, 0)
-    step_square(stepped, leaves, children, PERIOD)
+    step_square(stepper, leaves, children, 0)
+    step_square(stepper, leaves, children, PERIOD)
     margin, flags = PERIOD + MATCH_RADIUS, 0
     for y in range(margin, SIDE - margin):
-        cells = signed(stepped.rows[PERIOD, y]) & inner_columns(margin)
+        cells = signed(stepper.rows[PERIOD, y]) & inner_columns(margin)
         for way in range(2 * AXES if cells else 0):
-            ships = ship_cells(stepped.rows, y, way >> 1, BACKWARD if way & 1 else FORWARD, cells)
+            ships = ship_cells(stepper.rows, y, way >> 1, BACKWARD if way & 1 else FORWARD, cells)
             flags |= (ships != 0) << way
             cells &= ~ships
         if cells:

@@ -39,7 +39,7 @@ from lifeloom.engines.streamlife.motion import (
     FORWARD,
     PERIOD,
     SIDE,
-    Stepped,
+    SquareStepper,
     inner_columns,
     moves_whole,
     step_square,
@@ -81,7 +81,7 @@ class LaneFinder(NamedTuple):
     """For each leaf of `store`, the least and the greatest lane of each range, as `[leaf, index, end]`."""
     max_rows: int
     """The search for lanes gives up once `store` has this many rows."""
-    stepped: Stepped
+    stepper: SquareStepper
     squares: Array
     """The square that the depth-first search has reached at each level."""
     parts: Array
@@ -92,7 +92,7 @@ class LaneFinder(NamedTuple):
     """Scratch space for the id of a square's list on each axis."""
 
     @classmethod
-    def of(cls, store: NodeStore, new_rows: int, stepped: Stepped) -> Self:
+    def of(cls, store: NodeStore, new_rows: int, stepper: SquareStepper) -> Self:
         """Return a finder that adds about `new_rows` to a store at most."""
         store.reserve(new_rows + AXES + 1)
         tables, levels = store.arrays, MAX_LEVEL + 1
@@ -103,7 +103,7 @@ class LaneFinder(NamedTuple):
             pairs[:, 0, 1],
             pairs[:, 1:],
             int(tables.used.sum()) + new_rows,
-            stepped,
+            stepper,
             np.zeros(levels, np.int64),
             np.zeros((levels, 9), np.int64),
             np.zeros(levels, np.int64),
@@ -208,9 +208,9 @@ def _grandchild(nodes: Array, nine: Array, x: int, y: int) -> int:
 @inlined
 def _lanes_at_base(tables: NodeArrays, finder: LaneFinder, square: int) -> int:
     """Return the id of the lanes of a base-level square, which is stepped to find them."""
-    rows, children = finder.stepped.rows, tables.nodes[square]
-    step_square(finder.stepped, tables.leaves, children, 0)
-    step_square(finder.stepped, tables.leaves, children, PERIOD)
+    rows, children = finder.stepper.rows, tables.nodes[square]
+    step_square(finder.stepper, tables.leaves, children, 0)
+    step_square(finder.stepper, tables.leaves, children, PERIOD)
     for axis in range(AXES):
         finder.lists[axis] = NOT_MOVING
         ruled_out = 0 if moves_whole(rows, axis, FORWARD) else _NOT_FORWARD
@@ -219,7 +219,7 @@ def _lanes_at_base(tables: NodeArrays, finder: LaneFinder, square: int) -> int:
             continue
         _start_list(finder, ruled_out)
         for generation in range(PERIOD):
-            step_square(finder.stepped, tables.leaves, children, generation)
+            step_square(finder.stepper, tables.leaves, children, generation)
             for y in range(generation, SIDE - generation):
                 cells = signed(rows[generation, y]) & inner_columns(generation)
                 while cells:

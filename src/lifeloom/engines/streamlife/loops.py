@@ -158,17 +158,17 @@ def _make_requests(
 ) -> int:
     """Queue the requests of a call's parts, and return the total width of those whose layers go apart."""
     nodes, parts, queue, below = tables.nodes, stack.parts[level], requests.queue[level], level - 1
-    half, is_stamped = (
+    half, are_memos = (
         signed(stack.frames.part_count[level]) // 2,
         wants_partial_results(stack.frames, level),
     )
-    may_part = MIN_LEVEL_APART <= below <= MAX_LEVEL
+    may_step_apart = MIN_LEVEL_APART <= below <= MAX_LEVEL
     count = width_apart = 0
     for index in range(half):
         first, second = signed(parts[index]), signed(parts[half + index])
-        if may_part & (first != 0) & (second != 0):
-            ours = signed(nodes[first, 0]) if is_stamped else first
-            theirs = signed(nodes[second, 0]) if is_stamped else second
+        if may_step_apart & (first != 0) & (second != 0):
+            ours = signed(nodes[first, 0]) if are_memos else first
+            theirs = signed(nodes[second, 0]) if are_memos else second
             if are_apart(tables, finder, ours, theirs, below, limits.entries):
                 prefetch_slot(results, pair_of(first, 0))
                 prefetch_slot(results, pair_of(0, second))

@@ -26,7 +26,7 @@ MATCH_RADIUS = 2
 """A cell is taken for part of a ship if all the cells within this distance have moved with it."""
 
 
-class Stepped(NamedTuple):
+class SquareStepper(NamedTuple):
     """The kernel that steps a whole square, and scratch space for its results."""
 
     kernel: int
@@ -40,10 +40,10 @@ class Stepped(NamedTuple):
 
 
 @inlined
-def step_square(stepped: Stepped, leaves: Array, children: Array, generations: int) -> None:
+def step_square(stepper: SquareStepper, leaves: Array, children: Array, generations: int) -> None:
     """Fill in the rows of one generation of the square whose four `children` index `leaves`."""
-    target = stepped.rows[generations].ctypes.data
-    call_kernel(stepped.kernel, target, leaves.ctypes.data, children.ctypes.data, generations, 0)
+    target = stepper.rows[generations].ctypes.data
+    call_kernel(stepper.kernel, target, leaves.ctypes.data, children.ctypes.data, generations, 0)
 
 
 @inlined
@@ -65,9 +65,9 @@ def _differences(rows: Array, y: int, dx: int, dy: int) -> int:
 
 
 @inlined
-def moves_whole(rows: Array, axis: int, sense: int) -> bool:
+def moves_whole(rows: Array, axis: int, direction: int) -> bool:
     """Return whether `PERIOD` generations only shift the square, in all the cells that it determines."""
-    dx, dy = sense * SHIFTS[axis, 0], sense * SHIFTS[axis, 1]
+    dx, dy = direction * SHIFTS[axis, 0], direction * SHIFTS[axis, 1]
     different = 0
     for y in range(PERIOD, SIDE - PERIOD):
         different |= _differences(rows, y, dx, dy)
@@ -75,12 +75,12 @@ def moves_whole(rows: Array, axis: int, sense: int) -> bool:
 
 
 @inlined
-def ship_cells(rows: Array, y: int, axis: int, sense: int, among: int) -> int:
+def ship_cells(rows: Array, y: int, axis: int, direction: int, among: int) -> int:
     """Return those cells `among` some in row `y` of generation `PERIOD` that seem to belong to a ship.
 
     The cells must be at least `PERIOD + MATCH_RADIUS` from the square's edges.
     """
-    dx, dy = sense * SHIFTS[axis, 0], sense * SHIFTS[axis, 1]
+    dx, dy = direction * SHIFTS[axis, 0], direction * SHIFTS[axis, 1]
     cells = among & signed(rows[PERIOD, y]) & shifted_row(rows[0], y, dx, dy)
     if not cells:
         return 0
