@@ -54,7 +54,7 @@ class Stepper(ABC):
     progress = 0.0
     """The fraction of the last `advance` request that is computed but does not yet show in the cells."""
     work = 0.0
-    """The work done so far on an unbounded surface. The unit is one step of one tile under Life."""
+    """The work done so far, in steps of one tile under Life. It stays 0 in an engine that counts none."""
 
     @property
     @abstractmethod

@@ -61,7 +61,7 @@ def task_count(rounds: Rounds) -> int:
 
 @inlined
 def wait_for_round(rounds: Rounds, number: int) -> int:
-    """Wait for a round later than `number`, and return its number. A negative result means: leave."""
+    """Wait for a round later than `number`, and return its number, or -1 if the thread is to leave."""
     for _ in range(_MAX_SPINS):
         current = atomic_load(_address(rounds.current_round))
         if current > number or current == _SLICE_ENDED:

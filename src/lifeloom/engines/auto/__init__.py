@@ -1,1 +1,1 @@
-"""The engine that runs the unbounded plane on tiles or on HashLife, whichever is faster."""
+"""The engine that runs the unbounded plane on tiles, HashLife or StreamLife, whichever is fastest."""

@@ -8,6 +8,7 @@ from lifeloom.cells import Blocks, Box, Cells, Quadtree, Sample, Viewport
 from lifeloom.cells.blocks.bitmaps import LEVEL
 from lifeloom.cells.quadtree.nodes import NODES
 from lifeloom.engines.auto.policy import (
+    ENDLESS,
     MIN_INTERVAL,
     SMALL_LEAF_WORK,
     CostModel,
@@ -255,4 +256,4 @@ class Auto(Engine):
 def _estimate_tiles(tree: Quadtree) -> int:
     """Return roughly how many tiles the cells of a quadtree would occupy."""
     box = tree.extent or Box(0, 0, 1, 1)
-    return min(tree.population // _CELLS_PER_TILE + 1, box.in_units(LEVEL).area, 2**200)
+    return min(tree.population // _CELLS_PER_TILE + 1, box.in_units(LEVEL).area, ENDLESS)

@@ -57,8 +57,7 @@ MIN_INTERVAL_WORK = 3000
 """Tiles aim to do at least this much work between two reviews of the choice of engine."""
 MAX_INTERVAL_BEYOND_AGE = 256
 """An interval is at most this much longer than the run so far, because a young pattern may grow fast."""
-
-_ENDLESS = 2**200
+ENDLESS = 2**200
 """Counts of generations are capped at this number, which is as good as endless and still fits a float."""
 
 
@@ -76,7 +75,7 @@ class Request(NamedTuple):
     def expected(self) -> int:
         """The generations that the caller is likely to want, in this call and later calls."""
         later = FUTURE_PER_PAST * self.age if self.call_length else 0
-        return min(self.generations + later, _ENDLESS)
+        return min(self.generations + later, ENDLESS)
 
 
 class TileStats(NamedTuple):
@@ -131,7 +130,7 @@ class CostModel:
 
     def work_on_tiles(self, generations: int) -> float:
         """Return the work that tiles would need for the next `generations`."""
-        generations = min(generations, _ENDLESS)
+        generations = min(generations, ENDLESS)
         return generations * (self.cost + self.cost_growth * generations / 2)
 
     # On tiles
@@ -146,7 +145,7 @@ class CostModel:
 
     def after_tiles(self, last: TileStats) -> Self:
         """Return the model, updated with what tiles did in the last interval."""
-        generations = min(last.generations, _ENDLESS)
+        generations = min(last.generations, ENDLESS)
         cost = last.work / generations
         spent = self.spent + last.work
         novelty = last.new / last.sampled if last.sampled >= MIN_SAMPLED_TILES else self.novelty
@@ -169,25 +168,19 @@ class CostModel:
         """Return the model for a blind trial before tiles have stepped at all, or None if none is due."""
         share = SMALL_SHARE * self.work_on_tiles(request.generations)
         credit = min(share, WORK_PER_DOUBLING * request.generations.bit_length())
-        enough = (
-            credit > _switching_work(tiles) + LEARNING_FACTOR * LEARNING_GENERATIONS * self.cost
-        )
-        return (
-            self._with_credit(credit)
-            if enough and population < SOUP_CELLS_PER_TILE * tiles
-            else None
-        )
+        learning = _switching_work(tiles) + LEARNING_FACTOR * LEARNING_GENERATIONS * self.cost
+        is_soup = population >= SOUP_CELLS_PER_TILE * tiles
+        return self._with_credit(credit) if credit > learning and not is_soup else None
 
     def trial(self, request: Request, tiles: int) -> Self | None:
         """Return the model for a trial that starts after an interval on tiles, or None if none is due."""
         work = self.work_on_tiles(request.expected)
-        calls = request.expected / (request.call_length or _ENDLESS)
+        calls = request.expected / (request.call_length or ENDLESS)
         learning = _switching_work(tiles) + LEARNING_FACTOR * min(
             self.novel_work, LEARNING_GENERATIONS * self.cost
         )
-        saving = work * (1 - COST_PER_NOVELTY * self.novelty) - calls * (
-            CALL_WORK + CALL_GENERATIONS * self.cost
-        )
+        call_work = calls * (CALL_WORK + CALL_GENERATIONS * self.cost)
+        saving = work * (1 - COST_PER_NOVELTY * self.novelty) - call_work
         if saving > learning + 2 * self.lost:
             return self.forecast_trial(request, max(LEEWAY * learning, self.lost))
         blind = SMALL_SHARE * min(self.spent, work - calls * CALL_WORK) - self.lost

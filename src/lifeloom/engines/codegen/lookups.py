@@ -83,8 +83,7 @@ def _write_loop(stages: Sequence[Stage], module: ir.Module, cells: int) -> Value
 
 
 def _transposed(given: Sequence[Vector], distances: Sequence[int]) -> list[Vector]:
-    """Return sixteen vectors in which bit `i` of a lane of vector `j` is bit `j` of that lane of
-    `given[i]`.
+    """Return sixteen vectors in which, in each lane, bit `i` of vector `j` is bit `j` of `given[i]`.
 
     Any order of the distances gives that result. The fastest order touches input rows that are zeros as
     late as possible, or drops output rows that are unused as early as possible.

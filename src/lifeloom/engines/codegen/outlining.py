@@ -53,9 +53,7 @@ def step_for_module(circuit: Circuit) -> RuleStep:
 def load_kernels(
     write: Callable[..., ir.Module], *circuits: Circuit, **options: object
 ) -> LoadedKernels:
-    """Load the kernels of `write(*circuits, **options)`. They are cached on disk if all circuits have
-    digests.
-    """
+    """Load the kernels of `write(*circuits, **options)`, through the disk cache if they have a key."""
     module = partial(write, *circuits, **options)
     key = kernel_key(write, circuits, options)
     return LoadedKernels.kept(key, module) if key else LoadedKernels(module())

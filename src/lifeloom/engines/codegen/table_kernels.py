@@ -65,8 +65,7 @@ class TableKernels:
         weakref.finalize(self, unused.append, copy)
         *self.addresses, find_tables = copy.addresses
         # Each hexadecimal digit of a table is the truth table of one case's function.
-        digits = "".join(f"{table:0{_CASES}x}"[::-1] for table in tables)
-        entries = bytes.fromhex("0" + "0".join(digits))
+        entries = bytes(table >> 4 * case & 0xF for table in tables for case in range(_CASES))
         ctypes.memmove(ctypes.CFUNCTYPE(ctypes.c_void_p)(find_tables)(), entries, len(entries))
 
 

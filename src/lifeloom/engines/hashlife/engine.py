@@ -171,17 +171,8 @@ class HashLife(QuadtreeEngine):
         """Run one slice of the step, and return what `loops.run_slice` returned on each thread."""
         tables, stack = state.tree.store.arrays, state.stack
         if threads == 1:
-            return [
-                loops.run_slice(
-                    tables,
-                    stack,
-                    _NO_SHARING,
-                    kernel,
-                    max_entries,
-                    SLICE_PARTS,
-                    self._parts_per_base_case,
-                )
-            ]
+            limits = max_entries, SLICE_PARTS, self._parts_per_base_case
+            return [loops.run_slice(tables, stack, _NO_SHARING, kernel, *limits)]
         stacks = [stack, *(stack.for_another_thread() for _ in range(1, threads))]
         mailboxes = Mailboxes.for_threads(threads, self._batch_size)
         results = [(False, 0, 0)] * threads

@@ -155,11 +155,9 @@ def sweep(grid: ByteGrid, buffers: ThreadBuffers, tile: int, start: int, stop: i
     inside[:], changes[:] = 1, 0
     inside[right - left :] = 0
 
-    tabulate, add_up, steps = (
-        buffers.tabulate[parity],
-        buffers.add_up[parity],
-        buffers.step[parity],
-    )
+    tabulate = buffers.tabulate[parity]
+    add_up = buffers.add_up[parity]
+    steps = buffers.step[parity]
     rows, segments = buffers.rows, buffers.segments
     source = signed(tiles.cells[tile, parity].ctypes.data) + left - corner[0]
     target = signed(tiles.cells[tile, 1 - parity].ctypes.data) + left - corner[0]

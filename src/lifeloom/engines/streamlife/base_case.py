@@ -57,10 +57,8 @@ class BaseCase(NamedTuple):
     @classmethod
     def of(cls, leaf_kernel: RuleKernels, square_kernel: LoadedKernels) -> Self:
         """Return new scratch space for a rule's two kernels, which the caller must keep loaded."""
-        leaves, quadrants = (
-            aligned_zeros((6, PLANE_WORDS), np.uint64),
-            np.arange(4, dtype=np.uint32),
-        )
+        leaves = aligned_zeros((6, PLANE_WORDS), np.uint64)
+        quadrants = np.arange(4, dtype=np.uint32)
         stepper = SquareStepper.of(square_kernel)
         return cls(leaf_kernel.addresses[0], stepper, leaves[:4], quadrants, leaves[4], leaves[5])
 
@@ -72,10 +70,8 @@ def step_layers(
     """Return the pair of leaves at the centre of two base-level layers, up to 8 generations later."""
     nodes, leaves, cells, backward = tables.nodes, tables.leaves, base.cells, base.backward
     for quadrant in range(4):
-        ours, theirs = (
-            leaves[nodes[first, quadrant] & INDEX],
-            leaves[nodes[second, quadrant] & INDEX],
-        )
+        ours = leaves[nodes[first, quadrant] & INDEX]
+        theirs = leaves[nodes[second, quadrant] & INDEX]
         for word in range(PLANE_WORDS):
             base.merged[quadrant, word] = ours[word] | theirs[word]
     _step_centre(base.kernel, cells, base.merged, base.quadrants, generations)

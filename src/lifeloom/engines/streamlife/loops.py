@@ -158,10 +158,8 @@ def _make_requests(
 ) -> int:
     """Queue the requests of a call's parts, and return the total width of those whose layers go apart."""
     nodes, parts, queue, below = tables.nodes, stack.parts[level], requests.queue[level], level - 1
-    half, are_memos = (
-        signed(stack.frames.part_count[level]) // 2,
-        wants_partial_results(stack.frames, level),
-    )
+    half = signed(stack.frames.part_count[level]) // 2
+    are_memos = wants_partial_results(stack.frames, level)
     may_step_apart = MIN_LEVEL_APART <= below <= MAX_LEVEL
     count = width_apart = 0
     for index in range(half):

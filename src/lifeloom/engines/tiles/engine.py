@@ -218,9 +218,8 @@ class Tiles(TracingEngine):
         if not (self._escaped and box.area):
             return cells[:0]
         sides = box.x, box.y, box.right, box.bottom
-        return cells[
-            : escapees.list_escaped_cells(self._escaped, self._grid_generation, sides, cells)
-        ]
+        count = escapees.list_escaped_cells(self._escaped, self._grid_generation, sides, cells)
+        return cells[:count]
 
     def _ship_blocks(self, region: Box | None) -> Blocks | None:
         """Return the cells of the escaped ships in a region, or None if there are no such cells."""
@@ -323,13 +322,10 @@ class Tiles(TracingEngine):
     def _rebuild(self, extra: int) -> None:
         """Drop the empty, sleeping tiles, and make room for the wanted tiles and `extra` more."""
         old, wanted = self._grid, self._state.wanted_count
-        awake = np.unpackbits(old.awake.view(np.uint8), axis=1, bitorder="little")[
-            :, : self.tile_count
-        ]
-        needed = old.bitmaps[: self.tile_count].view(np.uint64).any(axis=(1, 2, 3)) | awake.any(
-            axis=0
-        )
-        kept = self._in_reading_order(np.flatnonzero(needed))
+        awake_bytes = old.awake.view(np.uint8)
+        awake = np.unpackbits(awake_bytes, axis=1, count=self.tile_count, bitorder="little")
+        has_cells = old.bitmaps[: self.tile_count].view(np.uint64).any(axis=(1, 2, 3))
+        kept = self._in_reading_order(np.flatnonzero(has_cells | awake.any(axis=0)))
         new = self._allocate(3 * (len(kept) + wanted + extra + 1) // 2, self._kernels)
         loops.add_tiles(new, old.keys[kept])
         np.take(old.bitmaps, kept, axis=0, out=new.bitmaps[1 : len(kept) + 1], mode="clip")

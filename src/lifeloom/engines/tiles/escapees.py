@@ -93,10 +93,8 @@ def locate(ship: Record, phases: Array, generation: int) -> tuple[int, int, int]
 @compiled
 def escaped_population(escaped: EscapedShips, generation: int) -> int:
     """Return the number of live cells in the escaped ships in a generation."""
-    count, phases = (
-        as_records(escaped.state, ESCAPE_STATE)[0].ship_count,
-        as_records(escaped.catalogue.phases, PHASE),
-    )
+    count = as_records(escaped.state, ESCAPE_STATE)[0].ship_count
+    phases = as_records(escaped.catalogue.phases, PHASE)
     total = 0
     for ship in as_records(escaped.ships, SHIP)[:count]:
         index, _, _ = locate(ship, phases, generation)
@@ -201,10 +199,8 @@ def _add_ship_populations(escaped: EscapedShips, first_generation: int, populati
 @inlined
 def check_ships(grid: TileGrid, escaped: EscapedShips) -> bool:
     """Take lone ships off the tiles, and put unsafe ones back. Return False if the grid is full."""
-    state, escape = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(escaped.state, ESCAPE_STATE)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
     ships, now = as_records(escaped.ships, SHIP), state.generation
     if not add_wanted(grid):
         return False
@@ -238,10 +234,8 @@ def _move_box(ship: Record, dx: int, dy: int) -> None:
 @inlined
 def _take_off_lone_ships(grid: TileGrid, escaped: EscapedShips) -> int:
     """Take off every ship that is alone in an awake tile, and return the work that this took."""
-    state, escape = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(escaped.state, ESCAPE_STATE)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
     counts = as_records(escaped.catalogue.counts, CATALOGUE_COUNTS)[0]
     earlier_trial_steps = counts.trial_steps
     work = 0
@@ -311,10 +305,8 @@ def _range_mask(start: int, stop: int, key: int) -> int:
 @inlined
 def _put_back(grid: TileGrid, escaped: EscapedShips, index: int) -> bool:
     """Put a ship back on the tiles, and give its index to the last ship. Return False if there is no room."""
-    state, escape = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(escaped.state, ESCAPE_STATE)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
     if not add_wanted(grid) or state.tile_count + TILES_PER_SHIP > len(grid.keys):
         return False
     ships = as_records(escaped.ships, SHIP)

@@ -219,15 +219,11 @@ def _settle_all(
 
     The grid's `work` is left as the total for those patterns.
     """
-    state, escape = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(escaped.state, ESCAPE_STATE)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
     ships, phases = as_records(escaped.ships, SHIP), as_records(escaped.catalogue.phases, PHASE)
-    results, counts = (
-        as_records(output.results, _RESULT),
-        as_records(output.buffer.counts, COUNTS)[0],
-    )
+    results = as_records(output.results, _RESULT)
+    counts = as_records(output.buffer.counts, COUNTS)[0]
     point_capacity = len(as_records(output.buffer.points, POINT))
     counts.components = counts.points = 0
     work = ship_count = 0
@@ -269,14 +265,10 @@ def _settle(
     max_population: int,
 ) -> int:
     """Run a pattern until it settles and append its components. Return their generation, or `GAVE_UP`."""
-    state, escape = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(escaped.state, ESCAPE_STATE)[0],
-    )
-    components, counts = (
-        as_records(buffer.components, COMPONENT),
-        as_records(buffer.counts, COUNTS)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    escape = as_records(escaped.state, ESCAPE_STATE)[0]
+    components = as_records(buffer.components, COMPONENT)
+    counts = as_records(buffer.counts, COUNTS)[0]
     ships = as_records(escaped.ships, SHIP)
     earlier_components, earlier_points = counts.components, counts.points
     steady_count = last_population = 0
@@ -354,10 +346,8 @@ def _matches_final_state(
     for x, y, period, dx, dy, first_phase in groups:
         periods, phase = divmod(time, period)
         left, top = x + periods * dx - parity, y + periods * dy - parity
-        start, stop = (
-            final.phase_bounds[first_phase + phase],
-            final.phase_bounds[first_phase + phase + 1],
-        )
+        start = final.phase_bounds[first_phase + phase]
+        stop = final.phase_bounds[first_phase + phase + 1]
         for cell_x, cell_y, code in final.cells[start:stop]:
             if code_at(grid, left + cell_x, top + cell_y) != code:
                 return False

@@ -173,10 +173,8 @@ def recognise(grid: TileGrid, tile: int, catalogue: ShipCatalogue) -> tuple[int,
 @inlined
 def _try_shape(grid: TileGrid, catalogue: ShipCatalogue) -> bool:
     """Step the shape in the first unused phase. If it is a ship, add it and return True."""
-    state, counts = (
-        as_records(grid.state, GRID_STATE)[0],
-        as_records(catalogue.counts, CATALOGUE_COUNTS)[0],
-    )
+    state = as_records(grid.state, GRID_STATE)[0]
+    counts = as_records(catalogue.counts, CATALOGUE_COUNTS)[0]
     phases = as_records(catalogue.phases, PHASE)[counts.phases :]
     bitmaps = catalogue.bitmaps[counts.phases :]
     source, target = catalogue.scratch_tile[0], catalogue.scratch_tile[1]
