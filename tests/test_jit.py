@@ -109,8 +109,13 @@ def test_indices_are_checked_on_request(python):
 
 
 def test_a_run_neither_imports_numba_nor_compiles_twice(python):
+    """The kernels are kept in this test's own folder, since other tests push old ones out of the cache."""
     program = (
-        "import sys, lifeloom.cli; from lifeloom.jit import machine\n{}\n"
+        "import os, sys, lifeloom.cli; from lifeloom.jit import cache, machine\n{}\n"
+        "read, write = cache.read, cache.write\n"
+        "own = lambda entry: os.path.abspath(entry) if entry.startswith('rules/') else entry\n"
+        "cache.read = lambda entry: read(own(entry))\n"
+        "cache.write = lambda entry, value: write(own(entry), value)\n"
         "lifeloom.cli.main('run glider -g 4 --json'.split())\n"
         "print(*{{'numba', 'lifeloom.jit.worker_pool'}} & set(sys.modules))"
     )

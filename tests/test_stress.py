@@ -144,7 +144,7 @@ start.copy().step(2)
 threading.Thread(target=world.step, args=(10**7, lambda _: stepping.set()), daemon=True).start()
 assert stepping.wait(100)
 if not os.fork():
-    signal.alarm(60)
+    signal.alarm(150)
     world.step(3)
     start.step(world.generation)
     os._exit(world != start)

@@ -234,7 +234,8 @@ def test_a_cell_that_is_slow_to_die_has_not_settled():
 def test_growth_that_no_leap_can_confirm_is_undecided():
     """A line whose ends each give birth to one more cell."""
     outcome = World.from_cells([(0, 0), (1, 0)], rule="R2,C2,S0-4,B2,N@003c00").outcome()
-    assert (outcome.kind, outcome.budget == "100,000 generations") == ("undecided", False)
+    assert outcome.kind == "undecided"
+    assert outcome.budget != "100,000 generations"
 
 
 def test_a_distant_meeting_is_foreseen():
