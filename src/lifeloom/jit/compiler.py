@@ -1,7 +1,7 @@
 """Compiling a loop to machine code that runs without Numba. Only a worker process imports this module.
 
 Numba translates the loop to LLVM IR. `machine_code` links that with the C function that Python calls
-(see `builtin`), and optimises the whole once. This uses internals of Numba, which any version may change.
+(see `entry_point`), and optimises the whole once. This uses internals of Numba, which any version may change.
 If they raise an error or fail the `known_answers`, the worker's parent falls back on `plain_numba`.
 """
 

@@ -76,7 +76,7 @@ def load_builtin(code: MachineCode, arguments: tuple[Any, ...]) -> Specializatio
     """Load a loop's machine code as a built-in function, for arguments of the same classes as these."""
     loaded = LoadedKernels(code)
     method = _PyMethodDef(b"loop", loaded.addresses[0], _METH_O, None)
-    # The module `builtin` describes this tuple. Its last two items are there only to be kept alive.
+    # The module `entry_point` describes this tuple. Its last two items are there only to be kept alive.
     constants = (NotImplemented, IndexError, *classes_of(arguments), loaded, method)
     builtin: Specialization = _new_builtin(method, constants, None)
     return builtin

@@ -1,4 +1,4 @@
-"""The types of a loop's arguments, as plain data that JSON can hold. Such a type is a `ArgumentType`.
+"""The types of a loop's arguments, as plain data that JSON can hold. Such a type is called a *kind*.
 
 | Kind | Argument |
 |---|---|
@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ArgumentType = str | list[Any]
+"""The kind of one argument, in one of the forms above."""
 
 CONTIGUOUS, WRITEABLE = 0x1, 0x400
 """These are the bits of a NumPy array's flags that compiled code depends on."""

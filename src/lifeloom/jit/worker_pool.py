@@ -67,14 +67,14 @@ class _Pool:
         self._running: dict[str, Future[Reply]] = {}
         self._thread_count = 0
         self._processes: set[subprocess.Popen[bytes]] = set()
-        self._forecast_claim: Path | None = None
+        self._precompile_claim: Path | None = None
         self._closed = False
 
     def submit(self, call: str) -> Future[Reply]:
         """Put a call at the front of the queue, unless a worker is compiling it already."""
         with self._changed:
             most = _most_workers()
-            calls_to_precompile = self._claim_forecast(call) if most > 1 else []
+            calls_to_precompile = self._claim_precompiling(call) if most > 1 else []
             for each in (call, *calls_to_precompile):
                 if each not in self._running:
                     self._queued.setdefault(each, Future())
@@ -94,22 +94,22 @@ class _Pool:
                 process.kill()
             for process in self._processes:
                 process.wait()
-            if self._forecast_claim and (self._queued or self._running):
+            if self._precompile_claim and (self._queued or self._running):
                 with suppress(OSError):
-                    self._forecast_claim.unlink()
+                    self._precompile_claim.unlink()
 
-    def _claim_forecast(self, call: str) -> list[str]:
+    def _claim_precompiling(self, call: str) -> list[str]:
         """Return the calls to precompile, starting from this one.
 
         Of all the processes that share a cache, only the first to ask gets any.
         """
-        if self._forecast_claim or self._closed:
+        if self._precompile_claim or self._closed:
             return []
         calls = PRECOMPILED_CALLS.read_text().splitlines()
         key = cache.code_digest("."), HOST, BOUNDS_CHECKED, calls
-        self._forecast_claim = cache.claim(f"forecast-{cache.digest(key)}")
+        self._precompile_claim = cache.claim(f"precompile-{cache.digest(key)}")
         start = calls.index(call) if call in calls else 0
-        return calls[start:] + calls[:start] if self._forecast_claim else []
+        return calls[start:] + calls[:start] if self._precompile_claim else []
 
     def _serve(self) -> None:
         """Pass queued calls to one worker, and store its replies, until the queue stays empty."""
