@@ -169,3 +169,17 @@ def test_a_long_period_does_not_hide_a_distant_collision():
     objects = soup.outcome().objects
     assert objects != {"xp15_4r4z4r4": 1, "xq4_153": 1}
     assert census(soup).objects == objects
+
+
+@pytest.mark.parametrize("rule", ["B3/S", "B3/S13"])
+def test_the_longest_lived_soups_are_found_when_all_settle_soon(rule):
+    soups = [f"soup:a:{number}@{rule}" for number in range(300)]
+    lifespans = [(soup, load(soup).outcome().settled_at) for soup in soups]
+    lifespans.sort(key=lambda pair: -pair[1])
+    assert list(census(300, seed="a", rule=rule).longest_lived.items()) == lifespans[:5]
+
+
+def test_a_soup_that_settles_late_among_many_gliders_is_unresolved():
+    soup = load("soup:released:15")
+    assert soup.outcome().settled_at > 7000
+    assert census([soup], max_generations=7000).unresolved == ["soups[0]"]

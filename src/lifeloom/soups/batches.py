@@ -18,11 +18,13 @@ from lifeloom.engines import GAVE_UP, Resources
 from lifeloom.jit import Array
 from lifeloom.runtime.progress import Poll, do_nothing
 from lifeloom.soups.budget import SoupBudget
-from lifeloom.soups.results import SLOWEST_KEPT, CensusTotals
+from lifeloom.soups.results import LONGEST_LIVED, SLOWEST_KEPT, CensusTotals
 from lifeloom.soups.soup_sources import SoupSource
 
 _LONGEST_BATCHED_PERIOD = 1024
 """A soup with a longer period than this is left to the general outcome detection."""
+_CLEAR_LEAD = 500
+"""A soup that was seen to have settled this many generations after another has very likely lived longer."""
 
 
 def count_batch(
@@ -37,7 +39,13 @@ def count_batch(
         first = numbers[batch.first]
         is_late = _settled_too_late(settler, packed, batch, budget.max_generations)
         totals.unresolved += (first + np.flatnonzero(is_late)).tolist()
-        _count_settled(totals, _without_soups(batch, is_late), first)
+        in_time = _without_soups(batch, is_late)
+        _count_settled(totals, in_time, first)
+        times = _settling_times(settler, packed, in_time)
+        slowest = np.argsort(-times, kind="stable")[:SLOWEST_KEPT].tolist()
+        totals.add_settling_times(
+            [(times.item(index), first + index) for index in slowest if times[index] != GAVE_UP]
+        )
         for number in (first + np.flatnonzero(batch.settled_by == GAVE_UP)).tolist():
             count_one_soup(totals, source, number, budget, poll)
     for number in too_large:
@@ -52,7 +60,32 @@ def _settled_too_late(
     is_doubtful: Array = batch.settled_by > max_generations
     if not is_doubtful.any():
         return is_doubtful
-    return settler.settling_times(packed, _without_soups(batch, ~is_doubtful)) > max_generations
+    return _made_exact(settler, packed, batch, is_doubtful) > max_generations
+
+
+def _settling_times(settler: Settler, packed: PackedBlocks, batch: SettledBatch) -> Array:
+    """Return a generation by which each soup of a batch had settled, or `GAVE_UP`.
+
+    Soups are only tested now and then. If those rough times hardly tell the longest-lived soups from the
+    rest, as when all soups settle soon, the times that matter are made exact.
+    """
+    rough = batch.settled_by
+    ranked = np.sort(rough)[::-1]
+    if (
+        len(ranked) > SLOWEST_KEPT
+        and ranked[LONGEST_LIVED - 1] - ranked[SLOWEST_KEPT] >= _CLEAR_LEAD
+    ):
+        return rough
+    likeliest = np.isin(np.arange(len(rough)), np.argsort(-rough)[:LONGEST_LIVED])
+    times = _made_exact(settler, packed, batch, likeliest)
+    rivals = ~likeliest & (rough >= times[likeliest].min())
+    return np.minimum(times, _made_exact(settler, packed, batch, rivals))
+
+
+def _made_exact(settler: Settler, packed: PackedBlocks, batch: SettledBatch, mask: Array) -> Array:
+    """Return a batch's `settled_by`, lowered to the exact time for the soups of a mask that can be rerun."""
+    exact = settler.settling_times(packed, _without_soups(batch, ~mask))
+    return np.where(exact == GAVE_UP, batch.settled_by, exact)
 
 
 def _without_soups(batch: SettledBatch, dropped: Array) -> SettledBatch:
@@ -71,17 +104,12 @@ def _without_soups(batch: SettledBatch, dropped: Array) -> SettledBatch:
 
 def _count_settled(totals: CensusTotals, batch: SettledBatch, first: int) -> None:
     """Add the settled soups of a batch to the totals. `first` is the number of its first soup."""
-    times = batch.settled_by
     counts = np.bincount(batch.constellation_indices)
-    earliest_owners = np.full(len(batch.constellations), len(times))
+    earliest_owners = np.full(len(batch.constellations), len(batch.settled_by))
     np.minimum.at(earliest_owners, batch.constellation_indices, batch.owners)
     for index in np.flatnonzero(counts).tolist():
         for label in batch.constellations[index].labels:
             totals.add_object(label, counts.item(index), first + earliest_owners.item(index))
-    slowest = np.argsort(-times, kind="stable")[:SLOWEST_KEPT].tolist()
-    totals.add_settling_times(
-        [(times.item(index), first + index) for index in slowest if times[index] != GAVE_UP]
-    )
 
 
 def count_one_soup(
@@ -99,7 +127,8 @@ def count_one_soup(
     )
     found, simulator = detector.run(), detector.simulator
     if isinstance(found, Motion) and repeat_holds(found, detector.present(), simulator):
-        counts = count_objects_of_motion(found.shortest(simulator), simulator)
+        found = found.shortest(simulator)
+        counts = count_objects_of_motion(found, simulator)
     elif isinstance(found, SteadyGrowth) and (claim := explain_growth(soup, found, simulator)):
         counts = count_objects(claim, found.present, simulator)
     elif isinstance(found, Replication):
@@ -113,5 +142,5 @@ def count_one_soup(
         return
     for label, count in counts.items():
         totals.add_object(label, count, number)
-    if not isinstance(found, Replication):  # A replicator has no lifespan.
-        totals.add_settling_times([(detector.present().generation, number)])
+    if isinstance(found, Motion | SteadyGrowth):  # A replicator has no lifespan.
+        totals.add_settling_times([(detector.onset(found), number)])

@@ -32,6 +32,8 @@ from lifeloom.runtime.threads import signals_deferred, thread_count
 from lifeloom.soups import checkpoints, workers
 from lifeloom.soups.budget import MAX_GENERATIONS, SoupBudget
 from lifeloom.soups.results import (
+    LONGEST_LIVED,
+    SLOWEST_KEPT,
     Census,
     CensusInterrupted,
     CensusTotals,
@@ -49,8 +51,6 @@ UNRESOLVED_PER_BATCH = 8
 """Batches are cut to hold about this many unresolved soups, which are slow, so that Ctrl-C loses little."""
 CHECKPOINT_SECONDS = 2
 """A checkpoint is saved about this often."""
-LONGEST_LIVED = 5
-"""A census lists this many of the longest-lived soups."""
 
 
 def census(
@@ -243,4 +243,7 @@ def _longest_lived(
         lifespan = identify(source.soup(number), Resources(), generations, None).settled_at
         best.append((settled_by if lifespan is None else lifespan, number))
         best = sorted(best, key=slowest_first)[:LONGEST_LIVED]
-    return best
+    if len(totals.slowest) < SLOWEST_KEPT:
+        return best
+    # A soup that was not kept may have lived as long as the last that was, so none below that is listed.
+    return [each for each in best if slowest_first(each) <= slowest_first(totals.slowest[-1])]

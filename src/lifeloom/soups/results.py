@@ -14,6 +14,8 @@ from lifeloom.rules.public import Rule
 from lifeloom.soups.soup_sources import SoupSource
 from lifeloom.text import format_table
 
+LONGEST_LIVED = 5
+"""A census lists this many of the longest-lived soups."""
 SLOWEST_KEPT = 32
 """This many of the slowest soups to settle are kept, as candidates for the longest-lived."""
 _UNRESOLVED_SHOWN = 25
