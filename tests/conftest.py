@@ -55,7 +55,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def own_shelves(tmp_path, monkeypatch):
+def own_rule_folders(tmp_path, monkeypatch):
     """Rule files come from folders of the test's own, and not from the user's or an installed Golly's."""
     monkeypatch.setattr(rule_paths, "user_rule_folder", lambda: tmp_path / "users")
     monkeypatch.setattr(rule_paths, "golly_rule_folders", lambda: [tmp_path / "gollys"])

@@ -25,7 +25,7 @@ from searching import (
 )
 
 from lifeloom import Pattern, search
-from lifeloom.search.sat import solver
+from lifeloom.search.sat import predecessors, solver
 
 GENERATORS = {
     "C1": "",
@@ -229,6 +229,23 @@ def test_racing_solvers_give_the_same_results_as_one(monkeypatch):
     smaller = {cells for cells in alone if len(cells) < len(alone[-1])}
     assert smaller
     assert smaller <= set(raced)
+
+
+@pytest.mark.parametrize(("threads", "seed"), [(1, 0), (1, 9), (4, 0)])
+def test_a_first_guess_changes_only_the_order_of_the_predecessors(monkeypatch, threads, seed):
+    target = Pattern.from_cells(drawn("**./.**/.*."), size=4).after(1)
+    unguided = cell_sets(search.predecessors(target, threads=1))
+    monkeypatch.setattr(predecessors, "_GUESS_FROM_POPULATION", 1)
+    monkeypatch.setattr(solver, "_ROUND_CONFLICTS", 2)
+    guided = cell_sets(search.predecessors(target, threads=threads, seed=seed))
+    assert guided != unguided
+    assert sorted(map(sorted, guided)) == sorted(map(sorted, unguided))
+
+
+def test_a_large_field_of_still_lifes_is_its_own_first_parent():
+    corners = [(x, y) for x in range(0, 72, 6) for y in range(0, 72, 6)]
+    blocks = Pattern.from_cells([cell for x, y in corners for cell in box_cells(2, 2, x, y)])
+    assert next(search.predecessors(blocks)) == blocks
 
 
 SURFACES = ["P4,3", "T4,3", "T4+1,3", "T3,4-1", "K4*,3", "K3,4*+1", "C4,3", "S3", "T1,5", "T2,2"]

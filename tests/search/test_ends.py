@@ -14,7 +14,7 @@ import psutil
 import pytest
 from packaging.requirements import Requirement
 
-from lifeloom import CustomLifeException, Pattern, World, search
+from lifeloom import CustomLifeException, Grid, Pattern, World, search
 from lifeloom.search import budget
 
 BLOCK = Pattern.loads("2o$2o!")
@@ -209,6 +209,12 @@ def test_a_seed_gives_the_same_results_again_and_another_seed_gives_others():
     assert all(each.after(2) == target for run in runs for each in run)
 
 
+def test_a_grid_is_searched_as_its_world():
+    grid = Grid(6, seed=1)
+    grid.tick()
+    assert next(search.predecessors(grid)).after(1) == grid.world.pattern()
+
+
 def test_a_world_far_from_the_origin_is_searched_in_place():
     target = BLOCK.shift(10**15, -(10**15))
     parent = next(search.predecessors(World(target), smallest=True))
@@ -257,7 +263,7 @@ def test_bounds_that_cannot_fit_in_memory_are_refused_by_the_call(start):
         (lambda: search.oscillators(2, (3, 4), "C4"), "square box"),
         (lambda: search.oscillators(2, 3, "D3"), "unknown symmetry"),
         (lambda: search.spaceships(2, (0, 0), 3, 3), "has to move"),
-        (lambda: search.spaceships(4, (2, 0), 7, 7, "D2|"), "cannot move"),
+        (lambda: search.spaceships(4, (2, 0), 7, 7, "D2|"), "does not keep the direction"),
     ],
 )
 def test_bad_arguments_are_refused_by_the_call(start, message):

@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from lifeloom.api.grid import Grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.world import World
 from lifeloom.errors import CustomLifeException
 
 
 def given_pattern(given: object, name: str) -> Pattern:
-    """Return the pattern of a search's argument, which may be a `Pattern` or a `World`."""
+    """Return the pattern of a search's argument, which may be a `Pattern`, a `World` or a `Grid`."""
+    if isinstance(given, Grid):
+        given = given.world
     if isinstance(given, Pattern | World):
         return given.pattern()
     raise CustomLifeException(
-        f"{name} must be a Pattern or a World, not {given!r:.60}",
+        f"{name} must be a Pattern, a World or a Grid, not {given!r:.60}",
         for_programs="; Pattern.load opens one by name",
     )
 

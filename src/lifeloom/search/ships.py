@@ -39,8 +39,8 @@ def spaceships(
         raise CustomLifeException("a spaceship has to move; for (0, 0), search for oscillators")
     if not all(keeps_vector(each, dx, dy) for each in group_named(symmetry)):
         raise CustomLifeException(
-            f"a pattern with the symmetry {symmetry} cannot move by ({dx}, {dy}); "
-            "a spaceship's only symmetry is a mirror along its path"
+            f"the symmetry {symmetry} does not keep the direction ({dx}, {dy}); "
+            "the only symmetry that this search can give a spaceship is a mirror along its path"
         )
     budget = Budget(options)
     space = Space.plane(rule)

@@ -29,10 +29,10 @@ class Report:
     def found(self, exhausted: bool) -> int:
         """Report the results, and return the exit status. `exhausted` means that no more can be found."""
         sentences = [f"Found {self._described(counted(self.writer.count, self.problem.noun))}."]
-        if self.arguments.smallest:
-            sentences.append("No other within these bounds has fewer cells.")
         if exhausted:
             sentences.append("It is proved that there are no more.")
+        elif self.arguments.smallest:
+            sentences.append("No other within these bounds has fewer cells.")
         print_notice(self._conclude("found", sentences, exhausted))
         return FOUND_STATUS
 

@@ -5,7 +5,9 @@ from typing import Unpack
 
 import numpy as np
 
+from lifeloom.api.grid import Grid
 from lifeloom.api.pattern import Pattern
+from lifeloom.api.world import World
 from lifeloom.checks import whole_number
 from lifeloom.jit import Array
 from lifeloom.jit.records import as_records
@@ -33,7 +35,7 @@ _HASH = np.dtype("V16")
 
 
 def catalysts(
-    active: Pattern,
+    active: Pattern | World | Grid,
     catalysts: Catalyst | Iterable[Catalyst],
     count: int = 1,
     generations: int = 100,

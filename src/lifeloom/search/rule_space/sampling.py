@@ -6,8 +6,10 @@ from typing import Unpack
 
 import numpy as np
 
+from lifeloom.api.grid import Grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import as_pattern_data
+from lifeloom.api.world import World
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException
 from lifeloom.jit import Array
@@ -38,7 +40,7 @@ _BYTES_PER_THREAD = 3 << 20
 
 
 def rules(
-    pattern: Pattern,
+    pattern: Pattern | World | Grid,
     between: tuple[str | Rule, str | Rule] | None = None,
     generations: int = 100,
     **options: Unpack[SearchOptions],
@@ -106,7 +108,7 @@ def _search(
     per_round = threads * _TASKS_PER_THREAD
     for first_task in count(0, per_round):
         samples = budget.map(sample, range(first_task, first_task + per_round), threads)
-        budget.message = f"{(first_task + per_round) * per_task:,} rules tried"
+        budget.message = f"{(first_task + per_round) * per_task:,} random rules drawn"
         for flags, (period, dx, dy) in (each for found in samples for each in found):
             speed = period, isotropic.speed_components(dx, dy, hexagonal=grid == "H")
             if speed not in seen:

@@ -4,6 +4,7 @@ from typing import Unpack
 
 import numpy as np
 
+from lifeloom.api.grid import Grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.world import World
 from lifeloom.cells import Box
@@ -22,8 +23,8 @@ from lifeloom.search.space import Space
 
 
 def completions(
-    alive: Pattern | World,
-    dead: Pattern | World | None = None,
+    alive: Pattern | World | Grid,
+    dead: Pattern | World | Grid | None = None,
     margin: int = 4,
     smallest: bool = False,
     **options: Unpack[SearchOptions],

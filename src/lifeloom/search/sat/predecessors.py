@@ -4,6 +4,7 @@ from typing import Literal, Unpack
 
 import numpy as np
 
+from lifeloom.api.grid import Grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.world import World
 from lifeloom.cells import Box
@@ -30,7 +31,7 @@ is then less like itself.
 
 
 def predecessors(
-    target: Pattern | World,
+    target: Pattern | World | Grid,
     generations: int = 1,
     margin: int = 2,
     *,

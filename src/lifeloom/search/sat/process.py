@@ -51,7 +51,7 @@ class Strategy:
     rotation: int
     """How far the variables' numbers are rotated. That changes the search, as CaDiCaL's seed hardly does."""
     follows_guess: bool
-    """Whether the formula's `guessed_true` variables are negated, so that the solver tries them true first."""
+    """Whether the formula's `guessed_true` variables are negated, so that they are tried true first."""
 
 
 def check_installed() -> None:

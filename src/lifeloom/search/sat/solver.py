@@ -21,7 +21,7 @@ _OPTIONS = {"inprocessing": 0, "stabilizeonly": 1, "phase": 0, "rephase": 0, "re
 """CaDiCaL's options. It tries cells dead first, keeps the values that it has found, and never
 restarts. Resetting the values, or restarting, makes a parent of a large soup several times slower to find."""
 _OTHER_OPTIONS = {"phase": 0}
-"""The options of every second process in a race: nearly CaDiCaL's own, which suit some small problems better."""
+"""The options of every second process in a race: nearly CaDiCaL's own, which suit some small problems."""
 
 _ROUND_CONFLICTS = 5000
 """The conflicts in a round. They take some tenths of a second."""
