@@ -28,8 +28,9 @@ if TYPE_CHECKING:
     from lifeloom.api.envelopes import envelope_box
     from lifeloom.api.grid import Cell, Grid
     from lifeloom.api.options import Options
-    from lifeloom.api.pattern import Match, Matches, Object, Pattern
+    from lifeloom.api.pattern import Pattern
     from lifeloom.api.pictures import animate, picture, plot
+    from lifeloom.api.results import Match, Matches, Object
     from lifeloom.api.world import World, load, loads
     from lifeloom.cells import Box, Viewport
     from lifeloom.library import name_of, patterns
@@ -102,7 +103,8 @@ _NAMES_BY_MODULE = {
     "analysis.signals.gliders": ["Glider"],
     "analysis.signals.result": ["Output", "Response"],
     "api.envelopes": ["envelope_box"],
-    "api.pattern": ["Match", "Matches", "Object", "Pattern"],
+    "api.pattern": ["Pattern"],
+    "api.results": ["Match", "Matches", "Object"],
     "api.options": ["Options"],
     "model.pattern_data": ["About"],
     "render.animations": ["Animation"],

@@ -12,7 +12,7 @@ from oracle import GLIDER, live
 import lifeloom
 from lifeloom import Pattern, World
 from lifeloom.analysis import cycles
-from lifeloom.analysis.detection import detect
+from lifeloom.analysis.detection import repeat_watch
 from lifeloom.analysis.outcome import growth
 
 load = Pattern.load
@@ -131,7 +131,9 @@ def test_a_puffer_whose_front_repeats_sooner_than_its_debris_has_the_longer_peri
 
 
 def test_a_wrong_guess_at_a_repeat_is_undecided(monkeypatch):
-    monkeypatch.setattr(detect, "find_cycle", lambda start, *_: cycles.Cycle(start, 7, (0, 0)))
+    monkeypatch.setattr(
+        repeat_watch, "find_cycle", lambda start, *_: cycles.Cycle(start, 7, (0, 0))
+    )
     assert load("pentadecathlon").outcome().kind == "undecided"
 
 

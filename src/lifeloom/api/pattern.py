@@ -1,9 +1,8 @@
 """The `Pattern`: cells as a value, with the algebra that builds new patterns from others."""
 
-import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, Self, Unpack
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.api.options import Options, hints_of, resources, with_options
 from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
+from lifeloom.api.results import Matches, Object
 from lifeloom.cells import Blocks, Box, Cells, algebra
 from lifeloom.cells.blocks import check_grid_size
 from lifeloom.cells.blocks.merging import EITHER, ONLY_LEFT, ONLY_RIGHT, SHARED
@@ -35,7 +35,6 @@ from lifeloom.model import folding
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.runtime.files import PathLike
-from lifeloom.text import format_number
 
 # Methods import most of `analysis` when they need it, as that would be a tenth of a small run's time.
 if TYPE_CHECKING:
@@ -331,7 +330,7 @@ class Pattern(CellQueries):
 
     # Looking inside
 
-    def objects(self) -> list["Object"]:
+    def objects(self) -> list[Object[Self]]:
         """Return the separate objects, in reading order. An object that does not repeat has no period."""
         from lifeloom.analysis.objects import objects_in
 
@@ -342,7 +341,7 @@ class Pattern(CellQueries):
 
     def find(
         self, needle: CellSource, orientations: bool = False, phases: bool | int = False
-    ) -> "Matches":
+    ) -> Matches[Self]:
         """Return each position where the needle's live cells are, with no other live cell touching
         them.
 
@@ -425,73 +424,3 @@ def simplified(data: PatternData) -> PatternData:
 def _normalized(data: PatternData) -> PatternData:
     box = data.cells.extent
     return data.moved(-box.x, -box.y) if box else data
-
-
-@dataclass(frozen=True)
-class Object:
-    """A part of a pattern that neither affects the other parts nor is affected by them."""
-
-    pattern: Pattern
-    """The object's cells, where they are in the whole pattern."""
-    name: str | None
-    """The object's common name, such as `block`, if it has one."""
-    apgcode: str | None
-    period: int | None
-    displacement: tuple[int, int]
-    """How far the object moves in a period, as `(dx, dy)`."""
-
-
-@dataclass(frozen=True)
-class Match:
-    """A copy of a needle. Its cells are
-    `needle.after(generations).turned(symmetry).shift(*offset)`.
-    """
-
-    box: Box
-    """The bounding box of the match. If the match crosses a joined edge, the box reaches past it."""
-    pattern: Pattern
-    """The cells of the match, where they are in the searched pattern."""
-    generations: int
-    symmetry: Symmetry
-    offset: tuple[int, int]
-
-
-class Matches(Sequence[Match]):
-    """The matches that `Pattern.find` found. Each `Match` is computed when it is asked for."""
-
-    def __init__(self, index: matching.MatchIndex, wrap: Callable[[Cells], Pattern]) -> None:
-        """@private `wrap` makes a match's pattern of its cells, which may reach past a joined edge."""
-        self._wrap = wrap
-        self._index = index
-        self.total = index.total
-        """The number of matches, even past the 2^63 that `len` can give."""
-
-    def __len__(self) -> int:
-        return self.total
-
-    def __bool__(self) -> bool:
-        return self.total > 0
-
-    @overload
-    def __getitem__(self, index: int) -> Match: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Match]: ...
-    def __getitem__(self, index: int | slice) -> Match | list[Match]:
-        if isinstance(index, slice):
-            return [self[each] for each in range(self.total)[index]]
-        x, y, (generations, move, cells) = self._index.at(range(self.total)[index])
-        box = (cells.extent or Box(0, 0, 0, 0)).moved(x, y)
-        found = self._wrap(cells.moved(x, y))
-        return Match(box, found, generations, move.symmetry, (x + move.dx, y + move.dy))
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, list | Matches):
-            return NotImplemented
-        total = other.total if isinstance(other, Matches) else len(other)
-        return self.total == total and all(map(operator.eq, self, other))
-
-    def __reversed__(self) -> Iterator[Match]:
-        return (self[index] for index in reversed(range(self.total)))
-
-    def __repr__(self) -> str:
-        return f"<{format_number(self.total)} {'match' if self.total == 1 else 'matches'}>"

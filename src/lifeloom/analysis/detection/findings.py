@@ -43,7 +43,21 @@ class GivenUp:
     """Whether it was the population that ended the run."""
 
 
+@dataclass(frozen=True)
+class Skip:
+    """A later generation that a run can go on from, as nothing new happens before it."""
+
+    later: PatternData
+    forecast: Forecast
+    """The populations of the generations that are skipped."""
+    proved: bool
+    """Whether each of those populations is certain. Otherwise only some were sampled."""
+
+
 Result = Motion | SteadyGrowth | Replication | GivenUp
+"""The end of a detection."""
+Finding = Result | Skip | Forecast
+"""What one look at a run shows: a result, a skip to make, or a forecast of growth to test."""
 
 
 def out_of_generations(budget: int) -> GivenUp:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lifeloom.analysis.cycles import Motion
-from lifeloom.analysis.detection.findings import GivenUp, out_of_cells, out_of_generations
+from lifeloom.analysis.detection.findings import GivenUp, Skip, out_of_cells, out_of_generations
 from lifeloom.analysis.periodicity import TRACE_LENGTH, Forecast, Trace
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.model.pattern_data import PatternData
@@ -17,6 +17,10 @@ BUDGET = 100_000
 
 SHORTEST_STRIDE = 32
 """The fewest generations that are stepped between two inspections of the trace."""
+
+# Where a side is endless, the default budget is also one of work, counted in steps of a tile.
+_WORK = 25 * 10**6  # This takes about a second.
+_WORK_PER_CELL = 100  # A large start is allowed more.
 
 _STRIDES_IN_A_RUN = 6  # A stride is this fraction of the run so far, so inspections cost little.
 _COST_OF_A_SKIP = 1024  # Each skip is charged as this many generations of the default budget.
@@ -33,6 +37,11 @@ class Run:
         self.budget = max_generations or BUDGET
         self.spent = 0
         """The generations of the budget that are used up."""
+        self.default_work = _WORK + _WORK_PER_CELL * start.cells.population
+        self.most_work = math.inf if max_generations or start.surface.box else self.default_work
+        """The simulator's work at which the run is given up."""
+        self.orderly_generations = 0
+        """The generations in which the trace followed some forecast, skipped ones included."""
         self.trace = Trace(start.generation, start.cells.population)
         self._simulator = simulator
         self._restarts: list[PatternData] = []  # The start, and the ends of skips.
@@ -69,12 +78,9 @@ class Run:
                 return out_of_cells(self.most_cells)
         return out_of_generations(self.budget) if self.spent >= self.budget else None
 
-    def skip_to(self, later: PatternData, forecast: Forecast, proved: bool) -> GivenUp | None:
-        """Continue from a later generation, unless that passes a limit, which is then returned.
-
-        The forecast gives the populations of the skipped generations. It is `proved` if each of them
-        is certain, and not if only some were sampled.
-        """
+    def make_skip(self, skip: Skip) -> GivenUp | None:
+        """Continue from the end of a skip, unless that passes a limit, which is then returned."""
+        later = skip.later
         distance = later.generation - self.trace.now
         if self.max_generations and self.spent + distance > self.max_generations:
             return out_of_generations(self.budget)
@@ -85,7 +91,8 @@ class Run:
             self.trace = Trace(later.generation, later.cells.population)
             self.traces_hashes = False
         else:
-            self.trace.skip(later.generation, forecast, proved)
+            self.trace.skip(later.generation, skip.forecast, skip.proved)
+        self.orderly_generations += distance
         self.spent += distance if self.max_generations else _COST_OF_A_SKIP
         self._restart_from(replace(later, cells=later.cells.to_blocks()))
         return None
