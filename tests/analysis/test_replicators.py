@@ -3,7 +3,7 @@
 import pytest
 from oracle import Oracle, counting, live, normalised
 
-from lifeloom import Pattern
+from lifeloom import Pattern, Rule
 
 HIGHLIFE = "B36/S23"
 REPLICATOR = Pattern.load("highlife-replicator")
@@ -75,3 +75,30 @@ def test_ash_that_a_row_has_made_and_passes_by_is_counted():
     later = start.after(2**14)
     for code, count in objects.items():
         assert len(later.find(Pattern.load(code, rule=HIGHLIFE), orientations=True)) == count
+
+
+COPY, PARENT, WALL, ERASER, SLOW_SHIP, STATES = 1, 2, 3, 4, 5, 21
+
+
+def with_an_eraser(cell, near):
+    """A row of copies spreads at c/2. A ship at c/16 turns a wall into an eraser, which goes east at c."""
+    west, east = near
+    ship_arrives = west == STATES - 1
+    if west == ERASER or (cell == WALL and ship_arrives):
+        return ERASER
+    if cell >= SLOW_SHIP:
+        return (cell + 1) % STATES
+    if cell in (COPY, WALL, ERASER):
+        return {COPY: PARENT, WALL: WALL, ERASER: 0}[cell]
+    if ship_arrives:
+        return SLOW_SHIP
+    return COPY if (west == PARENT) != (east == PARENT) else 0
+
+
+def test_a_free_end_that_something_will_overtake_from_behind_is_not_growing():
+    rule = Rule.from_function(with_an_eraser, STATES, "oneDimensional")
+    row = Pattern.load("C2.A!", rule=rule)
+    assert summary(row) == ("growing", "replicator", 2)
+    doomed = row | Pattern.load("E!", rule=rule).shift(-140, 0)
+    assert doomed.after(10_000).population == 1
+    assert summary(doomed) == ("spaceship", None, 1)

@@ -8,13 +8,15 @@ an oscillator. So it is reported only if the pattern's cells pass one of two che
   replicator predicts, and the other parts just as they would be alone.
 - **The front of a row.** One end of a row of copies often stirs up ash for ever, while the other end runs
   free. The free end must have drawn far ahead of the stirring, and must pass the first check together with
-  everything that lies ahead of it. That cannot prove that the stirring will never overtake the free end.
+  everything that lies ahead of it. HashLife then takes the whole pattern on, and the free end must keep its
+  predicted place. That goes past any collision, unless the stirring is chaotic. Then it goes only a short
+  way, so it is not proved that nothing will ever come out of the chaos and overtake the free end.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -32,10 +34,11 @@ from lifeloom.analysis.detection.replicators import (
 )
 from lifeloom.analysis.detection.run import Run
 from lifeloom.analysis.simulator import Simulator
-from lifeloom.cells import Blocks, Box, algebra
+from lifeloom.cells import Blocks, Box, Cells, algebra
 from lifeloom.cells.components import Components
 from lifeloom.jit import Array
 from lifeloom.model.pattern_data import PatternData
+from lifeloom.model.torus import Shift
 
 # When to look. The whole pattern is tested at no cost, but its shapes only now and then.
 _LONGEST_WHOLE_TEST = 2**13  # The start is compared with this many of the generations after it.
@@ -60,6 +63,16 @@ _SHORTEST_FRONT = 128  # The free end is at least this many cells long...
 _FRONT_SHARE = 1 / 4  # ...and this share of the way that a copy can have travelled.
 _ROW_MARGIN = 16  # A row is this many cells wider than a copy on each side...
 _ROW_SHARE = 1 / 4  # ...and holds this share of the active cells, unlike a spark of an explosion.
+
+
+class _Front(NamedTuple):
+    """An end of a row of copies, which replicates by itself."""
+
+    copies: Blocks
+    with_all_ahead: PatternData
+    """The copies, together with everything else that is as far along the row."""
+    advance: Shift
+    """How far this end of the row moves in a period."""
 
 
 class ReplicationWatch:
@@ -130,7 +143,8 @@ class ReplicationWatch:
         if bystanders is not None:
             return Replication(replicator, tuple(bystanders))
         for front in fronts:
-            if self._bystanders(front, replicator, window) is not None:
+            is_clear_ahead = self._bystanders(front.with_all_ahead, replicator, window) is not None
+            if is_clear_ahead and not self._is_overtaken(front, present, replicator):
                 return Replication(replicator)
         return None
 
@@ -175,17 +189,12 @@ class ReplicationWatch:
         if not group.extent:
             return False
         # The first check is as soon as the copies of the whole group are apart, so it fails cheaply.
-        soon = replicator.periods_to_part(group)
-        late = replicator.prime * soon
-        while late * replicator.period < _size(pattern.frame) * SLOWEST_APPROACH**2:
-            late *= replicator.prime
-        times = [soon * replicator.period, late * replicator.period]
-        if 2 * times[-1] > limits.SPAN:
+        soon, *_, late = _periods_to_check(replicator, group, pattern)
+        if 2 * late * replicator.period > limits.SPAN:
             return False
-        work = _LEAP_WORK + _LEAP_WORK_PER_CELL * pattern.cells.population
-        futures = GrowthCheck(simulator, len(times) * work).cells_after(pattern, times, work)
-        for periods, time, cells in zip((soon, late), times, futures, strict=True):
-            parts = [cycle.at(pattern.generation + time, simulator) for cycle in others]
+        for periods, cells in self._futures(pattern, [soon, late], replicator.period):
+            generation = pattern.generation + periods * replicator.period
+            parts = [cycle.at(generation, simulator) for cycle in others]
             parts.append(replicator.copies_of(group, periods))
             if not cells or cells.population != sum(part.population for part in parts):
                 return False
@@ -193,21 +202,40 @@ class ReplicationWatch:
                 return False
         return True
 
-    def _free_ends(
-        self, row: "_Row", replicator: Replicator, elapsed: int
-    ) -> Iterator[PatternData]:
-        """Yield each end of a row that replicates by itself, together with all that lies ahead of it."""
+    def _is_overtaken(self, front: _Front, pattern: PatternData, replicator: Replicator) -> bool:
+        """Return whether a front loses cells in the whole pattern, as far ahead as HashLife can see."""
+        counts = _periods_to_check(replicator, front.copies, pattern)
+        for count, cells in self._futures(pattern, counts, replicator.period):
+            if cells is None:
+                break
+            expected = front.copies.moved(count * front.advance[0], count * front.advance[1])
+            if expected.without(cells.to_blocks(expected.extent)).extent:
+                return True
+        return False
+
+    def _futures(
+        self, pattern: PatternData, counts: list[int], period: int
+    ) -> Iterator[tuple[int, Cells | None]]:
+        """Yield each number of periods with a pattern's cells then, or with None if HashLife meets chaos."""
+        work = _LEAP_WORK + _LEAP_WORK_PER_CELL * pattern.cells.population
+        check = GrowthCheck(self._simulator, len(counts) * work)
+        futures = check.cells_after(pattern, (count * period for count in counts), work)
+        return zip(counts, futures, strict=True)
+
+    def _free_ends(self, row: "_Row", replicator: Replicator, elapsed: int) -> Iterator[_Front]:
+        """Yield each end of a row that replicates by itself."""
         # An end that is longer than the start cannot be part of a spaceship that was there all along.
         # While it grew that long, the start's own spaceships have had time to reach it.
         length = max(
             _SHORTEST_FRONT, _FRONT_SHARE * row.speed * elapsed, 2 * _size(self._run.start.frame)
         )
-        for positions in (row.positions, -row.positions):
+        first, *_, last = replicator.offsets
+        for positions, advance in ((row.positions, last), (-row.positions, first)):
             is_ahead = positions > _cut_in_a_gap(positions[row.is_in_row], length)
             end = row.part(is_ahead & row.is_in_row)
             periods = replicator.periods_to_part(end.cells.to_blocks())
             if replicator.is_copied(end, periods, self._simulator):
-                yield row.part(is_ahead)
+                yield _Front(end.cells.to_blocks(), row.part(is_ahead), advance)
 
 
 @dataclass(frozen=True)
@@ -269,6 +297,18 @@ def _tried_alone(shape: PatternData, turn: int, generations: int) -> Replicator 
     `turn` says which of a B0 rule's two steps comes first, which comparing patterns does not.
     """
     return replicator_alone(shape, generations, Simulator())
+
+
+def _periods_to_check(replicator: Replicator, group: Blocks, pattern: PatternData) -> list[int]:
+    """Return two or more rising powers of the replicator's prime, as numbers of its periods.
+
+    After the first, the copies of a group are apart. After the last, all in a pattern has collided.
+    """
+    soon = replicator.periods_to_part(group)
+    counts = [soon, replicator.prime * soon]
+    while counts[-1] * replicator.period < _size(pattern.frame) * SLOWEST_APPROACH**2:
+        counts.append(replicator.prime * counts[-1])
+    return counts
 
 
 def _is_mostly_copies(components: Components) -> bool:
