@@ -1,6 +1,7 @@
 import math
 import random
 
+import numpy as np
 import pytest
 from oracle import (
     GLIDER,
@@ -101,6 +102,12 @@ def test_budgets_are_named_and_the_world_is_unchanged():
     assert world.outcome(500).budget == "500 generations"
     assert (world.generation, world.population) == (0, 7)
     assert World.random(30, seed=1, size=None, rule="Seeds").outcome().budget == "1,000,000 cells"
+
+
+def test_a_pattern_may_pass_the_limit_of_cells_in_its_first_generation():
+    dots = np.mgrid[:1080:3, :1080:3].reshape(2, -1).T  # Each becomes nine cells.
+    outcome = World.from_cells(dots, rule="B1/S0").outcome(1)
+    assert (outcome.kind, outcome.budget) == ("undecided", "1,000,000 cells")
 
 
 def test_a_budget_of_one_period_is_enough():

@@ -201,7 +201,10 @@ class Trace:
 
     def is_steady(self, generations: int) -> bool:
         """Return whether the latest numbers stay near a straight line, as sums of periodic series do."""
-        numbers = self._numbers[-(min(generations, len(self._numbers)) // 4 * 4) :]
+        quarter = min(generations, len(self._numbers)) // 4
+        if not quarter:
+            return False
+        numbers = self.latest(4 * quarter)
         times = np.arange(len(numbers))
         residuals = numbers - np.polyval(np.polyfit(times, numbers, 1), times)
         drift = np.abs(residuals.reshape(4, -1).mean(axis=1)).max()
