@@ -106,7 +106,18 @@ def test_a_copied_grid_steps_by_itself():
     assert grid.generation == 0
 
 
-def test_a_rule_s_suffix_cannot_change_a_grid_s_size():
-    assert Grid(10, rule="B3/S23:T10,10").world.wrap
+@pytest.mark.parametrize("suffix", ["T20,20", "T0,10"])
+@pytest.mark.parametrize("size", [10, np.eye(10)], ids=["side", "rows"])
+def test_a_rule_s_suffix_cannot_change_a_grid_s_size(size, suffix):
+    assert Grid(size, rule="B3/S23:T10,10").world.wrap
     with pytest.raises(CustomLifeException, match="not the grid's size"):
-        Grid(10, rule="B3/S23:T20,20")
+        Grid(size, rule=f"B3/S23:{suffix}")
+
+
+@pytest.mark.parametrize("suffix", ["P6,6", "T6,6", "T6+2,6", "K6*,6", "C6,6", "S6"])
+def test_a_cell_s_neighbours_are_those_that_decide_its_fate(suffix):
+    for seed in range(3):
+        grid = Grid(6, seed=seed, density=0.35, rule=f"B3/S23:{suffix}")
+        counts = [(cell.alive, sum(grid.neighbors(cell.x, cell.y))) for cell in grid]
+        grid.step()
+        assert [cell.alive for cell in grid] == [n == 3 or (n == 2 and was) for was, n in counts]

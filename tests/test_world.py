@@ -38,6 +38,10 @@ def test_a_count_is_exact(width, height, share):
     assert World.random((width, height), count=count, seed=1).population == count
 
 
+def test_a_count_of_zero_takes_no_memory_on_the_plane():
+    assert World.random(10**5, count=0, size=None, memory=2**24).population == 0
+
+
 @pytest.mark.parametrize(
     "fill", [{"density": 0.001}, {"density": 0.3}, {"density": 0.95}, {"count": 250_000}]
 )

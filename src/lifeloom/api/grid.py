@@ -11,9 +11,12 @@ from lifeloom.api.options import Options
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import CellSource, as_pattern_data
 from lifeloom.api.world import World
+from lifeloom.cells import Box
 from lifeloom.checks import whole_number
 from lifeloom.errors import CustomLifeException, NegativeCoordinateException
 from lifeloom.jit import Array
+from lifeloom.model.arrays import as_array
+from lifeloom.model.folding import covered_boxes
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.surface import finite_surface
 from lifeloom.rules.public import Rule
@@ -56,9 +59,10 @@ class Cell:
         return hash((self.x, self.y, self.alive))
 
 
-Cells = Iterable[Cell] | Iterable[tuple[int, int]] | Iterable[Iterable[int]]
+GivenCells = Iterable[Cell] | Iterable[tuple[int, int]] | Iterable[Iterable[int]]
 """A grid's cells may be given as `Cell`s, the `(x, y)` of the live cells, or rows of 0 and 1."""
 
+_NEIGHBOURS = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy]
 _WAYS_TO_GIVE_CELLS = "Cells, pairs such as [(1, 0), (1, 1)], or rows such as [[0, 1], [1, 1]]"
 
 
@@ -71,7 +75,7 @@ class Grid(CellSource):
     def __init__(
         self,
         size: int | tuple[int, int] | Iterable[Iterable[int]] | Pattern,
-        cells: Cells | Pattern | None = None,
+        cells: GivenCells | Pattern | None = None,
         *,
         wrap: bool | None = None,
         seed: int | np.random.Generator | None = None,
@@ -103,21 +107,25 @@ class Grid(CellSource):
             )
         if isinstance(given, Pattern):
             self.world = _world_around(given, options)
-        elif is_rows:
+            return
+        if is_rows:
+            given = as_array(given, "the array")
+        sides = given.shape[::-1] if is_rows else _checked_size(given)
+        if is_rows:
             self.world = World.from_array(given, **options)
         elif cells is None:
-            self.world = World.random(_checked_size(given), density, seed=seed, **options)
+            self.world = World.random(sides, density, seed=seed, **options)
         elif isinstance(cells, Pattern):
-            options["size"] = _checked_size(given)
+            options["size"] = sides
             self.world = World(cells, **options)
         elif _is_list(cells):
-            self.world = _world_with([*cells], *_checked_size(given), options)
+            self.world = _world_with([*cells], sides, options)
         else:
             raise CustomLifeException(
                 f"cells must be a list of {_WAYS_TO_GIVE_CELLS}, not {cells!r:.60}"
             )
 
-        if not has_own_cells and self._sides != _checked_size(given):
+        if self.world.size != sides:
             raise CustomLifeException(
                 f"the rule's suffix makes a {self.world.surface.title}, which is not the grid's size"
             )
@@ -160,18 +168,17 @@ class Grid(CellSource):
         self.step(n)
 
     def neighbors(self, x: int, y: int) -> list[Cell]:
-        """Return the cells that touch `(x, y)`: 8 inside or if the grid wraps, 5 on a border, 3 in
-        a corner.
-        """
+        """Return the cells that touch `(x, y)`: 8 of them, but 5 on a dead edge and 3 in its corners."""
         centre, (width, height) = self[x, y], self._sides
-        positions = (
-            (centre.x + dx, centre.y + dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy
-        )
-        return [
-            self[i % width, j % height]
-            for i, j in positions
-            if self.world.wrap or (0 <= i < width and 0 <= j < height)
-        ]
+        around = []
+        for dx, dy in _NEIGHBOURS:
+            i, j = centre.x + dx, centre.y + dy
+            if 0 <= i < width and 0 <= j < height:
+                around.append(self[i, j])
+            else:
+                across_the_edge = covered_boxes(Box(i, j, 1, 1), self.world.surface)
+                around += [self[box.x, box.y] for box in across_the_edge]
+        return around
 
     def show(self) -> None:
         """Draw the grid in the notebook or the terminal."""
@@ -244,18 +251,19 @@ def _world_around(pattern: Pattern, options: Options) -> World:
     return World(pattern, **(options | {"size": (box.width, box.height)}))
 
 
-def _world_with(items: list[Any], width: int, height: int, options: Options) -> World:
+def _world_with(items: list[Any], sides: tuple[int, int], options: Options) -> World:
     """Return a finite world with the cells that are given as rows, `Cell`s or `(x, y)` pairs.
 
     Lists of two numbers are pairs, unless they have exactly the shape of the grid's rows.
     """
+    width, height = sides
     items = [
         list(item) if _is_list(item) and not isinstance(item, tuple) else item for item in items
     ]
     lengths = [len(item) if _is_list(item) and not _is_position(item) else 0 for item in items]
     if len(items) == height and set(lengths) == {width}:
         return World.from_array(items, **options)
-    states, surface = {}, finite_surface((width, height))
+    states, surface = {}, finite_surface(sides)
     for item in items:
         if not (isinstance(item, Cell) or (_is_list(item) and len(item) == 2)):
             raise CustomLifeException(
@@ -265,4 +273,4 @@ def _world_with(items: list[Any], width: int, height: int, options: Options) -> 
         surface.check_inside(cell.x, cell.y)
         states[cell.x, cell.y] = cell.alive
     live = [position for position, alive in states.items() if alive]
-    return World.from_cells(live, **(options | {"size": (width, height)}))
+    return World.from_cells(live, **(options | {"size": sides}))

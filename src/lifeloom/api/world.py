@@ -31,6 +31,8 @@ from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.forking import ForkSafeLock
 from lifeloom.text import format_number
 
+_BLOCK_BYTES = 256  # A block of cells takes about this much memory in an engine.
+
 
 class World(CellQueries):
     """Cells that evolve, on the unbounded plane or on a surface with edges.
@@ -106,7 +108,8 @@ class World(CellQueries):
         seed = None if seed is None else whole_number(seed, "seed", 0)
         setting = setting_with(Setting(surface=surface), options)
         # A finite world takes a fixed size; on the plane, a cell takes at most one block.
-        sparse_bytes = min(width * height // 2, 256 * int(count or width * height * density))
+        population = int(width * height * density if count is None else count)
+        sparse_bytes = min(width * height // 2, _BLOCK_BYTES * population)
         resources(options).require(width * height // 4 if setting.surface.box else sparse_bytes)
         shift = setting.surface.centring(box)
         cells = random_cells(width, height, float(density), count, seed)
