@@ -82,13 +82,13 @@ class Motion:
     cycles: tuple[Cycle, ...]
     apart_for: int | None = None
     """The generations for which the parts are sure to keep apart, or None if they always do."""
-    symmetry: int = 1
+    repeats_per_lap: int = 1
     """On a torus, how many times in a common lap the parts together look as they did at its start."""
 
     @property
     def period(self) -> int:
         """The generations after which every part has its shape again, and on a torus its place."""
-        return math.lcm(*(cycle.full_period for cycle in self.cycles)) // self.symmetry
+        return math.lcm(*(cycle.full_period for cycle in self.cycles)) // self.repeats_per_lap
 
     @property
     def displacement(self) -> tuple[int, int] | None:
@@ -106,7 +106,7 @@ class Motion:
             for factor in prime_factors(motion.period):
                 later = motion.at(self.start.generation + motion.period // factor, simulator)
                 if later.cells.to_blocks().same_cells(self.start.cells.to_blocks()):
-                    motion = replace(motion, symmetry=motion.symmetry * factor)
+                    motion = replace(motion, repeats_per_lap=motion.repeats_per_lap * factor)
         return motion
 
     def at(self, generation: int, simulator: Simulator) -> PatternData:

@@ -41,7 +41,7 @@ MOST_CELLS = 2**24
 
 _LEAST_CELLS_PER_BYTE = 1 / 4
 """A tree with no more cells for each byte than this repeats little, so it is searched as blocks."""
-_SKEW = sum(Quadtree(level=LEVEL).box[:2]) % 2
+_CORNER_PARITY = sum(Quadtree(level=LEVEL).box[:2]) % 2
 """The parity of x + y at the corners of a tree's squares, which matters to rules on triangles."""
 
 
@@ -185,7 +185,7 @@ class MatchIndex:
         self._bottom_level = level = max(self._needle.reach.bit_length() + 1, LEVEL)
         half = 1 << (level - 1)
         descent, blocks = rebuilding.distinct_2x2s(tree, -half, -half, level)
-        found = self._needle.matches_in(blocks.moved(0, _SKEW))
+        found = self._needle.matches_in(blocks.moved(0, _CORNER_PARITY))
         found[:, :2] -= half
         # Each 2 x 2 of squares answers for the square at its centre.
         found = found[((found[:, 0] >> level) % 2 == 0) & (found[:, 1] >> level == 0)]
@@ -283,7 +283,7 @@ def replaced(pattern: PatternData, needle: Needle, new: PatternData) -> Cells:
         return rebuilding.apply_locally(
             pattern.cells,
             needle.reach + _reach(olds + news),
-            lambda squares: swapped(squares.moved(0, _SKEW)).moved(0, -_SKEW),
+            lambda squares: swapped(squares.moved(0, _CORNER_PARITY)).moved(0, -_CORNER_PARITY),
         )
     return swapped(pattern.cells.to_blocks())
 

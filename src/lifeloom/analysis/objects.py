@@ -98,11 +98,9 @@ def _count_objects_of_cycles(cycles: tuple[Cycle, ...], simulator: Simulator) ->
 def objects_on_plane(pattern: PatternData, simulator: Simulator) -> Iterator[ObjectCopies]:
     """Return the objects of any unbounded pattern."""
     motion = _motion_from_now(pattern, simulator)
-    return (
-        objects_of_cycles(motion.cycles, simulator)
-        if motion
-        else objects_amid_activity(pattern, simulator)
-    )
+    if motion:
+        return objects_of_cycles(motion.cycles, simulator)
+    return objects_amid_activity(pattern, simulator)
 
 
 def _motion_from_now(pattern: PatternData, simulator: Simulator) -> Motion | None:
@@ -133,9 +131,8 @@ def _objects_within_edges(pattern: PatternData, simulator: Simulator) -> Iterato
         return
     motion = _motion_from_now(pattern, simulator)
     has_dead_edges = surface.box and surface.kind == DEAD_EDGES
-    if motion and (
-        has_dead_edges or motion.period <= WINDOW
-    ):  # Such worlds seldom have spaceships.
+    # A world that repeats within dead edges, or that repeats so soon, seldom has spaceships.
+    if motion and (has_dead_edges or motion.period <= WINDOW):
         objects = list(_UnfoldedWorld(pattern, motion, simulator).objects())
         if has_dead_edges or all(each.apgcode for each in objects):
             yield from objects

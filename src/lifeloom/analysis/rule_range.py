@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lifeloom import engines, limits
+from lifeloom.analysis.detection.growth_check import time_to_collide
 from lifeloom.analysis.matching import first_cell
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.cells import Blocks, Box
@@ -40,8 +41,6 @@ _MOST_RECORDED_GENERATIONS = 1024
 _MOST_RECORDED_CELLS = 10**6
 _ENCOUNTER = 128
 """The cells around a mark are recorded for this many generations, to take in the whole encounter."""
-_SLOWEST_APPROACH = 256
-"""Objects on a collision course are taken to need at most this many generations to close a cell."""
 
 
 class UsedTransitions:
@@ -124,7 +123,7 @@ def _horizon(pattern: PatternData, settled_at: int, period: int) -> int:
     """Return a generation by which all that a growing pattern emits has passed all that it ever will."""
     box = pattern.frame
     span = max(box.width, box.height) + 2 * (settled_at - pattern.generation + period)
-    return min(settled_at + span * max(_SLOWEST_APPROACH, period) ** 2, limits.GENERATION)
+    return min(settled_at + time_to_collide(span, period), limits.GENERATION)
 
 
 def _record_start(

@@ -1,6 +1,5 @@
 """The figures that LifeWiki gives for a still life, an oscillator, a spaceship, a gun or a puffer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from lifeloom import limits
@@ -15,14 +14,14 @@ from lifeloom.errors import CustomLifeException
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.rules.public import Rule
-from lifeloom.runtime.progress import do_nothing
+from lifeloom.runtime.progress import Poll, do_nothing
 from lifeloom.text import format_number, format_table
 
 _PERIODIC = Kind.STABLE, Kind.OSCILLATOR, Kind.SPACESHIP
 """The outcomes that have every figure."""
 _STEADY_MECHANISMS = "gun", "puffer", "rake", "other"
 """The mechanisms of growth that have a period and a range of rules, but no other figure."""
-LONGEST_PERIOD = 2**17
+_LONGEST_PERIOD = 2**17
 """The most generations that are stepped to measure one period."""
 
 
@@ -82,35 +81,30 @@ def measure(
     outcome: Outcome,
     motion: Motion | None,
     resources: Resources,
-    poll: Callable[[], object] = do_nothing,
+    poll: Poll = do_nothing,
 ) -> Statistics:
     """Return the statistics of a pattern, given what `identify_with_motion` returns for it."""
-    if outcome.mechanism not in _STEADY_MECHANISMS:
-        return _statistics_of_cycle(outcome, motion, resources, poll)
-    period, settled_at = outcome.period or 1, outcome.settled_at or pattern.generation
-    least, greatest = range_of_growth(pattern, settled_at, period, Simulator(resources, poll))
-    return Statistics(period, min_rule=least, max_rule=greatest)
-
-
-def _statistics_of_cycle(
-    outcome: Outcome,
-    motion: Motion | None,
-    resources: Resources,
-    poll: Callable[[], object] = do_nothing,
-) -> Statistics:
-    """Return the heat, volatility and rule range of a settled object, from what `settle` returns."""
-    simulator = Simulator(resources, poll)
-    if not (outcome.kind in _PERIODIC and isinstance(motion, Motion)):
+    if not is_measurable(outcome):
         raise CustomLifeException(
             "statistics are of a still life, an oscillator, a spaceship, a gun or a puffer, "
             f"and this pattern is {outcome.kind}{_advice(outcome)}"
         )
-    limits.check(motion.period, LONGEST_PERIOD, "generations in a period", "measure a part of it")
+    simulator = Simulator(resources, poll)
+    if motion:
+        return _statistics_of_motion(motion, simulator)
+    period, settled_at = outcome.period or 1, outcome.settled_at or pattern.generation
+    least, greatest = range_of_growth(pattern, settled_at, period, simulator)
+    return Statistics(period, min_rule=least, max_rule=greatest)
+
+
+def _statistics_of_motion(motion: Motion, simulator: Simulator) -> Statistics:
+    """Return the statistics of a still life, an oscillator or a spaceship, by stepping one period."""
+    limits.check(motion.period, _LONGEST_PERIOD, "generations in a period", "measure a part of it")
     start = motion.start
     first = earlier = start.in_setting(Setting(start.rule, start.surface)).cells.to_blocks()
     images = {_shape(first.turned(symmetry)) for symmetry in start.rule.symmetries}
     heat = mod = 0
-    counts = []
+    populations = []
     rotor = Blocks.empty()
     transitions = UsedTransitions(start.setting)
     for time, cells in enumerate(simulator.each_generation(start, motion.period), 1):
@@ -123,15 +117,15 @@ def _statistics_of_cycle(
         if comparable and cells.population == first.population and _shape(cells) in images:
             mod = time
         transitions.record(earlier, cells)
-        counts.append(cells.population)
+        populations.append(cells.population)
         earlier = cells
     still = first.alive().without(rotor).population
-    stator = 0 if any(outcome.displacement) else still
+    stator = still if motion.displacement == (0, 0) else 0
     changing = rotor.population + still - stator
     return Statistics(
         motion.period,
         mod or motion.period,
-        (min(counts), max(counts)),
+        (min(populations), max(populations)),
         heat / motion.period,
         changing,
         stator,

@@ -133,8 +133,4 @@ def hints_of(options: Options) -> Hints:
     """Return what a file's reader needs to know of the options."""
     rule = options.get("rule")
     hinted = None if rule is None else split_rule(rule)[0]
-    return Hints(
-        resources(options).memory,
-        hinted,
-        folders_of(options),
-    )
+    return Hints(resources(options).memory, hinted, folders_of(options))

@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from lifeloom.analysis.signals.result import Response
     from lifeloom.analysis.statistics import Statistics
 
-_NO_DESCRIPTION = About()
 _SQUARE_SYMMETRIES = *QUARTER_TURNS, FLIP_X, FLIP_Y, TRANSPOSE, ((0, -1), (-1, 0))
 
 
@@ -129,7 +128,7 @@ class Pattern(CellQueries):
     def _pattern_data(self) -> PatternData:
         return self._data
 
-    def _subject(self) -> PatternData:
+    def _drawable(self) -> PatternData:
         return self._data
 
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
@@ -187,10 +186,9 @@ class Pattern(CellQueries):
         return self.turned(FLIP_X if axis == "x" else FLIP_Y)
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """Return the pattern with each `(x, y)` at `(ax + by, cx + dy)`, for the matrix `((a, b),
-        (c, d))`.
+        """Return the pattern with each `(x, y)` at `(ax + by, cx + dy)`.
 
-        The matrix is a symmetry of the square, or one of `rule.symmetries`.
+        The matrix `((a, b), (c, d))` is a symmetry of the square, or one of `rule.symmetries`.
         """
         if not (type(symmetry) is tuple and symmetry in _SQUARE_SYMMETRIES):
             symmetry = self._symmetry(symmetry)
@@ -283,12 +281,8 @@ class Pattern(CellQueries):
         return self._with(algebra.combined(left.cells, right.cells, keep))
 
     def _with(self, cells: Cells) -> Self:
-        """Return a pattern of other cells in this setting. It drops `about`, which would be untrue
-        of them.
-        """
-        return type(self)(
-            PatternData(cells, self._data.setting, self._data.generation, _NO_DESCRIPTION)
-        )
+        """Return a pattern of other cells in this setting, without `about`, which would be untrue."""
+        return type(self)(PatternData(cells, self._data.setting, self._data.generation))
 
     def copy(self, **options: Unpack[Options]) -> Self:
         """Return these cells with another `rule`, `size`, `surface`, `wrap` or `max_age`."""
@@ -299,9 +293,8 @@ class Pattern(CellQueries):
     def after(self, generations: int | float, progress: Progress | None = None) -> Self:
         """Return the pattern as it is `generations` later. A float must be whole, as `1e3` is."""
         generations = generation_count(generations, "the number of generations")
-        whole_number(
-            self.generation + generations, "the generation to reach", most=limits.GENERATION
-        )
+        target = self.generation + generations
+        whole_number(target, "the generation to reach", most=limits.GENERATION)
         if not generations:
             return self
         engine = engines.start(self._data, "auto", resources({}))
@@ -342,8 +335,7 @@ class Pattern(CellQueries):
     def find(
         self, needle: CellSource, orientations: bool = False, phases: bool | int = False
     ) -> Matches[Self]:
-        """Return each position where the needle's live cells are, with no other live cell touching
-        them.
+        """Return each copy of the needle's live cells that no other live cell touches.
 
         `orientations` also finds it turned by the rule's symmetries, and `phases` in each generation
         of its period, or in the first 16 of an active needle such as a Herschel. `phases=n` finds its

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from PIL import Image
 
+from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.api.grid import Grid, unwrap_grid
 from lifeloom.api.pattern import Pattern
 from lifeloom.api.queries import CellSource, as_pattern_data
@@ -22,8 +23,6 @@ from lifeloom.runtime.files import PathLike, as_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from lifeloom.analysis.outcome.result import Outcome
 
 
 def picture(
@@ -73,7 +72,7 @@ def animate(
     return Animation(start, spec, playback)
 
 
-def loop_of(outcome: "Outcome") -> Loop | None:
+def loop_of(outcome: Outcome) -> Loop | None:
     """Return what repeats under an outcome, or None if no one camera can show it as a loop."""
     grows = outcome.mechanism in ("gun", "puffer", "rake")
     if not (grows or outcome.kind in ("stable", "oscillator", "spaceship")):
@@ -81,7 +80,7 @@ def loop_of(outcome: "Outcome") -> Loop | None:
     return Loop(outcome.period or 1, outcome.displacement, outcome.settled_at or 0, grows)
 
 
-def required_loop(outcome: "Outcome") -> Loop:
+def required_loop(outcome: Outcome) -> Loop:
     """Return what repeats under an outcome, or raise an error that says what the pattern does instead."""
     if loop := loop_of(outcome):
         return loop
@@ -106,15 +105,13 @@ def plot(
     populations = PopulationPlot(worlds, generations, path)
     done = 0
 
-    def report(part: float) -> None:
+    def report(fraction: float) -> None:
         if progress:
-            progress((done + part) / len(worlds))
+            progress((done + fraction) / len(worlds))
 
     for label, each in zip(labels, worlds, strict=True):
-        record, stops = (
-            populations.add_curve(label),
-            sample_offsets(generations, populations.stride),
-        )
+        record = populations.add_curve(label)
+        stops = sample_offsets(generations, populations.stride)
         for later in step_through(each.copy(), stops, generations, report):
             record(later)
         done += 1

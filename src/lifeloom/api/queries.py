@@ -177,15 +177,15 @@ class CellQueries(CellSource):
         """Draw the cells: as a picture in a notebook, or else in the terminal."""
         from lifeloom.render.terminal import show
 
-        show(self._subject(), self)
+        show(self._drawable(), self)
 
     def _repr_png_(self) -> bytes:
         from lifeloom.render.pictures import thumbnail
 
-        return thumbnail(self._subject())
+        return thumbnail(self._drawable())
 
     @abstractmethod
-    def _subject(self) -> "DrawableWorld | PatternData":
+    def _drawable(self) -> "DrawableWorld | PatternData":
         """Return what the renderer draws. A world is sampled in its engine, which copies no cells."""
 
     def dumps(self, format: str = "rle", cells_only: bool = False) -> str:

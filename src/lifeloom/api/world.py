@@ -86,10 +86,10 @@ class World(CellQueries):
         seed: "int | np.random.Generator | None" = None,
         **options: Unpack[Options],
     ) -> Self:
-        """Return a finite world whose cells are alive by `density` (default 0.5), or `count` of
-        them are.
+        """Return a finite world in which each cell is alive with the chance `density`, by default 0.5.
 
-        With another `size`, or `size=None`, the random `area` lies in that world instead.
+        With a `count`, exactly that many are alive instead. With another `size`, or `size=None`, the
+        random `area` lies in that world.
         """
         given = setting_with(Setting(), options) if area is None else None
         surface = finite_surface(given.surface.size if given else area)
@@ -161,16 +161,10 @@ class World(CellQueries):
             n = generation_count(n, "the number of generations")
         with self._guard.lock:
             engine = self._flushed_engine()
-            if engine.generation + n > limits.GENERATION:
-                whole_number(
-                    engine.generation + n, "the generation to reach", most=limits.GENERATION
-                )
-            engine.step(
-                n,
-                partial(self._guard.report_between_slices, progress=progress)
-                if progress
-                else self._guard.report_between_slices,
-            )
+            if (target := engine.generation + n) > limits.GENERATION:
+                whole_number(target, "the generation to reach", most=limits.GENERATION)
+            report = self._guard.report_between_slices
+            engine.step(n, partial(report, progress=progress) if progress else report)
 
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
@@ -213,7 +207,7 @@ class World(CellQueries):
             engine = self._flushed_engine()
             return PatternData(engine.cells(), self._setting, engine.generation, self.about)
 
-    def _subject(self) -> Self:
+    def _drawable(self) -> Self:
         return self
 
     @property

@@ -11,10 +11,9 @@ _CELLS_AT_ONCE = 2**16
 
 
 def as_array(cells: object, name: str, stacked: bool = False) -> Array:
-    """Return cells as a `[y, x]` array of bools or numbers. If `stacked`, other axes may come
-    first.
+    """Return cells as a `[y, x]` array of bools or numbers.
 
-    `name` is what an error calls the array.
+    If `stacked`, other axes may come first. `name` is what an error calls the array.
     """
     try:
         array = np.asarray(cells)

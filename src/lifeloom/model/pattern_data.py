@@ -30,9 +30,7 @@ class About:
 
 @dataclass(frozen=True, eq=False)
 class PatternData:
-    """One generation of a world, as a value. Files hold one, engines start from one, and `Pattern`
-    wraps one.
-    """
+    """One generation of a world, as a value: what files hold, engines start from and `Pattern` wraps."""
 
     cells: Cells = field(default_factory=Blocks.empty)
     setting: Setting = field(default_factory=Setting)
@@ -108,9 +106,7 @@ class PatternData:
         return replace(self, cells=cells, setting=setting)
 
     def unmarked(self) -> Self:
-        """Return the pattern without the marks that cannot affect live cells, under a rule that
-        leaves none.
-        """
+        """Return the pattern with no marks but its walls, under a rule that leaves no new ones."""
         if not self.rule.has_marks:
             return self
         codes = np.arange(1 << self.cells.depth, dtype=np.uint32)

@@ -27,9 +27,7 @@ def shift_between(earlier: Blocks, later: Blocks, setting: Setting) -> Shift | N
         if not (old and new):
             return (0, 0) if old == new else None
         shift = new.x - old.x, new.y - old.y
-        if (old.width, old.height) != (new.width, new.height) or not rule.is_invariant_under_shift(
-            *shift
-        ):
+        if old.moved(*shift) != new or not rule.is_invariant_under_shift(*shift):
             return None
     return shift if shifted(earlier, shift, setting).same_cells(later) else None
 

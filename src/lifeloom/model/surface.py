@@ -164,9 +164,7 @@ class Surface:
         return not self.size or self.wrap or (self.kind == DEAD_EDGES and self.box is not None)
 
     def frame(self, cells: Box | None) -> Box | None:
-        """Return a box with the whole of each bounded side and, along an endless side, the span of
-        `cells`.
-        """
+        """Return the box of `cells`, stretched to the whole of each bounded side."""
         if not (cells or self.size):
             return None
         x, y, width, height = cells or Box(0, 0, 0, 0)

@@ -10,6 +10,7 @@ from lifeloom.model.folding import folded
 from lifeloom.model.surface import TORUS, Surface
 
 Shift = tuple[int, int]
+"""A move by `(dx, dy)`."""
 
 _MOST_LISTED = 2**17
 """The most cells that `likely_shift` lists. More at each comparison would slow stepping down."""

@@ -22,9 +22,7 @@ WATCHED = 720
 _LEAST_TURNOVER = 1 / 5  # At least this share of the population must die or be born.
 _MOST_CELLS = 2**22  # Among more cells than this, telling spaceships apart would take too long.
 _MOST_SHAPES = 256  # Only this many of the commonest shapes are tried as spaceships.
-_MOST_BLOCKS_FOR_A_SHORT_BUDGET = (
-    2**12
-)  # A larger pattern is not watched for longer than it was run.
+_MANY_BLOCKS = 2**12  # A pattern with more blocks is not watched for longer than it was run.
 
 
 def shows_chaos(populations: Array, died: int, born: int) -> bool:
@@ -40,7 +38,7 @@ def shows_chaos(populations: Array, died: int, born: int) -> bool:
 
 def is_chaotic(pattern: PatternData, budget: int, simulator: Simulator) -> bool:
     """Step a pattern on, after a run of `budget` generations, and return whether it shows chaos."""
-    if budget < WATCHED and len(pattern.cells.to_blocks().keys) > _MOST_BLOCKS_FOR_A_SHORT_BUDGET:
+    if budget < WATCHED and len(pattern.cells.to_blocks().keys) > _MANY_BLOCKS:
         return False
     population, engine = pattern.cells.population, simulator.start(pattern)
     if not pattern.size and population > _MOST_CELLS:

@@ -41,7 +41,6 @@ from lifeloom.model.pattern_data import PatternData
 MOST_CELLS = 1_000_000
 """An unbounded pattern is given up once it has this many cells, and twice what it began with."""
 
-
 _LONGEST_WAIT = 1024  # A trace that has repeated for this long is examined, however long the run.
 _LONGEST_DOUBLED = 2**14  # A shorter run is doubled before it is called chaotic.
 _LONGEST_SEARCH_AFTER_SKIPS = 2**24  # This is in generations.
@@ -63,7 +62,10 @@ class Detector:
         most_cells: int = MOST_CELLS,
         explosive_cells: float = math.inf,
     ) -> None:
-        """A pattern with over `explosive_cells` is given up as soon as it is seen to grow ever faster."""
+        """Prepare a run that gives up an unbounded pattern at `most_cells`.
+
+        A pattern with over `explosive_cells` is given up as soon as it is seen to grow ever faster.
+        """
         pattern = replace(pattern, cells=pattern.cells.to_blocks())
         most_cells = max(most_cells, 2 * pattern.cells.population)
         self._progress, self._explosive_cells = progress, explosive_cells

@@ -16,7 +16,7 @@ SHORTEST_LEAP = 128
 
 _LONG_LEAP = 2**20  # A pattern is repetitive if it can leap this many generations...
 _LITTLE_WORK = 2**22  # ...with no more work than this many steps of a tile.
-SLOWEST_APPROACH = 256  # Objects are taken to need at most this many generations to close a cell.
+_SLOWEST_APPROACH = 256  # Objects are taken to need at most this many generations to close a cell.
 _WORK_FACTOR = 4  # A leap that takes this many times the work of any earlier one has met chaos...
 _SPARE_WORK = 2**20  # ...if it also takes this much more.
 
@@ -41,20 +41,16 @@ class GrowthCheck:
 
     def follow(self, pattern: PatternData, forecast: Forecast) -> LeapResult:
         """Leap ever further while a forecast is right. If it fails, close in on where it does."""
-        engine, horizon = (
-            engines.start_leaper(pattern, self._resources),
-            _horizon(pattern, forecast),
-        )
+        engine = engines.start_leaper(pattern, self._resources)
+        horizon = _horizon(pattern, forecast)
         leap, has_failed = SHORTEST_LEAP, False
         most_work = self.work_left // _WORK_FACTOR  # That of the hardest leap so far.
         while leap >= SHORTEST_LEAP and engine.generation < horizon and self.work_left:
             probe, work_before = copy(engine), self.work_left
             arrived = self._leap(probe, leap, _SPARE_WORK + _WORK_FACTOR * most_work)
             if arrived and probe.population == forecast.at(probe.generation):
-                work, is_first = (
-                    work_before - self.work_left,
-                    engine.generation == pattern.generation,
-                )
+                work = work_before - self.work_left
+                is_first = engine.generation == pattern.generation
                 most_work = work if is_first else max(most_work, work)
                 engine = probe
             else:
@@ -87,13 +83,18 @@ class GrowthCheck:
         return engine.generation == target
 
 
-def _horizon(pattern: PatternData, forecast: Forecast) -> int:
-    """Return a generation by which everything that is on a collision course has collided.
+def time_to_collide(span: int, period: int = 1) -> int:
+    """Return the generations within which objects that are `span` cells apart collide, if they ever do.
 
     Objects of period p that approach each other do so by at least a cell in p generations, and their
-    paths cross at an angle of at least about 1/p. A maximum age adds its own delay.
+    paths cross at an angle of at least about 1/p.
     """
+    return span * max(_SLOWEST_APPROACH, period) ** 2
+
+
+def _horizon(pattern: PatternData, forecast: Forecast) -> int:
+    """Return a generation by which everything that is on a collision course has collided."""
     box = pattern.cells.extent or pattern.frame
-    slowness = max(SLOWEST_APPROACH, forecast.longest_period)
-    span = max(box.width, box.height) + (pattern.max_age or 0)
-    return min(pattern.generation + span * slowness**2, limits.GENERATION)
+    span = max(box.width, box.height) + (pattern.max_age or 0)  # A maximum age adds its own delay.
+    time = time_to_collide(span, forecast.longest_period)
+    return min(pattern.generation + time, limits.GENERATION)

@@ -62,19 +62,19 @@ class GrowthWatch:
 
     def test(self, forecast: Forecast) -> SteadyGrowth | Skip | GivenUp | None:
         """Confirm that the population keeps to a forecast, or find where it stops doing so."""
-        run, borne_out = self._run, self._run.trace.generations_predicted
+        run, predicted = self._run, self._run.trace.generations_predicted
         if run.spent < run.budget and run.trace.now < self._next_growth_test:
             return None
         if not self._can_leap:
             return self._give_up_without_leaps(forecast)
-        if not (self._confirmed and borne_out(self._confirmed[0]) >= borne_out(forecast)):
+        if not (self._confirmed and predicted(self._confirmed[0]) >= predicted(forecast)):
             if not self._check.work_left:
                 return None
             result = self._follow_far_ahead(forecast)
             if not result.confirmed:
                 return self._skip_to_failure(result, forecast)
             self._confirmed = forecast, result.engine
-        still_to_watch = self._generations_to_watch(forecast) - borne_out(forecast)
+        still_to_watch = self._generations_to_watch(forecast) - predicted(forecast)
         self._next_growth_test = run.trace.now + still_to_watch
         if still_to_watch > 0:
             return None

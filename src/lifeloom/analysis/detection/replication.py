@@ -23,7 +23,7 @@ import numpy as np
 from lifeloom import engines, limits
 from lifeloom.analysis.cycles import Cycle
 from lifeloom.analysis.detection.findings import Replication
-from lifeloom.analysis.detection.growth_check import SLOWEST_APPROACH, GrowthCheck
+from lifeloom.analysis.detection.growth_check import GrowthCheck, time_to_collide
 from lifeloom.analysis.detection.parts import Parts
 from lifeloom.analysis.detection.replicators import (
     Replicator,
@@ -51,7 +51,7 @@ _MOST_CELLS = 2**17  # A pattern with more cells than this is not split.
 _MOST_SHAPES, _FURTHEST_SHAPES = 8, 2  # These are the commonest, and the furthest from the start.
 _LARGEST_SHAPE = 2**10  # This is in cells of its envelope.
 _SHORTEST_TRIAL, _LONGEST_TRIAL = 2**9, 2**11  # A shape is stepped alone for this many generations.
-_WORK_OF_A_LOOK, _WORK_PER_POINT = 10**5, 8
+_WORK_OF_A_LOOK, _WORK_PER_POINT = 10**5, 8  # These are charged, in steps of a tile.
 
 # The check of the whole pattern.
 _WINDOW = 120  # Other parts are told apart over a multiple of this, which common periods divide...
@@ -91,20 +91,20 @@ class ReplicationWatch:
 
     def look(self, is_last: bool) -> Replication | None:
         """Return the run's replication, if a look is due and the cells confirm it."""
-        if found := self._of_the_start():
+        if found := self._replication_of_start():
             return found
         run, population = self._run, self._run.engine.population
         elapsed = run.trace.now - run.start.generation
         is_due = is_last or elapsed >= self._next_look or population >= self._next_population
         if not (is_due and self._can_leap) or population > _MOST_CELLS:
             return None
-        found = self._of_the_present(elapsed)
+        found = self._replication_of_present(elapsed)
         spacing = _SPACING_IF_SEEN if self._replicator else _SPACING_IF_NOT
         self._next_look = max(spacing * elapsed, self._next_look)
         self._next_population = max(4 * population, self._next_population)
         return found
 
-    def _of_the_start(self) -> Replication | None:
+    def _replication_of_start(self) -> Replication | None:
         """Return the replication of a pattern that was a replicator, and nothing else, to begin with."""
         run = self._run
         if not self._start_may_replicate or run.has_skipped or run.stepped > _LONGEST_WHOLE_TEST:
@@ -119,7 +119,7 @@ class ReplicationWatch:
             holds = replicator.is_copied(run.start, replicator.prime**3, self._simulator)
         return Replication(replicator) if holds else None
 
-    def _of_the_present(self, elapsed: int) -> Replication | None:
+    def _replication_of_present(self, elapsed: int) -> Replication | None:
         """Return the replication of the present generation, if one of its shapes is a replicator."""
         present, self.sees_copies = self._run.present(), False
         components = short_components(present, self._simulator)
@@ -306,7 +306,7 @@ def _periods_to_check(replicator: Replicator, group: Blocks, pattern: PatternDat
     """
     soon = replicator.periods_to_part(group)
     counts = [soon, replicator.prime * soon]
-    while counts[-1] * replicator.period < _size(pattern.frame) * SLOWEST_APPROACH**2:
+    while counts[-1] * replicator.period < time_to_collide(_size(pattern.frame)):
         counts.append(replicator.prime * counts[-1])
     return counts
 

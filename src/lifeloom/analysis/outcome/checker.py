@@ -73,12 +73,8 @@ class GrowthChecker:
     def __init__(
         self, present: PatternData, forecast: Forecast, far: Stepper, simulator: Simulator
     ) -> None:
-        self._present, self._forecast, self._far, self._simulator = (
-            present,
-            forecast,
-            far,
-            simulator,
-        )
+        self._present, self._forecast = present, forecast
+        self._far, self._simulator = far, simulator
         self._futures: dict[int, dict[int, Cells]] = {}
         self._recurring: dict[tuple[int, Shift], Blocks] = {}
 
@@ -132,7 +128,8 @@ class GrowthChecker:
                 return False
             if _missing(alone, later).extent:
                 return False
-            if count == 1 and objects.extent:  # without this, a gun's eater could pass as an object
+            # Without this test, a gun's eater could pass as an object.
+            if count == 1 and objects.extent:
                 grown = simulator.cells_after(replace(present, cells=growing), period)
                 if algebra.combined(grown, alone, SHARED).extent or not algebra.same_cells(
                     algebra.combined(grown, alone, EITHER), later
@@ -143,8 +140,8 @@ class GrowthChecker:
             return claim.mechanism == "quadratic" and claim.gain == 0
         # A mechanism's debris can have other periods, so only the mean gain is the same each time.
         rate, many = self._forecast.gain / self._forecast.period, max(populations)
-        even = populations[many] - populations[0] == many * (populations[1] - populations[0])
-        return claim.gain == rate * period > 0 and (even or bool(claim.sources))
+        is_even = populations[many] - populations[0] == many * (populations[1] - populations[0])
+        return claim.gain > 0 and claim.gain == rate * period and (is_even or bool(claim.sources))
 
     def _emits_hold(self, claim: GrowthClaim) -> bool:
         """Check that what is emitted makes up the whole gain, and suits the mechanism's name."""

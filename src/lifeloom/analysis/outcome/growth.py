@@ -90,14 +90,14 @@ class _Proposals:
         """Yield claims, from the most informative to the least."""
         bystanders = self._bystanders()
         if self._forecast.degree == 1:
-            yield from self._with_a_mechanism(bystanders)
+            yield from self._mechanism_claims(bystanders)
         # What a breeder has built, or debris that later output destroys, only seems to stand apart.
         original = [each for each in map(self._there_from_the_start, bystanders) if each]
         if self._forecast.degree > 1 or _population(original) != _population(bystanders):
-            yield from self._with_a_mechanism(original)
-        yield self._of_the_population(original)
+            yield from self._mechanism_claims(original)
+        yield self._population_claim(original)
         if original:
-            yield self._of_the_population([])
+            yield self._population_claim([])
 
     def _bystanders(self) -> list[Cycle]:
         """Return the parts that repeat by themselves, and that nothing touches for two windows."""
@@ -146,7 +146,7 @@ class _Proposals:
     def _forecast_without(self, bystanders: list[Cycle]) -> Forecast:
         return self._forecast.without([cycle.populations(self._simulator) for cycle in bystanders])
 
-    def _of_the_population(self, bystanders: list[Cycle]) -> GrowthClaim:
+    def _population_claim(self, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that names no mechanism, and gives the period of the population."""
         forecast = self._forecast_without(bystanders)
         objects = tuple(objects_of_cycles(bystanders, self._simulator))
@@ -155,7 +155,7 @@ class _Proposals:
             return GrowthClaim("quadratic", forecast.period, Fraction(), (), objects, rest)
         return GrowthClaim("other", forecast.period, forecast.gain, (), objects, rest)
 
-    def _with_a_mechanism(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
+    def _mechanism_claims(self, bystanders: list[Cycle]) -> Iterator[GrowthClaim]:
         """Yield claims for the mechanism that is found when some bystanders are set aside."""
         forecast = self._forecast_without(bystanders)
         found = guess_mechanism(self._without(bystanders), forecast, self._simulator)
@@ -168,24 +168,22 @@ class _Proposals:
             divisors.append(most)
         for multiple in divisors:
             regions = tuple(
-                each._replace(
-                    displacement=(multiple * each.displacement[0], multiple * each.displacement[1])
-                )
-                for each in found.active_regions
+                ActiveRegion(box, (multiple * dx, multiple * dy))
+                for box, (dx, dy) in found.active_regions
             )
             longer = replace(found, period=multiple * found.period, active_regions=regions)
-            if found.kind == "quadratic":
-                yield self._of_a_breeder(longer, bystanders)
+            if found.name == "quadratic":
+                yield self._breeder_claim(longer, bystanders)
                 continue
-            claim = self._of_steady_growth(longer, bystanders)
+            claim = self._steady_growth_claim(longer, bystanders)
             yield claim
             if multiple == most and not all(each.objects[0].period for each in claim.objects):
                 # The activity that does not move with the puffers may be guns.
                 guns = ActiveRegion(self._present.frame)
-                mixed = replace(longer, kind="other", active_regions=(*regions, guns))
-                yield self._of_steady_growth(mixed, bystanders)
+                mixed = replace(longer, name="other", active_regions=(*regions, guns))
+                yield self._steady_growth_claim(mixed, bystanders)
 
-    def _of_a_breeder(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+    def _breeder_claim(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Return the claim that a breeder's active regions repeat, with nothing said of its output."""
         cells, period = found.pattern.cells.to_blocks(), found.period
         sources = tuple(
@@ -195,7 +193,7 @@ class _Proposals:
         objects = tuple(objects_of_cycles(bystanders, self._simulator))
         return GrowthClaim("quadratic", period, Fraction(), sources, objects, cells)
 
-    def _of_steady_growth(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
+    def _steady_growth_claim(self, found: Mechanism, bystanders: list[Cycle]) -> GrowthClaim:
         """Sort every object into a source's trail, or else among those that stand apart."""
         simulator, origin, period = self._simulator, self._cells.origin, found.period
         rest, apart = found.pattern, list(objects_of_cycles(bystanders, simulator))
@@ -220,7 +218,8 @@ class _Proposals:
             apart += self._on_plane(replace(rest, cells=cells_of_objects(long_lived, origin)))
         # The checker refuses a claim with an object that does not repeat, whatever is emitted.
         may_hold = all(each.objects[0].period for each in apart)
-        emits, name = self._emitted(found, sources) if may_hold else (), found.kind
+        emits = self._emitted(found, sources) if may_hold else ()
+        name = found.name
         if name != "other":
             only_spaceships = all(any(found_object.displacement) for found_object, _ in emits)
             name = mechanism_name(any(found.displacement), only_spaceships)
@@ -231,11 +230,11 @@ class _Proposals:
         """Return the objects that have a source's velocity, and that nothing touches in its period."""
         # A moving source is followed one generation at a time, which is slow. Whatever is untouched
         # for the whole period is untouched for the start of it too, and usually there is nothing.
-        parts = math.gcd(period, *shift)
-        count = math.ceil(_FIRST_WATCH * parts / period)
-        if any(shift) and count < parts:
-            dx, dy = (distance * count // parts for distance in shift)
-            if not self._untouched(pattern, period * count // parts, (dx, dy)):
+        moves = math.gcd(period, *shift)  # The period is this many moves by whole cells.
+        watched = math.ceil(_FIRST_WATCH * moves / period)
+        if any(shift) and watched < moves:
+            dx, dy = (distance * watched // moves for distance in shift)
+            if not self._untouched(pattern, period * watched // moves, (dx, dy)):
                 return []
         return self._untouched(pattern, period, shift)
 
@@ -245,7 +244,8 @@ class _Proposals:
         emits = _added(
             objects_amid_activity(found.pattern, simulator), objects_amid_activity(later, simulator)
         )
-        if self._checker.make_up_the_gain(emits, found.period, found.rate * found.period):
+        gain = found.rate * found.period
+        if self._checker.make_up_the_gain(emits, found.period, gain):
             return emits
         # A slow, large spaceship, or a dense trail, is best seen at the oldest end of each trail.
         growing = replace(self._present, cells=Blocks.union([cells for cells, _ in sources]))
@@ -253,11 +253,7 @@ class _Proposals:
         later = simulator.after(growing, found.period)
         oldest = replace(later, cells=later.cells.to_blocks().without(earlier))
         emits = _added([], objects_on_plane(oldest, simulator))
-        return (
-            emits
-            if self._checker.make_up_the_gain(emits, found.period, found.rate * found.period)
-            else ()
-        )
+        return emits if self._checker.make_up_the_gain(emits, found.period, gain) else ()
 
 
 def _added(before: Iterable[ObjectCopies], after: Iterable[ObjectCopies]) -> Emitted:

@@ -36,16 +36,19 @@ def checked_max_generations(max_generations: int | None) -> int | None:
 
 
 def identify(
-    pattern: PatternData, resources: Resources, cap: int | None, progress: Progress | None
+    pattern: PatternData,
+    resources: Resources,
+    max_generations: int | None,
+    progress: Progress | None,
 ) -> Outcome:
-    """Return what a pattern becomes within `cap` generations, or else within the default budget."""
-    return identify_with_motion(pattern, resources, cap, progress)[0]
+    """Return what a pattern becomes within `max_generations`, or else within the default budget."""
+    return identify_with_motion(pattern, resources, max_generations, progress)[0]
 
 
 def identify_with_motion(
     pattern: PatternData,
     resources: Resources,
-    cap: int | None,
+    max_generations: int | None,
     progress: Progress | None,
     poll: Poll = do_nothing,
 ) -> tuple[Outcome, Motion | None]:
@@ -54,7 +57,7 @@ def identify_with_motion(
     `poll` is called later, while the outcome's objects are counted.
     """
     start = _unmarked(pattern, resources)
-    detector = Detector(start, resources, checked_max_generations(cap), progress)
+    detector = Detector(start, resources, checked_max_generations(max_generations), progress)
     found, surface, counting = detector.run(), str(pattern.surface), Simulator(resources, poll)
     if isinstance(found, GivenUp):
         return unfinished_outcome(found, detector.shows_chaos(found), surface), None
@@ -67,12 +70,12 @@ def identify_with_motion(
         motion = found.shortest(detector.simulator)
         if repeat_holds(motion, detector.present(), detector.simulator):
             onset = detector.onset(motion)
-            if pattern.size:  # some phases may cross or touch an edge, so it matters which is named
+            if (
+                pattern.size
+            ):  # Some phases may cross or touch an edge, so it matters which is named.
                 motion = replace(motion, start=motion.at(onset, detector.simulator))
-            outcome = _of_motion(motion)
-            return outcome.with_objects(
-                onset, partial(_ranked, count_objects_of_motion, motion, counting)
-            ), motion
+            objects = partial(_ranked, count_objects_of_motion, motion, counting)
+            return _outcome_of_motion(motion).with_objects(onset, objects), motion
     elif claim := explain_growth(start, found, detector.simulator):
         growth = int(claim.gain) if claim.gain.denominator == 1 else float(claim.gain)
         outcome = Outcome(
@@ -84,9 +87,7 @@ def identify_with_motion(
             hexagonal=_moves_on_hexagons(claim.displacement, start.rule),
         )
         objects = partial(_ranked, count_objects, claim, found.present, counting)
-        emits = commonest_first(
-            Counter({found_object.label: count for found_object, count in claim.emits})
-        )
+        emits = commonest_first(Counter({each.label: count for each, count in claim.emits}))
         return outcome.with_objects(detector.onset(found), objects, emits.copy), None
     stepped = f"{format_number(detector.present().generation - start.generation)} generations"
     return unfinished_outcome(GivenUp(stepped, _REFUTED), False, surface), None
@@ -118,10 +119,10 @@ def _unmarked(pattern: PatternData, resources: Resources) -> PatternData:
     return bare if simulator.after(bare, 1) == following else following
 
 
-def _of_motion(motion: Motion) -> Outcome:
+def _outcome_of_motion(motion: Motion) -> Outcome:
     pattern, period, displacement = motion.start, motion.period, motion.displacement
     cells = pattern.in_setting(Setting(pattern.rule, pattern.surface)).cells.to_blocks()
-    code = displacement and apgcode_of(cells, pattern.rule, period, displacement)
+    code = None if displacement is None else apgcode_of(cells, pattern.rule, period, displacement)
     return periodic_outcome(
         pattern.rule, period, displacement, bool(cells.population), code, str(pattern.surface)
     )

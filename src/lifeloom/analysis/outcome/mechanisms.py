@@ -56,7 +56,7 @@ class Mechanism:
     """How a pattern grows from some generation on. With no active region, the period is the population's."""
 
     pattern: PatternData
-    kind: MechanismName
+    name: MechanismName
     period: int
     rate: Fraction
     """The mean gain of cells in a generation, if that is steady."""
@@ -73,7 +73,7 @@ def guess_mechanism(pattern: PatternData, forecast: Forecast, simulator: Simulat
     base_period = math.lcm(forecast.period, len(pattern.setting.phases))
     unknown = Mechanism(pattern, "other", forecast.period, forecast.gain / forecast.period)
     if forecast.degree > 1:
-        unknown = replace(unknown, kind="quadratic", rate=Fraction())
+        unknown = replace(unknown, name="quadratic", rate=Fraction())
     if base_period > _MAX_POPULATION_PERIOD:
         return unknown
     cells = pattern.cells.to_blocks()
@@ -88,7 +88,7 @@ def guess_mechanism(pattern: PatternData, forecast: Forecast, simulator: Simulat
             break
         simulator.step(engine, base_period)
         regions = (ActiveRegion(core.extent),)
-        gun = replace(unknown, kind="gun", period=multiple * base_period, active_regions=regions)
+        gun = replace(unknown, name="gun", period=multiple * base_period, active_regions=regions)
         is_intact = not _lost(in_core_box, engine.blocks(core.extent)).extent
         if is_intact and _regions_persist(gun, 2, simulator):
             if forecast.degree > 1 or _is_wick(cells, engine.cells().to_blocks(), simulator):
@@ -107,7 +107,7 @@ def guess_mechanism(pattern: PatternData, forecast: Forecast, simulator: Simulat
         guess = replace(unknown, period=period)
         if found := _moving_mechanism(guess, core, after_one, history[multiple], simulator):
             if not _leaves_no_activity(found, after_one, simulator):
-                found = replace(found, kind="other")
+                found = replace(found, name="other")
             return _with_least_period(found, simulator)
     return unknown
 
@@ -141,8 +141,8 @@ def _moving_mechanism(
     for box, (dx, dy) in regions:
         if _lost(before.to_blocks(box).moved(2 * dx, 2 * dy), after_two).extent:
             return None
-    kind = guess.kind
-    if kind != "quadratic" and len(regions) == 1:
+    name = guess.name
+    if name != "quadratic" and len(regions) == 1:
         # Seen from the active region, only the debris of the start goes missing, and equally much in each
         # period. If the amounts differ, a gun is being left behind too.
         missing = {
@@ -150,13 +150,13 @@ def _moving_mechanism(
             for earlier, later in ((first, second), (second, after_two))
         }
         if len(missing) == 1 and not _is_wick(core, next_core, simulator):
-            kind = "rake" if next_core.population == core.population else "puffer"
-    return replace(guess, kind=kind, active_regions=regions)
+            name = "rake" if next_core.population == core.population else "puffer"
+    return replace(guess, name=name, active_regions=regions)
 
 
 def _leaves_no_activity(found: Mechanism, after_one: PatternData, simulator: Simulator) -> bool:
     """Return whether all activity moves with a puffer or rake. A gun that pushes an object along fails."""
-    if found.kind not in ("puffer", "rake"):
+    if found.name not in ("puffer", "rake"):
         return True
     dx, dy = found.displacement
     behind = _lost(found.pattern.cells.to_blocks(), after_one.cells.to_blocks().moved(-dx, -dy))

@@ -14,6 +14,7 @@ from lifeloom.runtime.lazy import lazy
 from lifeloom.text import format_number
 
 Counts = Callable[[], dict[str, int]]
+"""A function that counts some objects by their apgcodes."""
 
 _LONGEST_SHOWN_CODE = 60
 
@@ -126,12 +127,10 @@ class Outcome:
             details.append(f"{lack} within the budget of {self.budget}")
         if self.surface:
             surface = Surface.parse(self.surface)
-            has_dead_edges = surface.kind == DEAD_EDGES
-            details.append(
-                f"in a {surface.title} with dead edges"
-                if has_dead_edges
-                else f"on a {surface.title}"
-            )
+            if surface.kind == DEAD_EDGES:
+                details.append(f"in a {surface.title} with dead edges")
+            else:
+                details.append(f"on a {surface.title}")
         return details
 
     def __str__(self) -> str:
