@@ -105,7 +105,7 @@ def test_budgets_are_named_and_the_world_is_unchanged():
 
 
 def test_a_pattern_may_pass_the_limit_of_cells_in_its_first_generation():
-    dots = np.mgrid[:1080:3, :1080:3].reshape(2, -1).T  # Each becomes nine cells.
+    dots = np.mgrid[:2160:6, :2160:6].reshape(2, -1).T  # Each becomes nine cells.
     outcome = World.from_cells(dots, rule="B1/S0").outcome(1)
     assert (outcome.kind, outcome.budget) == ("undecided", "1,000,000 cells")
 
