@@ -201,7 +201,10 @@ class Trace:
 
     def is_steady(self, generations: int) -> bool:
         """Return whether the latest numbers stay near a straight line, as sums of periodic series do."""
-        numbers = self._numbers[-(min(generations, len(self._numbers)) // 4 * 4) :]
+        quarter = min(generations, len(self._numbers)) // 4
+        if not quarter:
+            return False
+        numbers = self.latest(4 * quarter)
         # `np.polyfit` would call OpenBLAS, which ends the process if memory is short.
         times = np.arange(len(numbers)) - (len(numbers) - 1) / 2
         slope = (times * numbers).sum() / (times * times).sum()

@@ -1,9 +1,8 @@
 """The `Pattern`: cells as a value, with the algebra that builds new patterns from others."""
 
-import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, Self, Unpack
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from lifeloom.analysis.outcome.result import Outcome
 from lifeloom.analysis.simulator import Simulator
 from lifeloom.api.options import Options, hints_of, resources, with_options
 from lifeloom.api.queries import CellQueries, CellSource, Region, as_pattern_data
+from lifeloom.api.results import Matches, Object
 from lifeloom.cells import Blocks, Box, Cells, algebra
 from lifeloom.cells.blocks import check_grid_size
 from lifeloom.cells.blocks.merging import EITHER, ONLY_LEFT, ONLY_RIGHT, SHARED
@@ -35,7 +35,6 @@ from lifeloom.model import folding
 from lifeloom.model.pattern_data import About, PatternData
 from lifeloom.model.setting import Setting
 from lifeloom.runtime.files import PathLike
-from lifeloom.text import format_number
 
 # Methods import most of `analysis` when they need it, as that would be a tenth of a small run's time.
 if TYPE_CHECKING:
@@ -43,7 +42,6 @@ if TYPE_CHECKING:
     from lifeloom.analysis.signals.result import Response
     from lifeloom.analysis.statistics import Statistics
 
-_NO_DESCRIPTION = About()
 _SQUARE_SYMMETRIES = *QUARTER_TURNS, FLIP_X, FLIP_Y, TRANSPOSE, ((0, -1), (-1, 0))
 
 
@@ -130,7 +128,7 @@ class Pattern(CellQueries):
     def _pattern_data(self) -> PatternData:
         return self._data
 
-    def _subject(self) -> PatternData:
+    def _drawable(self) -> PatternData:
         return self._data
 
     def _blocks(self, box: Box | None) -> tuple[Box, Blocks]:
@@ -188,10 +186,9 @@ class Pattern(CellQueries):
         return self.turned(FLIP_X if axis == "x" else FLIP_Y)
 
     def turned(self, symmetry: Symmetry) -> Self:
-        """Return the pattern with each `(x, y)` at `(ax + by, cx + dy)`, for the matrix `((a, b),
-        (c, d))`.
+        """Return the pattern with each `(x, y)` at `(ax + by, cx + dy)`.
 
-        The matrix is a symmetry of the square, or one of `rule.symmetries`.
+        The matrix `((a, b), (c, d))` is a symmetry of the square, or one of `rule.symmetries`.
         """
         if not (type(symmetry) is tuple and symmetry in _SQUARE_SYMMETRIES):
             symmetry = self._symmetry(symmetry)
@@ -284,12 +281,8 @@ class Pattern(CellQueries):
         return self._with(algebra.combined(left.cells, right.cells, keep))
 
     def _with(self, cells: Cells) -> Self:
-        """Return a pattern of other cells in this setting. It drops `about`, which would be untrue
-        of them.
-        """
-        return type(self)(
-            PatternData(cells, self._data.setting, self._data.generation, _NO_DESCRIPTION)
-        )
+        """Return a pattern of other cells in this setting, without `about`, which would be untrue."""
+        return type(self)(PatternData(cells, self._data.setting, self._data.generation))
 
     def copy(self, **options: Unpack[Options]) -> Self:
         """Return these cells with another `rule`, `size`, `surface`, `wrap` or `max_age`."""
@@ -300,9 +293,8 @@ class Pattern(CellQueries):
     def after(self, generations: int | float, progress: Progress | None = None) -> Self:
         """Return the pattern as it is `generations` later. A float must be whole, as `1e3` is."""
         generations = generation_count(generations, "the number of generations")
-        whole_number(
-            self.generation + generations, "the generation to reach", most=limits.GENERATION
-        )
+        target = self.generation + generations
+        whole_number(target, "the generation to reach", most=limits.GENERATION)
         if not generations:
             return self
         engine = engines.start(self._data, "auto", resources({}))
@@ -331,7 +323,7 @@ class Pattern(CellQueries):
 
     # Looking inside
 
-    def objects(self) -> list["Object"]:
+    def objects(self) -> list[Object[Self]]:
         """Return the separate objects, in reading order. An object that does not repeat has no period."""
         from lifeloom.analysis.objects import objects_in
 
@@ -342,9 +334,8 @@ class Pattern(CellQueries):
 
     def find(
         self, needle: CellSource, orientations: bool = False, phases: bool | int = False
-    ) -> "Matches":
-        """Return each position where the needle's live cells are, with no other live cell touching
-        them.
+    ) -> Matches[Self]:
+        """Return each copy of the needle's live cells that no other live cell touches.
 
         `orientations` also finds it turned by the rule's symmetries, and `phases` in each generation
         of its period, or in the first 16 of an active needle such as a Herschel. `phases=n` finds its
@@ -425,73 +416,3 @@ def simplified(data: PatternData) -> PatternData:
 def _normalized(data: PatternData) -> PatternData:
     box = data.cells.extent
     return data.moved(-box.x, -box.y) if box else data
-
-
-@dataclass(frozen=True)
-class Object:
-    """A part of a pattern that neither affects the other parts nor is affected by them."""
-
-    pattern: Pattern
-    """The object's cells, where they are in the whole pattern."""
-    name: str | None
-    """The object's common name, such as `block`, if it has one."""
-    apgcode: str | None
-    period: int | None
-    displacement: tuple[int, int]
-    """How far the object moves in a period, as `(dx, dy)`."""
-
-
-@dataclass(frozen=True)
-class Match:
-    """A copy of a needle. Its cells are
-    `needle.after(generations).turned(symmetry).shift(*offset)`.
-    """
-
-    box: Box
-    """The bounding box of the match. If the match crosses a joined edge, the box reaches past it."""
-    pattern: Pattern
-    """The cells of the match, where they are in the searched pattern."""
-    generations: int
-    symmetry: Symmetry
-    offset: tuple[int, int]
-
-
-class Matches(Sequence[Match]):
-    """The matches that `Pattern.find` found. Each `Match` is computed when it is asked for."""
-
-    def __init__(self, index: matching.MatchIndex, wrap: Callable[[Cells], Pattern]) -> None:
-        """@private `wrap` makes a match's pattern of its cells, which may reach past a joined edge."""
-        self._wrap = wrap
-        self._index = index
-        self.total = index.total
-        """The number of matches, even past the 2^63 that `len` can give."""
-
-    def __len__(self) -> int:
-        return self.total
-
-    def __bool__(self) -> bool:
-        return self.total > 0
-
-    @overload
-    def __getitem__(self, index: int) -> Match: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Match]: ...
-    def __getitem__(self, index: int | slice) -> Match | list[Match]:
-        if isinstance(index, slice):
-            return [self[each] for each in range(self.total)[index]]
-        x, y, (generations, move, cells) = self._index.at(range(self.total)[index])
-        box = (cells.extent or Box(0, 0, 0, 0)).moved(x, y)
-        found = self._wrap(cells.moved(x, y))
-        return Match(box, found, generations, move.symmetry, (x + move.dx, y + move.dy))
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, list | Matches):
-            return NotImplemented
-        total = other.total if isinstance(other, Matches) else len(other)
-        return self.total == total and all(map(operator.eq, self, other))
-
-    def __reversed__(self) -> Iterator[Match]:
-        return (self[index] for index in reversed(range(self.total)))
-
-    def __repr__(self) -> str:
-        return f"<{format_number(self.total)} {'match' if self.total == 1 else 'matches'}>"

@@ -31,6 +31,8 @@ from lifeloom.runtime.files import PathLike
 from lifeloom.runtime.forking import ForkSafeLock
 from lifeloom.text import format_number
 
+_BLOCK_BYTES = 256  # A block of cells takes about this much memory in an engine.
+
 
 class World(CellQueries):
     """Cells that evolve, on the unbounded plane or on a surface with edges.
@@ -84,10 +86,10 @@ class World(CellQueries):
         seed: "int | np.random.Generator | None" = None,
         **options: Unpack[Options],
     ) -> Self:
-        """Return a finite world whose cells are alive by `density` (default 0.5), or `count` of
-        them are.
+        """Return a finite world in which each cell is alive with the chance `density`, by default 0.5.
 
-        With another `size`, or `size=None`, the random `area` lies in that world instead.
+        With a `count`, exactly that many are alive instead. With another `size`, or `size=None`, the
+        random `area` lies in that world.
         """
         given = setting_with(Setting(), options) if area is None else None
         surface = finite_surface(given.surface.size if given else area)
@@ -106,7 +108,8 @@ class World(CellQueries):
         seed = None if seed is None else whole_number(seed, "seed", 0)
         setting = setting_with(Setting(surface=surface), options)
         # A finite world takes a fixed size; on the plane, a cell takes at most one block.
-        sparse_bytes = min(width * height // 2, 256 * int(count or width * height * density))
+        population = int(width * height * density if count is None else count)
+        sparse_bytes = min(width * height // 2, _BLOCK_BYTES * population)
         resources(options).require(width * height // 4 if setting.surface.box else sparse_bytes)
         shift = setting.surface.centring(box)
         cells = random_cells(width, height, float(density), count, seed)
@@ -158,16 +161,10 @@ class World(CellQueries):
             n = generation_count(n, "the number of generations")
         with self._guard.lock:
             engine = self._flushed_engine()
-            if engine.generation + n > limits.GENERATION:
-                whole_number(
-                    engine.generation + n, "the generation to reach", most=limits.GENERATION
-                )
-            engine.step(
-                n,
-                partial(self._guard.report_between_slices, progress=progress)
-                if progress
-                else self._guard.report_between_slices,
-            )
+            if (target := engine.generation + n) > limits.GENERATION:
+                whole_number(target, "the generation to reach", most=limits.GENERATION)
+            report = self._guard.report_between_slices
+            engine.step(n, partial(report, progress=progress) if progress else report)
 
     def outcome(
         self, max_generations: int | None = None, progress: Progress | None = None
@@ -210,7 +207,7 @@ class World(CellQueries):
             engine = self._flushed_engine()
             return PatternData(engine.cells(), self._setting, engine.generation, self.about)
 
-    def _subject(self) -> Self:
+    def _drawable(self) -> Self:
         return self
 
     @property
