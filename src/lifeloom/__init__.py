@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from lifeloom.stacks.runs import evolve, populations
     from lifeloom.stacks.stack import StackOptions
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "About",
     "Animation",
