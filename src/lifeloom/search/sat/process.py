@@ -139,7 +139,7 @@ class SolverProcess:
 
 def _translated(literals: Array, table: Array) -> Array:
     """Return some literals with each variable that is an index of `table` replaced by its literal there."""
-    variables = abs(literals)
+    variables: Array = abs(literals)
     replaced = table.take(variables, mode="clip") * np.sign(literals)
     return np.where(variables < len(table), replaced, literals)
 
