@@ -114,7 +114,7 @@ def _movers() -> Iterator[Job]:
             _first(results, search.oscillators, 2, (9, 9)),
             f"search oscillator 2 --size 9x9 -n {results}",
         )
-    for period, distance, width in ((3, 1, 16), (4, 1, 14), (5, 2, 16)):
+    for period, distance, width in ((3, 1, 16), (4, 1, 17), (5, 2, 17)):
         yield Job(
             f"A mirrored {distance}c/{period} ship of width {width}",
             _first(1, search.spaceships, period, (0, -distance), width, symmetry="D2|"),

@@ -23,8 +23,8 @@ from lifeloom.soups.soup_sources import SoupSource
 
 _LONGEST_BATCHED_PERIOD = 1024
 """A soup with a longer period than this is left to the general outcome detection."""
-_CLEAR_LEAD = 500
-"""A soup that was seen to have settled this many generations after another has very likely lived longer."""
+_SHORT_LIFESPAN = 1000
+"""Longer lifespans than this differ by far more than the generations between two tests of a soup."""
 
 
 def count_batch(
@@ -66,19 +66,18 @@ def _settled_too_late(
 def _settling_times(settler: Settler, packed: PackedBlocks, batch: SettledBatch) -> Array:
     """Return a generation by which each soup of a batch had settled, or `GAVE_UP`.
 
-    Soups are only tested now and then. If those rough times hardly tell the longest-lived soups from the
-    rest, as when all soups settle soon, the times that matter are made exact.
+    Soups are only tested now and then. If nearly all settle soon, those rough times hardly tell the
+    longest-lived from the rest, so the times that matter are made exact.
     """
     rough = batch.settled_by
-    ranked = np.sort(rough)[::-1]
-    if (
-        len(ranked) > SLOWEST_KEPT
-        and ranked[LONGEST_LIVED - 1] - ranked[SLOWEST_KEPT] >= _CLEAR_LEAD
-    ):
+    is_short = rough < _SHORT_LIFESPAN
+    wanted = LONGEST_LIVED - np.count_nonzero(~is_short)
+    if wanted <= 0 or not is_short.any():
         return rough
-    likeliest = np.isin(np.arange(len(rough)), np.argsort(-rough)[:LONGEST_LIVED])
+    likeliest = np.zeros_like(is_short)
+    likeliest[np.flatnonzero(is_short)[np.argsort(-rough[is_short])[:wanted]]] = True
     times = _made_exact(settler, packed, batch, likeliest)
-    rivals = ~likeliest & (rough >= times[likeliest].min())
+    rivals = is_short & ~likeliest & (rough >= times[likeliest].min())
     return np.minimum(times, _made_exact(settler, packed, batch, rivals))
 
 

@@ -21,6 +21,7 @@ from lifeloom.engines.tiles.engine import Tiles
 from lifeloom.engines.tiles.kernel import ROW_INDEX
 from lifeloom.engines.tiles.loops import GRID_STATE, TileGrid, find_or_add_tile, step_once
 from lifeloom.jit import Array, compiled, inlined, signed
+from lifeloom.jit.instructions import lowest_bit
 from lifeloom.jit.records import as_records
 from lifeloom.model.pattern_data import PatternData
 from lifeloom.model.setting import Setting
@@ -106,17 +107,28 @@ def _record_envelope(grid: TileGrid, period: int, recorder: EnvelopeRecorder) ->
     for generation in range(period + 1):
         parity = generation & 1
         recorded = recorder.odd_cells if parity else envelope.cells
-        for tile in range(1, state.tile_count):
-            # After the first two generations, a sleeping tile has nothing new.
-            if generation > 1 and not grid.awake[parity, tile >> 6] >> (tile & 63) & 1:
-                continue
-            planes, rows = grid.bitmaps[tile, parity], recorded[tile]
-            for plane in range(len(planes)):
-                for row in range(SIDE):
-                    rows[row] |= planes[plane, row]
+        # After the first two generations, a sleeping tile has nothing new.
+        if generation < 2:
+            for tile in range(1, state.tile_count):
+                _add_occupied(grid.bitmaps[tile, parity], recorded[tile])
+        else:
+            for word in range((state.tile_count + 63) >> 6):
+                bits = grid.awake[parity, word]
+                while bits:
+                    tile = 64 * word + lowest_bit(bits)
+                    bits &= bits - 1
+                    _add_occupied(grid.bitmaps[tile, parity], recorded[tile])
         if generation < period and not step_once(grid):
             return False
     return _merge_odd_cells(grid, recorder.odd_cells, envelope.cells)
+
+
+@inlined
+def _add_occupied(planes: Array, rows: Array) -> None:
+    """Add the cells that are set in any of a tile's planes to the rows of a bitmap."""
+    for plane in range(len(planes)):
+        for row in range(SIDE):
+            rows[row] |= planes[plane, row]
 
 
 @inlined

@@ -124,10 +124,20 @@ def _wake_readers(
     border = 3 if parity else 3 << SIDE - 2
     touched = changes & border != 0, changes >> SIDE != 0, changes >> SIDE & border != 0
     links = grid.links[unsigned(tile), unsigned(parity)]
-    _wake_if(awake, tile, changes != 0)
-    _wake_if(awake, signed(links[0]), touched[0])
-    _wake_if(awake, signed(links[1]), touched[1])
-    _wake_if(awake, signed(links[2]), touched[2])
+    beside, vertical, diagonal = signed(links[0]), signed(links[1]), signed(links[2])
+    if tile | beside | vertical | diagonal < 64:
+        # Four stores to one word would each have to wait for the one before.
+        awake[0] |= (
+            signed(changes != 0) << tile
+            | signed(touched[0]) << beside
+            | signed(touched[1]) << vertical
+            | signed(touched[2]) << diagonal
+        )
+    else:
+        _wake_if(awake, tile, changes != 0)
+        _wake_if(awake, beside, touched[0])
+        _wake_if(awake, vertical, touched[1])
+        _wake_if(awake, diagonal, touched[2])
     if awake[0] & 1:  # Tile 0 has been woken in place of a missing neighbour.
         awake[0] -= 1
         for link in range(3):

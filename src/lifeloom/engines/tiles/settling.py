@@ -68,7 +68,7 @@ _MAX_WORK = 2**20
 """The tile steps after which a pattern is given up, and after which a call starts no further pattern."""
 _MAX_WORK_PER_TILE = 2**18
 """A pattern is given up sooner, after this many tile steps for each tile that it starts with."""
-_MAX_PERIOD_SEARCH_WORK = 2**18
+_MAX_PERIOD_SEARCH_WORK = 2**17
 """The tile steps after which the search for a pattern's long period ends."""
 _RETEST_GROWTH = 1.5
 """A failed test of a long period is next made after this many times as many generations."""
@@ -297,7 +297,9 @@ def _settle_with_any_period(
             escape.ship_count = 0
             if not test_at:
                 given_up_at = state.generation
-                period = _long_period(grid, recorder, buffer, limits.period)
+                # A pattern that used up its work is far more often growing than repeating.
+                is_small = state.work < _MAX_WORK_PER_TILE
+                period = _long_period(grid, recorder, buffer, limits.period if is_small else 0)
             test_at = (signed(test_at * _RETEST_GROWTH) // CHECK_INTERVAL + 1) * CHECK_INTERVAL
         work += state.work
     state.work = work
