@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measure import SCRATCH, Result, best, seconds
+from benchmarks.measure import SCRATCH, Result, seconds
 from benchmarks.startup import lifeloom
 from lifeloom import Pattern, World, animate, census, picture, search
 from lifeloom.api.queries import as_pattern_data
 from lifeloom.app.model import edits, identifying, searching
 from lifeloom.app.model.workspace import Workspace
 
-SHORT_SECONDS = 1
-"""A job that is quicker than this is run twice more, as its first run may have loaded compiled code."""
+SHORT_SECONDS = 5
 
 Call = Callable[[], object]
 _file_numbers = count()
@@ -32,7 +31,8 @@ class Job(NamedTuple):
 
 def results() -> Iterator[Result]:
     """Yield each job's time through the library, with its other times as the detail."""
-    for jobs in (_predecessors, _still_lifes, _movers, _catalysts, _rules, _identifying, _pictures):
+    searches = _predecessors, _still_lifes, _movers, _catalysts, _rules
+    for jobs in (*searches, _censuses, _identifying, _pictures):
         for job in jobs():
             library = _seconds(job.library)
             detail = f"command {_seconds(partial(lifeloom, *job.command.split())):.3g} s"
@@ -42,8 +42,9 @@ def results() -> Iterator[Result]:
 
 
 def _seconds(call: Call) -> float:
+    """Return the time of a call. A quick one is repeated, as it may first have had to compile."""
     first = seconds(call)
-    return best(call, 2) if first < SHORT_SECONDS else first
+    return min(first, seconds(call)) if first < SHORT_SECONDS else first
 
 
 def _saved(pattern: Pattern) -> str:
@@ -124,13 +125,11 @@ def _movers() -> Iterator[Job]:
 
 def _catalysts() -> Iterator[Job]:
     active = Pattern.load("b-heptomino")
-    for catalysts, generations in ((1, 50), (2, 70), (3, 30)):
-        options = {"count": catalysts, "generations": generations}
+    for catalysts, names in ((1, "block,boat,eater"), (2, "block,boat,eater"), (3, "block")):
         yield Job(
-            f"Every set of {catalysts} blocks, boats and eaters around a B-heptomino",
-            _first(None, search.catalysts, active, ["block", "boat", "eater"], **options),
-            "search catalyst b-heptomino --with block,boat,eater --all "
-            f"--count {catalysts} -g {generations}",
+            f"Every set of {catalysts} of {names} around a B-heptomino",
+            _first(None, search.catalysts, active, names.split(","), catalysts, 70),
+            f"search catalyst b-heptomino --with {names} --all --count {catalysts} -g 70",
         )
 
 
@@ -142,6 +141,9 @@ def _rules() -> Iterator[Job]:
             _first(results, search.rules, seed),
             f"search rule {_saved(seed)} -n {results}",
         )
+
+
+def _censuses() -> Iterator[Job]:
     for rule, symmetry in (("B38/S23", "C1"), ("B3/S2-i34q", "C1"), ("B3/S23", "4x64")):
         for soups in (10, 1000, 20_000):
             yield Job(

@@ -241,6 +241,14 @@ def test_what_goes_right_round_a_torus_is_one_object():
     assert (only.pattern.population, only.period, only.apgcode) == (600, 1, None)
 
 
+def test_a_gun_and_its_eater_are_one_oscillator_beside_a_ship_that_goes_round_a_torus():
+    oscillator = (load("gosper-glider-gun") | load("eater").shift(36, 22)).after(120)
+    both = (oscillator | load("lwss").shift(0, 50)).copy(size=(139, 97), wrap=True)
+    outcome = both.outcome()
+    assert outcome.period > 8192
+    assert outcome.objects == {oscillator.outcome().apgcode: 1, "xq4_6frc": 1}
+
+
 def test_objects_across_the_corner_of_a_torus():
     eaten = load("gosper-glider-gun") | Pattern.loads("2o$obo$2bo$2b2o!").shift(54, 40)
     for alone in (eaten.after(300), load("pulsar"), load("bug"), load("loafer")):

@@ -50,6 +50,8 @@ _MAX_WORK = 2**22
 """A large pattern is watched for fewer: this bounds the generations times its blocks."""
 _MAX_GROWTH_FACTOR, _SMALL_POPULATION = 16, 256
 """A pattern is taken to explode if it grows to this many times its population plus a small one."""
+_LONG_FLIGHT = 1680
+"""A spaceship that flies this long is taken to be no part of an oscillator. Common periods divide it."""
 _EMPTY_BOX = Box(0, 0, 0, 0)
 
 
@@ -138,15 +140,43 @@ def _objects_within_edges(pattern: PatternData, simulator: Simulator) -> Iterato
             yield from objects
             return
     if ships := ships_within_edges(pattern, simulator):
-        ship_cells = Blocks.union([ship.cells for ship in ships])
-        rest = replace(pattern, cells=pattern.cells.to_blocks().without(ship_cells))
+        rest = _without(pattern, ships)
         rest_motion = _motion_from_now(rest, simulator)
+        if not (rest_motion or motion):
+            # The gliders on their way from a gun to an eater are part of one oscillator with them.
+            lasting = _lasting_ships(pattern, ships, simulator)
+            if 0 < len(lasting) < len(ships):
+                fuller_rest = _without(pattern, lasting)
+                if rest_motion := _motion_from_now(fuller_rest, simulator):
+                    ships, rest = lasting, fuller_rest
         # If the pattern repeats only with the spaceships in it, they are part of a larger object.
         if rest_motion or not motion:
             yield from ships
             pattern, motion = rest, rest_motion
     if pattern.cells.extent:
         yield from _UnfoldedWorld(pattern, motion, simulator).objects()
+
+
+def _without(pattern: PatternData, objects: list[FoundObject]) -> PatternData:
+    cells = Blocks.union([each.cells for each in objects])
+    return replace(pattern, cells=pattern.cells.to_blocks().without(cells))
+
+
+def _lasting_ships(
+    pattern: PatternData, ships: list[FoundObject], simulator: Simulator
+) -> list[FoundObject]:
+    """Return those of a world's spaceships that are still on their way after `_LONG_FLIGHT` generations.
+
+    A spaceship whose period does not divide that number is taken to be.
+    """
+    later = simulator.after(pattern, _LONG_FLIGHT).cells.to_blocks()
+    lasting = []
+    for ship in ships:
+        periods, remainder = divmod(_LONG_FLIGHT, ship.period or 1)
+        moved = ship.cells.moved(*(periods * distance for distance in ship.displacement))
+        if remainder or not folded(moved, pattern.surface).to_blocks().without(later).extent:
+            lasting.append(ship)
+    return lasting
 
 
 def _motion_clear_of_edges(pattern: PatternData, simulator: Simulator) -> Motion | None:

@@ -20,12 +20,10 @@ _WHOLE_SCALES_FROM = 3
 """From this many pixels per cell, scales are whole numbers, so that all cells are the same size."""
 _HALF = Fraction(1, 2)
 _OUTLINE_MARGIN = 8  # An outline is cut off this many pixels out of view.
-_FOLLOWING_MARGIN = (
-    0.15  # A camera that has had to move leaves this share of the picture at each side.
-)
-_POSITIONS_PER_SQUARE = (
-    2**16
-)  # A camera's centre is rounded to this fraction of a viewport's square.
+_FOLLOWING_MARGIN = 0.15
+"""A camera that has had to move leaves this share of the picture at each side."""
+_POSITIONS_PER_SQUARE = 2**16
+"""A camera's centre is rounded to this fraction of a viewport's square."""
 _SCALE_BITS = 12  # A scale that is not a whole number is rounded to about this many bits.
 _SHAPES_FROM = {Tiling.SQUARES: 3, Tiling.HEXAGONS: 5, Tiling.TRIANGLES: 3}
 """From this many pixels per cell, cells have their true shape. Smaller cells are rectangles."""

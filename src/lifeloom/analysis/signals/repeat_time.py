@@ -25,9 +25,8 @@ from lifeloom.cells.blocks import distinct_pairs, grid_keys
 from lifeloom.cells.blocks.merging import SHARED
 from lifeloom.jit import Array
 
-_MARGIN = (
-    16  # Ships are followed for this many cells more than the width of the box that they leave.
-)
+_MARGIN = 16
+"""Ships are followed for this many cells more than the width of the box that they leave."""
 
 
 @dataclass(frozen=True)
