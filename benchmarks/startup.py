@@ -14,6 +14,7 @@ from benchmarks.precompile import examples
 from lifeloom import World
 
 COMMAND = Path(sys.executable).with_name("lifeloom")
+README_SEARCH = "search ship c/10 --width 10 --symmetry D2|"
 NEW_RULES = ("B357/S1358", "B2ce3-ak4jw5y/S1e2-n3ry5ai", "B2/S135H")
 
 
@@ -25,7 +26,7 @@ def lifeloom(*arguments: object, **variables: str) -> None:
 
 
 def readme() -> None:
-    """Run each of the README's examples as a process. They share a cache that starts empty."""
+    """Run each of the README's examples but its search, as a process. They share a cache that starts empty."""
     variables = os.environ | {"LIFELOOM_CACHE": str(SCRATCH / "readme-cache")}
     for program in examples("README.md"):
         command = [sys.executable, "-c", program]
@@ -56,13 +57,17 @@ def results() -> Iterator[Result]:
     yield Result("First run ever: `run acorn -g 100`", first, "s", 2.5, True)
     cold, warm = (seconds(readme) for _ in range(2))
     yield Result(
-        "Compiling for all of the README's examples, on all cores",
+        "Compiling for the README's gun and Python example, on all cores",
         cold - warm,
         "s",
         6,
         True,
         f"{cold:.3g} s the first time, {warm:.3g} s the second",
     )
+
+    search = partial(lifeloom, *README_SEARCH.split(), LIFELOOM_CACHE=str(SCRATCH / "search-cache"))
+    cold, warm = (seconds(search) for _ in range(2))
+    yield Result("The README's search, first time", cold, "s", detail=f"{warm:.3g} s the second")
 
     def use(rule: str) -> None:
         for options in ({}, {"size": None}, {"size": None, "engine": "hashlife"}):
