@@ -26,7 +26,7 @@ def lifeloom(*arguments: object, **variables: str) -> None:
 
 
 def readme() -> None:
-    """Run each of the README's examples but its search, as a process. They share a cache that starts empty."""
+    """Run the README's examples, but not its search, as processes that share a cache which starts empty."""
     variables = os.environ | {"LIFELOOM_CACHE": str(SCRATCH / "readme-cache")}
     for program in examples("README.md"):
         command = [sys.executable, "-c", program]
