@@ -72,7 +72,7 @@ def _symmetric(symmetry: str) -> Result:
     Symmetries differ in the work that their soups take, so soups a second would not be comparable.
     """
     census(3000, "warm", 1, symmetry=symmetry)
-    stepping, settle_all = 0.0, settling._settle_all
+    stepping, settle_all = 0.0, settling.settle_all
 
     def timed(*arguments: object) -> int:
         nonlocal stepping
@@ -81,7 +81,7 @@ def _symmetric(symmetry: str) -> Result:
         stepping += time.perf_counter() - start
         return done
 
-    with mock.patch.object(settling, "_settle_all", timed):
+    with mock.patch.object(settling, "settle_all", timed):
         total = seconds(partial(census, SOUPS, "symmetric", 1, symmetry=symmetry))
     detail = f"{SOUPS / total:,.0f} a second"
     return Result(

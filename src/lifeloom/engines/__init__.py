@@ -17,7 +17,8 @@ from lifeloom.engines.registry import (
     start_tracer,
 )
 from lifeloom.engines.tiles.envelope import can_find_components, find_components
-from lifeloom.engines.tiles.settling import GAVE_UP, BatchStepper, SettledPatterns
+from lifeloom.engines.tiles.settling import BatchStepper, SettledPatterns
+from lifeloom.engines.tiles.settling_loops import GAVE_UP
 
 __all__ = [
     "GAVE_UP",
