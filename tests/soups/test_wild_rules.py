@@ -183,3 +183,11 @@ def test_a_soup_that_settles_late_among_many_gliders_is_unresolved():
     soup = load("soup:released:15")
     assert soup.outcome().settled_at > 7000
     assert census([soup], max_generations=7000).unresolved == ["soups[0]"]
+
+
+@pytest.mark.parametrize(("number", "apgcode"), [(858, "xp160_3v"), (1167, "xq5_27")])
+def test_soups_with_unusual_periods_do_not_crowd_out_the_longest_lived(number, apgcode):
+    soup = load(f"soup:z:{number}@B3/S2-i34q")
+    outcome = soup.outcome()
+    assert apgcode in outcome.objects
+    assert list(census([soup] * 40).longest_lived.values()) == [outcome.settled_at] * 5

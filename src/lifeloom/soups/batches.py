@@ -57,9 +57,7 @@ def _settled_too_late(
     settler: Settler, packed: PackedBlocks, batch: SettledBatch, max_generations: int
 ) -> Array:
     """Return a mask of the soups of a batch that settled, but only after `max_generations`."""
-    is_doubtful: Array = batch.settled_by > max_generations
-    if not is_doubtful.any():
-        return is_doubtful
+    is_doubtful = batch.settled_by > max_generations
     return _made_exact(settler, packed, batch, is_doubtful) > max_generations
 
 
@@ -67,22 +65,25 @@ def _settling_times(settler: Settler, packed: PackedBlocks, batch: SettledBatch)
     """Return a generation by which each soup of a batch had settled, or `GAVE_UP`.
 
     Soups are only tested now and then. If nearly all settle soon, those rough times hardly tell the
-    longest-lived from the rest, so the times that matter are made exact.
+    longest-lived from the rest, so the times that matter are made exact. So are the late times of soups
+    with unusual periods.
     """
-    rough = batch.settled_by
-    is_short = rough < _SHORT_LIFESPAN
-    wanted = LONGEST_LIVED - np.count_nonzero(~is_short)
-    if wanted <= 0 or not is_short.any():
+    is_late = batch.settled_by >= _SHORT_LIFESPAN
+    rough = _made_exact(settler, packed, batch, is_late & batch.has_unusual_period())
+    if np.count_nonzero(rough >= _SHORT_LIFESPAN) >= LONGEST_LIVED:
         return rough
-    likeliest = np.zeros_like(is_short)
-    likeliest[np.flatnonzero(is_short)[np.argsort(-rough[is_short])[:wanted]]] = True
+    likeliest = np.zeros(len(rough), bool)
+    likeliest[np.argsort(-rough)[:LONGEST_LIVED]] = True
     times = _made_exact(settler, packed, batch, likeliest)
-    rivals = is_short & ~likeliest & (rough >= times[likeliest].min())
-    return np.minimum(times, _made_exact(settler, packed, batch, rivals))
+    rivals = ~likeliest & (rough >= times[likeliest].min())
+    least: Array = np.min([rough, times, _made_exact(settler, packed, batch, rivals)], axis=0)
+    return least
 
 
 def _made_exact(settler: Settler, packed: PackedBlocks, batch: SettledBatch, mask: Array) -> Array:
     """Return a batch's `settled_by`, lowered to the exact time for the soups of a mask that can be rerun."""
+    if not mask.any():
+        return batch.settled_by
     exact = settler.settling_times(packed, _without_soups(batch, ~mask))
     return np.where(exact == GAVE_UP, batch.settled_by, exact)
 

@@ -44,6 +44,12 @@ class SettledBatch:
     corners: Array
     """`(n, 2)`: the position of each copy."""
 
+    def has_unusual_period(self) -> Array:
+        """Return whether each pattern left an object whose period can make its `settled_by` far too late."""
+        periods = np.array([each.period for each in self.constellations], np.int64)
+        is_unusual = BatchStepper.USUAL_PERIOD % periods[self.constellation_indices] != 0
+        return np.bincount(self.owners[is_unusual], minlength=len(self.settled_by)) > 0
+
 
 class Settler:
     """Settles batches of patterns under one rule. Each thread needs its own."""

@@ -17,6 +17,7 @@ from lifeloom.engines.tiles.escapees import (
 )
 from lifeloom.engines.tiles.kernel import tile_kernels
 from lifeloom.engines.tiles.loops import (
+    CHECK_INTERVAL,
     GRID_STATE,
     TileGrid,
 )
@@ -62,6 +63,8 @@ class SettledPatterns:
 class BatchStepper:
     """Runs small patterns on the unbounded plane under one rule. Each thread needs its own."""
 
+    USUAL_PERIOD = CHECK_INTERVAL
+    """A pattern is soon seen to have settled if the periods of all its objects divide this."""
     MAX_SHIP_PERIOD = MAX_SHIP_PERIOD
     """No escaped ship has a longer period than this."""
 
