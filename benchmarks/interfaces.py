@@ -15,6 +15,7 @@ from lifeloom.app.model import edits, identifying, searching
 from lifeloom.app.model.workspace import Workspace
 
 SHORT_SECONDS = 5
+"""A job that is quicker than this is timed twice."""
 
 Call = Callable[[], object]
 _file_numbers = count()

@@ -167,7 +167,7 @@ def _lasting_ships(
 ) -> list[FoundObject]:
     """Return those of a world's spaceships that are still on their way after `_LONG_FLIGHT` generations.
 
-    A spaceship whose period does not divide that number is taken to be.
+    A spaceship whose period does not divide that number is returned without a test.
     """
     later = simulator.after(pattern, _LONG_FLIGHT).cells.to_blocks()
     lasting = []

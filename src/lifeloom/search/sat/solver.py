@@ -87,7 +87,7 @@ class Solver:
         # The formula's own order of variables is about twice as fast as a typical rotation of it.
         keeps_order = index < 2 and self._budget.seed in range(len(SEED_TURNS))
         rotation = 0 if keeps_order else self._random.randrange(self._original_variables)
-        # Only large formulas have a guess. They race best with it against without it.
+        # Only large formulas have a guess, and CaDiCaL's own options are slow on those.
         options = _OTHER_OPTIONS if is_second and not self._formula.guessed_true else _OPTIONS
         return Strategy(options, rotation, follows_guess=not is_second)
 
